@@ -1,0 +1,28 @@
+"""Faults that the user can mend."""
+
+from dataclasses import dataclass
+
+Location = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault. `where` is the path of keys to the setting to change, from the model that found the fault."""
+
+    text: str
+    where: Location = ()
+
+
+class StudyError(Exception):
+    """Faults in a spec or its data. The command prints them without a traceback and exits 2."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        super().__init__(*problems)
+        self.problems = [Problem(p) if isinstance(p, str) else p for p in problems]
+
+    def __str__(self) -> str:
+        return "\n".join(problem.text for problem in self.problems)
+
+    def under(self, *keys: str | int) -> "StudyError":
+        """The same faults, located below `keys`."""
+        return StudyError(*(Problem(p.text, (*keys, *p.where)) for p in self.problems))

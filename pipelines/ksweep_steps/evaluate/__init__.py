@@ -1,0 +1,1 @@
+"""Scores, evidence, findings and the verdict."""

@@ -1,0 +1,38 @@
+"""Rows as points: what steps transform and algorithms cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Named float64 columns. A categorical column holds positions in its `levels`; -1 is a level not seen before."""
+
+    columns: tuple[str, ...]
+    values: Floats
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def numeric(self) -> list[int]:
+        """The positions of the columns that are not categorical."""
+        return [i for i, name in enumerate(self.columns) if name not in self.levels]
+
+    def rows(self, index: Any) -> "Space":
+        return Space(self.columns, self.values[index], self.levels)
+
+    def take(self, positions: Sequence[int]) -> "Space":
+        columns = tuple(self.columns[i] for i in positions)
+        if columns == self.columns:
+            return self
+        levels = {name: self.levels[name] for name in columns if name in self.levels}
+        return Space(columns, np.ascontiguousarray(self.values[:, list(positions)]), levels)

@@ -1,0 +1,54 @@
+"""A table made ready for a study. It holds no pandas object, so loading it from the cache is quick."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ksweep_steps.message import Message
+from ksweep_steps.space import Ints, Space
+
+Role = Literal["id", "feature", "describe", "truth", "left out"]
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    name: str
+    role: Role
+    reason: Message
+    numeric: bool
+    missing: int
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """Rows left out for one reason, as positions among all rows."""
+
+    reason: Message
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows of a study: those of the file, or one for each key after `aggregate`."""
+
+    rows: int
+    id_name: str
+    ids: list[str] | None
+    """One for each row, used or not. None where rows are known by their number, counted from 1."""
+    used: Ints
+    """The positions of the rows that are clustered, rising."""
+    features: Space
+    """The used rows, complete and finite, in original units."""
+    extras: Space
+    """The used rows of the describe, truth and otherwise requested columns. NaN marks a missing cell."""
+    describe: tuple[str, ...]
+    truth: str | None
+    columns: list[ColumnRole]
+    left_out: list[LeftOut]
+    decisions: list[Message]
+    """How the file was read and prepared."""
+    recipe: dict[str, Any]
+    """Plain JSON values: all that is needed to prepare new rows in the same way."""
+
+    def ids_of(self, rows: Ints) -> list[str]:
+        """The ids at these positions among all rows."""
+        return [self.ids[i] if self.ids else str(i + 1) for i in rows.tolist()]
