@@ -1,0 +1,113 @@
+"""The `dataset` part of a spec. Every run loads this, so it imports no scientific library."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from ksweep_steps.options import Names, Options
+
+WHITESPACE = "whitespace"
+_SPELT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": WHITESPACE, " ": WHITESPACE}
+
+
+def _none_is_zero(value: Any) -> Any:
+    return 0 if isinstance(value, str) and value.lower() == "none" else value
+
+
+HeaderRow = Annotated[int, Field(ge=0), BeforeValidator(_none_is_zero, json_schema_input_type=int | Literal["none"])]
+
+
+class Reading(Options):
+    """How a file is read. Whatever is not set is worked out from the file."""
+
+    encoding: str | None = Field(None, description="The encoding of a text file, such as utf-8, gbk or cp1252.")
+    delimiter: str | None = Field(
+        None, description="What separates the cells of a text file: one character, `tab` or `whitespace`."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. The other of the two is then read as a thousands mark."
+    )
+    header_row: HeaderRow | None = Field(
+        None, description="The line or sheet row that holds the column names, counted from 1. 0 means there is none."
+    )
+    sheet: str | None = Field(None, description="The sheet of a workbook: its name, or its position counted from 1.")
+    na: Names = Field([], description="Further marks for a missing value, such as -999. The usual ones need no listing.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name if name is not None else "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"'{name}' is not an encoding. Usual ones are utf-8, utf-16, gbk and cp1252") from None
+        return name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, mark: str | None) -> str | None:
+        if mark is None:
+            return None
+        mark = _SPELT.get(mark.lower(), mark)
+        if mark != WHITESPACE and (len(mark) != 1 or mark in '"\r\n\0'):
+            raise ValueError('give one character in quotes, such as ";", or tab, or whitespace')
+        return mark
+
+
+class Aggregate(Options):
+    """One row for each key, from a table that has several, such as orders by customer."""
+
+    by: Names = Field(min_length=1, description="The column or columns of the key. They become the id.")
+    columns: dict[str, str] = Field(
+        min_length=1, description="Each new column and its expression, such as `spend: sum(amount)`."
+    )
+
+
+class DatasetSpec(Reading):
+    """The table of a study: where it is, how it is read, and what each column is for."""
+
+    path: str | None = Field(None, min_length=1, description="The data file, relative to the spec.")
+    url: str | None = Field(None, description="An http or https address to fetch the file from, once. Needs `sha256`.")
+    sha256: str | None = Field(None, description="The SHA-256 of the file at `url`, as 64 hexadecimal digits.")
+    builtin: Literal["iris", "wine"] | None = Field(None, description="A table that comes with scikit-learn.")
+    id: Names | None = Field(
+        None, description="The column or columns that name a row. Found from the table if not set; [] numbers the rows."
+    )
+    features: Names | None = Field(
+        None, min_length=1, description="The columns to cluster on. Default: every numeric column with no other role."
+    )
+    exclude: Names = Field([], description="Columns to leave out.")
+    describe: Names = Field([], description="Columns that are profiled for each cluster but never clustered.")
+    truth: str | None = Field(None, description="A column of known classes to compare the clusters with.")
+    categorical: Names = Field([], description="Columns of codes or text to be treated as categories.")
+    derive: dict[str, str] = Field(
+        {}, description="New columns and their expressions, such as `ratio: debt / income`, computed in order."
+    )
+    filter: Names = Field([], description="One condition or several, such as `age >= 18`. A row must meet them all.")
+    aggregate: Aggregate | None = Field(None, description="One row for each key, made after `derive` and `filter`.")
+    missing: Literal["drop", "mean", "median", "knn"] | None = Field(
+        None,
+        description="What to do with rows that lack a feature. If not set, they are dropped when that loses at most "
+        "10% of the rows, and otherwise the run stops.",
+    )
+
+    @field_validator("url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is not None and not url.lower().startswith(("http://", "https://")):
+            raise ValueError("the address must start with http:// or https://. For a file on this computer use `path`")
+        return url
+
+    @field_validator("sha256")
+    @classmethod
+    def _digest(cls, digest: str | None) -> str | None:
+        if digest is not None and (len(digest) != 64 or set(digest.lower()) - set("0123456789abcdef")):
+            raise ValueError("a SHA-256 is 64 hexadecimal digits")
+        return digest and digest.lower()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if len(sources := [key for key in ("path", "url", "builtin") if getattr(self, key)]) > 1:
+            raise ValueError(f"{' and '.join(sources)} each name a table. Keep one")
+        if self.url and not self.sha256:
+            raise ValueError("`url` needs `sha256`, so that everyone who runs the study gets the same file")
+        return self
