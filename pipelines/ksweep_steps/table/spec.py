@@ -31,7 +31,9 @@ class Reading(Options):
         None, description="The line or sheet row that holds the column names, counted from 1. 0 means there is none."
     )
     sheet: str | None = Field(None, description="The sheet of a workbook: its name, or its position counted from 1.")
-    na: Names = Field([], description="Further marks for a missing value, such as -999. The usual ones need no listing.")
+    na: Names = Field(
+        [], description="Further marks for a missing value, such as -999. The usual ones need no listing."
+    )
 
     @field_validator("encoding")
     @classmethod

@@ -1,0 +1,54 @@
+"""Columns of dates, whose order of day and month is decided by all their values together."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ksweep_steps.errors import StudyError
+from ksweep_steps.table.table import Cells, Column, matching
+
+_LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3})[-/. ]\d{2,4})([ T].*)?$"
+_ORDERS = ["%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
+_SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
+_TIME = r"[ T]\d{1,2}:\d\d.*$"
+
+
+def holds_dates(column: Column) -> bool:
+    return column.values is None and bool(
+        matching(column.text[:200], _LOOKS_LIKE)[~column.absent[:200]].sum() * 2 > (~column.absent[:200]).sum()
+    )
+
+
+def _day_part(text: Cells) -> Cells:
+    """Dates without their time of day, with a hyphen between the parts."""
+    text = pc.replace_substring_regex(text, f"日?({_TIME}|$)", "")
+    return pc.replace_substring_regex(text, "[/., 年月]+", "-")
+
+
+def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | None = None) -> tuple[pd.Series, str]:
+    """The days in `text`, and their format. `usual` is the format to take if several fit."""
+    codes, spellings = pd.factorize(text.to_pandas())
+    plain = pd.Series(spellings) if stated else _day_part(pc.unique(text).drop_null()).to_pandas()
+    formats = [stated] if stated else _ORDERS + _SHORT_YEARS
+    try:
+        readings = {form: pd.to_datetime(plain, format=form, errors="coerce", utc=True) for form in formats}
+    except (ValueError, re.error):
+        raise StudyError(f"'{stated}' is not a date format such as \"%d/%m/%Y\".") from None
+    fitting = [form for form, days in readings.items() if days.notna().all()]
+    if not fitting:
+        nearest = max(readings.values(), key=lambda days: days.notna().sum())
+        raise StudyError(
+            f"'{spellings[int(nearest.isna().argmax())][:60]}' in {what} is not a date like the others. Mend it, list it "
+            'under `na`, or give the format, as in date(column, "%d/%m/%Y").'
+        )
+    form = usual if usual in fitting else fitting[0]
+    for other in fitting if form != usual else []:
+        if (differs := readings[other] != readings[form]).any():
+            raise StudyError(
+                f"'{spellings[int(differs.argmax())]}' in {what} could have the day or the month first. "
+                'Give the format, as in date(column, "%d/%m/%Y") or date(column, "%m/%d/%Y").'
+            )
+    days = readings[form].dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+    return pd.Series(np.append(days, np.datetime64("NaT"))[codes].astype("datetime64[s]")), form

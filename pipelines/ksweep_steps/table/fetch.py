@@ -1,0 +1,40 @@
+"""A table from the web: fetched once, and checked against its SHA-256."""
+
+import hashlib
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+from ksweep_steps.errors import Problem, StudyError
+
+_TIMEOUT_SECONDS = 20
+
+
+def fetch(url: str, sha256: str, folder: Path) -> Path:
+    suffix = re.search(r"\.[A-Za-z0-9]{1,8}$", PurePosixPath(urlsplit(url).path).name)
+    target = folder / (sha256 + (suffix[0] if suffix else ""))
+    # Checked here so that a rerun does not pay for importing an HTTP client.
+    if target.is_file():
+        with target.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
+                return target
+
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(
+            url, f"sha256:{sha256}", target.name, folder, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+        )
+    except OSError as error:
+        response = getattr(error, "response", None)
+        cause = f"the server answered {response.status_code}" if response is not None else type(error).__name__
+        text = f"The table could not be fetched ({cause}). Download {url} yourself and pass it with `--data FILE`."
+        raise StudyError(Problem(text, ("url",))) from None
+    except ValueError:
+        text = (
+            f"The file at {url} does not have the SHA-256 that the spec gives, so it has changed or is another file. "
+            "Correct `sha256`, or pass the right file with `--data FILE`."
+        )
+        raise StudyError(Problem(text, ("sha256",))) from None
+    return target

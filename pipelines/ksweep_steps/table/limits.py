@@ -1,0 +1,23 @@
+"""How large a table may be."""
+
+from ksweep_steps.errors import StudyError
+
+MOST_BYTES = 2_000_000_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 200_000_000
+
+
+def check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise StudyError(
+            f"The file holds {size / 1e9:.1f} GB, and the limit is {MOST_BYTES / 1e9:g} GB. "
+            "Save a sample of the rows, or only the columns you need."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
+        raise StudyError(
+            f"The table has {rows:,} rows and {columns:,} columns. "
+            f"The limits are {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+        )

@@ -1,0 +1,130 @@
+"""A table as it was read: named columns that remember how their cells were written."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ksweep_steps.message import Message
+from ksweep_steps.space import Floats, Ints
+
+Bools = NDArray[np.bool_]
+Cells = pa.Array | pa.ChunkedArray
+
+_PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_EXACT_WHOLE = 2.0**53
+
+
+def trim(cell: str) -> str:
+    return cell.strip(_PADDING)
+
+
+def as_text(cells: Cells) -> Cells:
+    """Cells of any type as text without padding. An empty cell is ''."""
+    if pa.types.is_floating(cells.type) and is_whole(values := cells.to_numpy(zero_copy_only=False)):
+        cells = pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)
+    return pc.utf8_trim(cells.cast(pa.string()), _PADDING).fill_null("")
+
+
+def mask(flags: Cells) -> Bools:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matching(text: Cells, pattern: str) -> Bools:
+    return mask(pc.match_substring_regex(text, pattern))
+
+
+def is_whole(values: Floats) -> bool:
+    # The first few values spare most columns of measurements the full pass.
+    parts = (values[:64], values)
+    return not any(((np.abs(part - np.rint(part)) > 0) | (np.abs(part) >= _EXACT_WHOLE)).any() for part in parts)
+
+
+def spread(count: int, most: int) -> Ints:
+    """At most `most` positions below `count`, evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    cells: Cells
+    """As the file has them."""
+    absent: Bools
+    values: Floats | None = None
+    """The numbers, if most cells are numbers. NaN where a cell is absent or unreadable."""
+    unreadable: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The positions of cells like `12o` among numbers."""
+
+    @classmethod
+    def of_numbers(cls, values: Floats) -> "Column":
+        return cls(pa.array(values, from_pandas=True), np.isnan(values), values)
+
+    @property
+    def numeric(self) -> bool:
+        return self.values is not None and not len(self.unreadable)
+
+    @cached_property
+    def text(self) -> Cells:
+        return as_text(self.cells)
+
+    @cached_property
+    def spelt_as_code(self) -> bool:
+        """Whether reading the cells as numbers loses something: leading zeros, or the last of many digits."""
+        if self.values is None or not is_whole(np.fmod(self.values[:64], 1)):
+            return False
+        return bool(
+            matching(self.text, r"^(0\d+|\d{16,})$").any() and matching(self.text, r"^\d*$")[~self.absent].all()
+        )
+
+    @cached_property
+    def labels(self) -> Cells:
+        """The cells as names of categories, null where absent. 1 and 1.0 are the same category."""
+        by_value = self.numeric and not self.spelt_as_code
+        text = as_text(pa.array(self.values, from_pandas=True)) if by_value else self.text
+        return pc.if_else(pa.array(self.absent), None, text)
+
+    @cached_property
+    def distinct(self) -> int:
+        if self.values is not None and self.numeric and not self.spelt_as_code:
+            return len(pd.unique(self.values[~self.absent]))
+        return pc.count_distinct(self.labels).as_py()
+
+    def series(self) -> Any:
+        if self.values is None or not self.numeric or self.spelt_as_code:
+            return self.labels.to_pandas()
+        whole = not self.absent.any() and is_whole(self.values)
+        return pd.Series(self.values.astype(np.int64) if whole else self.values, copy=False)
+
+    def take(self, rows: Ints) -> "Column":
+        values = None if self.values is None else self.values[rows]
+        return Column(self.cells.take(rows), self.absent[rows], values, np.flatnonzero(np.isin(rows, self.unreadable)))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: dict[str, Column]
+    lines: Ints
+    """Where each row is in its file, counted from 1."""
+    unit: str = "row"
+    """What `lines` counts: lines of text, or rows."""
+    decisions: list[Message] = field(default_factory=list)
+    empty: tuple[str, ...] = ()
+    """The names of the columns that were dropped for having no values."""
+    decimal: str | None = None
+    """The decimal mark, if the file has one throughout."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The rows, with numbers parsed. Codes such as 007 stay text."""
+        return pd.DataFrame({name: column.series() for name, column in self.columns.items()})
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"

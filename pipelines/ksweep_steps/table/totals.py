@@ -1,0 +1,63 @@
+"""Rows that sum up the others, and would be a cluster of their own."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ksweep_steps.table.cells import is_number
+from ksweep_steps.table.table import Cells, Table, as_text, matching
+
+_LABEL = (
+    r"(?i)^((grand |sub-?)?totals?|totale|sum|summe|gesamt|insgesamt|average|mean|overall"
+    r"|[合总小共總][ 　]*[计計]|总和|汇总|全[ 　]*国|平均值?|均值) ?[:：]?$"
+)
+_LAST_ROWS = 3
+_FEWEST_ROWS = 3
+
+
+def labelled_totals(columns: list[Cells]) -> dict[int, str]:
+    """The first or last rows that are called a total, with what they are called."""
+    count = len(columns[0])
+    if count < _FEWEST_ROWS:
+        return {}
+    found = {}
+    for ends in (range(1), range(count - 1, max(1, count - 1 - _LAST_ROWS), -1)):
+        for row in ends:
+            if not (label := _label(columns, row)):
+                break
+            found[row] = label
+    return found
+
+
+def _label(columns: list[Cells], row: int) -> str | None:
+    for column in columns:
+        cell = as_text(column[row : row + 1])[0].as_py()
+        if cell and not is_number(cell):
+            # "Average" that comes again in its column is a grade.
+            once = re.match(_LABEL, cell) and pc.sum(pc.equal(as_text(column), cell)).as_py() == 1
+            return cell if once else None
+    return None
+
+
+def summed_rows(table: Table) -> list[int]:
+    """The rows that equal the sum of all the others, in at least two columns and half of the numeric ones."""
+    numeric = [column.values for column in table.columns.values() if column.values is not None]
+    hits = []
+    for values in numeric:
+        if len(values) > _FEWEST_ROWS + 1 and np.fmin.reduce(values) >= 0:
+            top = float(np.fmax.reduce(values))
+            with np.errstate(over="ignore"):
+                rest = float(values.sum(where=values < top))
+            if abs(rest - top) < 1e-3 * top and (values > 0).sum() > _FEWEST_ROWS + 1:
+                hits.append(int(np.nanargmax(values)))
+    return [row for row in sorted(set(hits)) if hits.count(row) >= max(2, len(numeric) / 2)]
+
+
+def suspected_totals(table: Table) -> list[int]:
+    """Rows amid the others with a name like Subtotal. They stay, since Total is also a company."""
+    names = next((column for column in table.columns.values() if column.values is None), None)
+    if names is None:
+        return []
+    rows = np.flatnonzero(matching(names.text, _LABEL))
+    return rows.tolist() if len(rows) and 2 * names.distinct > len(table) else []
