@@ -1,5 +1,7 @@
 """Faults that the user can mend."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 Location = tuple[str | int, ...]
@@ -26,3 +28,20 @@ class StudyError(Exception):
     def under(self, *keys: str | int) -> "StudyError":
         """The same faults, located below `keys`."""
         return StudyError(*(Problem(p.text, (*keys, *p.where)) for p in self.problems))
+
+
+@contextmanager
+def collecting() -> Iterator[Callable[..., AbstractContextManager[None]]]:
+    """Try several checks, each under `with attempt(*keys)`, and raise all their faults together at the end."""
+    problems: list[Problem] = []
+
+    @contextmanager
+    def attempt(*keys: str | int) -> Iterator[None]:
+        try:
+            yield
+        except StudyError as error:
+            problems.extend(error.under(*keys).problems)
+
+    yield attempt
+    if problems:
+        raise StudyError(*dict.fromkeys(problems))

@@ -1,0 +1,103 @@
+"""The contract of a clustering algorithm."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ksweep_steps import distance
+from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message
+from ksweep_steps.method import Method, State
+from ksweep_steps.names import listing
+from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.table.dataset import Dataset
+
+_MOST_LANDMARKS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """What an algorithm is given."""
+
+    space: Space
+    seed: int
+    hint: Ints | None = None
+    """From `Algorithm.hint`."""
+    shared: Any = None
+    """From `Algorithm.share`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    labels: Ints
+    """Any numbers from 0; noise is -1."""
+    state: State = field(default_factory=dict)
+    """What `predict` needs. Left empty, a new row joins the cluster of its nearest neighbour."""
+    scores: dict[str, float | Message] = field(default_factory=dict)
+    """Scores that only this algorithm has; a message says why one is undefined."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    memberships: Floats | None = None
+    """Rows by labels."""
+
+
+class Algorithm(Method):
+    """Implement `fit`, or `sweep` where all k are best computed together. One k must not depend on the others."""
+
+    takes_k: ClassVar[bool] = True
+    shares: ClassVar[bool] = False
+    """Whether `share` does work, such as growing a tree, that is kept for every k."""
+    fitted: ClassVar[bool] = True
+    """False where the labels are handed in: they are scored, but never resampled or recommended over a fit."""
+    instead = "kmeans"
+
+    @property
+    def metric(self) -> str:
+        return getattr(self, "distance", "euclidean")
+
+    def ks(self, wanted: list[int]) -> list[int]:
+        """The k to try; 0 stands for the k that the algorithm finds."""
+        return wanted if self.takes_k else [0]
+
+    def columns_needed(self) -> list[str]:
+        """Columns of the table, other than features, that `hint` reads."""
+        return []
+
+    def hint(self, dataset: Dataset) -> Ints | None:
+        """What the algorithm needs of the table besides its space."""
+        return None
+
+    def check(self, space: Space) -> None:
+        if space.levels and self.metric != "gower":
+            raise StudyError(
+                f"{self.kind} needs numbers, but these hold categories: {listing(space.levels)}. Add a `onehot` step, "
+                "or use hierarchical or kmedoids with `distance: gower`."
+            )
+
+    def share(self, job: Job) -> Any:
+        return None
+
+    def shared_facts(self, job: Job) -> dict[str, Any]:
+        return {}
+
+    def fit(self, job: Job, k: int) -> Partition:
+        raise NotImplementedError
+
+    def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        return [self.fit(job, k) for k in ks]
+
+    def for_resamples(self) -> Self:
+        """This algorithm as it is run many times over."""
+        return self
+
+    def remember(self, space: Space, labels: Ints) -> State:
+        """The state of the nearest-neighbour rule."""
+        rows = np.arange(0, len(space), -(-len(space) // _MOST_LANDMARKS))
+        return distance.landmarks(space, self.metric, rows, labels[rows])
+
+    def predict(self, state: State, space: Space) -> Ints:
+        if "centres" in state:
+            from ksweep_steps.kernels.kmeans import nearest
+
+            return nearest(space.values, state["centres"])[0]
+        return distance.nearest_landmark(state, space, self.metric)

@@ -1,0 +1,34 @@
+"""Fuzzy c-means (Bezdek 1981), started from the k-means centres."""
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.cluster.base import Algorithm, Job, Partition
+
+
+class Fuzzy(Algorithm):
+    """Fuzzy c-means: each row belongs to every cluster by some degree, and is labelled with the largest."""
+
+    kind = "fuzzy"
+    backend = "scipy.spatial"
+    m: float = Field(2, gt=1, le=10, description="Fuzziness. Near 1 it is k-means.")
+
+    def fit(self, job: Job, k: int) -> Partition:
+        from scipy.spatial.distance import cdist
+
+        from ksweep_steps.kernels import kmeans
+
+        origin = job.space.values.mean(axis=0)
+        points = job.space.values - origin
+        centres, variance = kmeans.sweep(points, [k], 10, job.seed)[0][0], points.var(axis=0).sum()
+        for _ in range(1000):
+            squares = np.maximum(cdist(centres, points, "sqeuclidean"), 1e-30 * variance)
+            degrees = (squares.min(axis=0) / squares) ** (1 / (self.m - 1))
+            degrees /= degrees.sum(axis=0)
+            weights = degrees**self.m
+            before, centres = centres, weights @ points / weights.sum(axis=1, keepdims=True)
+            if ((centres - before) ** 2).sum() < 1e-12 * variance:
+                break
+        state = {"centres": centres + origin}
+        scores = {"fuzzy_objective": (weights * squares).sum(), "partition_coefficient": (degrees**2).sum() / len(points)}
+        return Partition(self.predict(state, job.space), state, scores, memberships=degrees.T)

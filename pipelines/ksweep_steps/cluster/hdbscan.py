@@ -1,0 +1,26 @@
+"""HDBSCAN (Campello, Moulavi and Sander 2013)."""
+
+from pydantic import Field
+
+from ksweep_steps.cluster.base import Algorithm, Job, Partition
+
+
+class Hdbscan(Algorithm):
+    """Dense regions of any shape and of differing density; rows in none are noise. It finds its own k."""
+
+    kind = "hdbscan"
+    backend = "sklearn.cluster"
+    takes_k = False
+    most_rows = 100_000
+    min_cluster_size: int | None = Field(None, ge=2, description="Default: 2% of the rows, and at least 5.")
+    min_samples: int | None = Field(
+        None, ge=1, description="The neighbours that measure density. Default: min_cluster_size, and at most 10."
+    )
+
+    def fit(self, job: Job, k: int) -> Partition:
+        from sklearn.cluster import HDBSCAN
+
+        size = self.min_cluster_size or max(5, len(job.space) // 50)
+        least = self.min_samples or min(size, 10, len(job.space))
+        labels = HDBSCAN(size, least, copy=True).fit_predict(job.space.values)
+        return Partition(labels, facts={"min_cluster_size": size, "min_samples": least})

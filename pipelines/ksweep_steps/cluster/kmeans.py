@@ -1,0 +1,56 @@
+"""K-means, on our own kernel."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.names import find_columns
+from ksweep_steps.options import Names
+from ksweep_steps.space import Ints
+from ksweep_steps.table.dataset import Dataset
+
+
+class Kmeans(Algorithm):
+    """The partition with the least within-cluster sum of squares that many starts can find."""
+
+    kind = "kmeans"
+    starts: int | None = Field(
+        None, ge=1, le=10_000, description="Default: 200 up to 20,000 cells (rows x columns), and 10 above."
+    )
+    start_from: Names | None = Field(
+        None,
+        min_length=1,
+        description="Ids of the rows from which one run of Lloyd's algorithm starts. Their number is k.",
+    )
+
+    def ks(self, wanted: list[int]) -> list[int]:
+        return [len(self.start_from)] if self.start_from else wanted
+
+    def hint(self, dataset: Dataset) -> Ints | None:
+        if not self.start_from:
+            return None
+        ids = dataset.ids_of(dataset.used)
+        rows = find_columns(self.start_from, ids, ("start_from",), "clustered row with the id")
+        for row in rows:
+            if ids.count(ids[row]) > 1 or rows.count(row) > 1:
+                raise StudyError(Problem(f"The id '{ids[row]}' occurs more than once.", ("start_from", ids[row])))
+        return np.array(rows)
+
+    def for_resamples(self) -> Self:
+        return self.model_copy(update={"start_from": None, "starts": min(self.starts or 20, 20)})
+
+    def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        from ksweep_steps.kernels import kmeans
+
+        points = job.space.values
+        starts = 1 if self.start_from else self.starts or (200 if points.size <= 20_000 else 10)
+        found: list[Any]
+        if job.hint is None:
+            found = kmeans.sweep(points, ks, starts, job.seed)
+        else:
+            centres = kmeans.descend_from(points, job.hint.tolist())
+            found = [(centres, *kmeans.nearest(points, centres))]
+        return [Partition(labels, {"centres": centres}, facts={"starts": starts}) for centres, labels, _ in found]

@@ -1,0 +1,21 @@
+"""How kernels are compiled: once, then loaded from disk."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+# Kernels allocate nothing, so they can do without reference counts, which cost more than their inner loops.
+_FLAGS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """A function called from Python."""
+    try:
+        return njit(cache=True, **_FLAGS)(function)
+    except RuntimeError:  # numba found no writable folder: compile on every run instead
+        return njit(**_FLAGS)(function)
+
+
+part: Any = njit(no_cpython_wrapper=True, **_FLAGS)
+"""A function called only by kernels of the same file; numba notices edits to no other."""

@@ -1,0 +1,299 @@
+"""K-means with its restarts inside the kernel.
+
+All starts advance together, so each block of rows is read once for all of them, and centres are updated only by the
+rows that moved. Small tables run in float64 to convergence, and Hartigan's moves polish the best starts. Large ones are
+searched in float32 to scikit-learn's tolerance. Either way a row's final label is its nearest centre, in float64.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps import threads
+from ksweep_steps.kernels import lanes
+from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
+from ksweep_steps.space import Floats, Ints
+
+_EXACT_CELLS = 20_000
+_TOLERANCE = 1e-4
+_MOST_ROUNDS = 300
+_MOST_TRIALS = 6
+_FLOAT32_RESOLVES = 1e-3
+"""The smallest within-SS, as a share of the total, that the float32 search is trusted with."""
+
+
+@part
+def _squares(blocks: Any, b: int, row: int) -> Any:
+    """Squared distances from a row to the rows of block b."""
+    _, d, width = blocks.shape
+    amount = fill(blocks, 0.0)
+    for c in range(d):
+        gap = load(blocks, (b * d + c) * width) - fill(blocks, blocks[row // width, c, row % width])
+        amount = mul_add(gap, gap, amount)
+    return amount
+
+
+@kernel
+def _plus_plus(blocks: Any, n: int, draws: Any, seeds: Any, closest: Any, mass: Any, trials: Any, costs: Any) -> None:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007). The first k seeds serve k clusters, whatever follows."""
+    count, _, width = blocks.shape
+    seeds[0] = int(draws[0, 0] * n)
+    for row in range(len(closest)):
+        closest[row] = np.inf if row < n else 0.0
+    for s in range(1, len(seeds)):
+        whole = 0.0
+        for b in range(count):
+            near = lesser(load(closest, b * width), _squares(blocks, b, seeds[s - 1]))
+            store(closest, b * width, near)
+            mass[b] = lanes.total(near)
+            whole += mass[b]
+        tried = min(2 + int(math.log(s + 1.0)), len(trials))
+        for t in range(tried):
+            left, b = draws[s, t] * whole, 0
+            while b < count - 1 and left >= mass[b]:
+                left -= mass[b]
+                b += 1
+            row = b * width
+            while row < n - 1 and left >= closest[row]:
+                left -= closest[row]
+                row += 1
+            trials[t], costs[t] = row, 0.0
+        for b in range(count):
+            for t in range(tried):
+                costs[t] += lanes.total(lesser(load(closest, b * width), _squares(blocks, b, trials[t])))
+        best = 0
+        for t in range(tried):
+            best = t if costs[t] < costs[best] else best
+        seeds[s] = trials[best]
+
+
+@part
+def _assign(blocks: Any, b: int, table: Any, s: int, exact: bool) -> Any:
+    """The nearest centre of start s for each row of block b, two centres at a time."""
+    _, d, width = blocks.shape
+    best, label = fill(blocks, np.inf), fill(blocks, 0.0)
+    for j in range(0, table.shape[1], 2):
+        p, q = fill(blocks, table[s, j, d]), fill(blocks, table[s, j + 1, d])
+        if exact:
+            for c in range(d):
+                x = load(blocks, (b * d + c) * width)
+                u, v = x - fill(blocks, table[s, j, c]), x - fill(blocks, table[s, j + 1, c])
+                p, q = mul_add(u, u, p), mul_add(v, v, q)
+        else:
+            for c in range(d):
+                x = load(blocks, (b * d + c) * width)
+                p, q = mul_add(x, fill(blocks, table[s, j, c]), p), mul_add(x, fill(blocks, table[s, j + 1, c]), q)
+        label, best = where_less(p, best, fill(blocks, j), label), lesser(p, best)
+        label, best = where_less(q, best, fill(blocks, j + 1), label), lesser(q, best)
+    return label
+
+
+@part
+def _farthest(blocks: Any, n: int, labels: Any, centres: Any, s: int) -> int:
+    _, d, width = blocks.shape
+    found, most = 0, -1.0
+    for row in range(n):
+        amount = 0.0
+        for c in range(d):
+            gap = blocks[row // width, c, row % width] - centres[s, int(labels[s, row]), c]
+            amount += gap * gap
+        if amount > most:
+            found, most = row, amount
+    return found
+
+
+@kernel
+def _round(blocks: Any, n: int, centres: Any, sums: Any, sizes: Any, labels: Any, table: Any, shifts: Any) -> None:
+    """One round of Lloyd's algorithm for each start whose shift is positive."""
+    count, d, width = blocks.shape
+    starts, k = sizes.shape
+    exact = blocks.itemsize == 8
+    for s in range(starts):
+        for j in range(k):
+            norm = 0.0
+            for c in range(d):
+                table[s, j, c] = centres[s, j, c] if exact else -2 * centres[s, j, c]
+                norm += centres[s, j, c] * centres[s, j, c]
+            table[s, j, d] = 0.0 if exact else norm
+    for b in range(count):
+        for s in range(starts):
+            if shifts[s] <= 0:
+                continue
+            label = _assign(blocks, b, table, s, exact)
+            moved = lanes.differing(label, load(labels, (s * count + b) * width))
+            if moved:
+                store(labels, starts * count * width, label)
+            while moved:
+                lane = lanes.lowest_bit(moved)
+                moved &= moved - 1
+                row = b * width + lane
+                old, new = int(labels[s, row]), int(labels[starts, lane])
+                labels[s, row] = new
+                if row < n:
+                    sizes[s, new] += 1
+                    for c in range(d):
+                        sums[s, new, c] += blocks[b, c, lane]
+                    if old >= 0:
+                        sizes[s, old] -= 1
+                        for c in range(d):
+                            sums[s, old, c] -= blocks[b, c, lane]
+    for s in range(starts):
+        if shifts[s] > 0:
+            shifts[s] = 0.0
+            for j in range(k):
+                row = 0 if sizes[s, j] else _farthest(blocks, n, labels, centres, s)
+                for c in range(d):
+                    new = sums[s, j, c] / sizes[s, j] if sizes[s, j] else blocks[row // width, c, row % width]
+                    shifts[s] += (new - centres[s, j, c]) * (new - centres[s, j, c])
+                    centres[s, j, c] = new
+
+
+@kernel
+def _lloyd(blocks: Any, n: int, state: Any, tolerance: float, rounds: int) -> bool:
+    """Whether every start has settled within so many rounds."""
+    centres, sums, sizes, labels, table, shifts = state
+    for _ in range(rounds):
+        _round(blocks, n, centres, sums, sizes, labels, table, shifts)
+        moving = False
+        for s in range(len(shifts)):
+            shifts[s] = shifts[s] if shifts[s] > tolerance else 0.0
+            moving |= shifts[s] > 0
+        if not moving:
+            return True
+    return False
+
+
+@part
+def _square(points: Any, row: int, centres: Any, j: int) -> float:
+    amount = 0.0
+    for c in range(points.shape[1]):
+        gap = points[row, c] - centres[j, c]
+        amount += gap * gap
+    return amount
+
+
+@kernel
+def _nearest(points: Any, centres: Any, labels: Any) -> float:
+    cost = 0.0
+    for row in range(len(points)):
+        best, label = np.inf, 0
+        for j in range(len(centres)):
+            amount = _square(points, row, centres, j)
+            label, best = (j, amount) if amount < best else (label, best)
+        labels[row] = label
+        cost += best
+    return cost
+
+
+@kernel
+def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
+    """Move single rows while that lowers the within-SS, which it can where Lloyd's algorithm has stopped."""
+    for _ in range(_MOST_ROUNDS):
+        moved = False
+        for row in range(len(points)):
+            old = new = int(labels[row])
+            if sizes[old] < 2:
+                continue
+            best = _square(points, row, centres, old) * sizes[old] / (sizes[old] - 1) * (1 - 1e-12)
+            for j in range(len(centres)):
+                amount = _square(points, row, centres, j) * sizes[j] / (sizes[j] + 1)
+                if amount < best and j != old:
+                    new, best = j, amount
+            if new != old:
+                moved, labels[row] = True, new
+                sizes[old] -= 1
+                sizes[new] += 1
+                for c in range(points.shape[1]):
+                    centres[old, c] -= (points[row, c] - centres[old, c]) / sizes[old]
+                    centres[new, c] += (points[row, c] - centres[new, c]) / sizes[new]
+        if not moved:
+            return
+
+
+def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
+    """Each row's nearest centre, and the sum of the squared distances to them."""
+    labels = np.empty(len(points), np.int32)
+    cost = _nearest(*(np.require(array, np.float64, "CAW") for array in (points, centres)), labels)
+    return labels, cost
+
+
+class _Search:
+    """A table laid out for the kernels: centred, and scaled by a power of two so that float32 can hold it."""
+
+    def __init__(self, points: Floats, exact: bool) -> None:
+        self.origin = points.mean(axis=0)
+        self.points = np.ascontiguousarray(points - self.origin)
+        self.scale = 2.0 ** math.frexp(max(self.points.max(), -self.points.min()))[1]
+        self.points /= self.scale
+        self.blocks = lanes.blocked(self.points, np.float64 if exact else np.float32)
+        self.padded = len(self.blocks) * self.blocks.shape[2]
+        self.total = float(np.einsum("ij,ij->", self.points, self.points))
+        self.tolerance = 0.0 if exact else _TOLERANCE * self.total / points.size
+
+    def seeds(self, draws: Floats) -> Ints:
+        """Seed rows for each start, from its own (k, trial) uniform draws."""
+        seeds, closest = np.empty(draws.shape[:2], np.int64), lanes.aligned((self.padded,), self.blocks.dtype)
+        scratch = np.empty(len(self.blocks)), np.empty(_MOST_TRIALS, np.int64), np.empty(_MOST_TRIALS)
+        for own, rows in zip(draws, seeds, strict=True):
+            _plus_plus(self.blocks, len(self.points), own, rows, closest, *scratch)
+        return seeds
+
+    def descend(self, seeds: Ints) -> tuple[Floats, Floats]:
+        """The centres and the within-SS that Lloyd's algorithm reaches from each row of seeds."""
+        centres, dtype = np.ascontiguousarray(self.points[seeds]), self.blocks.dtype
+        starts, k, d = centres.shape
+        sizes = np.zeros((starts, k), np.int64)
+        labels = lanes.aligned((starts + 1, self.padded), dtype)  # the last row is scratch
+        labels -= 1
+        table = np.zeros((starts, k + k % 2, d + 1), dtype)
+        table[:, k:, d] = np.inf
+        state = (centres, np.zeros_like(centres), sizes, labels, table, np.ones(starts))
+        for _ in range(_MOST_ROUNDS // 20):  # in instalments, so that Python's other threads get their turn
+            if _lloyd(self.blocks, len(self.points), state, self.tolerance, 20):
+                break
+        return centres, self.total - (sizes * (centres * centres).sum(axis=2)).sum(axis=1)
+
+    def polish(self, centres: Floats) -> float:
+        labels, _ = nearest(self.points, centres)
+        _hartigan(self.points, centres, labels, np.bincount(labels, minlength=len(centres)))
+        return nearest(self.points, centres)[1]
+
+    def best(self, ks: list[int], starts: int, seed: int) -> dict[int, tuple[Floats, float]]:
+        large, exact = self.points.size * starts > 60_000, self.tolerance == 0
+        draws = np.random.default_rng(seed).random((max(ks), starts, _MOST_TRIALS)).transpose(1, 0, 2).copy()
+        seeds = np.concatenate(threads.spread(self.seeds, np.array_split(draws, threads.count()), large))
+        batches = max(-(-2 * threads.count() // len(ks)), -(-starts * self.padded // 20_000_000)) if large else 1
+        groups = np.array_split(seeds, min(starts, batches))
+        falling = sorted(ks, reverse=True)
+        runs = threads.spread(self.descend, [group[:, :k] for k in falling for group in groups], large)
+
+        def choose(position: int) -> tuple[Floats, float]:
+            own = runs[position * len(groups) : (position + 1) * len(groups)]
+            centres, costs = (np.concatenate(parts) for parts in zip(*own, strict=True))
+            if exact:
+                leading = np.argsort(costs, kind="stable")[: -(-starts // 5)]
+                centres = centres[leading]
+                costs = np.array([self.polish(start) for start in centres])
+            return self.restore(centres[costs.argmin()]), float(costs.min())
+
+        return dict(zip(falling, threads.spread(choose, range(len(ks)), large and exact), strict=True))
+
+    def restore(self, centres: Floats) -> Floats:
+        return centres * self.scale + self.origin
+
+
+def sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[tuple[Floats, Ints, float]]:
+    """The best centres for each k, with their labels and within-SS. One k's result does not depend on the others."""
+    search = _Search(points, exact=points.size <= _EXACT_CELLS)
+    found = search.best(ks, starts, seed)
+    if search.tolerance and (blurred := [k for k in ks if found[k][1] < _FLOAT32_RESOLVES * search.total]):
+        found |= _Search(points, exact=True).best(blurred, starts, seed)
+    return threads.spread(lambda k: (found[k][0], *nearest(points, found[k][0])), ks, points.size > 100_000)
+
+
+def descend_from(points: Floats, rows: list[int]) -> Floats:
+    """The centres that one plain run of Lloyd's algorithm reaches from these rows."""
+    search = _Search(points, exact=True)
+    return search.restore(search.descend(np.array([rows]))[0][0])

@@ -1,0 +1,60 @@
+"""The swap phase of k-medoids, taking each improving swap at once (FasterPAM: Schubert and Rousseeuw 2021).
+
+The `kmedoids` package does the same, but under the GPL.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.space import Floats, Ints
+
+
+@part
+def _rank(distances: Any, medoids: Any, own: Any, near: Any) -> float:
+    """Each row's medoid, and its distances to the nearest two. Gives the total distance."""
+    cost = 0.0
+    for row in range(len(distances)):
+        first = second = np.inf
+        for j in range(len(medoids)):
+            x = distances[medoids[j], row]
+            if x < first:
+                own[row], first, second = j, x, first
+            elif x < second:
+                second = x
+        near[row, 0], near[row, 1] = first, second
+        cost += first
+    return cost
+
+
+@kernel
+def _swap(distances: Any, medoids: Any, own: Any, near: Any, losses: Any) -> float:
+    n = len(distances)
+    cost, idle, new = _rank(distances, medoids, own, near), 0, 0
+    while idle < n:
+        gain = 0.0
+        for j in range(len(medoids)):
+            losses[j] = 0.0
+        for row in range(n):
+            x, first, second = distances[new, row], near[row, 0], near[row, 1]
+            if x < first:
+                gain += first - x
+            else:
+                losses[own[row]] += (x if x < second else second) - first
+        old = 0
+        for j in range(len(medoids)):
+            old = j if losses[j] < losses[old] else old
+        idle += 1
+        if gain - losses[old] > 1e-13 * cost:
+            medoids[old] = new
+            cost, idle = _rank(distances, medoids, own, near), 0
+        new = (new + 1) % n
+    return cost
+
+
+def improve(distances: Floats, start: Ints) -> tuple[float, Ints]:
+    """The total distance and the medoids once no single swap helps."""
+    medoids, n = start.astype(np.int64), len(distances)
+    distances = np.require(distances, np.float64, "CAW")
+    return _swap(distances, medoids, np.empty(n, np.int64), np.empty((n, 2)), np.empty(len(medoids))), medoids

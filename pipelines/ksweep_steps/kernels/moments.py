@@ -1,0 +1,57 @@
+"""Means and sums of squares by cluster, without a copy of the table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps.kernels.compiling import kernel
+from ksweep_steps.space import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    sizes: Ints
+    means: Floats
+    """Clusters by columns."""
+    squares: Floats
+    """Clusters by columns: the sum of squared deviations from the cluster's mean."""
+    radii: Floats
+    """Each row's distance to its cluster's mean."""
+
+    @property
+    def between(self) -> Floats:
+        """Each column's sum of squares between clusters."""
+        offsets = self.means - self.means[0]
+        return self.sizes @ (offsets - self.sizes @ offsets / self.sizes.sum()) ** 2
+
+
+@kernel
+def _accumulate(points: Any, labels: Any, sizes: Any, anchors: Any, means: Any, squares: Any, radii: Any) -> None:
+    """Deviations are taken from each cluster's first row, so identical rows give exactly 0 and offsets do no harm."""
+    for row in range(len(points)):
+        j = labels[row]
+        if j >= 0:
+            anchors[j] = anchors[j] if sizes[j] else row
+            sizes[j] += 1
+            for c in range(points.shape[1]):
+                means[j, c] += points[row, c] - points[anchors[j], c]
+    for j in range(len(means)):
+        for c in range(points.shape[1]):
+            means[j, c] /= sizes[j]
+    for row in range(len(points)):
+        j = labels[row]
+        if j >= 0:
+            for c in range(points.shape[1]):
+                gap = points[row, c] - points[anchors[j], c] - means[j, c]
+                squares[j, c] += gap * gap
+                radii[row] += gap * gap
+
+
+def moments(points: Floats, labels: Ints) -> Moments:
+    """`labels` count from 0 with none unused; rows labelled -1 are passed over."""
+    k, points = int(labels.max()) + 1, np.require(points, np.float64, "CAW")
+    (sizes, anchors), (means, squares) = np.zeros((2, k), np.int64), np.zeros((2, k, points.shape[1]))
+    radii = np.zeros(len(points))
+    _accumulate(points, np.require(labels, np.int16, "CAW"), sizes, anchors, means, squares, radii)
+    return Moments(sizes, means + points[anchors], squares, np.sqrt(radii))

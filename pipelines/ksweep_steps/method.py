@@ -1,0 +1,119 @@
+"""What pipeline steps and algorithms have in common, and how their files are found."""
+
+import hashlib
+import importlib
+import importlib.util
+import os
+import pkgutil
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from ksweep_steps.errors import StudyError
+from ksweep_steps.options import Options
+
+State = dict[str, Any]
+"""What a fit has learned, as named arrays. It is saved as JSON, so opening it can run no code."""
+
+_DEFAULT_MEMORY_GB = 4.0
+
+
+class Method(Options):
+    """A subclass in `transform/` or `cluster/` that sets `kind` is on offer in specs, with its fields as options."""
+
+    kind: ClassVar[str]
+    shorthand: ClassVar[str | None] = None
+    """The field that `kind: value` sets."""
+    backend: ClassVar[str | None] = None
+    """The module that does the work, where that is not NumPy or one of our kernels."""
+    extra: ClassVar[str | None] = None
+    """The optional extra that installs the backend."""
+    most_rows: ClassVar[int | None] = None
+    instead: ClassVar[str] = ""
+    """What to use on a table too large for this method."""
+
+    def bytes_per_pair(self) -> int:
+        """Memory that grows with the square of the rows."""
+        return 0
+
+    def identity(self) -> dict[str, Any]:
+        """All that determines the result, besides the data and the code."""
+        return {"kind": self.kind, **self.model_dump(mode="json")}
+
+    def reusable(self) -> bool:
+        """Whether `identity` is complete enough for results to be cached."""
+        return True
+
+    def params(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def seed(self, study_seed: int) -> int:
+        """A seed that depends on this method alone, not on its place in the spec."""
+        return derive_seed(study_seed, self.kind)
+
+    def check_size(self, rows: int) -> None:
+        if self.extra and not importlib.util.find_spec(str(self.backend)):
+            raise StudyError(f'{self.kind} is optional. In the ksweep folder, run: pip install ".[{self.extra}]"')
+        if self.most_rows and rows > self.most_rows:
+            raise StudyError(f"{self.kind} takes at most {self.most_rows:,} rows, not {rows:,}. Use {self.instead}.")
+        self.check_memory(self.bytes_per_pair() * rows * rows / 2, f"the distances between {rows:,} rows")
+
+    def check_memory(self, size: float, purpose: str) -> None:
+        check_memory(size, f"{self.kind} would need {{}} for {purpose}", f"Use {self.instead}")
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Library threads would make the last digits depend on the machine; library warnings mean little to users."""
+        with warnings.catch_warnings(action="ignore"):
+            if self.backend:
+                importlib.import_module(self.backend)
+            with one_thread():
+                yield
+
+
+M = TypeVar("M", bound=Method)
+
+
+def check_memory(size: float, need: str, remedy: str) -> None:
+    try:
+        limit = float(os.environ.get("KSWEEP_MEMORY_GB") or _DEFAULT_MEMORY_GB)
+    except ValueError:
+        raise StudyError("KSWEEP_MEMORY_GB must be a number of gigabytes, such as 8.") from None
+    if size > limit * 1e9:
+        amount = f"{size / 1e9:,.1f} GB of memory"
+        raise StudyError(f"{need.format(amount)}; the limit is {limit:g} GB. {remedy}, or raise KSWEEP_MEMORY_GB.")
+
+
+def derive_seed(*parts: object) -> int:
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 1
+
+
+@lru_cache(maxsize=1)
+def _pools(modules_loaded: int) -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    with _pools(len(sys.modules)).limit(limits=1), np.errstate(all="ignore"):
+        yield
+
+
+@cache
+def _classes(package: str) -> list[type[Method]]:
+    files = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    modules = [importlib.import_module(f"{package}.{file.name}") for file in files]
+    found = [item for module in modules for item in vars(module).values() if isinstance(item, type)]
+    return [item for item in found if issubclass(item, Method) and "kind" in vars(item)]
+
+
+def on_offer(base: type[M]) -> dict[str, type[M]]:
+    """The methods in the package of `base`, by kind."""
+    return {item.kind: item for item in _classes(base.__module__.rpartition(".")[0]) if issubclass(item, base)}

@@ -1,0 +1,121 @@
+"""The contract of a pipeline step, and the three shapes that steps come in."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.method import Method, State
+from ksweep_steps.names import find_columns, listing
+from ksweep_steps.options import Names
+from ksweep_steps.space import Floats, Space
+
+
+class Step(Method):
+    predicts: ClassVar[bool] = True
+    """Whether `apply` takes rows other than those it was fitted on."""
+
+    def outline(self, space: Space) -> Space:
+        """The columns that may come out, given a space with no rows. It finds wrong names before any work."""
+        self.numbers(space, None, ())
+        return space
+
+    def fit(self, space: Space, seed: int) -> State:
+        return {}
+
+    def apply(self, state: State, space: Space) -> Space:
+        raise NotImplementedError
+
+    def facts(self, state: State, space: Space) -> dict[str, Any]:
+        """What results.json says of this step, given the space that it was fitted on."""
+        return {}
+
+    def overall(self, state: State, result: Space) -> Floats | None:
+        """One score for each row, where the step ranks them."""
+        return None
+
+    def numbers(self, space: Space, names: list[str] | None, where: tuple[str, ...]) -> list[int]:
+        """The positions of the named columns, which must be numeric; with no names, of all numeric columns."""
+        if names is None:
+            return space.numeric
+        found = find_columns(names, space.columns, where, "feature at this step named")
+        if text := [space.columns[i] for i in found if space.columns[i] in space.levels]:
+            hint = "Put a `onehot` step before it, or leave them out."
+            raise StudyError(Problem(f"{self.kind} needs numbers, but these hold categories: {listing(text)}. {hint}"))
+        return found
+
+
+class Columnwise(Step):
+    """A step that changes some columns in place."""
+
+    shorthand = "columns"
+    columns: Names | None = Field(None, description="The columns to change. Default: every numeric column.")
+
+    def learn(self, chosen: Space) -> State:
+        return {}
+
+    def change(self, state: State, values: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _chosen(self, space: Space) -> list[int]:
+        return self.numbers(space, self.columns, ("columns",))
+
+    def outline(self, space: Space) -> Space:
+        self._chosen(space)
+        return space
+
+    def fit(self, space: Space, seed: int) -> State:
+        return self.learn(space.take(self._chosen(space)))
+
+    def apply(self, state: State, space: Space) -> Space:
+        chosen, values = self._chosen(space), space.values.copy()
+        values[:, chosen] = self.change(state, values[:, chosen])
+        return Space(space.columns, values, space.levels)
+
+
+class Reduction(Step):
+    """A step that replaces all columns by numbered axes; by default, through the state's `centre` and `weights`."""
+
+    shorthand = "components"
+    prefix: ClassVar[str]
+
+    def axes(self, values: Floats) -> Space:
+        names = tuple(f"{self.prefix}{i + 1}" for i in range(values.shape[1]))
+        return Space(names, np.ascontiguousarray(values, np.float64))
+
+    def outline(self, space: Space) -> Space:
+        self.numbers(space, list(space.columns), ())
+        return self.outline_axes(len(space.columns))
+
+    def outline_axes(self, most: int) -> Space:
+        wanted = getattr(self, "components", None)
+        if isinstance(wanted, int) and wanted > most:
+            text = f"{self.kind} can give from 1 to {most} components here, not {wanted}."
+            raise StudyError(Problem(text, ("components",)))
+        return self.axes(np.empty((0, wanted if isinstance(wanted, int) else most)))
+
+    def apply(self, state: State, space: Space) -> Space:
+        # Unlike a BLAS product, einsum gives a row the same digits wherever it stands in the table.
+        return self.axes(np.einsum("ij,jk->ik", space.values - state["centre"], state["weights"]))
+
+    def overall(self, state: State, result: Space) -> Floats | None:
+        return result.values @ (state["variances"] / state["variances"].sum()) if "variances" in state else None
+
+
+class Embedding(Reduction):
+    """A reduction that places its own rows and has no formula for others."""
+
+    predicts = False
+    instead = "pca"
+
+    def embed(self, space: Space, seed: int) -> Floats:
+        raise NotImplementedError
+
+    def fit(self, space: Space, seed: int) -> State:
+        from ksweep_steps.distance import first_twins
+
+        return {"points": self.embed(space, seed)[first_twins(space.values)]}
+
+    def apply(self, state: State, space: Space) -> Space:
+        return self.axes(state["points"])

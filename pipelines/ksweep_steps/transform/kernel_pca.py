@@ -1,0 +1,49 @@
+"""Principal components in the space of a kernel (Schölkopf, Smola and Müller 1998)."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.method import State
+from ksweep_steps.space import Floats, Space
+from ksweep_steps.transform.base import Reduction
+
+
+class KernelPca(Reduction):
+    """Principal components of a kernel, for curved structure."""
+
+    kind = "kernel_pca"
+    prefix = "KPC"
+    backend = "sklearn.decomposition"
+    instead = "pca"
+    components: int = Field(2, ge=1, le=100, description="How many to keep.")
+    kernel: Literal["rbf", "poly", "cosine"] = Field("rbf", description="poly has degree 3.")
+    gamma: float | None = Field(None, gt=0, description="The kernel's coefficient. Default: 1 / the total variance.")
+
+    def bytes_per_pair(self) -> int:
+        return 48
+
+    def outline_axes(self, most: int) -> Space:
+        return super().outline_axes(self.components)
+
+    def _similarity(self, values: Floats, state: State) -> Floats:
+        from sklearn.metrics import pairwise_kernels
+
+        rows, gamma = state["rows"] - state["origin"], float(state["gamma"])
+        return pairwise_kernels(values - state["origin"], rows, self.kernel, filter_params=True, gamma=gamma)
+
+    def fit(self, space: Space, seed: int) -> State:
+        from sklearn.decomposition import KernelPCA
+
+        values = space.values
+        origin = values.mean(axis=0) * (self.kernel == "rbf")  # rbf ignores a shift, but its rounding does not
+        state = {"rows": values, "origin": origin, "gamma": np.array(self.gamma or 1 / values.var(axis=0).sum())}
+        similarity = self._similarity(values, state)
+        model = KernelPCA(self.components, kernel="precomputed", remove_zero_eig=True, random_state=seed).fit(similarity)
+        weights = model.eigenvectors_ / np.sqrt(model.eigenvalues_)
+        return state | {"centre": similarity.mean(axis=0), "weights": weights - weights.mean(axis=0)}
+
+    def apply(self, state: State, space: Space) -> Space:
+        batches = (self._similarity(space.values[i : i + 1000], state) for i in range(0, len(space), 1000))
+        return self.axes(np.vstack([(batch - state["centre"]) @ state["weights"] for batch in batches]))

@@ -1,0 +1,118 @@
+"""What PCA and factor analysis share: eigenvectors, their number, rotation, and tests of adequacy."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message, say
+from ksweep_steps.space import Floats, Space
+
+Count = Annotated[int, Field(ge=1)] | Literal["kaiser", "parallel"]
+COUNT_HELP = (
+    "How many to keep: a number; kaiser (eigenvalues above their mean, which is 1 for correlations); "
+    "or parallel (above the 95th percentile of 100 tables with each column shuffled)."
+)
+
+
+def signs(vectors: Floats) -> Floats:
+    """For each column, the sign that makes its largest entry positive; of entries tied in size, the first."""
+    size = np.abs(vectors)
+    leading = (size >= size.max(axis=0) * (1 - 1e-8)).argmax(axis=0)
+    return np.where(vectors[leading, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
+
+
+def eigen(centred: Floats) -> tuple[Floats, Floats]:
+    """All eigenvalues of the covariance (n - 1), and the eigenvectors of those above zero.
+
+    The SVD of the rows keeps the small eigenvalues that forming the covariance would round away.
+    """
+    n, d = centred.shape
+    centred = centred - centred.mean(axis=0)  # a large offset leaves a residue after the first centring
+    _, singular, vectors = np.linalg.svd(np.linalg.qr(centred, mode="r") if n > d else centred, full_matrices=False)
+    rank = int((singular > singular[0] * 1e-13 * max(d, 10)).sum())
+    if not rank:
+        raise StudyError("Every row is the same, so there is nothing to reduce.")
+    return np.pad(singular[:rank] ** 2 / (n - 1), (0, d - rank)), vectors[:rank].T * signs(vectors[:rank].T)
+
+
+def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int) -> int:
+    if isinstance(rule, int):
+        return min(rule, np.count_nonzero(eigenvalues))
+    bar = eigenvalues.mean() * (1 + 1e-12)
+    if rule == "parallel":
+        random = np.random.default_rng(seed)
+        bar = np.quantile([eigen(random.permuted(centred, axis=0))[0] for _ in range(100)], 0.95, axis=0)
+    return max(1, int(np.cumprod(eigenvalues > bar).sum()))
+
+
+def varimax(loadings: Floats) -> Floats:
+    """The orthogonal rotation of Kaiser (1958), with his row normalisation, run to convergence."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    rows, rotation = loadings / np.where(lengths > 0, lengths, 1), np.eye(loadings.shape[1])
+    for _ in range(200):
+        largest = 0.0
+        # Turning one plane at a time by its best angle cannot stall at a symmetric start, as the SVD iteration does.
+        for a, b in zip(*np.triu_indices(len(rotation), 1), strict=True):
+            squares = (rows @ rotation[:, a] + 1j * (rows @ rotation[:, b])) ** 2
+            pull = (squares**2).sum() - squares.sum() ** 2 / len(rows)
+            angle = np.angle(pull) / 4 if abs(pull) > 1e-12 else 0.0
+            rotation[:, [a, b]] @= np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+            largest = max(largest, abs(angle))
+        if largest < 1e-11:
+            break
+    return rotation
+
+
+def rotate(loadings: Floats, method: str) -> Floats:
+    """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
+    rotation = np.eye(loadings.shape[1]) if method == "none" else varimax(loadings)
+    if method == "promax":  # Hendrickson and White 1964, with power 4, as R's stats::promax
+        turned = loadings @ rotation
+        oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
+        rotation = rotation @ (oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique))))
+    rotation = rotation[:, np.argsort(-((loadings @ rotation) ** 2).sum(axis=0), kind="stable")]
+    return rotation * signs(loadings @ rotation)
+
+
+def singular_because(space: Space) -> Message | None:
+    """Why the correlation matrix has no inverse, if it has none."""
+    n, d = space.values.shape
+    if constant := [name for name, span in zip(space.columns, np.ptp(space.values, axis=0), strict=True) if not span]:
+        return say("undefined_constant", columns=constant)
+    if d < 2 or n <= d:
+        return say("undefined_one_column") if d < 2 else say("undefined_wide", rows=n, columns=d)
+    values, vectors = np.linalg.eigh(np.corrcoef(space.values, rowvar=False))
+    involved = np.abs(vectors[:, values < 1e-11]).sum(axis=1) > 1e-4
+    return say("undefined_dependent", columns=np.array(space.columns)[involved].tolist()) if involved.any() else None
+
+
+def summary(space: Space, eigenvalues: Floats, loadings: Floats, variances: Floats) -> dict[str, Any]:
+    """The facts of a PCA or a factor analysis, with Kaiser's (1974) sampling adequacy and Bartlett's sphericity test."""
+    from scipy.special import chdtrc
+
+    facts = {
+        "components": loadings.shape[1],
+        "variables": space.columns,
+        "eigenvalues": eigenvalues,
+        "proportion": eigenvalues / eigenvalues.sum(),
+        "cumulative": eigenvalues.cumsum() / eigenvalues.sum(),
+        "loadings": loadings,
+        "ss_loadings": variances,
+        "communalities": (loadings**2).sum(axis=1),
+        "variance_kept": variances.sum() / eigenvalues.sum(),
+    }
+    if cause := singular_because(space):
+        return facts | {"kmo": None, "kmo_per_variable": None, "bartlett": None, "undefined": cause}
+    n, d = space.values.shape
+    correlation = np.corrcoef(space.values, rowvar=False)
+    inverse = np.linalg.inv(correlation)
+    partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
+    plain, net = ((matrix**2 * (1 - np.eye(d))).sum(axis=0) for matrix in (correlation, partial))
+    chi2, df = -(n - 1 - (2 * d + 5) / 6) * np.linalg.slogdet(correlation)[1], d * (d - 1) // 2
+    return facts | {
+        "kmo": plain.sum() / (plain + net).sum() if plain.sum() > 1e-20 else 0.5,  # its limit as correlations vanish
+        "kmo_per_variable": plain / (plain + net),
+        "bartlett": {"chi2": chi2, "df": df, "p": chdtrc(df, max(chi2, 0))},
+    }

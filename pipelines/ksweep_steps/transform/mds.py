@@ -1,0 +1,38 @@
+"""Classical multidimensional scaling (Torgerson 1952), R's `cmdscale`."""
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.distance import Distance, square
+from ksweep_steps.errors import StudyError
+from ksweep_steps.space import Floats, Space
+from ksweep_steps.transform import loadings
+from ksweep_steps.transform.base import Embedding
+
+
+class Mds(Embedding):
+    """Classical scaling: coordinates that best keep the distances between rows."""
+
+    kind = "mds"
+    prefix = "MDS"
+    backend = "sklearn.decomposition"
+    components: int = Field(2, ge=1, le=100, description="How many dimensions.")
+    distance: Distance = "euclidean"
+
+    def bytes_per_pair(self) -> int:
+        return 48
+
+    def outline(self, space: Space) -> Space:
+        return self.outline_axes(self.components) if self.distance == "gower" else super().outline(space)
+
+    def embed(self, space: Space, seed: int) -> Floats:
+        from sklearn.decomposition import KernelPCA
+
+        # Classical scaling is kernel PCA of -d²/2, whose solver finds the leading axes without computing all of them.
+        model = KernelPCA(self.components, kernel="precomputed", random_state=seed)
+        try:
+            points = model.fit_transform(-0.5 * square(space, self.distance) ** 2)
+        except ValueError as error:
+            raise StudyError(f"These distances have fewer than {self.components} real dimensions.") from error
+        points = points[:, np.ptp(points, axis=0) > 1e-7 * np.ptp(points)]
+        return points * loadings.signs(points)

@@ -1,0 +1,46 @@
+"""Categories as columns of 0 and 1."""
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.method import State
+from ksweep_steps.names import find_columns
+from ksweep_steps.options import Names
+from ksweep_steps.space import Space
+from ksweep_steps.transform.base import Step
+
+_MOST_LEVELS = 200
+
+
+class Onehot(Step):
+    """One column of 0 and 1 for each category, named `column=category`."""
+
+    kind = "onehot"
+    shorthand = "columns"
+    columns: Names | None = Field(
+        None, description="Categorical columns, which must be listed in `dataset.features`. Default: all of them."
+    )
+
+    def outline(self, space: Space) -> Space:
+        return self.apply({}, space)
+
+    def _chosen(self, space: Space) -> list[str]:
+        if not space.levels:
+            raise StudyError("No feature is categorical. List text columns in `dataset.features`, codes in `categorical`.")
+        names = list(space.levels)
+        chosen = [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
+        for name in chosen:
+            if (count := len(space.levels[name])) > _MOST_LEVELS:
+                text = f"'{name}' has {count:,} categories; onehot takes {_MOST_LEVELS}. Is it an id?"
+                raise StudyError(Problem(text, ("columns", name)))
+        return chosen
+
+    def apply(self, state: State, space: Space) -> Space:
+        chosen, names, parts = self._chosen(space), [], []
+        for i, name in enumerate(space.columns):
+            levels = space.levels[name] if name in chosen else ()
+            names += [f"{name}={level}" for level in levels] or [name]
+            parts.append(space.values[:, [i]] == np.arange(len(levels)) if levels else space.values[:, [i]])
+        left = {name: levels for name, levels in space.levels.items() if name not in chosen}
+        return Space(tuple(names), np.hstack(parts, dtype=np.float64), left)

@@ -1,0 +1,53 @@
+"""Principal components of the covariance of the incoming columns."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ksweep_steps.method import State
+from ksweep_steps.space import Space
+from ksweep_steps.transform import loadings
+from ksweep_steps.transform.base import Reduction
+
+
+class Pca(Reduction):
+    """Principal components. It does not scale: put `scale` before it to analyse correlations."""
+
+    kind = "pca"
+    prefix = "PC"
+    components: loadings.Count | None = Field(None, description=loadings.COUNT_HELP)
+    variance: float | None = Field(
+        None, gt=0, le=1, description="Keep the fewest components that hold this share. With neither option: 0.95."
+    )
+    whiten: bool = Field(False, description="Give every component variance 1, as SPSS's saved scores have.")
+    rotation: Literal["none", "varimax"] = Field("none", description="Rotate the kept components.")
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if self.components and self.variance:
+            raise ValueError("Give `components` or `variance`, not both.")
+        return self
+
+    def fit(self, space: Space, seed: int) -> State:
+        centre = space.values.mean(axis=0)
+        centred = space.values - centre
+        eigenvalues, vectors = loadings.eigen(centred)
+        enough = int((eigenvalues.cumsum() < ((self.variance or 0.95) - 1e-12) * eigenvalues.sum()).sum()) + 1
+        kept = loadings.how_many(self.components or enough, centred, eigenvalues, seed)
+        vectors, deviations = vectors[:, :kept], np.sqrt(eigenvalues[:kept])
+        rotation = loadings.rotate(vectors * deviations, self.rotation)
+        pattern = vectors * deviations @ rotation
+        variances = (pattern**2).sum(axis=0)
+        weights = vectors / deviations @ rotation * (1 if self.whiten else np.sqrt(variances))
+        return {
+            "centre": centre,
+            "weights": weights,
+            "eigenvalues": eigenvalues,
+            "loadings": pattern,
+            "variances": variances,
+        }
+
+    def facts(self, state: State, space: Space) -> dict[str, Any]:
+        facts = loadings.summary(space, state["eigenvalues"], state["loadings"], state["variances"])
+        return facts | {"coefficients": state["weights"]}
