@@ -138,7 +138,7 @@ def _unskewing(table: Table, features: list[str]) -> list[str]:
 
 def _scalar(text: str) -> str:
     # An editor's YAML, unlike ours, would take a bare NO or null for something other than text.
-    if re.fullmatch(r"[^\W\d][\w./-]*( [\w./-]+)*|\d+", text) and yaml.safe_load(text) == text:
+    if re.fullmatch(r"[^\W\d][\w./-]*( [\w./-]+)*", text) and yaml.safe_load(text) == text:
         return text
     return yaml.dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
 

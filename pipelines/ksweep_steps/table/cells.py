@@ -81,7 +81,10 @@ def _words(text: Cells, na: Sequence[str]) -> Column:
     # Among codes such as EU and AF, NA is a code too.
     if absent.any() and "NA" not in na and matching(text, "^[A-Z]{2,4}$")[~absent].all():
         absent = absent & ~mask(pc.equal(text, "NA"))
-    return Column(pc.utf8_normalize(text, "NFC") if matching(text, r"\pM").any() else text, absent)
+    # macOS writes an accent as a character of its own.
+    if not mask(pc.string_is_ascii(text)).all() and matching(text, r"\pM").any():
+        text = pa.array([unicodedata.normalize("NFC", cell) for cell in text.to_pylist()], pa.string())
+    return Column(text, absent)
 
 
 class _Parser:
@@ -114,13 +117,12 @@ class _Parser:
             self.percent = matching(normal, "%")
             self.fits = {mark: matching(self.bare, pattern) for mark, pattern in _NUMBER.items()}
 
-    def own_mark(self, preferred: str | None) -> str | None:
-        """The decimal mark that this column's own values prove."""
+    def own_mark(self, preferred: str | None, contested: bool) -> str | None:
+        """The decimal mark that this column's own values prove. Unless `contested`, its first cells will do."""
         if self.words or not self.spelt:
             return None
         if self.bare is None:
-            # The first cells nearly always hold the proof, and spare a pass over the rest.
-            for part in (self.cells[:200], self.cells):
+            for part in (self.cells[:200], self.cells) if contested else (self.cells[:200],):
                 text = as_text(part)
                 if (matching(text, r"\d\.|\.\d") & ~matching(text, _EITHER_WAY)).any():
                     return "."
@@ -171,13 +173,16 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, usual_mark: s
     country where it may be a thousand.
     """
     parsers = {name: _Parser(column, reading.na) for name, column in cells.items()}
-    own = {name: parser.own_mark(reading.decimal) for name, parser in parsers.items()}
+    # A file of plain numbers has only points, and needs no search for proof of that.
+    dressed = any(parser.bare is not None for parser in parsers.values())
+    contested = dressed or semicolons or "," in (reading.decimal, usual_mark)
+    own = {name: parser.own_mark(reading.decimal, contested) for name, parser in parsers.items()}
     proven = {mark for mark in own.values() if mark}
-    general = reading.decimal or (next(iter(proven)) if len(proven) == 1 else usual_mark)
+    general = reading.decimal or (min(proven) if len(proven) == 1 else usual_mark)
     columns, marks = {}, {}
     for name, parser in parsers.items():
         mark = own[name]
-        if mark is None and (row := parser.doubt()) is not None:
+        if mark is None and contested and (row := parser.doubt()) is not None:
             cell = as_text(parser.cells[row : row + 1])[0].as_py()
             mark = general or (None if "," in cell or semicolons or proven else ".")
             if mark is None:

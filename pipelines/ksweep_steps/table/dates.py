@@ -4,33 +4,36 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.table import Cells, Column, matching
 
 _LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3})[-/. ]\d{2,4})([ T].*)?$"
-_ORDERS = ["%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
+_ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 _SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
 _TIME = r"[ T]\d{1,2}:\d\d.*$"
 
 
 def holds_dates(column: Column) -> bool:
-    return column.values is None and bool(
-        matching(column.text[:200], _LOOKS_LIKE)[~column.absent[:200]].sum() * 2 > (~column.absent[:200]).sum()
-    )
+    if column.values is not None:
+        return False
+    looks = matching(column.text[:200], _LOOKS_LIKE)[~column.absent[:200]]
+    return bool(2 * looks.sum() > len(looks))
 
 
 def _day_part(text: Cells) -> Cells:
     """Dates without their time of day, with a hyphen between the parts."""
     text = pc.replace_substring_regex(text, f"日?({_TIME}|$)", "")
+    text = pc.replace_substring_regex(text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
     return pc.replace_substring_regex(text, "[/., 年月]+", "-")
 
 
 def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | None = None) -> tuple[pd.Series, str]:
     """The days in `text`, and their format. `usual` is the format to take if several fit."""
     codes, spellings = pd.factorize(text.to_pandas())
-    plain = pd.Series(spellings) if stated else _day_part(pc.unique(text).drop_null()).to_pandas()
+    plain = pd.Series(spellings) if stated else _day_part(pa.array(spellings, pa.string())).to_pandas()
     formats = [stated] if stated else _ORDERS + _SHORT_YEARS
     try:
         readings = {form: pd.to_datetime(plain, format=form, errors="coerce", utc=True) for form in formats}
@@ -40,8 +43,8 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
     if not fitting:
         nearest = max(readings.values(), key=lambda days: days.notna().sum())
         raise StudyError(
-            f"'{spellings[int(nearest.isna().argmax())][:60]}' in {what} is not a date like the others. Mend it, list it "
-            'under `na`, or give the format, as in date(column, "%d/%m/%Y").'
+            f"'{spellings[int(nearest.isna().argmax())][:60]}' in {what} is not a date like the others. Mend it, "
+            'list it under `na`, or give the format, as in date(column, "%d/%m/%Y").'
         )
     form = usual if usual in fitting else fitting[0]
     for other in fitting if form != usual else []:

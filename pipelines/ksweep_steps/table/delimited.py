@@ -17,13 +17,14 @@ from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.spec import WHITESPACE, Reading
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DELIMITERS = ",;\t|，"
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 200
 _NOT_A_TABLE = (
     "This is not a table in a known format: CSV or other delimited text, xlsx, xls, ods, SPSS .sav or Parquet."
 )
+_NOT_TEXT = Problem(f"{_NOT_A_TABLE} If it is text, set `encoding`.", ("encoding",))
 
 
 def read_text(raw: bytes, reading: Reading) -> Grid:
@@ -34,8 +35,9 @@ def read_text(raw: bytes, reading: Reading) -> Grid:
         raise StudyError(
             f"{_NOT_A_TABLE} It looks like HTML, XML or JSON: open it in a spreadsheet and save it as CSV."
         )
-    if 20 * len(re.findall(r"[\x01-\x08\x0e-\x19]", sample[:4000])) > len(sample[:4000]):
-        raise StudyError(_NOT_A_TABLE)
+    start = sample[:4000]
+    if 20 * len(re.findall(r"[\x01-\x08\x0e-\x19]", start)) + 3 * start.count("\0") > len(start):
+        raise StudyError(_NOT_TEXT)
     delimiter = reading.delimiter or _delimiter(sample)
     shown = {"\t": "tab", WHITESPACE: WHITESPACE}.get(delimiter, f'"{delimiter}"')
     decisions = [say("read_text", encoding=encoding.replace("_", "-"), delimiter=shown)]
@@ -43,9 +45,9 @@ def read_text(raw: bytes, reading: Reading) -> Grid:
 
 
 def _encoding(raw: bytes) -> str:
-    match = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    match = from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None:
-        raise StudyError(Problem(f"{_NOT_A_TABLE} If it is text, set `encoding`.", ("encoding",)))
+        raise StudyError(_NOT_TEXT)
     return match.encoding
 
 

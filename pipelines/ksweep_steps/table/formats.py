@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -36,15 +37,16 @@ def read_sheet(file: BinaryIO, sheet: str | None, usual_sheet: str | None) -> Gr
         if zipfile.is_zipfile(file):
             check_bytes(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
         file.seek(0)
-        book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(file)
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
         if sheet is None:
             shown = [meta.name for meta in sheets if meta.visible == SheetVisibleEnum.Visible]
-            filled = shown if len(shown) == 1 else [name for name in shown if book.get_sheet_by_name(name).height]
+            filled = shown if len(shown) == 1 else [name for name in shown if load(name).height]
             name = _only_sheet(filled, usual_sheet)
         else:
             name = _named_sheet([meta.name for meta in sheets], sheet)
-        cells = book.get_sheet_by_name(name)
+        cells = load(name)
         check_shape(cells.total_height, cells.total_width)
         rows = cells.to_python(skip_empty_area=False)
     numbered = ((number, [_spell(cell) for cell in row]) for number, row in enumerate(rows, 1))
@@ -83,7 +85,7 @@ def read_spss(file: BinaryIO) -> pd.DataFrame:
     import pyreadstat
 
     with _damaged("SPSS data"):
-        frame, _ = pyreadstat.read_sav(file)
+        frame, _ = pyreadstat.read_sav(file)  # type: ignore[call-overload]
     return frame
 
 

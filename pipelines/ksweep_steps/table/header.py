@@ -22,6 +22,11 @@ _UNIT = re.compile(
 _NAMES_ROWS = re.compile(r"id|name|country|region|state|city|sample|地区|省份|城市|国家|名称|姓名|编号", re.IGNORECASE)
 
 
+def _is_rule(row: list[str]) -> bool:
+    """Whether a row is only dashes: a line under the names, or "no unit" for each."""
+    return not "".join(row).strip("-–—=:+ ")
+
+
 @dataclass(frozen=True)
 class Header:
     """Positions among the rows that are not blank."""
@@ -165,7 +170,7 @@ class Top:
             row, start = self._guess()
         if row is None:
             return Header(None, [""] * len(self.rows[0]), start)
-        while start < len(self.rows) - 1 and self._is_wording(self.rows[start]):
+        while start < len(self.rows) - 1 and (self._is_wording(self.rows[start]) or _is_rule(self.rows[start])):
             start += 1
         return Header(row, self._names(row), start)
 

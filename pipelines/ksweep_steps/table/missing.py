@@ -53,7 +53,7 @@ def fill(space: Space, filling: Filling) -> Space:
     values = np.where(gaps, filling.centres, space.values)
     rows = np.flatnonzero(gaps[:, space.numeric].any(axis=1))
     if filling.donors and len(rows):
-        part = np.ix_(rows, space.numeric)
+        part = np.ix_(rows, np.array(space.numeric))
         values[part] = _from_neighbours(space.values[part], np.array(filling.centres)[space.numeric], filling)
     return Space(space.columns, values, space.levels)
 

@@ -12,15 +12,15 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold, listing
 from ksweep_steps.space import Floats, Ints, Space
-from ksweep_steps.table.assign import assign
+from ksweep_steps.table.assign import assign, roles_by_key
 from ksweep_steps.table.cells import not_a_number
-from ksweep_steps.table.dataset import ColumnRole, Dataset, LeftOut
+from ksweep_steps.table.dataset import Dataset, LeftOut
 from ksweep_steps.table.missing import check_loss, fill, fit_filling
 from ksweep_steps.table.read import read_new
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.spec import DatasetSpec
-from ksweep_steps.table.table import Bools, Column, Table
+from ksweep_steps.table.table import Bools, Column, Table, mask
 
 __all__ = ["prepare", "prepare_new", "read_new", "rows_of"]
 
@@ -42,7 +42,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
     gaps = _gaps(shaped.table, roles.features)
     if not shaped.kept.any():
         raise StudyError(Problem("No row passes `filter`.", ("filter",)))
-    if hollow := [name for name, empty in zip(roles.features, gaps[shaped.kept].all(axis=0), strict=True) if empty]:
+    if hollow := [name for name in roles.features if columns[name].absent[shaped.kept].all()]:
         raise StudyError(
             *(Problem(f"Column '{name}' has no values in these rows.", ("features", name)) for name in hollow)
         )
@@ -66,7 +66,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
     recipe = Recipe(
         spec=spec.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin"))),
         header=[*table.columns, *table.empty],
-        decimal=table.decimal,  # type: ignore[arg-type]
+        decimal=table.decimal,
         dates=shaped.dates,
         id=roles.id,
         features=roles.features,
@@ -104,27 +104,22 @@ def prepare_new(table: Table, recipe: dict[str, Any]) -> tuple[pd.DataFrame, Dat
         raise StudyError(f"The new rows lack these columns: {listing(lacking)}. They have: {listing(table.columns)}.")
     names = shaped.find(known.features, ("features",))
     id_names = shaped.find(known.id, ("id",)) if all(map(shaped.has, known.id)) else []
-    if shaped.problems or len(names) < len(known.features):
-        raise StudyError(*shaped.problems or ["Two features of the study match the same column of the new rows."])
-    source = dict(zip(known.features, names, strict=True))
-    _check_numbers(
-        shaped, {"features": names}, {source[n] for n in source if n in known.levels}, "Mend it or empty it."
-    )
+    if not shaped.problems and len(names) < len(known.features):
+        shaped.problems.append(Problem("Two features of the study match the same column of the new rows."))
+    if shaped.problems:
+        raise StudyError(*shaped.problems)
+    source, columns = dict(zip(known.features, names, strict=True)), shaped.table.columns
+    levels = {name: tuple(known.levels[name]) for name in source if name in known.levels}
+    for name, labels in levels.items():
+        # With few other cells to go by, a level such as "None" was taken for a missing number.
+        column = columns[source[name]]
+        is_level = mask(pc.is_in(column.text, pa.array(labels, pa.string())))
+        if (column.absent & is_level).any():
+            columns[source[name]] = Column(column.cells, column.absent & ~is_level)
+    _check_numbers(shaped, {"features": names}, {source[name] for name in levels}, "Mend it or empty it.")
     used, left_out = _usable(shaped, names, _gaps(shaped.table, names), known.filling is not None)
-    columns = shaped.table.columns
-    levels = {name: tuple(labels) for name, labels in known.levels.items()}
     features = _space({name: columns[found] for name, found in source.items()}, levels, used)
-    roles = [
-        ColumnRole(name, role, say(code), column.numeric, int(column.absent.sum()))  # type: ignore[arg-type]
-        for name, column in columns.items()
-        for role, code in [
-            ("feature", "role_listed")
-            if name in names
-            else ("id", "role_id")
-            if name in id_names
-            else ("left out", "role_not_listed")
-        ]
-    ]
+    roles = roles_by_key(shaped.table, {"id": id_names, "features": names}, {})
     return _frame(shaped.table, id_names), Dataset(
         rows=len(shaped.table),
         id_name=" ".join(id_names) or "row",

@@ -137,14 +137,9 @@ def _name(names: list[str], columns: list[Cells], table: Table) -> tuple[dict[st
     names = [unicodedata.normalize("NFC", trim(name)).replace("\r\n", "\n") for name in names]
     kept, empty, beside = [], [], []
     for position, (name, column) in enumerate(zip(names, columns, strict=True), 1):
-        # The first cells settle it for nearly every column.
-        filled = _filled(column[:50])
-        if filled < 50 and len(column) > 50:
-            filled = _filled(column) / len(column) * 50
-        share = filled / min(50, len(column))
-        if share == 0:
+        if not _filled(column[:50]) and not _filled(column):
             empty += [name] if name else []
-        elif not name and any(names) and share < 0.25:
+        elif not name and any(names) and 4 * _filled(column) < len(column):
             beside.append(f"col{position}")
         else:
             kept.append((name or f"col{position}", position, column))
@@ -160,7 +155,7 @@ def _name(names: list[str], columns: list[Cells], table: Table) -> tuple[dict[st
     return {name: column for name, _, column in kept}, table
 
 
-def _filled(cells: Cells) -> float:
+def _filled(cells: Cells) -> int:
     if not pa.types.is_string(cells.type):
         return len(cells) - cells.null_count
     return int(mask(pc.not_equal(as_text(cells), "")).sum())

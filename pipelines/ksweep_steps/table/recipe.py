@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Options
@@ -14,8 +14,8 @@ class Filling(Options):
 
     centres: list[float]
     """A mean, a median, or the position of the commonest level."""
-    scales: list[float] = []
-    donors: list[list[float | None]] = []
+    scales: list[float] = Field(default_factory=list)
+    donors: list[list[float | None]] = Field(default_factory=list)
     """For knn, the numeric features of the rows that lend their values."""
 
 

@@ -12,7 +12,8 @@ from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, fold, listing
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import LeftOut
-from ksweep_steps.table.expression import Evaluator, Expression
+from ksweep_steps.table.evaluator import Evaluator
+from ksweep_steps.table.expression import Expression
 from ksweep_steps.table.spec import Aggregate, DatasetSpec
 from ksweep_steps.table.table import Column, Table
 

@@ -22,7 +22,8 @@ _SERIAL = re.compile(
     r"^(col1|unnamed 0|index|idx|no|nr|num|obs|row|rownames|(s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$"
 )
 _KEY = re.compile(
-    r"(^| )(id|uuid|key)$|^id |^(cust|customer|user|client|student|order|row)id$|.(?<! of) (no|number)$|编号|学号|工号|账号|卡号"
+    r"(^| )(id|uuid|key)$|^id |^(cust|customer|user|client|student|order|row)id$"
+    r"|.(?<! of) (no|number)$|编号|学号|工号|账号|卡号"
 )
 _CODE = re.compile(r"(^| )(code|zip|zipcode|postcode|postal|fips|isbn|sku)$|^(tele)?phone$|代码|编码|邮编|电话|手机号")
 _RANK = re.compile(r"(^| )(rank|ranking)( |$)|排名|名次|位次")

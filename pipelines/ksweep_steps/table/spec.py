@@ -1,6 +1,7 @@
 """The `dataset` part of a spec. Every run loads this, so it imports no scientific library."""
 
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -97,6 +98,8 @@ class DatasetSpec(Reading):
     def _web_address(cls, url: str | None) -> str | None:
         if url is not None and not url.lower().startswith(("http://", "https://")):
             raise ValueError("the address must start with http:// or https://. For a file on this computer use `path`")
+        if url is not None and not urlsplit(url).hostname:
+            raise ValueError("the address names no server")
         return url
 
     @field_validator("sha256")

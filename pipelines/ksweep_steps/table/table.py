@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ksweep_steps.message import Message
 from ksweep_steps.space import Floats, Ints
 
 Bools = NDArray[np.bool_]
-Cells = pa.Array | pa.ChunkedArray
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 _PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _EXACT_WHOLE = 2.0**53
@@ -77,9 +77,11 @@ class Column:
         """Whether reading the cells as numbers loses something: leading zeros, or the last of many digits."""
         if self.values is None or not is_whole(np.fmod(self.values[:64], 1)):
             return False
-        return bool(
-            matching(self.text, r"^(0\d+|\d{16,})$").any() and matching(self.text, r"^\d*$")[~self.absent].all()
-        )
+        written = self.text.filter(pa.array(~self.absent))
+        if not len(written) or not mask(pc.ascii_is_decimal(written)).all():
+            return False
+        lengths = pc.binary_length(written).to_numpy(zero_copy_only=False)
+        return bool((mask(pc.starts_with(written, "0")) & (lengths > 1)).any() or lengths.min() == lengths.max() > 15)
 
     @cached_property
     def labels(self) -> Cells:
