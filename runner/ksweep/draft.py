@@ -62,6 +62,7 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
         return [f"  {key}:  # {comment}", *items] if names else []
 
     settings = {key: value for key in Reading.model_fields if (value := getattr(reading, key)) not in (None, [])}
+    measured = table.columns[features[0]].values is not None
     missing, rows = _missing(table, features)
     categorical = [name for name in describe if guesses[name].categorical]
     lines = [
@@ -77,15 +78,14 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
         f"  id: {_scalar(ids[0]) if len(ids) == 1 else _flow(ids)}"
         + ("" if ids else "  # rows are known by their number"),
         f"  features: {_flow(features)}",
-        *(f"  {_comment(f'{n}: {_english(guesses[n].reason)}')}" for n in features if not table.columns[n].numeric),
+        *(f"  {_comment(f'{n}: {_english(guesses[n].reason)}')}" for n in features if len(table.columns[n].unreadable)),
         *explained("describe", describe, "profiled for each cluster, never clustered"),
         *([f"  categorical: {_flow(categorical)}"] if categorical else []),
         *explained("exclude", left_out, "to use one, move it to features"),
         *missing,
         "pipelines:",
-        "  standardised:",
-        *_unskewing(table, features),
-        "    - scale: standard",
+        "  standardised:" if measured else "  encoded:",
+        *([*_unskewing(table, features), "    - scale: standard"] if measured else ["    - onehot"]),
         "cluster: [kmeans]",
         f"k: 2..{top}" if (top := min(_LARGEST_K, rows // 2)) > 2 else "k: 2",
     ]

@@ -16,13 +16,14 @@ from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Bools, Cells, Column, Table, as_text, mask, matching, spread
 
 _ERRORS = ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#n/d"]
-_ABSENT = ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", "?", "缺失", *_ERRORS]
+_ABSENT = ["", "na", "n/a", "n.a.", "NaN", "<na>", "null", "\\N", "?", "缺失", *_ERRORS]
 # Among words these can be answers: "None" is a level of education.
 _ABSENT_NUMBER = [
     *_ABSENT,
-    *("none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "-nan", "无", "暂无", "未知", "空"),
+    *("none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "-NaN", "无", "暂无", "未知", "空"),
     *("-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "/", "*"),
 ]
+_ABSENT_LOWER = {mark.lower() for mark in _ABSENT_NUMBER}
 
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₫฿元%‰]|USD|EUR|GBP|CNY|RMB)"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -47,7 +48,7 @@ _ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
 
 
 def is_absent(cell: str, na: Sequence[str] = ()) -> bool:
-    return cell.lower() in _ABSENT_NUMBER or cell in na
+    return cell.lower() in _ABSENT_LOWER or cell in na
 
 
 def is_number(cell: str) -> bool:
@@ -62,22 +63,24 @@ def is_number(cell: str) -> bool:
     return bool(_ANY_NUMBER.match(cell))
 
 
-def _plain(cells: Cells) -> Floats | None:
+def plain_numbers(cells: Cells) -> Floats | None:
     """The values, if each cell is null or a finite number as a program writes it."""
     try:
         numbers = cells.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
         return None
     values = numbers.to_numpy(zero_copy_only=False)
-    return values if np.isfinite(values).sum() == len(values) - numbers.null_count else None
+    return values if np.count_nonzero(np.isfinite(values)) == len(values) - numbers.null_count else None
 
 
-def _marked(text: Cells, marks: Sequence[str], na: Sequence[str]) -> Bools:
-    return mask(pc.is_in(pc.utf8_lower(text), pa.array([*marks, *(mark.strip().lower() for mark in na)])))
+def marked(text: Cells, *marks: str) -> Bools:
+    """Which cells are one of these marks, in any usual letter case."""
+    spellings = {form for mark in map(str.strip, marks) for form in (mark, mark.lower(), mark.upper(), mark.title())}
+    return mask(pc.is_in(text, pa.array(spellings, pa.string())))
 
 
 def _words(text: Cells, na: Sequence[str]) -> Column:
-    absent = _marked(text, _ABSENT, na)
+    absent = marked(text, *_ABSENT, *na)
     # Among codes such as EU and AF, NA is a code too.
     if absent.any() and "NA" not in na and matching(text, "^[A-Z]{2,4}$")[~absent].all():
         absent = absent & ~mask(pc.equal(text, "NA"))
@@ -97,18 +100,18 @@ class _Parser:
         self.signed = False
         typed = pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)
         self.spelt = not typed
-        self.values = _plain(cells) if typed or pa.types.is_string(cells.type) else None
+        self.values = plain_numbers(cells) if typed or pa.types.is_string(cells.type) else None
         if self.values is not None:
             return
         text = as_text(cells)
-        self.absent = _marked(text, _ABSENT_NUMBER, na)
+        self.absent = marked(text, *_ABSENT_NUMBER, *na)
         present = np.flatnonzero(~self.absent)
         sample = text.take(present[spread(len(present), 200)]).to_pylist()
         if 2 * sum(map(is_number, sample)) < len(sample):
             self.words = _words(text, na)
             return
         self.text = pc.if_else(pa.array(self.absent), None, text)
-        self.values = _plain(self.text)
+        self.values = plain_numbers(self.text)
         if self.values is None:
             self.bare = normal = pc.utf8_normalize(self.text, "NFKC")
             for pattern, replacement in _UNDRESS:
@@ -157,6 +160,8 @@ class _Parser:
         if coded := [float(m.replace(",", ".")) for m in self.na if re.fullmatch(r"[+-]?\d+([.,]\d+)?", m, re.ASCII)]:
             absent = absent | np.isin(values, coded)
             values = np.where(absent, np.nan, values)
+        if self.bare is None and mark == ".":
+            return Column(self.cells, absent, values)
         return Column(self.cells, absent, values, np.flatnonzero(np.isnan(values) & ~absent))
 
 

@@ -13,8 +13,10 @@ import pandas as pd
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import find_columns
+from ksweep_steps.table.cells import is_number
 from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.limits import check_bytes, check_shape
+from ksweep_steps.table.table import trim
 
 
 @contextmanager
@@ -42,8 +44,9 @@ def read_sheet(file: BinaryIO, sheet: str | None, usual_sheet: str | None) -> Gr
         sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
         if sheet is None:
             shown = [meta.name for meta in sheets if meta.visible == SheetVisibleEnum.Visible]
-            filled = shown if len(shown) == 1 else [name for name in shown if load(name).height]
-            name = _only_sheet(filled, usual_sheet)
+            if len(shown) > 1 and usual_sheet not in shown:
+                shown = [name for name in shown if _holds_numbers(load(name).to_python(nrows=200))] or shown
+            name = _only_sheet(shown, usual_sheet)
         else:
             name = _named_sheet([meta.name for meta in sheets], sheet)
         cells = load(name)
@@ -53,13 +56,18 @@ def read_sheet(file: BinaryIO, sheet: str | None, usual_sheet: str | None) -> Gr
     return Grid.of_rows(numbered, None, [say("read_sheet", sheet=name)])
 
 
+def _holds_numbers(rows: list[list[Any]]) -> bool:
+    """Whether a sheet could be the table, and is not blank or a page of notes."""
+    return sum(any(is_number(trim(str(cell))) for cell in row) for row in rows) > 1
+
+
 def _only_sheet(names: list[str], usual: str | None) -> str:
     if not names:
         raise StudyError("The workbook is empty.")
     if usual is not None and usual in names:
         return usual
     if len(names) > 1:
-        text = f"The workbook has {len(names)} sheets: {', '.join(names)}. Choose one with `sheet` or --sheet."
+        text = f"{len(names)} sheets could be the table: {', '.join(names)}. Choose one with `sheet` or --sheet."
         raise StudyError(Problem(text, ("sheet",)))
     return names[0]
 

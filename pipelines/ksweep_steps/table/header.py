@@ -14,12 +14,17 @@ from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.spec import Reading
 
 _ROWS_SEEN = 120
+_MOST_DETAILS = 10
 _UNIT = re.compile(
     r"[(\[（].*[)\]）]|.*[%‰$€£¥°℃].*|.*\bper\b.*|\w{1,4}/\w{1,4}|[kmcµ]?[gml][23²³]?|units?|years?|usd|eur"
     r"|[百千万亿]*(元|美元|人|吨|个|户|岁|年|天|次|米|公里|公顷|千克)",
     re.IGNORECASE,
 )
 _NAMES_ROWS = re.compile(r"id|name|country|region|state|city|sample|地区|省份|城市|国家|名称|姓名|编号", re.IGNORECASE)
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
 
 
 def _is_rule(row: list[str]) -> bool:
@@ -50,7 +55,7 @@ class Top:
         later = [self.rows[i] for i in sample]
         self.later = later
         self.width = median_high(self.widths[i] for i in sample)
-        self.usual = median_high(sum(map(bool, row)) for row in later)
+        self.usual = median_high(_filled(row) for row in later)
         self.numeric = [j for j, cells in enumerate(zip(*later, strict=True)) if self._mostly_numbers(cells)]
 
     def _mostly_numbers(self, cells: Sequence[str]) -> bool:
@@ -65,10 +70,15 @@ class Top:
         return [row[j] for j in self.numeric if not is_number(row[j]) and not is_absent(row[j], self.reading.na)]
 
     def is_sparse(self, row: list[str]) -> bool:
-        return self.usual > 1 and sum(map(bool, row)) <= max(1, self.usual // 2)
+        return self.usual > 1 and _filled(row) <= max(1, self.usual // 2)
+
+    def _is_comment(self, i: int) -> bool:
+        return self.rows[i][0].startswith("#") and self.widths[i] != self.width
 
     def _is_title(self, i: int) -> bool:
         row = self.rows[i]
+        if self._is_comment(i):
+            return True
         if self.numeric and len(self.words(row)) == len(self.numeric) > 1:
             return False
         if self.usual == 2 and not row[0] and self.words(row):
@@ -78,7 +88,11 @@ class Top:
     def _is_wording(self, row: list[str]) -> bool:
         """Whether a row has words and no numbers where the table has numbers, as names and units do."""
         words = self.words(row)
-        return not self.numbers(row) and (len(words) > 1 or any(_UNIT.fullmatch(word) for word in words))
+        if self.numbers(row):
+            return False
+        # One word across a named row, such as "pending", stands for its values.
+        varied = len(set(words)) > 1 or (len(words) > 1 and _filled(row) == len(words))
+        return varied or any(_UNIT.fullmatch(word) for word in words)
 
     def _ask(self, doubt: str) -> StudyError:
         advice = f"Set `header_row` to the {self.unit} that holds the column names, or to 0 if there is none."
@@ -91,21 +105,35 @@ class Top:
             return True
         cells = self.numbers(row)
         if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in cells):
-            return False
+            return self._is_scale(row)
         values = [int(cell) for cell in cells]
         steps = {b - a for a, b in pairwise(values)}
         years = all(1800 <= value <= 2100 for value in values) and (min(steps) > 0 or max(steps) < 0)
         series = len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values == [0, 1])
         if not years and not series:
-            return False
+            return self._is_scale(row)
         below = [cell for other in self.rows[i + 1 :] for cell in self.numbers(other)]
         alike = sum(bool(re.fullmatch("[0-9]{1,6}", c)) and min(values) <= 2 * int(c) <= 4 * max(values) for c in below)
         if not years and 2 * alike > len(below):
             raise self._ask(f"{self.unit.capitalize()} {self.lines[i]} could be column names or data.")
         return not years or 2 * sum(bool(re.fullmatch(r"(1[89]|20)\d\d", cell)) for cell in below) <= len(below)
 
+    def _is_scale(self, row: list[str]) -> bool:
+        """Whether a row's numbers are in order and dwarf all below them, as the wavelengths above spectra do."""
+        try:
+            scale = [float(cell) for cell in self.numbers(row)]
+            largest = max(abs(float(cell)) for other in self.later for cell in self.numbers(other))
+        except ValueError:
+            return False
+        ordered = len({a < b for a, b in pairwise(scale)}) == 1 and len(set(scale)) == len(scale)
+        return len(scale) > 2 and ordered and min(scale) > 20 * largest
+
     def _guess(self) -> tuple[int | None, int]:
         first = next((i for i in range(len(self.rows)) if not self._is_title(i)), 0)
+        # Export details, such as "Rows, 97", can be nearly as wide as a narrow table.
+        for i in range(first + 1, min(first + _MOST_DETAILS, len(self.rows))):
+            if self._heads_block(i) and all(_filled(row) < _filled(self.rows[i]) for row in self.rows[first:i]):
+                first = i
         row = self.rows[first]
         words = self.words(row)
         # One slip such as `12o` among numbers does not make a header of the first data row.
@@ -139,12 +167,17 @@ class Top:
         return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words)
 
     def _without_header(self, first: int) -> tuple[int | None, int]:
-        for i in range(first + 1, min(first + 10, len(self.rows))):
+        for i in range(first + 1, min(first + _MOST_DETAILS, len(self.rows))):
             if self._heads_block(i):
                 return i, i + 1
         while first and self.widths[first - 1] == self.width and self.numbers(self.rows[first - 1]):
             first -= 1
-        if first and self.adjoins[first] and (sum(map(bool, self.rows[first - 1])) > 1 or self.width == 2):
+        if (
+            first
+            and self.adjoins[first]
+            and not self._is_comment(first - 1)
+            and (_filled(self.rows[first - 1]) > 1 or self.width == 2)
+        ):
             raise self._ask(
                 f"{self.unit.capitalize()} {self.lines[first - 1]} has fewer cells than the rows below it, so it is "
                 "either a title, or a header above cells that were split at the wrong `delimiter`."
@@ -177,7 +210,7 @@ class Top:
     def _names(self, i: int) -> list[str]:
         """The names in a row. Merged cells above it supply those that are missing and tell repeats apart."""
         names = self.rows[i]
-        if not self.adjoins[i] or sum(map(bool, self.rows[i - 1])) < 2 or self.widths[i - 1] != self.widths[i]:
+        if not self.adjoins[i] or _filled(self.rows[i - 1]) < 2 or self.widths[i - 1] != self.widths[i]:
             return names
         joined, group = [], ""
         for above, name in zip(self.rows[i - 1], names, strict=True):

@@ -26,6 +26,8 @@ __all__ = ["prepare", "prepare_new", "read_new", "rows_of"]
 
 _Levels = dict[str, tuple[str, ...]]
 _MOST_PATTERNS = 10
+_LARGEST = 1e100
+"""Sums of squares stay finite below this."""
 
 
 def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Dataset:
@@ -59,7 +61,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
     filling = fit_filling(features, str(spec.missing)) if filled else None
     ids = _ids(shaped.table, roles.id)
     decisions = [*shaped.table.decisions, *roles.decisions]
-    if ids and (repeats := len(ids) - len(set(ids))):
+    if ids and (repeats := len(ids) - (columns[roles.id[0]].spellings if len(roles.id) == 1 else len(set(ids)))):
         decisions.append(say("prep_repeated_ids", count=repeats))
     if features.levels:
         decisions.append(say("prep_categorical", columns=list(features.levels)))
@@ -143,6 +145,12 @@ def _check_numbers(shaped: Reshaped, listed: dict[str, list[str]], categorical: 
         for name in names
         if name not in categorical and (fault := not_a_number(shaped.table, name, shaped.kept))
     ]
+    for name in listed["features"]:
+        values = shaped.table.columns[name].values
+        if values is not None and len(rows := np.flatnonzero((np.abs(values) > _LARGEST) & shaped.kept)):
+            place = shaped.table.place(int(rows[0]))
+            text = f"{values[rows[0]]:g} in column '{name}', {place}, is too large: the limit is {_LARGEST:g}. {cure}"
+            problems.append(Problem(text, ("features", name)))
     if problems:
         raise StudyError(*problems)
 

@@ -18,6 +18,7 @@ from ksweep_steps.table import formats
 from ksweep_steps.table.cells import parse
 from ksweep_steps.table.delimited import read_text
 from ksweep_steps.table.grid import pick
+from ksweep_steps.table.large import LARGE_BYTES, read_large
 from ksweep_steps.table.layout import cut
 from ksweep_steps.table.limits import check_bytes, check_shape
 from ksweep_steps.table.recipe import Recipe
@@ -53,7 +54,7 @@ def _read(path: Path, reading: Reading, expected: _Expected) -> Table:
             raise StudyError(
                 Problem(f"{path} is not a file." if path.exists() else f"There is no file {path}.", ("path",))
             )
-        check_bytes(path.stat().st_size)
+        check_bytes(size := path.stat().st_size)
         # The first bytes tell the format: many an export named .xls is text.
         with path.open("rb", buffering=0) as file:
             magic = file.read(4)
@@ -65,6 +66,9 @@ def _read(path: Path, reading: Reading, expected: _Expected) -> Table:
             if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
                 grid = formats.read_sheet(file, reading.sheet, expected.sheet)
             else:
+                if size > LARGE_BYTES and expected == _Expected() and (parts := read_large(file, reading)):
+                    return _build(*parts, reading, ".")
+                file.seek(0)
                 grid = read_text(file.read(), reading)
     except OSError as error:
         text = f"{path} cannot be opened: {error.strerror}. If another program has it open, close it there."
@@ -88,7 +92,7 @@ def table_from_frame(frame: pd.DataFrame, reading: Reading) -> Table:
 
 def _cells(series: pd.Series) -> Cells:
     if series.dtype.kind in "iuf" and not isinstance(series.dtype, pd.SparseDtype):
-        cells = pa.array(series, from_pandas=True)
+        cells = pa.array(series.astype("float32") if series.dtype == "float16" else series, from_pandas=True)
         # By way of text, single precision's 24.7 is the 24.7 of every other format.
         return cells.cast(pa.string()).cast(pa.float64()) if cells.type == pa.float32() else cells
     return pa.array(series.astype(str).where(series.notna()), pa.string(), from_pandas=True)

@@ -54,7 +54,7 @@ def mostly_empty(column: Column) -> bool:
 
 def _nearly_unique(column: Column) -> bool:
     rows = len(column.absent)
-    return pc.count_distinct(column.text).as_py() >= min(0.9 * rows, max(rows - 1, 2)) and not mostly_empty(column)
+    return column.spellings >= min(0.9 * rows, max(rows - 1, 2)) and not mostly_empty(column)
 
 
 def _counts_up(column: Column) -> bool:
@@ -89,7 +89,7 @@ def find_id(table: Table, taken: Collection[str] = ()) -> list[str]:
             if not _nearly_unique(column) or holds_dates(column) or pc.mean(pc.utf8_length(column.text)).as_py() > 80:
                 continue
             before = free[names[position - 1]] if position else None
-            if before and before.values is None and pc.count_distinct(column.text).as_py() < len(table):
+            if before and before.values is None and column.spellings < len(table):
                 pairs = pc.binary_join_element_wise(before.text, column.text, "\0")
                 if pc.count_distinct(pairs).as_py() == len(table):
                     return [names[position - 1], name]
@@ -193,6 +193,9 @@ def guess_roles(table: Table, ids: Collection[str]) -> dict[str, Guess]:
             for name, guess in guesses.items():
                 if guess.reason.code == code and table.columns[name].numeric and table.columns[name].distinct > 1:
                     guesses[name] = Guess("feature", say("role_measurement"))
+    categories = [name for name, guess in guesses.items() if guess.reason.code == "role_category"]
+    if len(categories) > 1 and all(guess.role != "feature" for guess in guesses.values()):
+        guesses |= {name: Guess("feature", guesses[name].reason) for name in categories}
     return guesses
 
 

@@ -42,7 +42,7 @@ def matching(text: Cells, pattern: str) -> Bools:
 def is_whole(values: Floats) -> bool:
     # The first few values spare most columns of measurements the full pass.
     parts = (values[:64], values)
-    return not any(((np.abs(part - np.rint(part)) > 0) | (np.abs(part) >= _EXACT_WHOLE)).any() for part in parts)
+    return not any(((np.floor(part) < part) | (np.abs(part) >= _EXACT_WHOLE)).any() for part in parts)
 
 
 def spread(count: int, most: int) -> Ints:
@@ -95,6 +95,11 @@ class Column:
         if self.values is not None and self.numeric and not self.spelt_as_code:
             return len(pd.unique(self.values[~self.absent]))
         return pc.count_distinct(self.labels).as_py()
+
+    @cached_property
+    def spellings(self) -> int:
+        """How many different cells there are as written, counting marks for a missing value."""
+        return pc.count_distinct(self.text).as_py()
 
     def series(self) -> Any:
         if self.values is None or not self.numeric or self.spelt_as_code:

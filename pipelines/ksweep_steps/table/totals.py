@@ -3,15 +3,17 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from ksweep_steps.table.cells import is_number
-from ksweep_steps.table.table import Cells, Table, as_text, matching
+from ksweep_steps.table.cells import is_number, marked
+from ksweep_steps.table.table import Cells, Table, as_text, trim
 
-_LABEL = (
-    r"(?i)^((grand |sub-?)?totals?|totale|sum|summe|gesamt|insgesamt|average|mean|overall"
-    r"|[合总小共總][ 　]*[计計]|总和|汇总|全[ 　]*国|平均值?|均值) ?[:：]?$"
-)
+_LABELS = [
+    *("total", "totals", "grand total", "subtotal", "sub-total", "totale", "sum", "summe", "gesamt", "insgesamt"),
+    *("average", "mean", "overall"),
+    *("合计", "总计", "小计", "共计", "合計", "總計", "总和", "汇总", "全国", "平均", "平均值", "均值"),
+]
 _LAST_ROWS = 3
 _FEWEST_ROWS = 3
 
@@ -32,10 +34,11 @@ def labelled_totals(columns: list[Cells]) -> dict[int, str]:
 
 def _label(columns: list[Cells], row: int) -> str | None:
     for column in columns:
-        cell = as_text(column[row : row + 1])[0].as_py()
+        cell = trim(str(column[row].as_py() or "")) if pa.types.is_string(column.type) else ""
         if cell and not is_number(cell):
+            called = re.sub(r"\W", "", cell.lower()) in (re.sub(r"\W", "", label) for label in _LABELS)
             # "Average" that comes again in its column is a grade.
-            once = re.match(_LABEL, cell) and pc.sum(pc.equal(as_text(column), cell)).as_py() == 1
+            once = called and pc.sum(pc.equal(as_text(column), cell)).as_py() == 1
             return cell if once else None
     return None
 
@@ -45,11 +48,12 @@ def summed_rows(table: Table) -> list[int]:
     numeric = [column.values for column in table.columns.values() if column.values is not None]
     hits = []
     for values in numeric:
-        if len(values) > _FEWEST_ROWS + 1 and np.fmin.reduce(values) >= 0:
-            top = float(np.fmax.reduce(values))
-            with np.errstate(over="ignore"):
-                rest = float(values.sum(where=values < top))
-            if abs(rest - top) < 1e-3 * top and (values > 0).sum() > _FEWEST_ROWS + 1:
+        top = float(np.fmax.reduce(values))
+        with np.errstate(all="ignore"):
+            # The first rows alone outweigh the largest value of nearly every column.
+            if np.nansum(np.abs(values[:1000])) > 2.01 * top or np.fmin.reduce(values) < 0:
+                continue
+            if abs(np.nansum(values) - 2 * top) < 1e-3 * top and (values > 0).sum() > _FEWEST_ROWS + 1:
                 hits.append(int(np.nanargmax(values)))
     return [row for row in sorted(set(hits)) if hits.count(row) >= max(2, len(numeric) / 2)]
 
@@ -59,5 +63,5 @@ def suspected_totals(table: Table) -> list[int]:
     names = next((column for column in table.columns.values() if column.values is None), None)
     if names is None:
         return []
-    rows = np.flatnonzero(matching(names.text, _LABEL))
+    rows = np.flatnonzero(marked(names.text, *_LABELS))
     return rows.tolist() if len(rows) and 2 * names.distinct > len(table) else []

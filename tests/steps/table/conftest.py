@@ -1,0 +1,29 @@
+import pytest
+
+from ksweep_steps.table.prepare import prepare
+from ksweep_steps.table.read import read_table
+from ksweep_steps.table.spec import DatasetSpec, Reading
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="表 1.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(save):
+    return lambda content, **reading: read_table(save(content), Reading(**reading))
+
+
+@pytest.fixture
+def prepared(save):
+    def prepared(content, also=(), **keys):
+        spec = DatasetSpec(**keys)
+        return prepare(read_table(save(content), spec), spec, also)
+
+    return prepared
