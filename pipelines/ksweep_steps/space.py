@@ -36,3 +36,8 @@ class Space:
             return self
         levels = {name: self.levels[name] for name in columns if name in self.levels}
         return Space(columns, np.ascontiguousarray(self.values[:, list(positions)]), levels)
+
+
+def sample_rows(rows: int, most: int, seed: int) -> Ints:
+    """Up to `most` positions, rising. For one seed, a smaller sample lies within a larger."""
+    return np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).permutation(rows)[:most])

@@ -39,6 +39,8 @@ class Partition:
     facts: dict[str, Any] = field(default_factory=dict)
     memberships: Floats | None = None
     """Rows by labels."""
+    exemplars: Ints | None = None
+    """The row at the centre of each label."""
 
 
 class Algorithm(Method):

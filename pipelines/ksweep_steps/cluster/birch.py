@@ -41,7 +41,9 @@ class Birch(Algorithm):
     def fit(self, job: Job, k: int) -> Partition:
         threshold, centres, merges, groups = job.shared
         if k > len(centres):
-            raise StudyError(f"birch made only {len(centres)} small groups. Lower its `threshold` from {threshold:.3g}.")
+            raise StudyError(
+                f"birch made only {len(centres)} small groups. Lower its `threshold` from {threshold:.3g}."
+            )
         labels = tree.cut(merges, k)
         return Partition(labels[groups], {"centres": centres, "labels": labels}, facts={"threshold": threshold})
 

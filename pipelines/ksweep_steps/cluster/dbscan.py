@@ -18,7 +18,9 @@ class Dbscan(Algorithm):
         None, gt=0, description="The radius of a neighbourhood. Default: the knee of the sorted k-distances."
     )
     min_samples: int | None = Field(
-        None, ge=1, description="Rows within eps, itself included, that make a row dense. Default: 2 x columns, 5 to 20."
+        None,
+        ge=1,
+        description="Rows within eps, itself included, that make a row dense. Default: 2 x columns, 5 to 20.",
     )
 
     def fit(self, job: Job, k: int) -> Partition:

@@ -30,5 +30,8 @@ class Fuzzy(Algorithm):
             if ((centres - before) ** 2).sum() < 1e-12 * variance:
                 break
         state = {"centres": centres + origin}
-        scores = {"fuzzy_objective": (weights * squares).sum(), "partition_coefficient": (degrees**2).sum() / len(points)}
+        scores = {
+            "fuzzy_objective": (weights * squares).sum(),
+            "partition_coefficient": (degrees**2).sum() / len(points),
+        }
         return Partition(self.predict(state, job.space), state, scores, memberships=degrees.T)

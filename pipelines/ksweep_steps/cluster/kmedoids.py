@@ -25,6 +25,7 @@ class Kmedoids(Algorithm):
     """Clusters around actual rows, with the least total distance. Outliers sway it less than k-means."""
 
     kind = "kmedoids"
+    backend = "scipy.spatial"
     distance: distances.Distance = "euclidean"
     starts: int | None = Field(
         None, ge=1, le=1000, description="PAM's own start, then random ones. Default: 30 up to 1,000 rows, and 3 above."
@@ -46,8 +47,8 @@ class Kmedoids(Algorithm):
             random = np.random.default_rng([job.seed, k])
             tries = [built[:k], *(random.choice(n, k, replace=False) for _ in range(starts - 1))]
             cost, medoids = min((improve(matrix, start) for start in tries), key=lambda found: found[0])
-            state = distances.landmarks(job.space, self.distance, np.sort(medoids), np.arange(k))
-            facts = {"starts": starts, "medoid_rows": np.sort(medoids)}
-            return Partition(self.predict(state, job.space), state, {"medoid_distance": cost / n}, facts)
+            state = distances.landmarks(job.space, self.distance, medoids, np.arange(k))
+            labels = self.predict(state, job.space)
+            return Partition(labels, state, {"medoid_distance": cost / n}, {"starts": starts}, exemplars=medoids)
 
         return threads.spread(fit, ks, n > 300)

@@ -22,8 +22,9 @@ class Moments:
     @property
     def between(self) -> Floats:
         """Each column's sum of squares between clusters."""
-        offsets = self.means - self.means[0]
-        return self.sizes @ (offsets - self.sizes @ offsets / self.sizes.sum()) ** 2
+        sizes, means = self.sizes[self.sizes > 0, None], self.means[self.sizes > 0]
+        offsets = means - means[:1]
+        return (sizes * (offsets - (sizes * offsets).sum(axis=0) / sizes.sum()) ** 2).sum(axis=0)
 
 
 @kernel
@@ -48,9 +49,9 @@ def _accumulate(points: Any, labels: Any, sizes: Any, anchors: Any, means: Any, 
                 radii[row] += gap * gap
 
 
-def moments(points: Floats, labels: Ints) -> Moments:
-    """`labels` count from 0 with none unused; rows labelled -1 are passed over."""
-    k, points = int(labels.max()) + 1, np.require(points, np.float64, "CAW")
+def moments(points: Floats, labels: Ints, k: int) -> Moments:
+    """`labels` count from 0; rows labelled -1 are passed over. An empty cluster's means are NaN."""
+    points = np.require(points, np.float64, "CAW")
     (sizes, anchors), (means, squares) = np.zeros((2, k), np.int64), np.zeros((2, k, points.shape[1]))
     radii = np.zeros(len(points))
     _accumulate(points, np.require(labels, np.int16, "CAW"), sizes, anchors, means, squares, radii)

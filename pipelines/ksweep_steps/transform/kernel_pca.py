@@ -40,7 +40,9 @@ class KernelPca(Reduction):
         origin = values.mean(axis=0) * (self.kernel == "rbf")  # rbf ignores a shift, but its rounding does not
         state = {"rows": values, "origin": origin, "gamma": np.array(self.gamma or 1 / values.var(axis=0).sum())}
         similarity = self._similarity(values, state)
-        model = KernelPCA(self.components, kernel="precomputed", remove_zero_eig=True, random_state=seed).fit(similarity)
+        model = KernelPCA(self.components, kernel="precomputed", remove_zero_eig=True, random_state=seed).fit(
+            similarity
+        )
         weights = model.eigenvectors_ / np.sqrt(model.eigenvalues_)
         return state | {"centre": similarity.mean(axis=0), "weights": weights - weights.mean(axis=0)}
 

@@ -27,7 +27,9 @@ class Onehot(Step):
 
     def _chosen(self, space: Space) -> list[str]:
         if not space.levels:
-            raise StudyError("No feature is categorical. List text columns in `dataset.features`, codes in `categorical`.")
+            raise StudyError(
+                "No feature is categorical. List text columns in `dataset.features`, codes in `categorical`."
+            )
         names = list(space.levels)
         chosen = [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
         for name in chosen:

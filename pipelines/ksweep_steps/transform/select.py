@@ -24,7 +24,10 @@ class Select(Step):
     def apply(self, state: State, space: Space) -> Space:
         found = {}
         with collecting() as attempt:
-            for key, names in (("columns", space.columns if self.columns is None else self.columns), ("drop", self.drop)):
+            for key, names in (
+                ("columns", space.columns if self.columns is None else self.columns),
+                ("drop", self.drop),
+            ):
                 with attempt(key):
                     found[key] = find_columns(names, space.columns, what="feature at this step named")
         if not (kept := [i for i in dict.fromkeys(found["columns"]) if i not in found["drop"]]):

@@ -18,5 +18,7 @@ def catalogue(language: str) -> dict[str, str]:
 def tell(code: str, args: Mapping[str, Any] | None = None, language: str = "en") -> str:
     """The text for `code`, with its blanks filled. A list becomes an enumeration."""
     texts = catalogue(language)
-    blanks = {k: texts["comma"].join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in (args or {}).items()}
+    blanks = {
+        k: texts["comma"].join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in (args or {}).items()
+    }
     return texts[code].format_map(blanks)

@@ -1,0 +1,146 @@
+"""The one rule that recommends a candidate, and its reasons."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ksweep_steps.evaluate import borders, structure
+from ksweep_steps.evaluate.agreement import adjusted_rand, cross_table
+from ksweep_steps.evaluate.candidate import Candidate
+from ksweep_steps.evaluate.scores import Scores
+from ksweep_steps.message import Message, say
+
+LEAST_COVERAGE = 0.75
+STABLE = 0.75
+_FINALISTS = 6
+_SAME, _CLOSE = 0.9, 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The best of each pipeline, the winner first."""
+
+    entrants: list[Candidate]
+    reasons: list[Message]
+
+
+def sound(candidate: Candidate) -> bool:
+    clustering = candidate.clustering
+    divided = borders.real_clusters(clustering).sum() >= 2 and candidate.scores.merit is not None
+    return bool(divided) and borders.coverage(clustering) >= LEAST_COVERAGE
+
+
+def _mean(scores: Iterable[Scores], of: Callable[[Scores], float | None]) -> float:
+    values = [value for item in scores if (value := of(item)) is not None]
+    return round(float(np.mean(values)), 10) if values else -1.0  # rounded, so that rounding error breaks no tie
+
+
+def _separation(scores: Iterable[Scores]) -> float:
+    return max(_mean(scores, lambda item: item.get("separation")), 0)
+
+
+def _silhouette(scores: Iterable[Scores]) -> float:
+    return _mean(scores, lambda item: item.merit)
+
+
+def _ranked(candidates: Iterable[Candidate], judged: Callable[[Candidate], list[Scores]]) -> list[Candidate]:
+    """The rule: sound first, then by thin borders where there are any, then by silhouette, then in the spec's order."""
+
+    def standing(item: Candidate) -> tuple[bool, bool, float, float]:
+        return item.algorithm.fitted, sound(item), _separation(judged(item)), _silhouette(judged(item))
+
+    return sorted(candidates, key=standing, reverse=True)
+
+
+def _own(candidate: Candidate) -> list[Scores]:
+    return [candidate.scores]
+
+
+def _everywhere(candidate: Candidate) -> list[Scores]:
+    """Two pipelines with the same steps share their scores, and count once."""
+    return list({id(scores): scores for scores in candidate.elsewhere.values()}.values())
+
+
+def leaders(
+    candidates: Sequence[Candidate], by: Callable[[Candidate], object] = lambda c: c.pipeline
+) -> list[Candidate]:
+    """The best of each pipeline in its own space, in the spec's order."""
+    best: dict[object, Candidate] = {}
+    for candidate in _ranked(candidates, _own):
+        best.setdefault(by(candidate), candidate)
+    return [candidate for candidate in candidates if best[by(candidate)] is candidate]
+
+
+def shortlist(candidates: Sequence[Candidate], fitting: Sequence[Candidate]) -> list[Candidate]:
+    """Each pipeline's best, free and within `choose`; given labels; and other algorithms' best while there is room."""
+    finalists = dict.fromkeys([*leaders(fitting), *leaders(candidates)])
+    for candidate in _ranked(leaders(fitting, lambda c: (c.pipeline, c.method)), _own):
+        if not candidate.algorithm.fitted or (len(finalists) < _FINALISTS and sound(candidate)):
+            finalists[candidate] = None
+    return [candidate for candidate in candidates if candidate in finalists]
+
+
+def agreement(a: Candidate, b: Candidate) -> float:
+    return adjusted_rand(cross_table(a.clustering.labels, b.clustering.labels))
+
+
+def _within_pipeline(winner: Candidate, rivals: Sequence[Candidate]) -> Iterable[Message]:
+    if not sound(winner):
+        yield say("why_unsound", name=winner.name)
+        return
+    others = [item for item in _ranked(rivals, _own) if item is not winner and sound(item)]
+    silhouette = winner.scores.get("silhouette")
+    if not others:
+        yield say("why_only", pipeline=winner.pipeline, silhouette=silhouette)
+    elif _separation(_own(winner)):
+        thin = sum(ratio is not None and ratio < borders.THIN for ratio in winner.scores.borders)
+        yield say("why_borders", pipeline=winner.pipeline, k=winner.k, thin=thin, silhouette=silhouette)
+    else:
+        yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=silhouette)
+        close = (item for item in others if _silhouette(_own(winner)) - _silhouette(_own(item)) < _CLOSE)
+        if rival := next((item for item in close if agreement(winner, item) < _SAME), None):
+            yield say("why_close", other=rival.name, silhouette=rival.scores.get("silhouette"))
+
+
+def _between_pipelines(winner: Candidate, others: Sequence[Candidate]) -> Iterable[Message]:
+    mine, theirs = _everywhere(winner), _everywhere(others[0])
+    if _separation(mine) > _separation(theirs):
+        yield say("why_borders_everywhere", other=others[0].name)
+    elif agreement(winner, others[0]) < 1:
+        lead = _silhouette(mine) - _silhouette(theirs)
+        code = "why_everywhere" if lead >= _CLOSE else "why_too_close"
+        yield say(code, silhouette=_silhouette(mine), other=others[0].name, other_silhouette=_silhouette(theirs))
+    indices = {other: agreement(winner, other) for other in others}
+    if same := [other.name for other, index in indices.items() if index >= _SAME]:
+        yield say("why_same", others=same, index=min(index for index in indices.values() if index >= _SAME))
+    if different := [other for other, index in indices.items() if index < _SAME]:
+        yield say("why_different", other=different[0].name, index=indices[different[0]])
+    for space, scores in winner.elsewhere.items():
+        ahead = [other for other in different if _silhouette([other.elsewhere[space]]) > _silhouette([scores]) + _CLOSE]
+        if ahead:
+            yield say("why_depends", space=space, other=ahead[0].name)
+            break
+
+
+def contest(candidates: Sequence[Candidate]) -> Contest:
+    """The leaders must have been scored in every space."""
+    winner, *others = entrants = _ranked(leaders(candidates), _everywhere)
+    reasons = list(_within_pipeline(winner, [item for item in candidates if item.pipeline == winner.pipeline]))
+    if others := [other for other in others if sound(other)]:
+        reasons += _between_pipelines(winner, others)
+    if winner.stability and np.isfinite(jaccard := winner.stability.jaccard).any():
+        code = "why_stable" if np.nanmin(jaccard) >= STABLE else "why_unstable"
+        reasons.append(say(code, low=np.nanmin(jaccard), high=np.nanmax(jaccard), resamples=winner.stability.resamples))
+    return Contest(entrants, reasons)
+
+
+def has_structure(tests: dict[str, structure.NullTest], best: Candidate) -> tuple[bool | None, Message]:
+    if not tests:
+        return None, say("why_untested")
+    pipeline = min(tests, key=lambda name: (tests[name].p, name != best.pipeline))
+    if (p := tests[pipeline].p) > structure.LEVEL:
+        return False, say("why_continuum", p=p)
+    if best.pipeline in tests and tests[best.pipeline].p <= structure.LEVEL:
+        return True, say("why_structure", p=tests[best.pipeline].p)
+    return True, say("why_structure_elsewhere", p=p, pipeline=pipeline)

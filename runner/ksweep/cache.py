@@ -1,0 +1,95 @@
+"""Computed values by key. The cache is disposable: a damaged or unwritable entry is simply a miss."""
+
+import hashlib
+import io
+import os
+import re
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from ksweep_steps.errors import StudyError
+
+MISS: Any = object()
+_DEFAULT_LIMIT_GB = 2.0
+_OURS = re.compile(r"[0-9a-f]{64}\.(joblib|[0-9a-f]{32}\.part)")
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.root = Path(os.environ.get("KSWEEP_CACHE") or platformdirs.user_cache_dir("ksweep", appauthor=False))
+        self.downloads, self._steps = self.root / "downloads", self.root / "steps"
+        try:
+            self.limit = float(os.environ.get("KSWEEP_CACHE_GB") or _DEFAULT_LIMIT_GB) * 1e9
+        except ValueError:
+            raise StudyError("KSWEEP_CACHE_GB must be a number of gigabytes, such as 2.") from None
+        self._grown = False
+
+    def _file(self, key: str) -> Path:
+        return self._steps / f"{key}.joblib"
+
+    def __contains__(self, key: str) -> bool:
+        return os.access(self._file(key), os.R_OK)
+
+    def load(self, key: str) -> Any:
+        """The value, or MISS. An entry is a checksum of key and content, then what joblib wrote."""
+        try:
+            entry = memoryview(self._file(key).read_bytes())
+        except OSError:
+            return MISS
+        if entry[:32] != _checksum(key, entry[32:]):
+            return MISS
+        with suppress(OSError):
+            os.utime(self._file(key))
+        import joblib
+
+        return joblib.load(io.BytesIO(entry[32:]))
+
+    def save(self, key: str, value: Any) -> None:
+        import joblib
+
+        joblib.dump(value, buffer := io.BytesIO())
+        content, part = buffer.getbuffer(), self._steps / f"{key}.{uuid.uuid4().hex}.part"
+        if len(content) > self.limit:
+            return
+        try:
+            self._steps.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with part.open("wb") as stream:
+                stream.writelines([_checksum(key, content), content])
+            part.replace(self._file(key))
+            self._grown = True
+        except OSError:
+            with suppress(OSError):
+                part.unlink()
+
+    def entries(self) -> list[tuple[float, int, str]]:
+        """Last use, size and path of each file of ours, oldest first. Other files in the folder are not ours to touch."""
+        found = []
+        with suppress(OSError):
+            for item in os.scandir(self._steps):
+                with suppress(OSError):
+                    if _OURS.fullmatch(item.name):
+                        found.append((item.stat().st_mtime, item.stat().st_size, item.path))
+        return sorted(found)
+
+    def evict(self, limit: float | None = None) -> None:
+        """Remove the entries longest unused until the rest fit, and what killed runs left half-written."""
+        if limit is None and not self._grown:
+            return
+        entries = self.entries()
+        excess = sum(size for _, size, _ in entries) - (self.limit if limit is None else limit)
+        for used, size, path in entries:
+            if excess > 0 or (path.endswith(".part") and used < time.time() - 3600):
+                with suppress(OSError):
+                    Path(path).unlink()
+                    excess -= size
+
+
+def _checksum(key: str, content: memoryview) -> bytes:
+    digest = hashlib.sha256(key.encode())
+    digest.update(content)
+    return digest.digest()

@@ -1,0 +1,133 @@
+"""Runs a plan to its verdict: candidates first, then the evidence, which is spent on the finalists."""
+
+from dataclasses import dataclass
+
+from ksweep.check import check
+from ksweep.engine import Engine
+from ksweep.plan import Plan, PlannedCandidate
+from ksweep.texts import tell
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.evaluate import choice_of_k, findings, stability, structure, verdict
+from ksweep_steps.evaluate.candidate import Candidate, Pipeline
+from ksweep_steps.fitting import Shared
+from ksweep_steps.message import Message
+from ksweep_steps.table.dataset import Dataset
+
+ORIGINAL = "(standardised original)"
+
+
+@dataclass(frozen=True, eq=False)
+class ChoiceOfK:
+    pipeline: str
+    method: str
+    picks: list[choice_of_k.Pick]
+    gap: list[choice_of_k.Simulated]
+    prediction_strength: list[choice_of_k.Simulated]
+
+
+@dataclass(frozen=True, eq=False)
+class Conclusion:
+    dataset: Dataset
+    pipelines: list[Pipeline]
+    candidates: list[Candidate]
+    skipped: dict[PlannedCandidate, Message]
+    trees: dict[tuple[str, str], Shared]
+    finalists: list[Candidate]
+    best: verdict.Contest
+    chosen: verdict.Contest
+    tests: dict[str, structure.NullTest]
+    choices: list[ChoiceOfK]
+    findings: list[findings.Finding]
+
+
+def _candidates(
+    plan: Plan, engine: Engine, skipped: dict[PlannedCandidate, Message]
+) -> dict[Candidate, PlannedCandidate]:
+    wanted = [item for item in plan.candidates if item not in skipped]
+    engine.run(item.fit for item in wanted)
+    skipped |= {item: engine[item.fit] for item in wanted if isinstance(engine[item.fit], Message)}
+    if not (wanted := [item for item in wanted if item not in skipped]):
+        reasons = dict.fromkeys(tell(reason.code, reason.args) for reason in skipped.values())
+        raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
+    engine.run(node for item in wanted for node in (item.scores, item.truth) if node)
+    return {
+        Candidate(
+            item.name,
+            item.pipeline.name,
+            item.method.name,
+            item.method.algorithm,
+            engine[item.fit],
+            engine[item.scores],
+            engine[item.truth] if item.truth else None,
+        ): item
+        for item in wanted
+    }
+
+
+def _weigh(plan: Plan, engine: Engine, finalists: dict[Candidate, PlannedCandidate]) -> None:
+    """Score each finalist in every space, and resample it."""
+    spaces = {item.pipeline.name: item.pipeline.stages[-1] for item in finalists.values()} | {
+        ORIGINAL: plan.standardised
+    }
+    elsewhere = {
+        (candidate, name): plan.score(name, stage, "gower" if engine[stage].space.levels else "euclidean", item.fit)
+        for name, stage in spaces.items()
+        for candidate, item in finalists.items()
+    }
+    resamples = {candidate: plan.resamples(item) for candidate, item in finalists.items() if candidate.k > 1}
+    engine.run([*elsewhere.values(), *(node for nodes in resamples.values() for node in nodes)])
+    for (candidate, name), node in elsewhere.items():
+        candidate.elsewhere[name] = engine[node]
+    for candidate, nodes in resamples.items():
+        candidate.stability = stability.combine([engine[node] for node in nodes]) if nodes else None
+
+
+def _choice(
+    plan: Plan, engine: Engine, leader: Candidate, planned: dict[Candidate, PlannedCandidate], simulate: bool
+) -> ChoiceOfK:
+    own = [item for item in planned if item.pipeline == leader.pipeline and item.algorithm.takes_k] or [leader]
+    method = leader.method if leader.algorithm.takes_k else own[0].method
+    mixture = next((item.method for item in [leader, *own] if "bic" in item.scores.values), None)
+    curves: dict[str, dict[int, float]] = {}
+    for item in own:
+        for name in item.scores.values:
+            if item.method == (mixture if name == "bic" else method) and (value := item.scores.get(name)) is not None:
+                curves.setdefault(name, {})[item.k] = value
+    rules = plan.rules(planned[leader].pipeline, max(item.k for item in own) if simulate else 0)
+    engine.run(node for nodes in rules for node in nodes)
+    gaps, strengths = ([engine[node] for node in nodes if engine[node]] for nodes in rules)
+    return ChoiceOfK(leader.pipeline, method, choice_of_k.picks(curves, gaps, strengths), gaps, strengths)
+
+
+def conclude(plan: Plan, engine: Engine) -> Conclusion:
+    dataset, choose = engine[plan.dataset], plan.spec.choose
+    skipped = check(plan, dataset)
+    engine.run(stage for item in plan.pipelines for stage in item.stages)
+    planned = _candidates(plan, engine, skipped)
+    candidates = list(planned)
+    if not (fitting := [c for c, item in planned.items() if item.fits(choose) and choose.k in (None, c.k)]):
+        why = [tell(r.code, r.args) for item, r in skipped.items() if item.fits(choose) and choose.k in (None, item.k)]
+        raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
+
+    finalists = verdict.shortlist(candidates, fitting)
+    _weigh(plan, engine, {candidate: planned[candidate] for candidate in finalists})
+    best, chosen = verdict.contest(candidates), verdict.contest(fitting)
+    winners = best.entrants[0], chosen.entrants[0]
+
+    nulls = {item.name: plan.nulls(item) for item in plan.pipelines}
+    engine.run(node for nodes in nulls.values() for node in nodes)
+    tests = structure.test(
+        {name: [engine[n] for n in nodes] for name, nodes in nulls.items() if nodes and engine[nodes[0]]}
+    )
+    shown = {winner.pipeline for winner in winners}
+    choices = [
+        _choice(plan, engine, leader, planned, leader.pipeline in shown) for leader in verdict.leaders(candidates)
+    ]
+
+    pipelines = [Pipeline(item.name, item.steps, [engine[stage] for stage in item.stages]) for item in plan.pipelines]
+    shared = {(item.pipeline.name, item.method.name): engine[item.shared] for item in planned.values() if item.shared}
+    trees = {names: tree for names, tree in shared.items() if tree.facts}
+    found = findings.find(
+        pipelines, candidates, *winners, plan.study.auto, lambda rows: dataset.ids_of(dataset.used[rows])
+    )
+    return Conclusion(dataset, pipelines, candidates, skipped, trees, finalists, best, chosen, tests, choices, found)

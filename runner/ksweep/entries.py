@@ -1,0 +1,80 @@
+"""A step or an algorithm as a spec writes it: a name, a name with options, and lists that sweep an option."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic
+
+from pydantic import TypeAdapter
+
+from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.method import M, Method, on_offer
+from ksweep_steps.names import listing, suggest
+
+MOST_CANDIDATES = 1000
+
+
+@dataclass(frozen=True)
+class Entry(Generic[M]):
+    variants: list[M]
+    swept: tuple[str, ...] = ()
+
+
+def takes_list(method: type[Method], option: str) -> bool:
+    """Whether a list is this option's value, rather than a sweep of it."""
+    return option not in method.model_fields or "list[" in str(method.model_fields[option].annotation)
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return "+".join(value) if len(value) <= 3 else f"{len(value)} names"
+    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@cache
+def _validator(method: type[Method]) -> TypeAdapter[Any]:
+    """Validates `{kind: options}`, so that the location of a fault is the path through the spec."""
+    return TypeAdapter(dict[str, method])  # type: ignore[valid-type]
+
+
+def _options(method: type[Method], value: Any) -> dict[str, Any]:
+    short = method.shorthand
+    if isinstance(value, dict):
+        is_mapping = short and "dict[" in str(method.model_fields[short].annotation)
+        if not is_mapping or isinstance(value.get(short), dict):
+            return {key: item for key, item in value.items() if item is not None}
+    if value is None:
+        return {}
+    if short is None:
+        raise ValueError(f"Name the option, as in `{method.kind}: {{option: value}}`: {listing(method.model_fields)}.")
+    return {short: value}
+
+
+def parse(base: type[M], written: Any) -> Entry[M]:
+    methods, what = on_offer(base), "algorithm" if base is Algorithm else "step"
+    if hasattr(written, "get_params") and not isinstance(written, type):
+        from ksweep_steps.external import ExternalAlgorithm, ExternalStep
+
+        return Entry([(ExternalAlgorithm if base is Algorithm else ExternalStep)(estimator=written)])  # type: ignore[list-item]
+    if isinstance(written, str):
+        written = {written: None}
+    if not isinstance(written, dict) or len(written) != 1:
+        raise ValueError(
+            f"Each {what} is one name, after a dash of its own; its options are indented further below it."
+        )
+    ((kind, value),) = written.items()
+    if kind not in methods:
+        ward = what == "algorithm" and str(kind).lower().startswith("ward")
+        hint = "Did you mean `hierarchical: ward.D2`?" if ward else suggest(str(kind), methods)
+        raise ValueError(f"There is no {what} '{kind}'. {hint}")
+    method = methods[kind]
+    options = _options(method, value)
+    swept = {key: items for key, items in options.items() if isinstance(items, list) and not takes_list(method, key)}
+    if not 0 < (count := math.prod(map(len, swept.values()))) <= MOST_CANDIDATES:
+        raise ValueError(f"A sweep needs from 1 to {MOST_CANDIDATES:,} combinations of values; this has {count:,}.")
+    variants = [
+        _validator(method).validate_python({kind: options | dict(zip(swept, values, strict=True))})[kind]
+        for values in itertools.product(*swept.values())
+    ]
+    return Entry(variants, tuple(swept))

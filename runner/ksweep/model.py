@@ -1,0 +1,103 @@
+"""The chosen candidate, ready for new rows. It is saved as plain JSON, never as a pickle."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ksweep.plain import plain
+from ksweep.stored import FORMAT
+from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.errors import StudyError
+from ksweep_steps.method import Method, State, on_offer
+from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.transform.base import Step
+
+if TYPE_CHECKING:
+    from ksweep.conclude import Conclusion
+
+_FAR = 0.5
+"""A value is far outside when it passes the original range by this share of that range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: dict[str, Any]
+    steps: list[tuple[Step, State]]
+    algorithm: Algorithm
+    state: State
+    numbers: Ints
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, found: "Conclusion") -> "Model":
+        chosen = found.chosen.entrants[0]
+        pipeline = next(item for item in found.pipelines if item.name == chosen.pipeline)
+        clustering, values = chosen.clustering, found.dataset.features.values
+        state, numbers = clustering.state, clustering.numbers
+        if not state:
+            state = chosen.algorithm.remember(pipeline.stages[-1].space, clustering.labels)
+            numbers = np.arange(clustering.k + 1)
+        steps = [(step, stage.state) for step, stage in zip(pipeline.steps, pipeline.stages[1:], strict=True)]
+        return cls(
+            found.dataset.recipe, steps, chosen.algorithm, state, numbers, values.min(axis=0), values.max(axis=0)
+        )
+
+    def refusal(self) -> str | None:
+        kind = next((step.kind for step, _ in self.steps if not step.predicts), None)
+        return kind and (
+            f"The chosen pipeline has a {kind} step, which places only the rows that it was fitted on and has no "
+            "formula for new ones. Choose a pipeline with pca instead."
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        methods: list[tuple[Method, State]] = [*self.steps, (self.algorithm, self.state)]
+        refusal = self.refusal()
+        if any(hasattr(method, "estimator") for method, _ in methods):
+            refusal = refusal or "It uses a scikit-learn object, which is code. Call `predict` on the result in Python."
+        if refusal:
+            return {"format": FORMAT, "refusal": refusal}
+        *steps, algorithm = ({"kind": m.kind, "params": m.params(), "state": state} for m, state in methods)
+        rest = {"recipe": self.recipe, "numbers": self.numbers, "low": self.low, "high": self.high}
+        return plain({"format": FORMAT, "steps": steps, "algorithm": algorithm, **rest})
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Model":
+        if "refusal" in saved:
+            raise StudyError(f"This study cannot assign new rows. {saved['refusal']}")
+
+        def restore(base: Any, part: dict[str, Any]) -> tuple[Any, State]:
+            method = on_offer(base)[part["kind"]].model_validate(part["params"])
+            return method, {name: np.array(values) for name, values in part["state"].items()}
+
+        steps, arrays = (
+            [restore(Step, step) for step in saved["steps"]],
+            (saved[key] for key in ("numbers", "low", "high")),
+        )
+        return cls(saved["recipe"], steps, *restore(Algorithm, saved["algorithm"]), *map(np.array, arrays))
+
+    def label(self, space: Space) -> Ints:
+        """Cluster numbers for rows of the pipeline's space."""
+        found = self.algorithm.predict(self.state, space)
+        return np.append(self.numbers, 0)[np.minimum(found, len(self.numbers))]
+
+    def assign(self, features: Space) -> Ints:
+        """Cluster numbers; -1 for a row that a step is undefined for, such as the log of 0."""
+        if refusal := self.refusal():
+            raise StudyError(f"This study cannot assign new rows. {refusal}")
+        labels, rows, space = np.full(len(features), -1), np.arange(len(features)), features
+        for step, state in self.steps:
+            if len(rows):
+                with step.running():
+                    space = step.apply(state, space)
+                defined = np.isfinite(space.values).all(axis=1)
+                rows, space = rows[defined], space.rows(defined)
+        if len(rows):
+            labels[rows] = self.label(space)
+        return labels
+
+    def far(self, features: Space) -> np.ndarray:
+        """Rows by columns: values far outside the original data, and categories that it did not have."""
+        margin = np.where([name in features.levels for name in features.columns], 0, _FAR * (self.high - self.low))
+        return (features.values < self.low - margin) | (features.values > self.high + margin)

@@ -1,0 +1,1 @@
+"""Pages and documents. They read stored results and compute no statistic."""

@@ -1,0 +1,22 @@
+"""The `report` part of a spec. Every run loads this, so it imports nothing heavy."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ksweep_steps.options import Names, Options
+
+
+class ClusterNames(Options):
+    by: str = Field(description="The numeric feature or `describe` column whose mean orders the clusters.")
+    labels: Names = Field(min_length=1, description="The names, by rising mean. They apply where k is their number.")
+
+
+class ReportOptions(Options):
+    language: Literal["en", "zh"] = Field("en", description="The language of the report.")
+    map: str | None = Field(None, description="`world`, or a GeoJSON file relative to the spec.")
+    names: ClusterNames | None = Field(None, description="Names for the clusters. Default: generated descriptions.")
+
+    @property
+    def map_file(self) -> str | None:
+        return None if self.map in (None, "world") else self.map

@@ -1,0 +1,152 @@
+"""One run of one study, from plan to files. An unchanged study is found whole in the cache."""
+
+import logging
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from ksweep import folder, source
+from ksweep.cache import MISS, Cache
+from ksweep.engine import Engine
+from ksweep.graph import digest
+from ksweep.model import Model
+from ksweep.plain import encode
+from ksweep.plan import Plan
+from ksweep.stored import FORMAT, Stored
+from ksweep.study import Study
+from ksweep.versions import fingerprint, versions
+from ksweep.workers import Workers
+from ksweep_steps import threads
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.method import one_thread
+
+log = logging.getLogger("ksweep")
+_MOST_MAP_BYTES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    files: dict[str, bytes]
+    record: dict[str, Any]
+    """What run.json says, but for paths."""
+    plan: Plan
+    model: Model | None
+    """Kept where the files cannot hold it."""
+
+    def stored(self) -> Stored:
+        return Stored((self.files | {"run.json": encode(self.record)}).get)
+
+    def default_folder(self) -> Path:
+        """outputs/<spec name>, unless that holds the results of another spec of the same name."""
+        path, file = Path("outputs", self.plan.study.name), self.plan.study.file
+        if not file:
+            return path
+        tag = folder.sha256(os.fsencode(file.resolve()))[:6]
+        for place in (path, path.with_name(f"{path.name}-{tag}")):
+            if folder.claim(place, _relative(file, place)):
+                break
+        return place
+
+    def save(self, path: Path) -> None:
+        paths = {"spec_file": self.plan.study.file, "data_file": self.plan.source.file}
+        record = self.record | {key: file and _relative(file, path) for key, file in paths.items()}
+        for kept in folder.write(path, self.files, record):
+            log.warning("You had edited a result file; your version is kept as %s", kept)
+
+
+def _relative(file: Path, start: Path) -> str:
+    """Relative, so that a folder can be moved with its project, and names no home folder when it is sent on."""
+    try:
+        return Path(os.path.relpath(file.resolve(), start.resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return file.resolve().as_posix()
+
+
+def _map(study: Study) -> dict[str, bytes]:
+    if not (written := study.spec.report.map_file):
+        return {}
+    try:
+        if study.path(written).stat().st_size > _MOST_MAP_BYTES or not study.path(written).is_file():
+            raise StudyError(
+                Problem(f"The map must be a file of at most {_MOST_MAP_BYTES:,} bytes.", ("report", "map"))
+            )
+        content = study.path(written).read_bytes()
+    except (OSError, ValueError):
+        raise StudyError(
+            Problem(f"map is `world` or a GeoJSON file, and {written} cannot be read.", ("report", "map"))
+        ) from None
+    if b'"features"' not in content:  # it is copied into the results, so a spec must not be able to name just any file
+        raise StudyError(Problem(f"{written} is not a GeoJSON FeatureCollection.", ("report", "map")))
+    return {"map.geojson": content}
+
+
+def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
+    from ksweep import details, results, sheets
+    from ksweep.conclude import conclude
+
+    with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
+        found = conclude(plan, engine)
+        log.info("gather the results")
+        model = Model.of(found)
+        return {
+            "results.json": encode(results.build(plan, found), indent=1),
+            "details.json": encode(details.build(found, plan.spec.seed)),
+            "labels.csv": sheets.labels(found),
+            "members.csv": sheets.members(found),
+            "model.json": encode(model.to_json()),
+        }, model
+
+
+def _report(run: Run, cache: Cache, key: str) -> bytes:
+    if (page := cache.load(key)) is MISS:
+        from ksweep.report.page import render
+
+        log.info("write the report")
+        page = render(run.stored()).encode(errors="replace")
+        cache.save(key, page)
+    return page
+
+
+def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> Run:
+    start, cache, spec = perf_counter(), Cache(), study.spec
+    engine, model = Engine(cache, workers), None
+    with study.locating():
+        plan, maps = Plan(study, source.find(study, data)), _map(study)
+        steps, names = plan.steps(), [(item.name, item.fit) for item in plan.candidates]
+        by = spec.report.names and spec.report.names.by  # it is checked against the table
+        key = digest(
+            fingerprint("ksweep"), steps, names, study.auto, spec.k, spec.choose, spec.evidence, spec.expect, by
+        )
+        external = any(
+            hasattr(m, "estimator") for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm)
+        )
+        if external or (found := cache.load(key)) is MISS:
+            files, model = _compute(plan, engine)
+            found = files, len(engine.asked)
+            if not external:
+                cache.save(key, found)
+        files, total = found
+        record = {
+            "format": FORMAT,
+            "title": study.title,
+            "spec": "".join(
+                line for line in study.text.splitlines(True) if not line.startswith("# yaml-language-server")
+            ),
+            "dataset": spec.dataset.model_dump(mode="json", exclude_defaults=True),
+            "report": spec.report.model_dump(mode="json", exclude_defaults=True),
+            "data": {"name": plan.source.name, "sha256": plan.source.sha256},
+            "versions": versions(),
+        }
+        run = Run(files | maps, record, plan, model if external else None)
+        if report:
+            run.files["report.html"] = _report(run, cache, digest(key, record, [*map(folder.sha256, maps.values())]))
+    cache.evict()
+    record["steps"] = {"computed": len(engine.computed), "cached": total - len(engine.computed)}
+    record["computed"] = Counter(engine.computed.values())
+    record["timings"] = {
+        label: round(s, 4) for label, s in [("total", perf_counter() - start), *engine.seconds.items()]
+    }
+    return run

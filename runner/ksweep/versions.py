@@ -1,0 +1,33 @@
+"""What results depend on besides the spec and the data. Finding it out imports no library."""
+
+import hashlib
+import platform
+from contextlib import suppress
+from functools import cache
+from importlib import import_module, metadata
+from pathlib import Path
+
+_LIBRARIES = (
+    *("ksweep", "numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib", "fastcluster", "umap-learn", "pydantic"),
+    *("pyarrow", "charset-normalizer", "clevercsv", "python-calamine", "pyreadstat", "simpleeval", "vl-convert-python"),
+)
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found
+
+
+@cache
+def fingerprint(package: str) -> str:
+    """A hash of the package's source, of the libraries' versions and of the kind of processor."""
+    root = Path(next(iter(import_module(package).__path__)))
+    digest = hashlib.sha256(repr((versions(), platform.machine())).encode())
+    for file in sorted(root.rglob("*.*")):
+        if "__pycache__" not in file.parts and file.is_file():
+            digest.update(file.relative_to(root).as_posix().encode() + b"\0" + file.read_bytes())
+    return digest.hexdigest()

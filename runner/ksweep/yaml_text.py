@@ -1,0 +1,139 @@
+"""YAML to plain text, lists and mappings, with the line of each. No tag is honoured, so no code can run."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from ksweep_steps.errors import Location, Problem
+
+MOST_BYTES = 1_000_000
+MOST_DEPTH = 20
+MOST_VALUES = 100_000
+FULL_WIDTH = "It holds a full-width ： or ，; YAML needs a plain colon and a space, or a plain comma."
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class YamlError(Exception):
+    def __init__(self, line: int, text: str) -> None:
+        self.line, self.text = line, text
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8, or the UTF-16 that PowerShell's `>` writes."""
+    if len(raw) > MOST_BYTES:
+        raise YamlError(1, f"A spec may have {MOST_BYTES:,} bytes at most. Is this the data file?")
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        raise YamlError(raw.count(b"\n", 0, error.start) + 1, "This is not UTF-8. Save the spec as UTF-8.") from None
+
+
+class Document:
+    """The parser's events are read one by one, so that a limit stops the work before it is done."""
+
+    def __init__(self, text: str) -> None:
+        self.lines: dict[Location, int] = {(): 1}
+        self.repeats: list[Problem] = []
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._count = 0
+        self._events: Iterator[Any] = yaml.parse(text, _LOADER)
+        self.value: Any = None
+        try:
+            for event in self._events:
+                if isinstance(event, yaml.NodeEvent):
+                    if self._count:
+                        raise YamlError(_line(event), "A spec is one YAML document; remove the `---` above this line.")
+                    self.value = self._read(event, ())
+        except yaml.MarkedYAMLError as error:
+            raise _syntax(error, text.split("\n")) from None
+        except yaml.YAMLError:
+            raise YamlError(1, "The spec holds a control character; it is not a text file.") from None
+
+    def _read(self, event: Any, where: Location) -> Any:
+        if not where or isinstance(where[-1], int):
+            self.lines[where] = _line(event)
+        before = self._count
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise YamlError(
+                    _line(event), f"No anchor &{event.anchor} is complete above. Put text with * in quotes."
+                )
+            value, size = self._anchors[event.anchor]
+            self._spend(size, event)
+            return value
+        self._spend(1, event)
+        if event.tag and not event.tag.endswith((":str", ":int", ":float", ":bool", ":map", ":seq")):
+            raise YamlError(
+                _line(event), "Tags such as !!python are not allowed. Put text that starts with ! in quotes."
+            )
+        if len(where) > MOST_DEPTH:
+            raise YamlError(_line(event), f"The spec is nested more than {MOST_DEPTH} levels deep.")
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._read(item, (*where, i)) for i, item in enumerate(self._until(yaml.SequenceEndEvent))]
+        else:
+            value = self._mapping(where)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._count - before
+        return value
+
+    def _mapping(self, where: Location) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for event in self._until(yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise YamlError(_line(event), "A key must be plain text. Put a name with brackets in quotes.")
+            at = (*where, event.value)
+            if event.value in mapping:
+                text = f"The key '{event.value}' is given twice; it is also on line {self.lines[at]}."
+                self.repeats.append(Problem(text, at))
+            self.lines[at] = _line(event)
+            item = next(self._events)
+            value = self._read(item, at)
+            empty = isinstance(item, yaml.ScalarEvent) and not item.style and value in ("", "null", "~")
+            mapping[event.value] = None if empty else value
+        return mapping.pop("<<") | mapping if isinstance(mapping.get("<<"), dict) else mapping
+
+    def _until(self, end: type) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), end):
+            yield event
+
+    def _spend(self, values: int, event: Any) -> None:
+        self._count += values
+        if self._count > MOST_VALUES:
+            raise YamlError(_line(event), f"With its aliases written out, the spec has over {MOST_VALUES:,} values.")
+
+    def line_of(self, where: Location) -> int:
+        """The line of the deepest part of `where` that the document has. A list item may be named by its text."""
+        at: Location = ()
+        value = self.value
+        for part in where:
+            if isinstance(value, list) and part in value:
+                part = value.index(part)
+            keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
+            if part in keys and (*at, part) in self.lines:
+                at, value = (*at, part), value[part]
+        return self.lines[at]
+
+
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
+def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
+    line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    start = min(error.context_mark.line if error.context_mark else line, line)
+    for near in range(line, max(-1, line - 3), -1):
+        if any(mark in lines[near].partition("#")[0].partition(": ")[0] for mark in "：，"):
+            return YamlError(near + 1, f"This line is not valid YAML. {FULL_WIDTH}")
+    if "\t" in lines[line]:
+        hint = "Indent with spaces, not tabs."
+    elif "\\" in lines[line]:
+        hint = "Write a Windows path with / or in 'single quotes'."
+    elif "flow" in (error.context or ""):
+        hint = f"Close the bracket opened on line {start + 1}, and put names that hold [ ] {{ }} , or : in quotes."
+    else:
+        hint = "Check the indentation, and that each colon has a space after it."
+    return YamlError(line + 1, f"This is not valid YAML: {error.problem}. {hint}")
