@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 title: Which countries need aid? The published result
 dataset:
   # Kaggle's "Unsupervised Learning on Country Data", as copied in PyCaret's repository. Offline: --data FILE

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 # A term paper's comparison of composite indices with PCA. Its PCA silhouette, 0.384, is a local optimum:
 # see country-aid-published.yaml.
 title: Which countries need aid?

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 # The table is synthetic: data/make_customers.py draws it from four segments.
 title: Customer segments (synthetic data)
 dataset:

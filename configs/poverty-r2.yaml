@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 # An R course note: hclust(dist(x), "ward.D") on the unscaled rates, and R² for each cut.
 title: R² by number of clusters
 dataset:

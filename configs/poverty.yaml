@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 # Birth, death and infant death rates of 97 countries (Rouncefield 1995).
 title: Poverty in 97 countries, four ways
 dataset:

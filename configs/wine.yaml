@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../runner/ksweep/schema.json
+# yaml-language-server: $schema=schema.json
 # Chemical analyses of 178 wines from three cultivars (Forina et al., UCI), as shipped with scikit-learn.
 title: Three wine cultivars
 dataset:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from ksweep.bundled import CONFIGS
 from ksweep.texts import tell
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message
@@ -66,7 +67,7 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
     missing, rows = _missing(table, features)
     categorical = [name for name in describe if guesses[name].categorical]
     lines = [
-        f"# yaml-language-server: $schema={(Path(__file__).parent / 'schema.json').as_uri()}",
+        f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}",
         f"title: {_scalar(path.stem.encode(errors='replace').decode())}",
         "dataset:",
         f"  path: {_scalar(path.as_posix() if data_path is None else data_path)}",

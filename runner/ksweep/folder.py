@@ -19,6 +19,7 @@ from ksweep_steps.errors import StudyError
 
 NAMES = ("results.json", "details.json", "labels.csv", "members.csv", "model.json", "report.html", "map.geojson")
 _DRAFT, _READY, _LOCK, _OWNER = ".ksweep-draft", ".ksweep-ready", ".ksweep-lock", ".ksweep-spec"
+_OUR_PAGE = b'<meta name="generator" content="ksweep">'
 
 
 def sha256(content: bytes) -> str:
@@ -136,3 +137,37 @@ def claim(path: Path, spec: str) -> bool:
             return True
     except OSError as error:
         raise explain(error, path) from None
+
+
+def write_page(file: Path, page: str) -> None:
+    """A page that stands alone. It replaces only a page of ours."""
+    part = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        if os.path.lexists(file) and _OUR_PAGE not in file.read_bytes():
+            raise StudyError(f"{file} was not written by ksweep, so it stays. Move it, or give another --out.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        part.write_bytes(page.encode(errors="replace"))
+        part.replace(file)
+    except OSError as error:
+        with suppress(OSError):
+            part.unlink()
+        raise explain(error, file) from None
+
+
+def write_new(file: Path, content: bytes) -> None:
+    """A file that carries no mark of ours, so it may not replace anything."""
+    try:
+        if file.is_file() and file.read_bytes() == content:
+            return
+        file.parent.mkdir(parents=True, exist_ok=True)
+        stream = file.open("xb")
+    except FileExistsError:
+        raise StudyError(f"{file} exists already, and stays as it is. Move it, or give another name.") from None
+    except OSError as error:
+        raise explain(error, file) from None
+    try:
+        with stream:
+            stream.write(content)
+    except OSError as error:
+        file.unlink()
+        raise explain(error, file) from None

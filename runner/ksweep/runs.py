@@ -39,9 +39,9 @@ class Run:
     def stored(self) -> Stored:
         return Stored((self.files | {"run.json": encode(self.record)}).get)
 
-    def default_folder(self) -> Path:
-        """outputs/<spec name>, unless that holds the results of another spec of the same name."""
-        path, file = Path("outputs", self.plan.study.name), self.plan.study.file
+    def folder_under(self, root: Path) -> Path:
+        """root/<spec name>, unless that holds the results of another spec of the same name."""
+        path, file = root / self.plan.study.name, self.plan.study.file
         if not file:
             return path
         tag = folder.sha256(os.fsencode(file.resolve()))[:6]
@@ -65,7 +65,7 @@ def _relative(file: Path, start: Path) -> str:
         return file.resolve().as_posix()
 
 
-def _map(study: Study) -> dict[str, bytes]:
+def map_file(study: Study) -> dict[str, bytes]:
     if not (written := study.spec.report.map_file):
         return {}
     try:
@@ -114,7 +114,7 @@ def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> R
     start, cache, spec = perf_counter(), Cache(), study.spec
     engine, model = Engine(cache, workers), None
     with study.locating():
-        plan, maps = Plan(study, source.find(study, data)), _map(study)
+        plan, maps = Plan(study, source.find(study, data)), map_file(study)
         steps, names = plan.steps(), [(item.name, item.fit) for item in plan.candidates]
         by = spec.report.names and spec.report.names.by  # it is checked against the table
         key = digest(

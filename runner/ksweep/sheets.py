@@ -11,6 +11,7 @@ from ksweep_steps.table.dataset import Dataset
 if TYPE_CHECKING:
     from ksweep.conclude import Conclusion
 
+BOM = b"\xef\xbb\xbf"
 _FORMULA = r"'*\s*[=+\-@\t\r]"
 _NUMBER = r"^[+-]?[0-9]*\.?[0-9]+$"
 
@@ -30,7 +31,7 @@ def write(columns: list[tuple[str, Any]]) -> bytes:
     arrays = [values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True) for _, values in columns]
     arrays = [_guarded(a) if pa.types.is_string(a.type) or pa.types.is_large_string(a.type) else a for a in arrays]
     sink = io.BytesIO()
-    sink.write(b"\xef\xbb\xbf")
+    sink.write(BOM)
     csv.write_csv(pa.table(arrays, _guarded(pa.array([name for name, _ in columns])).to_pylist()), sink)
     return sink.getvalue()
 

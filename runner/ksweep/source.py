@@ -1,11 +1,14 @@
 """Where a study's table comes from, and the hash that stands for it in every key."""
 
 import hashlib
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ksweep.cache import Cache
+from ksweep.stored import Stored
 from ksweep.study import Study
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.dataset import Dataset
@@ -66,17 +69,25 @@ def _of_frame(frame: Any) -> Source:
     return Source("DataFrame", digest.hexdigest(), frame=frame)
 
 
+def _given(data: Any) -> Source:
+    return of_file(Path(data)) if isinstance(data, str | os.PathLike) else _of_frame(data)
+
+
+def _builtin(name: str) -> Source:
+    return Source(name, hashlib.sha256(name.encode()).hexdigest())
+
+
 def find(study: Study, data: Any = None) -> Source:
     """`data`, a path or a DataFrame, takes the place of the table that the spec names."""
     spec = study.spec.dataset
     if data is not None:
-        return of_file(Path(data)) if isinstance(data, str | Path) else _of_frame(data)
+        return _given(data)
     if spec.path:
         return of_file(study.path(spec.path))
     if spec.url:
         return Source(spec.url.partition("?")[0].rpartition("/")[2], str(spec.sha256), url=spec.url)
     if spec.builtin:
-        return Source(spec.builtin, hashlib.sha256(spec.builtin.encode()).hexdigest())
+        return _builtin(spec.builtin)
     raise StudyError(Problem("The spec names no table. Give `dataset.path`, or pass --data FILE.", ("dataset",)))
 
 
@@ -88,3 +99,20 @@ def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
     except StudyError as error:
         raise StudyError(*(Problem(f"{source.name}: {p.text}", p.where) for p in error.problems)) from None
     return prepare(table, spec, also)
+
+
+def find_again(stored: Stored, spec: DatasetSpec, data: Any = None) -> Source | None:
+    """The table of a finished run, if it is at hand unchanged. A stored folder never causes a download."""
+    name, sha256 = stored.run["data"]["name"], stored.run["data"]["sha256"]
+    if data is not None:
+        if (found := _given(data)).sha256 != sha256:
+            raise StudyError(f"{found.name} is not the table that this study was run on: its hash differs.")
+        return found
+    if (builtin := _builtin(spec.builtin or "")).sha256 == sha256:
+        return builtin
+    recorded = [stored.path / stored.run["data_file"]] if stored.path and stored.run.get("data_file") else []
+    for file in [*recorded, *(f for f in Cache().downloads.rglob("*") if Path(name).suffix == f.suffix)]:
+        with suppress(StudyError):
+            if (found := of_file(file)).sha256 == sha256:
+                return found
+    return None

@@ -38,6 +38,13 @@ class Stored:
             raise StudyError(f"{self.path} was written by a newer ksweep (format {version}). Upgrade to open it.")
         return found
 
+    def altered(self) -> list[str]:
+        """The files that are no longer as the run wrote them."""
+        hashes = folder.record(self.path).get("files") if self.path else {}
+        if hashes is None:
+            return ["run.json"]
+        return [name for name, digest in hashes.items() if folder.sha256(self.read(name) or b"") != digest]
+
     @cached_property
     def results(self) -> dict[str, Any]:
         return self.json("results.json")

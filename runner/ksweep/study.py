@@ -61,34 +61,33 @@ def _located(problems: list[Problem], file: Path | None, document: yaml_text.Doc
     return StudyError(*dict.fromkeys(prefix + text for _, prefix, text in found))
 
 
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in typing.get_args(annotation):
-        yield from _models_in(argument)
+        yield from models_in(argument)
 
 
-def _trace(where: Location) -> tuple[type[BaseModel], str]:
+def _trace(model: type[BaseModel], where: Location) -> tuple[type[BaseModel], str]:
     """The model that holds the end of this path, and the last of its keys on the path."""
     methods: dict[Any, type[BaseModel]] = {**on_offer(Step), **on_offer(Algorithm)}
-    model: type[BaseModel] = Spec
     key = ""
     for before, part in zip((None, *where), where, strict=False):
         if isinstance(before, int) and part in methods and where[0] in ("pipelines", "cluster"):
             model, key = methods[part], str(part)
         elif part in model.model_fields:
             key = str(part)
-            model = next(_models_in(model.model_fields[key].annotation), model)
+            model = next(models_in(model.model_fields[key].annotation), model)
     return model, key
 
 
-def _explain(error: Mapping[str, Any]) -> Problem:
+def _explain(root: type[BaseModel], error: Mapping[str, Any]) -> Problem:
     where, given, kind = error["loc"], error["input"], error["type"]
-    model, key = _trace(where[:-1] if kind == "extra_forbidden" else where)
+    model, key = _trace(root, where[:-1] if kind == "extra_forbidden" else where)
     if kind == "extra_forbidden":
         name = str(where[-1])
         home = next(
-            (k for k, f in Spec.model_fields.items() for m in _models_in(f.annotation) if name in m.model_fields), ""
+            (k for k, f in Spec.model_fields.items() for m in models_in(f.annotation) if name in m.model_fields), ""
         )
         if name in Spec.model_fields:
             hint = "It belongs at the top level, with no indent."
@@ -120,13 +119,13 @@ def _explain(error: Mapping[str, Any]) -> Problem:
     return Problem(f"{text} {yaml_text.FULL_WIDTH}" if full_width else text, where)
 
 
-def _problems(error: ValidationError) -> list[Problem]:
+def problems_of(error: ValidationError, root: type[BaseModel] = Spec) -> list[Problem]:
     """A value that fits no branch of a union fails once for each; the branch that got furthest says most."""
     best: dict[Location, Mapping[str, Any]] = {}
     for item in sorted(error.errors(), key=lambda e: (e["type"].endswith(("_type", "_parsing")), -len(e["loc"]))):
         branch = next((i for i, part in enumerate(item["loc"]) if str(part).startswith(_BRANCHES)), len(item["loc"]))
         best.setdefault(item["loc"][:branch], item)
-    return [_explain(item) for item in best.values()]
+    return [_explain(root, item) for item in best.values()]
 
 
 def _validated(written: Any, name: str, text: str, file: Path | None, document: yaml_text.Document | None) -> Study:
@@ -142,7 +141,7 @@ def _validated(written: Any, name: str, text: str, file: Path | None, document: 
     try:
         spec = Spec.model_validate(written)
     except ValidationError as error:
-        problems += _problems(error)
+        problems += problems_of(error)
     if problems:
         raise _located(problems, file, document)
     return Study(spec, auto, name, text, file, document)
@@ -160,6 +159,8 @@ def from_file(file: Path, sheet: str | None = None) -> Study:
             raise _located(error.problems, file, None) from None
         text = text.partition("\n")[2]  # the schema line holds a path of this machine
         return _validated(yaml_text.Document(text).value, file.stem, text, file, None)
+    if sheet:
+        raise StudyError(f"{file}: --sheet is for a data file. In a spec, set `dataset.sheet`.")
     try:
         with file.open("rb") as stream:
             text = yaml_text.decode(stream.read(yaml_text.MOST_BYTES + 1))

@@ -1,12 +1,28 @@
 """How kernels are compiled: once, then loaded from disk."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.core import event
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than their inner loops.
 _FLAGS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _Notice(event.Listener):
+    """Compiling takes seconds, and a silent wait looks like a hang."""
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            logging.getLogger("ksweep").info("compile the fast kernels (only on first use)")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -1,0 +1,33 @@
+"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+
+import io
+import sys
+
+import typer
+
+from ksweep.cli import looking, running, using
+from ksweep_steps.errors import StudyError
+
+app = typer.Typer(
+    help="Run a clustering study from a YAML spec, and get one comparison report.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (running.run, running.validate, running.plan, looking.inspect, looking.init):
+    app.command()(command)
+for command in (using.predict, using.compare, using.export, looking.examples, looking.methods, looking.schema):
+    app.command()(command)
+app.command()(looking.cache)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it could not hold Chinese names
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="ksweep")
+    except StudyError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
