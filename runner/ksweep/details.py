@@ -73,6 +73,7 @@ def build(found: Conclusion, seed: int) -> dict[str, Any]:
         [i for i, c in enumerate(dataset.extras.columns) if c in (*dataset.describe, dataset.truth)]
     )
     profiler = profiles.Profiler([dataset.features, described], seed)
+    overall = profiles.distributions(dataset.features, seed) | profiles.distributions(described, seed)
     spaces = {pipeline.name: pipeline.stages[-1].space for pipeline in found.pipelines}
     views = {name: view.of(space.rows(rows)) for name, space in spaces.items()}
     chosen = found.chosen.entrants[0].clustering.labels
@@ -80,13 +81,19 @@ def build(found: Conclusion, seed: int) -> dict[str, Any]:
     def candidate(item: Candidate) -> dict[str, Any]:
         clustering, widths = item.clustering, _silhouettes(item, spaces[item.pipeline], rows)
         labels, finalist = clustering.labels[rows], item in found.finalists
+        tree = found.trees.get((item.pipeline, item.method))
         with np.errstate(all="ignore"):
+            numeric = profiler.numbers(clustering)
             return {
                 "labels": labels,
                 "silhouettes": None if widths is None else widths.round(4),
                 "centres": views[item.pipeline].centres(labels, item.k),
                 "typical": view.typical(spaces[item.pipeline].rows(rows), labels, item.k),
-                "numeric": profiler.numbers(clustering),
+                "numeric": numeric,
+                "contrasts": {
+                    name: profiles.contrast(own, overall[name]) for name, own in numeric.items() if name in overall
+                },
+                "leaves": tree and clustering.labels[tree.facts["leaf_rows"]],
                 "categorical": profiler.categories(clustering),
                 "stability": item.stability and item.stability.of_rows(len(chosen))[rows].round(3),
                 "memberships": clustering.memberships[rows].astype(float).round(4)
@@ -125,7 +132,8 @@ def build(found: Conclusion, seed: int) -> dict[str, Any]:
                 "ids": dataset.ids_of(dataset.used[rows]),
                 "columns": _cells(dataset.features.rows(rows)) | _cells(described.rows(rows)),
             },
-            "distributions": profiles.distributions(dataset.features, seed) | profiles.distributions(described, seed),
+            "distributions": overall,
+            "leaf_ids": [dataset.ids_of(dataset.used[tree.facts["leaf_rows"]]) for tree in found.trees.values()],
             "correlation": {"columns": numeric.columns, "matrix": profiles.correlation(numeric)},
             "spaces": {item.name: _space(item, rows, views[item.name], seed) for item in found.pipelines},
             "candidates": dict(zip((item.name for item in found.candidates), per_candidate, strict=True)),

@@ -67,6 +67,11 @@ def distributions(space: Space, seed: int) -> dict[str, Distribution]:
     return found
 
 
+def contrast(profile: NumericProfile, overall: Distribution) -> Floats:
+    """Each cluster's mean, in standard deviations from the mean of all rows."""
+    return (profile.mean - overall.mean) / (overall.sd if overall.max > overall.min else np.inf)
+
+
 def correlation(space: Space) -> Floats:
     return np.atleast_2d(np.corrcoef(space.values, rowvar=False)) if space.columns else np.empty((0, 0))
 

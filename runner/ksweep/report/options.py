@@ -15,6 +15,13 @@ class ClusterNames(Options):
 class ReportOptions(Options):
     language: Literal["en", "zh"] = Field("en", description="The language of the report.")
     map: str | None = Field(None, description="`world`, or a GeoJSON file relative to the spec.")
+    map_by: str | None = Field(None, description="The `describe` column that names each row's place. Default: the id.")
+    map_property: str | None = Field(
+        None, description="The GeoJSON property that names a shape. Default: the one that matches the most rows."
+    )
+    aliases: dict[str, str] = Field(
+        {}, description="For places that the map spells otherwise: your name, then the map's, as `Columbia: Colombia`."
+    )
     names: ClusterNames | None = Field(None, description="Names for the clusters. Default: generated descriptions.")
 
     @property
