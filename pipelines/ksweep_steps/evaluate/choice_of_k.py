@@ -7,7 +7,7 @@ import numpy as np
 
 from ksweep_steps import threads
 from ksweep_steps.evaluate.agreement import cross_table
-from ksweep_steps.evaluate.structure import points_of, sampled, unexplained
+from ksweep_steps.evaluate.structure import STARTS, points_of, sampled
 from ksweep_steps.fitting import Stage
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import derive_seed, one_thread
@@ -35,13 +35,16 @@ class Pick:
 
 def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani, Walther and Hastie 2001: k-means, squared distances, and a uniform box on the principal axes."""
+    from ksweep_steps.kernels.kmeans import sweep
+
     points = points_of(sampled(stage, seed))
+    total = points.var(axis=0).sum() * len(points)
     with one_thread():
         centred = points - points.mean(axis=0)
         turned = centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
         def log_within(cloud: Floats, own_seed: int) -> Floats:
-            return np.log(unexplained(cloud, ks, own_seed) * cloud.var(axis=0).sum())
+            return np.log([max(within, 1e-12 * total) for *_, within in sweep(cloud, ks, STARTS, own_seed)])
 
         def one(draw: int) -> Floats:
             own_seed = derive_seed(seed, "gap", draw)

@@ -1,0 +1,72 @@
+"""How much thinner the rows lie between two crowded places than at either.
+
+A depth is (peak - valley) / sqrt(peak + valley + 1), for counts of rows in windows of one width.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.space import Floats, Ints
+
+_BINS = 48
+
+
+@part
+def _depth(peak: float, valley: float) -> float:
+    return (peak - valley) / math.sqrt(peak + valley + 1)
+
+
+@part
+def _square(a: Any, i: int, b: Any, j: int) -> float:
+    amount = 0.0
+    for c in range(a.shape[1]):
+        amount += (a[i, c] - b[j, c]) * (a[i, c] - b[j, c])
+    return amount
+
+
+@kernel
+def _between_centres(points: Any, centres: Any, labels: Any, tables: Any) -> float:
+    k = len(centres)
+    for a in range(k):
+        for b in range(k):
+            tables[0, a, b] = _square(centres, a, centres, b)
+    for row in range(len(points)):
+        a = labels[row]
+        own = _square(points, row, centres, a)
+        for b in range(k):
+            place = (_square(points, row, centres, b) - own) / tables[0, a, b]  # 0 at the border, 1 at its centre
+            tables[1, a, b] += 0.5 <= place < 1.5
+            tables[2, a, b] += place < 0.5
+    deepest = -np.inf
+    for a in range(k):
+        for b in range(a):
+            adjacent = True  # a third cluster between them would take the valley's rows
+            for c in range(k):
+                adjacent &= tables[0, a, c] + tables[0, b, c] >= tables[0, a, b]
+            peak = tables[1, a, b] if tables[1, a, b] < tables[1, b, a] else tables[1, b, a]
+            depth = _depth(peak, tables[2, a, b] + tables[2, b, a])
+            deepest = depth if adjacent and depth > deepest else deepest
+    return deepest
+
+
+def between_centres(points: Floats, centres: Floats, labels: Ints) -> float:
+    """The deepest valley between two neighbouring k-means clusters, along the line through their centres."""
+    arrays = (np.require(array, np.float64, "CAW") for array in (points, centres))
+    return _between_centres(*arrays, labels, np.zeros((3, len(centres), len(centres))))
+
+
+def along_columns(ordered: Floats) -> float:
+    """The deepest valley in the histogram of any column. Each column is sorted, and not constant."""
+    n, d = ordered.shape
+    low, high = ordered[n // 50], ordered[-1 - n // 50]
+    bins = np.clip((ordered - low) / np.where(high > low, high - low, 1) * _BINS + 1, 0, _BINS + 1).astype(np.intp)
+    counts = np.bincount((bins + np.arange(d) * (_BINS + 2)).ravel(), minlength=d * (_BINS + 2)).reshape(d, -1)
+    sums, deepest = np.pad(counts[:, 1:-1], ((0, 0), (12, 12))).cumsum(axis=1), 0.0
+    for width in (3, 6, 12):
+        windows = sums[:, width:] - sums[:, :-width]
+        peaks = np.minimum(np.maximum.accumulate(windows, 1), np.maximum.accumulate(windows[:, ::-1], 1)[:, ::-1])
+        deepest = max(deepest, ((peaks - windows) / np.sqrt(peaks + windows + 1)).max(initial=0))
+    return deepest
