@@ -44,7 +44,7 @@ def check(plan: Plan, dataset: Dataset) -> dict[PlannedCandidate, Message]:
                 own = [item for item in plan.candidates if item.pipeline is pipeline]
                 for item in own:
                     try:
-                        item.method.algorithm.check(space or dataset.extras.take([]))
+                        item.method.algorithm.check(dataset.extras.take([]) if space is None else space)
                     except StudyError as error:
                         passed_over[item] = say("skipped_failed", cause=str(error))
                         if all(other in passed_over for other in own):

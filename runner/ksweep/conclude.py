@@ -87,11 +87,11 @@ def _choice(
 ) -> ChoiceOfK:
     own = [item for item in planned if item.pipeline == leader.pipeline and item.algorithm.takes_k] or [leader]
     method = leader.method if leader.algorithm.takes_k else own[0].method
-    mixture = next((item.method for item in [leader, *own] if "bic" in item.scores.values), None)
+    mixture = next((item.method for item in [leader, *own] if "bic" in item.clustering.scores), None)
     curves: dict[str, dict[int, float]] = {}
     for item in own:
-        for name in item.scores.values:
-            if item.method == (mixture if name == "bic" else method) and (value := item.scores.get(name)) is not None:
+        for name, value in (item.scores.values | item.clustering.scores).items():
+            if item.method == (mixture if name == "bic" else method) and not isinstance(value, Message):
                 curves.setdefault(name, {})[item.k] = value
     rules = plan.rules(planned[leader].pipeline, max(item.k for item in own) if simulate else 0)
     engine.run(node for nodes in rules for node in nodes)

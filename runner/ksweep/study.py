@@ -94,7 +94,7 @@ def _explain(root: type[BaseModel], error: Mapping[str, Any]) -> Problem:
         else:
             hint = (
                 f"It belongs under `{home}:`, indented."
-                if home and model is Spec
+                if home and model is Spec and f"{name}s" not in Spec.model_fields
                 else suggest(name, model.model_fields)
             )
         return Problem(f"There is no key '{name}'{f' under {key}' if key else ''}. {hint}", where)

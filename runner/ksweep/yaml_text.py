@@ -12,6 +12,7 @@ MOST_BYTES = 1_000_000
 MOST_DEPTH = 20
 MOST_VALUES = 100_000
 FULL_WIDTH = "It holds a full-width ： or ，; YAML needs a plain colon and a space, or a plain comma."
+_TOO_DEEP = f"The spec is nested more than {MOST_DEPTH} levels deep."
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -69,7 +70,7 @@ class Document:
                 _line(event), "Tags such as !!python are not allowed. Put text that starts with ! in quotes."
             )
         if len(where) > MOST_DEPTH:
-            raise YamlError(_line(event), f"The spec is nested more than {MOST_DEPTH} levels deep.")
+            raise YamlError(_line(event), _TOO_DEEP)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -128,6 +129,8 @@ def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
     for near in range(line, max(-1, line - 3), -1):
         if any(mark in lines[near].partition("#")[0].partition(": ")[0] for mark in "：，"):
             return YamlError(near + 1, f"This line is not valid YAML. {FULL_WIDTH}")
+    if "nesting" in (error.problem or ""):
+        return YamlError(line + 1, _TOO_DEEP)
     if "\t" in lines[line]:
         hint = "Indent with spaces, not tabs."
     elif "\\" in lines[line]:

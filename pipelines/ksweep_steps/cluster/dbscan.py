@@ -15,12 +15,13 @@ class Dbscan(Algorithm):
     most_rows = 200_000
     instead = "a smaller `eps`, or kmeans"
     eps: float | None = Field(
-        None, gt=0, description="The radius of a neighbourhood. Default: the knee of the sorted k-distances."
+        None, gt=0, description="The radius of a neighbourhood. Default: 1.25 times the knee of the sorted k-distances."
     )
     min_samples: int | None = Field(
         None,
         ge=1,
-        description="Rows within eps, itself included, that make a row dense. Default: 2 x columns, 5 to 20.",
+        description="Rows within eps, itself included, that make a row dense. Default: 2 x columns, "
+        "from 10 to 20, and at most a tenth of the rows.",
     )
 
     def fit(self, job: Job, k: int) -> Partition:
@@ -28,12 +29,12 @@ class Dbscan(Algorithm):
         from sklearn.cluster import DBSCAN
 
         points, (n, d) = job.space.values, job.space.values.shape
-        least = self.min_samples or min(max(2 * d, 5), 20, n)
+        least = self.min_samples or min(max(2 * d, 10), 20, max(n // 10, 2))
         search = KDTree(points)
         reach = np.sort(search.query(points, [min(max(least, 2), n)])[0].ravel())
         rising = reach[: int(0.99 * n) + 1]  # a few far rows would drag the knee to the very end
         knee = rising[(np.linspace(rising[0], rising[-1], len(rising)) - rising).argmax()]
-        eps = self.eps or float(knee * (1 + 1e-9) or 1e-9 * np.ptp(points))
+        eps = self.eps or float(1.25 * knee or 1e-9 * np.ptp(points))
         crowd = search.query_ball_point(points[:: max(1, n // 200)], eps, return_length=True).mean()
         self.check_memory(16 * n * crowd, f"neighbourhoods of {crowd:,.0f} rows")
         labels = DBSCAN(eps, min_samples=least, algorithm="kd_tree").fit_predict(points)

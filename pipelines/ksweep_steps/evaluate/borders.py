@@ -45,7 +45,10 @@ class Graph:
             self.weight = weight / weight.mean()
 
     def separation(self, clustering: Clustering) -> tuple[float | Message, list[float | None]]:
-        """The sum over real clusters of THIN less the worst ratio, and those ratios."""
+        """The sum over real clusters of THIN less the cluster's worst ratio, and those ratios.
+
+        Small clusters and discarded rows make thin borders too easily, so both discount a gain.
+        """
         from scipy.spatial import KDTree
 
         labels = clustering.labels[self.rows] - 1
@@ -56,7 +59,8 @@ class Graph:
         if not placed.all():  # left out, these rows would open gaps that the data does not have
             labels[~placed] = labels[placed][KDTree(self.points[placed]).query(self.points[~placed], p=self.power)[1]]
         worst = self._worst_ratios(labels.astype(np.intp), clustering.k)
-        total = (THIN - worst[present]).sum()
+        gains, sizes = THIN - worst[present], clustering.sizes[present]
+        total = np.where(gains > 0, gains * np.sqrt(np.minimum(1, sizes / sizes.mean())), gains).sum()
         ratios = [float(ratio) if j in present else None for j, ratio in enumerate(worst)]
         return total * coverage(clustering) ** 4 if total > 0 else total, ratios
 

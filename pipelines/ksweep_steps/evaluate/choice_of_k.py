@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,14 +44,14 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
         centred = points - points.mean(axis=0)
         turned = centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
-        def log_within(cloud: Floats, own_seed: int) -> Floats:
-            return np.log([max(within, 1e-12 * total) for *_, within in sweep(cloud, ks, STARTS, own_seed)])
+        def log_within(cloud: Floats, own_seed: int, starts: int = STARTS) -> Floats:
+            return np.log([max(within, 1e-12 * total) for *_, within in sweep(cloud, ks, starts, own_seed)])
 
         def one(draw: int) -> Floats:
             own_seed = derive_seed(seed, "gap", draw)
             return log_within(np.random.default_rng(own_seed).random(turned.shape) * np.ptp(turned, axis=0), own_seed)
 
-        gaps = np.array(threads.spread(one, range(draws), points.size > 2000)) - log_within(points, seed)
+        gaps = np.array(threads.spread(one, range(draws), points.size > 2000)) - log_within(points, seed, 100)
         return [
             Simulated(k, own.mean(), own.std(ddof=1) * np.sqrt(1 + 1 / draws))
             if k < len(points) and draws > 1
@@ -111,7 +112,7 @@ def picks(curves: Mapping[str, Mapping[int, float]], gaps: list[Simulated], stre
         else:
             found.append(Pick(rule, None, say("pick_needs_gmm" if rule == "bic" else "pick_few_k")))
     if len(gaps) > 1:
-        enough = (now.k for now, after in zip(gaps, gaps[1:], strict=False) if now.value >= after.value - after.se)
+        enough = (now.k for now, after in pairwise(gaps) if now.value >= after.value - after.se)
         k = next(enough, gaps[-1].k)
         found.append(Pick("gap", k, say("pick_at_edge") if k == gaps[-1].k else None))
     if len(strengths) > 1:

@@ -26,9 +26,8 @@ class Contest:
 
 
 def sound(candidate: Candidate) -> bool:
-    clustering = candidate.clustering
-    divided = borders.real_clusters(clustering).sum() >= 2 and candidate.scores.merit is not None
-    return bool(divided) and borders.coverage(clustering) >= LEAST_COVERAGE
+    divided = _real(candidate) >= 2 and candidate.scores.merit is not None
+    return divided and borders.coverage(candidate.clustering) >= LEAST_COVERAGE
 
 
 def _mean(scores: Iterable[Scores], of: Callable[[Scores], float | None]) -> float:
@@ -44,13 +43,22 @@ def _silhouette(scores: Iterable[Scores]) -> float:
     return _mean(scores, lambda item: item.merit)
 
 
+def _real(candidate: Candidate) -> int:
+    return int(borders.real_clusters(candidate.clustering).sum())
+
+
 def _ranked(candidates: Iterable[Candidate], judged: Callable[[Candidate], list[Scores]]) -> list[Candidate]:
-    """The rule: sound first, then by thin borders where there are any, then by silhouette, then in the spec's order."""
+    """The rule. The sound candidate with the highest silhouette leads, and the spec's order breaks ties.
 
-    def standing(item: Candidate) -> tuple[bool, bool, float, float]:
-        return item.algorithm.fitted, sound(item), _separation(judged(item)), _silhouette(judged(item))
-
-    return sorted(candidates, key=standing, reverse=True)
+    The one with the thinnest borders takes its place if it finds more clusters, or if the leader slices a cloud.
+    """
+    ranked = sorted(candidates, key=lambda c: (c.algorithm.fitted, sound(c), _silhouette(judged(c))), reverse=True)
+    leader = ranked[0]
+    peers = [item for item in ranked if item is leader or (sound(item) and item.algorithm.fitted)]
+    thinnest = max(peers, key=lambda item: _separation(judged(item)))
+    if _real(thinnest) > _real(leader) or any(ratio and ratio >= 1 for ratio in leader.scores.borders):
+        ranked.insert(0, ranked.pop(ranked.index(thinnest)))
+    return ranked
 
 
 def _own(candidate: Candidate) -> list[Scores]:
@@ -66,10 +74,10 @@ def leaders(
     candidates: Sequence[Candidate], by: Callable[[Candidate], object] = lambda c: c.pipeline
 ) -> list[Candidate]:
     """The best of each pipeline in its own space, in the spec's order."""
-    best: dict[object, Candidate] = {}
-    for candidate in _ranked(candidates, _own):
-        best.setdefault(by(candidate), candidate)
-    return [candidate for candidate in candidates if best[by(candidate)] is candidate]
+    groups: dict[object, list[Candidate]] = {}
+    for candidate in candidates:
+        groups.setdefault(by(candidate), []).append(candidate)
+    return [_ranked(group, _own)[0] for group in groups.values()]
 
 
 def shortlist(candidates: Sequence[Candidate], fitting: Sequence[Candidate]) -> list[Candidate]:
@@ -93,24 +101,27 @@ def _within_pipeline(winner: Candidate, rivals: Sequence[Candidate]) -> Iterable
     silhouette = winner.scores.get("silhouette")
     if not others:
         yield say("why_only", pipeline=winner.pipeline, silhouette=silhouette)
-    elif _separation(_own(winner)):
-        thin = sum(ratio is not None and ratio < borders.THIN for ratio in winner.scores.borders)
-        yield say("why_borders", pipeline=winner.pipeline, k=winner.k, thin=thin, silhouette=silhouette)
-    else:
-        yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=silhouette)
-        close = (item for item in others if _silhouette(_own(winner)) - _silhouette(_own(item)) < _CLOSE)
-        if rival := next((item for item in close if agreement(winner, item) < _SAME), None):
-            yield say("why_close", other=rival.name, silhouette=rival.scores.get("silhouette"))
+        return
+    thin = sum(ratio is not None and ratio < borders.THIN for ratio in winner.scores.borders)
+    if _silhouette(_own(winner)) < _silhouette(_own(top := max(others, key=lambda item: _silhouette(_own(item))))):
+        args = {"k": winner.k, "thin": thin, "silhouette": silhouette, "other_silhouette": top.scores.get("silhouette")}
+        yield say("why_borders", pipeline=winner.pipeline, other=top.name, **args)
+        return
+    yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=silhouette)
+    if thin == winner.k:
+        yield say("why_thin")
+    close = (item for item in others if _silhouette(_own(winner)) - _silhouette(_own(item)) < _CLOSE)
+    if rival := next((item for item in close if agreement(winner, item) < _SAME), None):
+        yield say("why_close", other=rival.name, silhouette=rival.scores.get("silhouette"))
 
 
 def _between_pipelines(winner: Candidate, others: Sequence[Candidate]) -> Iterable[Message]:
-    mine, theirs = _everywhere(winner), _everywhere(others[0])
-    if _separation(mine) > _separation(theirs):
+    mine, theirs = _silhouette(_everywhere(winner)), _silhouette(_everywhere(others[0]))
+    if mine < theirs:
         yield say("why_borders_everywhere", other=others[0].name)
     elif agreement(winner, others[0]) < 1:
-        lead = _silhouette(mine) - _silhouette(theirs)
-        code = "why_everywhere" if lead >= _CLOSE else "why_too_close"
-        yield say(code, silhouette=_silhouette(mine), other=others[0].name, other_silhouette=_silhouette(theirs))
+        code = "why_everywhere" if mine - theirs >= _CLOSE else "why_too_close"
+        yield say(code, silhouette=mine, other=others[0].name, other_silhouette=theirs)
     indices = {other: agreement(winner, other) for other in others}
     if same := [other.name for other, index in indices.items() if index >= _SAME]:
         yield say("why_same", others=same, index=min(index for index in indices.values() if index >= _SAME))

@@ -9,8 +9,19 @@ from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
 
 
+def _raised(values: Floats, state: State) -> Floats:
+    """Yeo-Johnson but for a shift and a factor. Large values to a negative power would all round to one number."""
+    from scipy.special import boxcox
+    from scipy.stats import yeojohnson
+
+    columns = zip(values.T, state["lambdas"], state["units"], strict=True)
+    return np.column_stack(
+        [boxcox((1 + x) / unit, power) if unit else yeojohnson(x, power) for x, power, unit in columns]
+    )
+
+
 class Power(Columnwise):
-    """Yeo-Johnson: makes a column more symmetric, and takes zeros and negatives. Scale afterwards."""
+    """Yeo-Johnson, then z-scores: makes a column more symmetric, and takes zeros and negatives."""
 
     kind = "power"
     backend = "scipy.stats"
@@ -18,12 +29,16 @@ class Power(Columnwise):
     def learn(self, chosen: Space) -> State:
         from scipy.stats import yeojohnson_normmax
 
-        return {"lambdas": np.array([yeojohnson_normmax(x) if np.ptp(x) else 1.0 for x in chosen.values.T])}
+        values = chosen.values
+        state = {
+            "lambdas": np.array([yeojohnson_normmax(x) if np.ptp(x) else 1.0 for x in values.T]),
+            "units": np.where(values.min(axis=0) > 1, np.median(values, axis=0), 0),
+        }
+        raised = _raised(values, state)
+        return state | {"shift": raised.mean(axis=0), "spread": np.where(np.ptp(raised, axis=0), raised.std(axis=0), 1)}
 
     def change(self, state: State, values: Floats) -> Floats:
-        from scipy.stats import yeojohnson
-
-        return np.column_stack([yeojohnson(x, power) for x, power in zip(values.T, state["lambdas"], strict=True)])
+        return (_raised(values, state) - state["shift"]) / state["spread"]
 
     def facts(self, state: State, space: Space) -> dict[str, Any]:
         return {"lambdas": state["lambdas"]}

@@ -103,9 +103,8 @@ def summary(stored: "Stored") -> None:
     if outcomes := results["expect"]:
         say(f"\nReproduced {sum(item['met'] for item in outcomes)} of {len(outcomes)} published figures.")
     for item in (item for item in outcomes if not item["met"]):
-        say(
-            f"- Missed {item['figure']} of {item['subject']}: published {item['published']}, found {_figure(item['reproduced'], 6)}"
-        )
+        found = _figure(item["reproduced"], 6)
+        say(f"- Missed {item['figure']} of {item['subject']}: published {item['published']}, found {found}")
     say()
 
 

@@ -1,0 +1,120 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import ksweep
+from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
+
+PIPELINES = {"p": ["scale"], "q": ["scale", {"pca": 2}]}
+
+
+def computed(result):
+    return result.stored.run["computed"]
+
+
+def outputs(result):
+    return [
+        result.stored.file(name) for name in ("results.json", "details.json", "labels.csv", "members.csv", "model.json")
+    ]
+
+
+def test_an_unchanged_rerun_computes_and_imports_nothing(tmp_path):
+    ksweep.run(CONFIGS / "poverty-r2.yaml", out=tmp_path / "first")
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = command("run", CONFIGS / "poverty-r2.yaml", "--out", tmp_path / "second", env=env)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pydantic" in imported and not imported & {"pandas", "sklearn", "numba", "scipy"}
+    first, second = files(tmp_path / "first"), files(tmp_path / "second")
+    before, after = (json.loads(found.pop("run.json"))["steps"] for found in (first, second))
+    assert after == {"computed": 0, "cached": before["computed"]}
+    assert first == second
+
+
+def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monkeypatch):
+    data, spec = (
+        blobs(2500, apart=4),
+        {"cluster": ["kmeans", "hierarchical"], "evidence": {"resamples": 5, "null_draws": 19}},
+    )
+    run(data, pipelines=PIPELINES, k="2..4", **spec)
+    wider = run(data, pipelines=PIPELINES, k="2..5", **spec)
+    expected = {
+        f"{name}: {step}": count
+        for name in "pq"
+        for step, count in [("kmeans", 1), ("hierarchical(ward.D2)", 1), ("scores", 2)]
+    }
+    assert {label: count for label, count in computed(wider).items() if label in expected} == expected
+    assert sum(computed(wider).values()) == 8 + 2  # and one more k of the gap statistic and of prediction strength
+    pipelines = PIPELINES | {"q": ["scale", {"pca": 1}]}
+    edited = run(data, pipelines=pipelines, k="2..5", **spec)
+    assert not {"read the table", "p: scale", "q: scale", "p: kmeans", "p: null clouds"} & set(computed(edited))
+    assert not computed(run(data, pipelines=pipelines, k="2..5", title="New", report={"language": "zh"}, **spec))
+
+    monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path))
+    assert outputs(ksweep.run(spec | {"pipelines": pipelines, "k": "2..5"}, data, jobs=1, report=False)) == outputs(
+        edited
+    )
+
+
+def test_data_edited_with_the_same_size_and_date_is_recomputed(tmp_path):
+    spec, table = write_study(tmp_path, "k: 3"), tmp_path / "t.csv"
+    before, stamp = ksweep.run(spec, report=False), table.stat()
+    table.write_bytes(table.read_bytes().replace(b"7", b"1"))
+    os.utime(table, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    after = ksweep.run(spec, report=False)
+    assert after.stored.run["steps"]["cached"] == 0 and not after.scores.equals(before.scores)
+
+
+def test_an_edited_helper_is_recomputed(tmp_path):
+    spec, code = write_study(tmp_path, "k: 3"), tmp_path / "code"
+    before = ksweep.run(spec, report=False).scores.within_ss.iloc[0]
+    shutil.copytree(ROOT / "pipelines", code)
+    helper = code / "ksweep_steps/transform/scale.py"
+    helper.write_bytes(helper.read_bytes().replace(b"return column.mean(), ", b"return column.mean(), 2 * "))
+    command("run", spec, "--no-report", "--out", tmp_path / "out", env=os.environ | {"PYTHONPATH": str(code)})
+    assert ksweep.load(tmp_path / "out").scores.within_ss.iloc[0] == pytest.approx(before / 4)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b[:-9] + bytes([b[-9] ^ 1]) + b[-8:], lambda b: b""]
+)
+def test_a_damaged_entry_is_quietly_recomputed(own_cache, damage):
+    first = run(blobs())
+    for entry in (own_cache / "steps").iterdir():
+        entry.write_bytes(damage(entry.read_bytes()))
+    second = run(blobs())
+    assert outputs(second) == outputs(first) and second.stored.run["steps"] == first.stored.run["steps"]
+
+
+def test_an_unwritable_cache_still_gives_the_result(tmp_path, monkeypatch):
+    expected = outputs(run(blobs()))
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path / "file" / "cache"))
+    assert outputs(run(blobs())) == expected
+
+
+def test_kernels_run_where_they_cannot_be_cached(tmp_path):
+    code = tmp_path / "code"
+    shutil.copytree(ROOT / "pipelines", code, ignore=shutil.ignore_patterns("__pycache__"))
+    (code / "ksweep_steps/kernels/__pycache__").touch()  # a file in the way stops even root
+    blocked = str(code / "ksweep_steps/kernels/__pycache__/x")
+    env = os.environ | dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), blocked) | {"PYTHONPATH": str(code)}
+    script = (
+        "import numpy as n, ksweep_steps.kernels.moments as m; print(m.moments(n.eye(2), n.zeros(2), 1).squares.sum())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == "1.0"
+
+
+def test_the_cache_keeps_to_its_limit_and_to_its_own_files(own_cache, monkeypatch):
+    (own_cache / "steps").mkdir()
+    (notes := own_cache / "steps" / "notes.joblib").write_bytes(b"mine")
+    monkeypatch.setenv("KSWEEP_CACHE_GB", "0.0003")
+    for seed in range(4):
+        run(blobs(seed=seed))
+    assert 100_000 < sum(file.stat().st_size for file in notes.parent.iterdir()) <= 300_004
+    assert not computed(run(blobs(seed=3)))
+    assert "0 entries" in command("cache", "--clear").stdout
+    assert list(notes.parent.iterdir()) == [notes]

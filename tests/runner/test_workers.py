@@ -1,0 +1,52 @@
+import threading
+
+import pytest
+
+import ksweep
+from studies import blobs
+
+SPEC = {"cluster": ["kmeans", "hierarchical"], "k": "2..6", "evidence": {"resamples": 50, "null_draws": 39}}
+DATA = blobs(3000, apart=4)
+
+
+def outputs(**options):
+    result = ksweep.run(SPEC, DATA, report=False, **options)
+    return [result.stored.file(name) for name in ("results.json", "labels.csv", "members.csv")]
+
+
+@pytest.fixture
+def expected(tmp_path, monkeypatch):
+    found = outputs()
+    monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path))
+    return found
+
+
+def test_local_processes_give_the_same_bytes(expected):
+    assert outputs(jobs=2) == expected
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected, monkeypatch):
+    import psutil
+    from distributed import Client, LocalCluster
+
+    scatter, sent, killed, done = Client.scatter, [], [], threading.Event()
+    monkeypatch.setattr(Client, "scatter", lambda self, data, **more: sent.append(data) or scatter(self, data, **more))
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=60, **options) as cluster:
+
+        def kill_a_busy_worker():
+            while not done.wait(0.01):
+                for nanny in cluster.workers.values():
+                    if len(sent) > 2 and cluster.scheduler.workers[nanny.worker_address].processing:
+                        psutil.Process(nanny.pid).kill()
+                        return killed.append(nanny.pid)
+
+        (killer := threading.Thread(target=kill_a_busy_worker)).start()
+        try:
+            found = outputs(scheduler=cluster.scheduler_address)
+        finally:
+            done.set()
+            killer.join()
+    assert found == expected and killed
+    assert sum(len(getattr(item, "space", ())) == len(DATA) for item in sent) == 2  # the table, and the scaled table
