@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ksweep.check import check
 from ksweep.engine import Engine
-from ksweep.plan import Plan, PlannedCandidate
+from ksweep.graph import Node
+from ksweep.plan import MOST_WEIGHED, Plan, PlannedCandidate
 from ksweep.texts import tell
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evaluate import choice_of_k, findings, stability, structure, verdict
@@ -64,20 +65,34 @@ def _candidates(
     }
 
 
-def _weigh(plan: Plan, engine: Engine, finalists: dict[Candidate, PlannedCandidate]) -> None:
-    """Score each finalist in every space, and resample it."""
-    spaces = {item.pipeline.name: item.pipeline.stages[-1] for item in finalists.values()} | {
-        ORIGINAL: plan.standardised
-    }
-    elsewhere = {
+def _score_in(plan: Plan, engine: Engine, spaces: dict[str, Node], entrants: dict[Candidate, PlannedCandidate]) -> None:
+    nodes = {
         (candidate, name): plan.score(name, stage, "gower" if engine[stage].space.levels else "euclidean", item.fit)
         for name, stage in spaces.items()
-        for candidate, item in finalists.items()
+        for candidate, item in entrants.items()
     }
+    engine.run(nodes.values())
+    for candidate in entrants:
+        candidate.elsewhere = {name: engine[nodes[candidate, name]] for name in spaces}
+
+
+def _qualified(
+    plan: Plan, engine: Engine, candidates: list[Candidate], planned: dict[Candidate, PlannedCandidate]
+) -> list[Candidate]:
+    """Evidence grows with the square of the pipelines, so a wide sweep is first narrowed in the one common space."""
+    if len(leaders := verdict.leaders(candidates)) <= MOST_WEIGHED:
+        return candidates
+    _score_in(plan, engine, {ORIGINAL: plan.standardised}, {leader: planned[leader] for leader in leaders})
+    kept = {leader.pipeline for leader in verdict.standings(leaders)[:MOST_WEIGHED]}
+    return [candidate for candidate in candidates if candidate.pipeline in kept]
+
+
+def _weigh(plan: Plan, engine: Engine, finalists: dict[Candidate, PlannedCandidate]) -> None:
+    """Score each finalist in every space, and resample it."""
+    spaces = {item.pipeline.name: item.pipeline.stages[-1] for item in finalists.values()}
+    _score_in(plan, engine, spaces | {ORIGINAL: plan.standardised}, finalists)
     resamples = {candidate: plan.resamples(item) for candidate, item in finalists.items() if candidate.k > 1}
-    engine.run([*elsewhere.values(), *(node for nodes in resamples.values() for node in nodes)])
-    for (candidate, name), node in elsewhere.items():
-        candidate.elsewhere[name] = engine[node]
+    engine.run(node for nodes in resamples.values() for node in nodes)
     for candidate, nodes in resamples.items():
         candidate.stability = stability.combine([engine[node] for node in nodes]) if nodes else None
 
@@ -109,12 +124,13 @@ def conclude(plan: Plan, engine: Engine) -> Conclusion:
         why = [tell(r.code, r.args) for item, r in skipped.items() if item.fits(choose) and choose.k in (None, item.k)]
         raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
 
-    finalists = verdict.shortlist(candidates, fitting)
+    free, fitting = (_qualified(plan, engine, group, planned) for group in (candidates, fitting))
+    finalists = verdict.shortlist(free, fitting)
     _weigh(plan, engine, {candidate: planned[candidate] for candidate in finalists})
-    best, chosen = verdict.contest(candidates), verdict.contest(fitting)
+    best, chosen = verdict.contest(free), verdict.contest(fitting)
     winners = best.entrants[0], chosen.entrants[0]
 
-    nulls = {item.name: plan.nulls(item) for item in plan.pipelines}
+    nulls = {item.pipeline: plan.nulls(planned[item].pipeline) for item in finalists}
     engine.run(node for nodes in nulls.values() for node in nodes)
     tests = structure.test(
         {name: [engine[n] for n in nodes] for name, nodes in nulls.items() if nodes and engine[nodes[0]]}

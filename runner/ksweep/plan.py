@@ -21,6 +21,8 @@ from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.base import Step
 from ksweep_steps.transform.scale import Scale
 
+MOST_WEIGHED = 8
+"""The most pipelines that get evidence."""
 _DRAWS_A_TASK = 25
 
 
@@ -204,7 +206,7 @@ class Plan:
             self.dataset,
             *(stage for pipeline in self.pipelines for stage in pipeline.stages),
             *(node for item in self.candidates for node in (item.shared, item.fit, item.scores, item.truth)),
-            *(node for pipeline in self.pipelines for node in self.nulls(pipeline)),
+            *(node for p in self.pipelines if len(self.pipelines) <= MOST_WEIGHED for node in self.nulls(p)),
         ]
         found: dict[str, Node] = {}
         for node in nodes:

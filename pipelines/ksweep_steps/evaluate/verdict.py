@@ -80,6 +80,11 @@ def leaders(
     return [_ranked(group, _own)[0] for group in groups.values()]
 
 
+def standings(entrants: Sequence[Candidate]) -> list[Candidate]:
+    """By the same rule, on their means over the spaces in which they have been scored."""
+    return _ranked(entrants, _everywhere)
+
+
 def shortlist(candidates: Sequence[Candidate], fitting: Sequence[Candidate]) -> list[Candidate]:
     """Each pipeline's best, free and within `choose`; given labels; and other algorithms' best while there is room."""
     finalists = dict.fromkeys([*leaders(fitting), *leaders(candidates)])
@@ -136,7 +141,7 @@ def _between_pipelines(winner: Candidate, others: Sequence[Candidate]) -> Iterab
 
 def contest(candidates: Sequence[Candidate]) -> Contest:
     """The leaders must have been scored in every space."""
-    winner, *others = entrants = _ranked(leaders(candidates), _everywhere)
+    winner, *others = entrants = standings(leaders(candidates))
     reasons = list(_within_pipeline(winner, [item for item in candidates if item.pipeline == winner.pipeline]))
     if others := [other for other in others if sound(other)]:
         reasons += _between_pipelines(winner, others)

@@ -45,7 +45,11 @@ def read_table(path: Path, reading: Reading) -> Table:
 def read_new(path: Path, recipe: dict[str, Any], sheet: str | None = None) -> Table:
     """A file of new rows for the study that `recipe` comes from."""
     known = Recipe.load(recipe)
-    return _read(path, Reading(na=known.spec.na, sheet=sheet), _Expected(known.header, known.decimal, known.spec.sheet))
+    return _read(
+        path,
+        Reading(na=known.spec.na, totals=known.spec.totals, sheet=sheet),
+        _Expected(known.header, known.decimal, known.spec.sheet),
+    )
 
 
 def _read(path: Path, reading: Reading, expected: _Expected) -> Table:
@@ -125,6 +129,8 @@ def _build(
             {name: pick(column, kept) for name, column in cells.items()}, rest, reading, usual_mark, semicolons
         )
 
+    if reading.totals == "keep":
+        return without({})
     totals = labelled_totals(list(cells.values()))
     parsed = without(totals)
     sums = summed_rows(parsed)

@@ -35,6 +35,9 @@ class Reading(Options):
     na: Names = Field(
         [], description="Further marks for a missing value, such as -999. The usual ones need no listing."
     )
+    totals: Literal["keep"] | None = Field(
+        None, description="`keep` treats a first or last row named Total, Average or the like as an ordinary row."
+    )
 
     @field_validator("encoding")
     @classmethod

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from ksweep.texts import tell
+from ksweep_steps.names import listing
+
 if TYPE_CHECKING:
     from ksweep.stored import Stored
 
-_MOST_FINALISTS = 12
+_MOST_LISTED = 12
 
 
 def say(text: str = "", to: Any = None) -> None:
@@ -83,10 +86,15 @@ def summary(stored: "Stored") -> None:
     results, dataset = stored.results, stored.results["dataset"]
     say(f"\n{stored.run['title']}")
     counts = f"{dataset['rows_used']:,} of {dataset['rows']:,} rows, {len(dataset['features'])} features"
-    say(f"{counts}, {len(results['candidates'])} candidates\n")
+    say(f"{counts}, {len(results['candidates'])} candidates")
+    about = stored.details["dataset"]
+    say(" ".join(tell(**decision) for decision in about["decisions"]))
+    for group in about["left_out"][:_MOST_LISTED]:
+        say(f"Left out {group['count']:,}: {listing(group['ids'][:_MOST_LISTED])}. {tell(**group['reason'])}")
+    say()
     leading = dict.fromkeys([results["verdict"]["best"], results["chosen"], *results["evidence"]["finalists"]])
     header = ["finalist", "sizes", "silhouette", "R2", "stability", ""]
-    table([header, *(_row(stored, name) for name in list(leading)[:_MOST_FINALISTS])])
+    table([header, *(_row(stored, name) for name in list(leading)[:_MOST_LISTED])])
     say()
     for reason in results["verdict"]["reasons"]:
         say(f"- {reason}")
@@ -117,7 +125,6 @@ def steps(stored: "Stored") -> None:
 
 def changes(before: "Stored", after: "Stored") -> None:
     from ksweep.compare import movement
-    from ksweep_steps.names import listing
 
     say(f"Recomputed: {listing(after.run['computed']) or 'nothing'}.")
     old, new = (stored.results["verdict"]["best"] for stored in (before, after))

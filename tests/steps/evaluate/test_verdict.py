@@ -147,6 +147,12 @@ def test_every_rule_picks_plain_clusters_and_choose_overrides():
     assert (one["scores"]["r2"], one["scores"]["silhouette"]) == (0, None) and one["undefined"]["silhouette"]
 
 
+def test_a_wide_sweep_spends_its_evidence_on_the_best_pipelines():
+    pipelines = {f"without {name}": [{"select": {"drop": name}}] for name in "abcdefghij"}
+    result = run(blobs(columns=10, k=2, apart=6), pipelines=pipelines, k=2, evidence={"resamples": 2, "null_draws": 19})
+    assert sorted(result.results["evidence"]["structure"]) == list(pipelines)[2:]
+
+
 def test_findings_about_columns():
     data = blobs(columns=5)
     assert codes(run(data, evidence={})) == set()

@@ -197,6 +197,11 @@ def test_an_ambiguous_header_asks_for_header_row(read):
     assert [len(read(answers, header_row=row)) for row in ("none", 1)] == [3, 2]
 
 
+def test_a_row_called_total_can_be_kept(read):
+    content = "firm,x,y\nEni,1,5\nShell,4,7\nTotal,3,2\n"
+    assert (len(read(content)), len(read(content, totals="keep"))) == (2, 3)
+
+
 def test_totals_are_dropped_or_pointed_out(read):
     rows = "name,x,y\na,1,7\nb,2,3\nc,4,9\nd,5,2\n"
     assert len(read(rows + ",12,21\n")) == 4
