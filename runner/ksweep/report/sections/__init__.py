@@ -1,0 +1,1 @@
+"""One file for each part of the report. Each yields blocks, and nothing where it does not apply."""
