@@ -114,7 +114,7 @@ def _number(partition: Partition, twins: Ints, features: Floats) -> Clustering:
         members = members[members[:, 0] == members[:, 0].min()]
         return -sizes[label], min(members.tolist())
 
-    order = sorted(np.flatnonzero(sizes), key=rank)
+    order = sorted(np.flatnonzero(sizes).tolist(), key=rank)
     numbers = np.zeros(max(order, default=0) + 2, np.int16)
     numbers[order] = np.arange(1, len(order) + 1)
     memberships = None if partition.memberships is None else partition.memberships[:, order].astype(np.float32)

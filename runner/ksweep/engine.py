@@ -2,7 +2,7 @@
 
 import graphlib
 import logging
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from time import perf_counter
 from typing import Any
@@ -21,7 +21,7 @@ class Engine:
         self.computed: dict[str, str] = {}
         """The label of each step computed, by key."""
         self.asked: set[str] = set()
-        self.seconds: Counter[str] = Counter()
+        self.seconds: defaultdict[str, float] = defaultdict(float)
 
     def __getitem__(self, node: Node) -> Any:
         if node.key not in self.values:

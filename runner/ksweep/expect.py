@@ -28,17 +28,18 @@ class Outcome:
 
 def subjects(plan: Plan, expectation: Expectation) -> list[str]:
     """The pipeline, or the candidate for each k, that an expectation is about."""
-    figure, found = expectation.figure, []
+    figure = expectation.figure
+    found: list[str] = []
     if figure not in _FIGURES:
         raise StudyError(Problem(f"There is no figure '{figure}'. {suggest(figure, _FIGURES)}", ("figure",)))
     fitting = [item for item in plan.candidates if item.fits(expectation)]
-    for k in [None] if figure in _OF_PIPELINE else expectation.k or [None]:
+    for k in expectation.k if expectation.k and figure not in _OF_PIPELINE else [0]:
         if figure in _OF_PIPELINE:
             names = {
                 c.pipeline.name: None for c in fitting if any(s.kind in ("pca", "factor") for s in c.pipeline.steps)
             }
         else:
-            names = {c.name: None for c in fitting if k in (None, c.k)}
+            names = {c.name: None for c in fitting if k in (0, c.k)}
         if len(names) != 1:
             many = f"Add `pipeline`, `algorithm` or `k` to pick one of: {listing(names)}."
             raise StudyError(many if names else f"Nothing in this study has {figure}{f' at k = {k}' if k else ''}.")
@@ -54,7 +55,9 @@ def _figure(results: dict[str, Any], figure: str, subject: str) -> Any:
     if figure in _OF_PIPELINE:
         step = next(step for step in results["pipelines"][subject]["steps"] if "kmo" in step)
         return (step["bartlett"] or {}).get("chi2") if figure == "bartlett_chi2" else step[figure]
-    candidate = next((item for item in results["candidates"] if item["name"] == subject), {"scores": {}, "sizes": []})
+    candidate: Any = next(
+        (item for item in results["candidates"] if item["name"] == subject), {"scores": {}, "sizes": []}
+    )
     return candidate["sizes"] if figure == "sizes" else candidate["scores"].get(figure)
 
 

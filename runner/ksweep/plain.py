@@ -11,7 +11,7 @@ import numpy as np
 def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind == "f" and not (finite := np.isfinite(value)).all():
-            return np.where(finite, value.astype(object), None).tolist()  # type: ignore[call-overload]
+            return np.where(finite, value, np.array(None)).tolist()
         return value.tolist()
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}

@@ -18,7 +18,7 @@ KINDS: dict[str, Any] = {"step": Step, "algorithm": Algorithm}
 
 
 def _or_several(one: dict[str, Any]) -> dict[str, Any]:
-    notes = {key: one[key] for key in ("description", "default") if key in one}
+    notes: dict[str, Any] = {key: one[key] for key in ("description", "default") if key in one}
     bare = {key: value for key, value in one.items() if key not in notes}
     return {"anyOf": [bare, {"type": "array", "items": bare}], **notes}
 
@@ -48,7 +48,7 @@ def _untitled(part: Any) -> Any:
 
 
 def schema() -> str:
-    models = [Spec, *(method for base in KINDS.values() for method in on_offer(base).values())]
+    models: list[Any] = [Spec, *(method for base in KINDS.values() for method in on_offer(base).values())]
     definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
     definitions |= {name: _entry(on_offer(base), definitions) for name, base in KINDS.items()}
     root = definitions.pop("Spec")
@@ -67,7 +67,7 @@ def options(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
     described = model.model_json_schema()
     for name, field in model.model_fields.items():
         own = described["properties"][name]
-        choices = next((part["enum"] for part in [own, *own.get("anyOf", [])] if "enum" in part), [])
+        choices: list[Any] = next((part["enum"] for part in [own, *own.get("anyOf", [])] if "enum" in part), [])
         meaning = field.description or ""
         if not all(str(choice) in meaning for choice in choices):
             meaning += f" One of: {', '.join(f'`{choice}`' for choice in choices)}."

@@ -84,7 +84,7 @@ def map_file(study: Study) -> dict[str, bytes]:
 
 
 def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
-    from ksweep import details, results, sheets
+    from ksweep import details, results, row_files
     from ksweep.conclude import conclude
 
     with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
@@ -94,8 +94,8 @@ def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
         return {
             "results.json": encode(results.build(plan, found), indent=1),
             "details.json": encode(details.build(found, plan.spec.seed)),
-            "labels.csv": sheets.labels(found),
-            "members.csv": sheets.members(found),
+            "labels.csv": row_files.labels(found),
+            "members.csv": row_files.members(found),
             "model.json": encode(model.to_json()),
         }, model
 

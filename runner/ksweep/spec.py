@@ -105,7 +105,7 @@ class Spec(Options):
         min_length=1,
         description="The algorithms. `auto` tries k-means, mixtures, three trees, spectral clustering and HDBSCAN.",
     )
-    k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")  # type: ignore[assignment]
+    k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")
     choose: Choose = Field(Choose(), description="Overrides the recommendation. The report shows both.")
     seed: int = Field(0, ge=0, lt=2**63, description="Every random choice follows from it.")
     evidence: Evidence = Field(Evidence(), description="How much simulation backs the verdict.")

@@ -75,7 +75,7 @@ def _redundant(features: Space, chosen: Candidate) -> Iterator[Finding]:
     within = space.values.copy()
     for label in np.unique(labels):
         within[labels == label] -= within[labels == label].mean(axis=0)
-    overall = np.corrcoef(space.values, rowvar=False)
+    overall = np.atleast_2d(np.corrcoef(space.values, rowvar=False))
     tied = (np.abs(overall) >= _REDUNDANT) & (np.abs(np.corrcoef(within, rowvar=False)) >= _REDUNDANT_WITHIN)
     repeats = np.flatnonzero(np.triu(tied, 1).any(axis=0))
     for j in repeats[:_MOST_PAIRS]:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import njit
 from numba.core import event
 
@@ -33,5 +34,11 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(**_FLAGS)(function)
 
 
-part: Any = njit(no_cpython_wrapper=True, **_FLAGS)
-"""A function called only by kernels of the same file; numba notices edits to no other."""
+def part(function: Callable[..., Any]) -> Any:
+    """A function called only by kernels of the same file; numba notices edits to no other."""
+    return njit(**_FLAGS | {"no_cpython_wrapper": True})(function)
+
+
+def ready(array: Any, dtype: Any = np.float64) -> Any:
+    """Contiguous, aligned and writable, so that an array from a worker or a file causes no second compilation."""
+    return np.require(array, dtype, ("C", "A", "W"))

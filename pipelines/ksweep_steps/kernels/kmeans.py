@@ -12,7 +12,7 @@ import numpy as np
 
 from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
-from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.kernels.compiling import kernel, part, ready
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
 from ksweep_steps.space import Floats, Ints
 
@@ -215,7 +215,7 @@ def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
 def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
     """Each row's nearest centre, and the sum of the squared distances to them."""
     labels = np.empty(len(points), np.int32)
-    cost = _nearest(*(np.require(array, np.float64, "CAW") for array in (points, centres)), labels)
+    cost = _nearest(ready(points), ready(centres), labels)
     return labels, cost
 
 

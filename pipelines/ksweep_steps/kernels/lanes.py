@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils, codegen, config
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from ksweep_steps.space import Floats
 
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-BYTES = 256 if "+avx512f" in _FEATURES else 128
+_FORCED = getattr(config, "CPU_FEATURES", None)
+BYTES = 256 if "+avx512f" in (codegen.get_host_cpu_features() if _FORCED is None else _FORCED) else 128
+intrinsic: Any = extending.intrinsic  # its stubs keep the typing context, which callers do not pass
 _I32 = ir.IntType(32)
 
 

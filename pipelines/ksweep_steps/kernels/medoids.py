@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.kernels.compiling import kernel, part, ready
 from ksweep_steps.space import Floats, Ints
 
 
@@ -56,5 +56,5 @@ def _swap(distances: Any, medoids: Any, own: Any, near: Any, losses: Any) -> flo
 def improve(distances: Floats, start: Ints) -> tuple[float, Ints]:
     """The total distance and the medoids once no single swap helps."""
     medoids, n = start.astype(np.int64), len(distances)
-    distances = np.require(distances, np.float64, "CAW")
+    distances = ready(distances)
     return _swap(distances, medoids, np.empty(n, np.int64), np.empty((n, 2)), np.empty(len(medoids))), medoids

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.kernels.compiling import kernel
+from ksweep_steps.kernels.compiling import kernel, ready
 from ksweep_steps.space import Floats, Ints
 
 
@@ -51,8 +51,8 @@ def _accumulate(points: Any, labels: Any, sizes: Any, anchors: Any, means: Any, 
 
 def moments(points: Floats, labels: Ints, k: int) -> Moments:
     """`labels` count from 0; rows labelled -1 are passed over. An empty cluster's means are NaN."""
-    points = np.require(points, np.float64, "CAW")
+    points = ready(points)
     (sizes, anchors), (means, squares) = np.zeros((2, k), np.int64), np.zeros((2, k, points.shape[1]))
     radii = np.zeros(len(points))
-    _accumulate(points, np.require(labels, np.int16, "CAW"), sizes, anchors, means, squares, radii)
+    _accumulate(points, ready(labels, np.int16), sizes, anchors, means, squares, radii)
     return Moments(sizes, means + points[anchors], squares, np.sqrt(radii))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.kernels.compiling import kernel, part, ready
 from ksweep_steps.space import Floats, Ints
 
 _BINS = 48
@@ -54,8 +54,7 @@ def _between_centres(points: Any, centres: Any, labels: Any, tables: Any) -> flo
 
 def between_centres(points: Floats, centres: Floats, labels: Ints) -> float:
     """The deepest valley between two neighbouring k-means clusters, along the line through their centres."""
-    arrays = (np.require(array, np.float64, "CAW") for array in (points, centres))
-    return _between_centres(*arrays, labels, np.zeros((3, len(centres), len(centres))))
+    return _between_centres(ready(points), ready(centres), labels, np.zeros((3, len(centres), len(centres))))
 
 
 def along_columns(ordered: Floats) -> float:

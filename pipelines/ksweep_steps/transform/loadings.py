@@ -39,7 +39,7 @@ def eigen(centred: Floats) -> tuple[Floats, Floats]:
 
 def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int) -> int:
     if isinstance(rule, int):
-        return min(rule, np.count_nonzero(eigenvalues))
+        return min(rule, int(np.count_nonzero(eigenvalues)))
     bar = eigenvalues.mean() * (1 + 1e-12)
     if rule == "parallel":
         random = np.random.default_rng(seed)

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -15,11 +16,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (running.run, running.validate, running.plan, looking.inspect, looking.init):
+COMMANDS: list[Callable[..., None]] = [
+    *(running.run, running.validate, running.plan, looking.inspect, looking.init),
+    *(using.predict, using.compare, using.export, looking.examples, looking.methods, looking.schema, looking.cache),
+]
+for command in COMMANDS:
     app.command()(command)
-for command in (using.predict, using.compare, using.export, looking.examples, looking.methods, looking.schema):
-    app.command()(command)
-app.command()(looking.cache)
 
 
 def main() -> None:
