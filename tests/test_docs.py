@@ -1,0 +1,58 @@
+"""The manual's commands, specs and programs run as written."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import ksweep
+from studies import CONFIGS, ROOT, command
+
+
+def blocks(page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(r"(?:Save this as `(\S+)`[^`]*)?^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "spec.md", "python.md", "studies.md", "architecture.md"])
+def test_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("configs",) if page == "tutorial.md" else ("configs", "demo"):
+        shutil.copytree(CONFIGS, name)
+    names, ran = {}, 0
+    for name, language, text in blocks(page):
+        if language == "yaml":
+            (tmp_path / (name or "block.yaml")).write_text(text, encoding="utf-8")
+            assert name or ksweep.run("block.yaml").reproduced
+        elif language == "python":
+            exec(text, names)
+        elif language == "sh":
+            for line in text.splitlines():
+                words, _, target = line.partition(" > ")
+                printed = command(*shlex.split(words)[1:]).stdout
+                if target:
+                    (tmp_path / target).write_text(printed, encoding="utf-8")
+        ran += language in ("yaml", "python", "sh")
+    assert ran
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_wheel_carries_its_examples_and_a_new_method_is_one_file(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site := tmp_path / "site")
+    method = next(text for _, language, text in blocks("architecture.md") if language == "python")
+    (site / "ksweep_steps/transform/root.py").write_text(method, encoding="utf-8")
+    command("examples", "demo", cwd=site)  # `python -m` puts the current folder first on the path
+    spec = "dataset: {path: data/poverty.csv}\npipelines: {p: [root]}\nk: 3\nreport: {map: world}"
+    (site / "demo/root.yaml").write_text(spec, encoding="utf-8")
+    assert "p/kmeans/k=3" in command("run", "demo/root.yaml", cwd=site).stdout
