@@ -83,6 +83,13 @@ class Points:
     warning: bool = False
 
 
+@dataclass(frozen=True)
+class Chips:
+    """Clusters named in a line."""
+
+    items: list[Cell]
+
+
 class Tile(NamedTuple):
     label: str
     value: str
@@ -147,7 +154,7 @@ class Varying:
     blocks: Callable[[Candidate], Iterable["Block"]]
 
 
-Block = Heading | Text | Points | Tiles | Table | Members | Figure | Varying
+Block = Heading | Text | Points | Chips | Tiles | Table | Members | Figure | Varying
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ an axis of positions with a look-up, so odd or repeated names cannot change a ch
 import json
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from ksweep.report import colours
@@ -21,6 +22,7 @@ CONFIG: Spec = {
     "title": {
         "anchor": "start",
         "frame": "group",
+        "offset": 8,
         "fontSize": 12,
         "color": colours.INK,
         "subtitleColor": colours.MUTED,
@@ -37,6 +39,7 @@ CONFIG: Spec = {
 _TICK = "abs(datum.value) >= 1e4 ? format(datum.value, '.4~s') : format(datum.value, '.6~g')"
 
 
+@lru_cache(4096)
 def text_width(text: str, size: float = 11) -> float:
     """In pixels, roughly."""
     return size * sum(1 if unicodedata.east_asian_width(c) in "WF" else 0.66 if c.isupper() else 0.53 for c in text)
@@ -95,7 +98,11 @@ def counts(name: str, values: Sequence[int], title: str | None) -> Spec:
     """An axis of whole numbers, such as k."""
     ticks = list(values[:: len(values) // 13 + 1])
     return amount(
-        name, title, {"values": ticks, "grid": False}, domain=[min(values) - 0.4, max(values) + 0.4], nice=False
+        name,
+        title,
+        {"values": ticks, "tickCount": 2 * len(ticks), "grid": False},
+        domain=[min(values) - 0.4, max(values) + 0.4],
+        nice=False,
     )
 
 

@@ -40,8 +40,14 @@ class Context:
         return self.t("and_more", names=listed, count=more, total=total or len(names)) if more else listed
 
     def message(self, message: dict[str, Any]) -> str:
-        args = {key: math.nan if value is None else value for key, value in message["args"].items()}
-        return self.t(message["code"], **args | ({"space": self.space(args["space"])} if "space" in args else {}))
+        def said(key: str, value: Any) -> Any:
+            if isinstance(value, list):
+                return [said(key, item) for item in value]
+            if key in ("name", "other", "others") and value in self.candidates:
+                return self.t("quoted", text=self.label(self.candidates[value]))
+            return math.nan if value is None else self.space(value) if key == "space" else value
+
+        return self.t(message["code"], **{key: said(key, value) for key, value in message["args"].items()})
 
     def messages(self, messages: Iterable[dict[str, Any]]) -> list[str]:
         return [self.message(message) for message in messages]
@@ -57,7 +63,7 @@ class Context:
     def label(self, item: Candidate) -> str:
         """Without the algorithm, where the study has only one."""
         several = self.once("methods", lambda: len({c["method"] for c in self.candidates.values()}) > 1)
-        return " · ".join([item["pipeline"], *[self.method(item["method"])] * several, f"k = {item['k']}"])
+        return " · ".join([item["pipeline"], *[self.method(item["method"])] * several, f"k\u00a0=\u00a0{item['k']}"])
 
     def score(self, item: Candidate, name: str, places: int | None = 3) -> Cell:
         """With the reason, where it is undefined."""

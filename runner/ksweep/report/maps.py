@@ -39,7 +39,7 @@ class Placement:
 
 def _key(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.replace("&", "and")).casefold()
-    return "".join(letter for letter in letters if letter.isalnum())
+    return "".join(letter for letter in re.sub(r"\bsaint\b", "st", letters) if letter.isalnum())
 
 
 def _fault(text: str, *key: str) -> StudyError:

@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from ksweep.report import charts, colours, images
-from ksweep.report.blocks import Block, Cell, Figure, Heading, Points, Table, Text, Tiles, cell, printable
+from ksweep.report.blocks import Block, Cell, Chips, Figure, Heading, Points, Table, Text, Tiles, cell, printable
 from ksweep.report.context import Context
 from ksweep.report.sections.answer import scope
 
@@ -30,6 +30,12 @@ def _child(parent: Any, tag: str, **attributes: object) -> Any:
 def _field(paragraph: Any, code: str, shown: object) -> None:
     """A number that Word keeps up to date."""
     _child(paragraph._p, "fldSimple", instr=code).append(paragraph.add_run(str(shown))._r)
+
+
+def _write(paragraph: Any, x: Cell) -> None:
+    if x.cluster is not None:
+        paragraph.add_run("■\u00a0").font.color.rgb = RGBColor.from_string(colours.of_cluster(x.cluster)[1:])
+    paragraph.add_run(printable(x.written)).bold = x.strong
 
 
 class _Writer:
@@ -92,9 +98,7 @@ class _Writer:
                 paragraph._p.style = style  # by id: looking the style up for every cell is slow
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
                 paragraph.paragraph_format.keep_with_next = i < 2 or (len(rows) <= 16 and i < len(rows) - 1)
-                if x.cluster is not None:
-                    paragraph.add_run("■ ").font.color.rgb = RGBColor.from_string(colours.of_cluster(x.cluster)[1:])
-                paragraph.add_run(printable(x.written)).bold = x.strong or not i
+                _write(paragraph, x._replace(strong=x.strong or not i))
                 if lines := {"top": 10, "bottom": 5} if not i else {"bottom": 10} if i == len(rows) - 1 else {}:
                     borders = _child(place._tc.tcPr, "tcBorders")
                     for side, size in lines.items():
@@ -144,6 +148,11 @@ class _Writer:
                     paragraph = self.paragraph(style="List Bullet")
                     for i, piece in enumerate(printable(item).split("`")):
                         paragraph.add_run(piece).font.name = "Consolas" if i % 2 else None
+            case Chips(clusters):
+                paragraph = self.paragraph()
+                for x in clusters:
+                    _write(paragraph, x)
+                    paragraph.add_run("\u2003 ")
             case Tiles(items):
                 self.grid(
                     [[Cell(tile[i], strong=i == 1) for tile in items] for i in range(3)], [False] * len(items), None

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Candidate, Cell, Points, Table, Text, Tile, Tiles, number, percent
+from ksweep.report.blocks import Block, Candidate, Cell, Chips, Points, Table, Text, Tile, Tiles, number, percent
 from ksweep.report.context import Context
 
+LEVEL = 0.05
 STABLE, _DOUBTFUL = 0.75, 0.6
 """Hennig's (2007) marks for the Jaccard index."""
 _SILHOUETTES = ((0.7, "strong", "good"), (0.5, "reasonable", "good"), (0.25, "weak", "fair"), (-2, "none", "poor"))
@@ -38,9 +39,9 @@ def _tiles(c: Context) -> Iterator[Tile]:
         tone = "good" if low >= STABLE else "fair" if low >= _DOUBTFUL else "poor"
         yield Tile(c.t("least_jaccard"), f"{low:.2f}", c.t(f"tile_stable_{tone}"), tone)
     if test := c.evidence["structure"].get(item["pipeline"]):
-        real = structure and test["p"] <= 0.05
+        real = structure and test["p"] <= LEVEL
         note = c.t("tile_real" if real else "tile_continuum")
-        yield Tile(c.t("null_test"), f"p = {test['p']:.2f}", note, "good" if real else "fair")
+        yield Tile(c.t("null_test"), f"p = {test['p']:.2g}", note, "good" if real else "fair")
     if item["noise"]:
         yield Tile(c.t("noise"), percent(item["noise_share"]).text, c.t("tile_noise", count=item["noise"]))
     if expected := c.results["expect"]:
@@ -81,8 +82,8 @@ def blocks(c: Context) -> Iterator[Block]:
     verdict, choice = c.results["verdict"], c.results["choice"]
     yield Text(headline(c), "lead")
     if 1 < c.chosen["k"] <= 8:
-        sized = zip(c.names(c.chosen)[1:], c.chosen["sizes"], strict=True)
-        yield Text(c.t("gist", clusters=c.t("semicolon").join(c.t("sized", name=a, size=n) for a, n in sized)))
+        sized = zip(c.clusters(c.chosen), c.chosen["sizes"], strict=True)
+        yield Chips([x._replace(text=c.t("sized", name=x.text, size=size)) for x, size in sized])
     if verdict["structure"] is False:
         yield Text(c.t("continuum"))
     if tiles := list(_tiles(c)):

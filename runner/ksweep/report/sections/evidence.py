@@ -7,8 +7,10 @@ from typing import Any
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Candidate, Cell, Figure, Heading, Spec, Table, number
 from ksweep.report.context import Context
-from ksweep.report.sections.answer import STABLE, least_stable
+from ksweep.report.sections.answer import LEVEL, STABLE, least_stable
 from ksweep.report.sections.choice import across
+
+_CLOUD = "#c9d1da"
 
 
 def _cross_space(c: Context) -> Iterator[Block]:
@@ -23,8 +25,9 @@ def _cross_space(c: Context) -> Iterator[Block]:
         for item, own in zip(c.finalists, values, strict=True)
     ]
     head, marked = [c.t("candidate"), *map(c.space, spaces)], c.finalists.index(c.chosen)
-    wins = sum(x is not None and x == top for x, top in zip(values[marked], best, strict=True))
-    note = c.sentences(c.t("cross_note"), c.t("cross_wins", count=wins, total=len(spaces)) if len(rows) > 1 else "")
+    rivals = [values[c.evidence["finalists"].index(name)] for name in c.results["choice"]["ranking"][1:]]
+    wins = sum(x is not None and all(x >= (own[j] or -1) for own in rivals) for j, x in enumerate(values[marked]))
+    note = c.sentences(c.t("cross_note"), c.t("cross_wins", count=wins, total=len(spaces)) if rivals else "")
     yield Table("cross-space", c.t("cross_title"), head, rows, note, marked=marked)
 
 
@@ -34,7 +37,7 @@ def _agreement(c: Context) -> Iterator[Block]:
     labels, matrix = [c.label(item) for item in c.finalists], c.evidence["agreement"]
     low, a, b = min((matrix[a][b], a, b) for a, b in combinations(range(len(labels)), 2))
     letters = [chr(65 + i % 26) * (i // 26 + 1) for i in range(len(labels))]
-    chart = charts.heatmap([f"{x}  {y}" for x, y in zip(labels, letters, strict=True)], letters, matrix, 1)
+    chart = charts.heatmap([f"{x} ({y})" for x, y in zip(labels, letters, strict=True)], letters, matrix, 1)
     note = c.t("agreement_low", a=labels[a], b=labels[b], index=low) if low < 1 else c.t("agreement_full")
     yield Figure("agreement", c.t("agreement_title"), c.sentences(c.t("agreement_note"), note), [chart])
     others = [(item, c.own(item)["against_chosen"]) for item in c.finalists if item is not c.chosen]
@@ -87,35 +90,44 @@ def _stability(c: Context) -> Iterator[Block]:
     yield Figure("stability", c.t("stability_title"), note, panels, max(2, across(len(panels))))
 
 
+def _against_clouds(c: Context, pipeline: str, test: dict[str, Any], measure: str, p: float) -> Spec:
+    data = {"k": test["k"], "y": test[f"observed_{measure}"]} | {
+        x: test[f"null_{measure}_{x}"] for x in ("low", "high")
+    }
+    x, y = charts.counts("k", test["k"], "k"), charts.amount("low", c.t(f"score_{measure}"))
+    cloud = {"type": "area" if len(test["k"]) > 1 else "rule", "color": _CLOUD}
+    line = {"type": "line", "color": colours.INK, "strokeWidth": 1.5, "point": {"color": colours.INK}}
+    layers = [
+        charts.layer(cloud, data, x=x, y=y, y2={"field": "high"}),
+        charts.layer(line, data, x=x, y=charts.field("y")),
+    ]
+    return charts.panel(layers, 130, pipeline, f"p = {p:.2g}")
+
+
 def _null_test(c: Context) -> Iterator[Block]:
     if not (tests := c.evidence["structure"]):
         return
-    panels = []
-    for pipeline, test in tests.items():
-        data = {key: test[key] for key in ("k", "observed_r2", "null_r2_low", "null_r2_high")}
-        x, y = charts.counts("k", test["k"], "k"), charts.amount("null_r2_low", c.t("score_r2"))
-        cloud = {"type": "area" if len(test["k"]) > 1 else "rule", "color": "#c9d1da"}
-        line = {"type": "line", "color": colours.INK, "strokeWidth": 1.5, "point": {"color": colours.INK}}
-        layers = [
-            charts.layer(cloud, data, x=x, y=y, y2={"field": "null_r2_high"}),
-            charts.layer(line, data, x=x, y=charts.field("observed_r2")),
-        ]
-        panels.append(charts.panel(layers, 160, pipeline, f"p = {test['p']:.2f}"))
-    real, rows = [name for name, test in tests.items() if test["p"] <= 0.05], next(iter(tests.values()))["rows"]
+    real, rows = [name for name, test in tests.items() if test["p"] <= LEVEL], next(iter(tests.values()))["rows"]
     note = c.sentences(
         c.t("null_real", pipelines=real) if real else c.t("null_none"),
         c.t("null_note", draws=c.evidence["null_draws"]),
         c.t("on_sample", rows=rows) if rows < c.results["dataset"]["rows_used"] else "",
     )
-    legend = [(colours.INK, c.t("null_table")), ("#c9d1da", c.t("null_clouds"))]
-    yield Figure("null-test", c.t("null_title"), note, panels, across(len(panels)), legend)
+    parts = (("r2", "p_tight"), ("valley", "p_valley"))
+    panels = [_against_clouds(c, name, test, measure, test[p]) for name, test in tests.items() for measure, p in parts]
+    legend = [(colours.INK, c.t("null_table")), (_CLOUD, c.t("null_clouds"))]
+    yield Figure("null-test", c.t("null_title"), note, panels, 2, legend)
+    keys = ("p_tight", "p_valley", "p_column", "p")
+    table = [[name, *(number(test[key], 3) for key in keys)] for name, test in tests.items()]
+    head = [c.t("pipeline"), *(c.t(f"null_{key}") for key in keys)]
+    yield Table("null-test-p", c.t("null_p_title"), head, table, c.t("null_p_note"))
 
 
 def _published(c: Context) -> Iterator[Block]:
     rows = [
         [
             c.word("score", x["figure"]),
-            x["subject"],
+            c.label(c.candidates[x["subject"]]) if x["subject"] in c.candidates else x["subject"],
             Cell(x["published"], float(x["published"])),
             number(
                 x["reproduced"], 0 if isinstance(x["reproduced"], int) else len(x["published"].partition(".")[2]) + 1

@@ -51,7 +51,6 @@ def _paragraphs(c: Context) -> Iterator[str]:
     opening = c.t(
         "method_data",
         rows=dataset["rows_used"],
-        count=len(dataset["features"]),
         columns=c.some(dataset["features"], 15),
     )
     dropped = dataset["rows"] - dataset["rows_used"]
@@ -70,7 +69,12 @@ def _paragraphs(c: Context) -> Iterator[str]:
     span = f"{ks[0]}–{ks[-1]}" if len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1 else ks
     distances = [c.word("distance", name) for name in dict.fromkeys(item["distance"] for item in items)]
     yield c.sentences(
-        c.t("method_algorithms", methods=methods, ks=span, count=len(items)),
+        c.t(
+            "method_algorithms",
+            methods=methods,
+            ks=span,
+        ),
+        c.t("method_count", count=len(items)) if len(items) > 1 else "",
         c.t("method_scores", distances=distances),
         c.t("method_rule"),
         c.t("method_choose") if c.results["choice"]["choose"] else "",

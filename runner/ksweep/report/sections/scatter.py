@@ -15,40 +15,53 @@ _Box = tuple[float, float, float, float]
 
 
 class _View:
-    """A pipeline's rows, with what is the same for all its candidates."""
+    """A pipeline's rows, with what is the same for all its candidates. The axes with most variance come first."""
 
     def __init__(self, c: Context, pipeline: str) -> None:
         view = c.details["spaces"][pipeline]["view"]
-        self.projected, self.shares = view["projected"], [share or 0 for share in view["shares"]]
-        self.axes = [charts.short(name, 260) for name in view["axes"]]
-        columns = [[float(f"{x or 0:.7g}") for x in column] for column in zip(*view["points"], strict=True)]
+        order = sorted(range(len(view["axes"])), key=lambda i: -round(view["shares"][i] or 0, 6))
+        self.order, self.projected = order, view["projected"]
+        self.shares = [view["shares"][i] or 0 for i in order]
+        self.axes = [charts.short(view["axes"][i], 260) for i in order]
+        columns = [[float(f"{point[i] or 0:.7g}") for point in view["points"]] for i in order]
         if len(columns) == 1:  # rows are spread out evenly, only so that they can be told apart
             columns.append([round(row * 0.618034 % 1, 4) for row in range(len(c.ids))])
         margins = [0.06 * (max(x) - min(x)) or 1 for x in columns]
         self.domains = [[min(x) - margin, max(x) + margin] for x, margin in zip(columns, margins, strict=True)]
         self.columns = dict(zip("xyz", map(Shared, columns), strict=False))
         labelled = c.details["dataset"]["has_ids"] and len(c.ids) <= _MOST_LABELLED
-        self.labels = self._labels(c.ids) if labelled else None
+        self.labels = self._labels(c.ids) if labelled else []
 
-    def _labels(self, ids: list[str]) -> dict[str, Any]:
-        """As many names as fit without touching a point or each other, the outermost rows first."""
+    def pixel(self, x: float, y: float) -> tuple[float, float]:
         (left, right), (low, high) = self.domains[:2]
-        xs = [(x - left) / (right - left) * _WIDTH for x in self.columns["x"].values]
-        ys = [(high - y) / (high - low) * _HEIGHT for y in self.columns["y"].values]
-        taken: list[_Box] = [(x - 3, y - 3, x + 3, y + 3) for x, y in zip(xs, ys, strict=True)]
-        middle, placed = (sorted(xs)[len(xs) // 2], sorted(ys)[len(ys) // 2]), []
-        for row in sorted(range(len(ids)), key=lambda row: -math.dist((xs[row], ys[row]), middle)):
-            text = charts.short(ids[row], 130)
-            half = charts.text_width(text, _FONT) / 2 + 1
-            for dx, dy in ((half + 5, 0), (-half - 5, 0), (0, -10), (0, 10)):
-                x, y = xs[row] + dx, ys[row] + dy
-                x0, y0, x1, y1 = box = x - half, y - 5.5, x + half, y + 5.5
-                inside = x0 > 0 and y0 > 0 and x1 < _WIDTH and y1 < _HEIGHT
-                if inside and not any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken):
+        return (x - left) / (right - left) * _WIDTH, (high - y) / (high - low) * _HEIGHT
+
+    def _labels(self, ids: list[str]) -> list[tuple[_Box, float, float, str, int]]:
+        """As many names as fit beside their points without touching another, the outermost rows first."""
+        points = list(zip(self.columns["x"].values, self.columns["y"].values, strict=True))
+        spots = [self.pixel(*point) for point in points]
+        taken: list[_Box] = [(x - 3.5, y - 3.5, x + 3.5, y + 3.5) for x, y in spots]
+        middle, placed = [sorted(axis)[len(axis) // 2] for axis in zip(*spots, strict=True)], []
+        for row in sorted(range(len(ids)), key=lambda row: -math.dist(spots[row], middle)):
+            (x, y), text = spots[row], charts.short(ids[row], 150)
+            for side in (1, -1):
+                # The far end is kept clear, so that a name is nearest to its own point.
+                ends = sorted((x + 4 * side, x + (charts.text_width(text, _FONT) + 16) * side))
+                box = ends[0], y - 5, ends[1], y + 5
+                if box[0] > 0 and box[2] < _WIDTH and not _touches(box, taken):
                     taken.append(box)
-                    placed.append((left + x / _WIDTH * (right - left), high - y / _HEIGHT * (high - low), text))
+                    placed.append((box, *points[row], text, side))
                     break
-        return {name: Shared([entry[i] for entry in placed]) for i, name in enumerate(("x", "y", "text"))}
+        return placed
+
+    def centres(self, found: list[list[Any]]) -> list[tuple[Any, ...]]:
+        """Each with its cluster's number first. In one dimension they stand at half height."""
+        return [(j, *(at[i] for i in self.order), 0.5) for j, at in enumerate(found, 1) if None not in at]
+
+
+def _touches(box: _Box, others: list[_Box]) -> bool:
+    x0, y0, x1, y1 = box
+    return any(x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in others)
 
 
 def _marks(c: Context, item: Candidate, view: _View, *steps: Spec, x: Spec, y: Spec) -> list[Spec]:
@@ -57,10 +70,10 @@ def _marks(c: Context, item: Candidate, view: _View, *steps: Spec, x: Spec, y: S
     rows = view.columns | {"id": c.shared("ids", lambda: c.ids), "cluster": c.labels(item)}
     tip = charts.derive("tip", f"datum.id + '\\n' + {charts.lookup(c.titles(item), 'datum.cluster')}")
     dot = {"type": "circle", "size": 44 if n <= 500 else 14, "opacity": 0.85 if n <= 500 else 0.55}
-    centres = [(j, *centre, 0.5) for j, centre in enumerate(c.own(item)["centres"], 1) if None not in centre]
-    data = charts.by_columns(" ".join(["cluster", *view.columns]), centres)
+    centres = view.centres(c.own(item)["centres"])
     layers = [charts.layer(dot, rows, *steps, tip, x=x, y=y, color=charts.by_cluster(k))]
-    if centres:
+    if centres := [centre for centre in centres if item["sizes"][centre[0] - 1] > 1]:  # one would hide a lone row
+        data = charts.by_columns(" ".join(["cluster", *view.columns]), centres)
         ring = {"type": "point", "shape": "diamond", "size": 430, "fill": "white", "strokeWidth": 2, "opacity": 0.92}
         figure = {"type": "text", "fontWeight": "bold", "fontSize": 10, "dy": 0.5}
         layers.append(charts.layer(ring, data, *steps, x=x, y=y, stroke=charts.by_cluster(k)))
@@ -77,9 +90,12 @@ def _flat(c: Context, item: Candidate, view: _View) -> Figure:
         else charts.bare("y", *view.domains[1])
     )
     layers = _marks(c, item, view, x=x, y=y)
-    if view.labels:
-        mark = {"type": "text", "fontSize": _FONT, "color": colours.MUTED}
-        layers.insert(0, charts.layer(mark, view.labels, x=x, y=y, text={"field": "text"}))
+    spots = [view.pixel(*centre[1:3]) for centre in view.centres(c.own(item)["centres"])]
+    covered = [(u - 8, v - 8, u + 8, v + 8) for u, v in spots]
+    for side, align in ((1, "left"), (-1, "right")):
+        if named := [label[1:] for label in view.labels if label[4] == side and not _touches(label[0], covered)]:
+            mark = {"type": "text", "fontSize": _FONT, "color": colours.MUTED, "align": align, "dx": 5 * side}
+            layers.append(charts.layer(mark, charts.by_columns("x y text", named), x=x, y=y, text={"field": "text"}))
     code = "scatter_line" if len(titles) == 1 else "scatter_projected" if view.projected else "scatter_own"
     note = c.t(code, pipeline=item["pipeline"], share=sum(view.shares[:2]))
     note = c.sentences(note, c.t("scatter_centres"), c.t("scatter_labels") if view.labels else "", c.sample_note())

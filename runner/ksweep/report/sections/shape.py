@@ -63,7 +63,13 @@ def _dendrogram(c: Context, item: Candidate, tree: dict[str, Any], names: list[s
     axis |= {
         "labelExpr": charts.lookup([charts.short(names[leaf], 150 if n > 8 else 85) for leaf in order], "datum.value")
     }
-    axis |= {"labels": labelled, "labelOverlap": False, "labelFlush": False, "labelFontSize": min(11, 770 / n)}
+    axis |= {
+        "tickCount": 2 * n,
+        "labels": labelled,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "labelFontSize": min(11, 770 / n),
+    }
     x = charts.amount("x", None, axis, domain=[-1, n], nice=False)
     y, ends = charts.amount("y", c.t("height"), zero=True), {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
     mark = {"type": "rule", "strokeWidth": 1.3, "strokeCap": "square"}
