@@ -9,7 +9,7 @@ from ksweep.plain import plain
 from ksweep.stored import FORMAT
 from ksweep_steps import threads
 from ksweep_steps.distance import METRIC, recode
-from ksweep_steps.evaluate import agreement, findings, profiles, view
+from ksweep_steps.evaluate import agreement, profiles, view
 from ksweep_steps.evaluate.candidate import Candidate, Pipeline
 from ksweep_steps.evaluate.stability import MOST_ROWS
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
@@ -43,9 +43,6 @@ def _space(pipeline: Pipeline, rows: Ints, seen: view.View, seed: int) -> dict[s
         "view": seen,
         "values": _cells(space.rows(rows)) if len(space.columns) <= 20 else None,
         "distributions": profiles.distributions(space, seed),
-        "weighed_distributions": None
-        if (weighed := findings.weighed_space(pipeline)) is space
-        else profiles.distributions(weighed, seed),
         "ranking": ranking,
     }
 

@@ -53,7 +53,7 @@ countries.forEach((country, i) => {
   if (!shapes.has(code ?? own)) {
     const cldr = territories.flatMap((names) => ["", "-alt-short", "-alt-variant"].map((form) => names[code + form]));
     const names = code ? [...cldr, ...official.flatMap((names) => names[code] ?? []), code, codes[code]?._alpha3] : [];
-    shapes.set(code ?? own, { names: [...new Set([...names, own, ...(aliases[code] ?? [])].filter(Boolean))], rings: [] });
+    shapes.set(code ?? own, { names: [...new Set([...names, !uncoded[own] && own, ...(aliases[code] ?? [])].filter(Boolean))], rings: [] });
   }
   shapes.get(code ?? own).rings.push(...outline(country, coarse[i]).map((ring) => ring.flat()));
 });

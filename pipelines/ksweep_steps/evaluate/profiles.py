@@ -103,11 +103,11 @@ def _numeric(values: Floats, labels: Ints, k: int, rows: Ints) -> list[NumericPr
     f = between / np.float64(groups - 1) / (within / (found.sizes.sum() - groups))
     deviations = np.sqrt(found.squares / np.where(found.sizes > 1, found.sizes - 1, np.nan)[:, None])
     sample, sampled = values[rows], labels[rows]
-    small = found.sizes <= 1000
+    small, eta2 = found.sizes <= 1000, between / (between + within)
     boxes = np.array([_boxes(values[labels == j + 1] if small[j] else sample[sampled == j + 1]) for j in range(k)])
     return [
-        NumericProfile(found.means[:, c], deviations[:, c], *boxes[:, :, c].T, f[c], between[c] / (between + within)[c])
-        for c in range(values.shape[1])
+        NumericProfile(found.means[:, c], deviations[:, c], low, q1, median, q3, high, f[c], eta2[c])
+        for c, (low, q1, median, q3, high) in enumerate(boxes.T)
     ]
 
 
@@ -118,7 +118,7 @@ class Profiler:
         self.spaces, self.rows = spaces, sample_rows(len(spaces[0]), QUANTILE_ROWS, seed)
         self.blocks: list[tuple[Space, np.ndarray | bool]] = []
         for space in spaces:
-            gapped = np.isnan(space.values).any(axis=0)
+            gapped = np.atleast_1d(np.isnan(space.values).any(axis=0))
             self.blocks.append((space.take([i for i in space.numeric if not gapped[i]]), True))
             self.blocks += [(space.take([i]), ~np.isnan(space.values[:, i])) for i in space.numeric if gapped[i]]
 

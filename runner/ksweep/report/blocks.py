@@ -1,6 +1,7 @@
 """The description of a report. The page, the Word file and the workbook are all made from it."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,15 +11,12 @@ Candidate = dict[str, Any]
 Spec = dict[str, Any]
 """A piece of Vega-Lite."""
 
-_UNPRINTABLE = {
-    **{code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"},
-    **dict.fromkeys([*range(0x7F, 0xA0), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD),
-}
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """With a visible sign for each character that XML forbids."""
-    return text.translate(_UNPRINTABLE)
+    """With the replacement sign for each character that XML forbids."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 class Cell(NamedTuple):
@@ -47,7 +45,7 @@ def number(value: float | None, places: int | None = None, strong: bool = False,
         return Cell("–", hint=hint)
     if places is None:
         places = 0 if isinstance(value, int) else decimals(value)
-    extreme = abs(value) >= 1e12 or (places > 3 and 1e-13 < abs(value) < 1e-3)
+    extreme = abs(value) >= 1e12 or (places == 4 and 1e-13 < abs(value) < 1e-3)
     return Cell(f"{value:.2e}" if extreme else f"{value:z,.{places}f}", value, strong=strong, hint=hint)
 
 
@@ -108,8 +106,9 @@ class Table:
     key: str
     """Unique in a report, and fit for a file name."""
     title: str
-    head: Sequence[str | Cell]
-    rows: Sequence[Sequence[str | Cell]]
+    head: Sequence[Any]
+    rows: Sequence[Sequence[Any]]
+    """Each entry, here and in the head, is a text or a `Cell`."""
     note: str = ""
     folded: bool = False
     """For look-up: closed on the page, and in the Word file's appendix."""

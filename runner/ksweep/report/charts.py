@@ -6,7 +6,7 @@ an axis of positions with a look-up, so odd or repeated names cannot change a ch
 
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -54,13 +54,18 @@ def short(text: str, pixels: float = 170) -> str:
     return f"{text[: keep - keep // 3]}…{text[len(text) - keep // 3 :]}"
 
 
+def _literal(text: str) -> str:
+    """Vega's parser takes a quoted `if` or `constructor` for a name, unless something follows it."""
+    return f"{printable(text)} "
+
+
 def lookup(texts: Sequence[str], index: str) -> str:
     """An expression for one of these texts."""
-    return f"{json.dumps([printable(text) for text in texts])}[{index}]"
+    return f"{json.dumps([_literal(text) for text in texts])}[{index}]"
 
 
-def layer(mark: Spec, columns: dict[str, Sequence[Any] | Shared], *steps: Spec, **encoding: Spec) -> Spec:
-    """Marks for data given by columns. A column named `tip` is shown on hovering."""
+def layer(mark: Spec, columns: Mapping[str, Any], *steps: Spec, **encoding: Spec) -> Spec:
+    """Marks for data given by columns, each a sequence or `Shared`. A column named `tip` is shown on hovering."""
     data = {name: values if isinstance(values, Shared) else list(values) for name, values in columns.items()}
     tip = {"tooltip": {"field": "tip"}} if "tip" in columns or any(step.get("as") == "tip" for step in steps) else {}
     return {
@@ -117,7 +122,7 @@ def band(name: str, labels: Sequence[str], pixels: float = 170, **axis: Any) -> 
     }
 
 
-def coloured(name: str, keys: Sequence[Any], palette: Sequence[str]) -> Spec:
+def coloured(name: str, keys: Sequence[Any], palette: Sequence[Any]) -> Spec:
     return {"field": name, "type": "nominal", "scale": {"domain": list(keys), "range": list(palette)}, "legend": None}
 
 
@@ -133,7 +138,7 @@ def guide(channel: str, value: float, dashed: bool = True) -> Spec:
 
 def panel(layers: list[Spec], height: float, title: str = "", subtitle: str = "", least: int = 0) -> Spec:
     """It takes the width that it is given, but no less than `least`."""
-    heading = {"title": {"text": short(title, 230), "subtitle": subtitle}} if title else {}
+    heading = {"title": {"text": _literal(short(title, 230)), "subtitle": subtitle}} if title else {}
     return {"layer": layers, "height": height, "usermeta": {"least": least}, **heading}
 
 
@@ -142,10 +147,15 @@ def drawing(layers: list[Spec], width: float, height: float, least: int = 0) -> 
     return panel(layers, height, least=least) | {"width": width}
 
 
+def room_for(names: Sequence[str]) -> int:
+    """The least width for bars with these names."""
+    return 230 + int(max(text_width(short(name, 380)) for name in names))
+
+
 def bars(names: Sequence[str], values: Sequence[float], texts: Sequence[str], end: float, colour: Spec) -> list[Spec]:
     """Level bars from 0, each with its figure written beside it. `cluster` counts them from 1."""
     data: dict[str, Any] = {"y": range(len(names)), "x": values, "text": texts, "cluster": range(1, len(names) + 1)}
-    x, y = bare("x", min(0, *values), end), band("y", names, 250, domain=False)
+    x, y = bare("x", min(0, *values), end), band("y", names, 380, domain=False)
     return [
         layer({"type": "bar", "height": {"band": 0.72}, "orient": "horizontal"}, data, x=x, y=y, color=colour),
         layer({"type": "text", "align": "left", "dx": 5}, data, x=x, y=y, text={"field": "text"}),
@@ -158,14 +168,14 @@ def heatmap(
     """Blue at -reach and red at +reach, with the figures written in where they fit."""
     cells = [(i, j, round(x, 4)) for i, row in enumerate(values) for j, x in enumerate(row) if x is not None]
     data = by_columns("y x value", cells)
-    margin = max(text_width(short(name, 250)) for name in rows) + 16
+    margin = max(text_width(short(name, 330)) for name in rows) + 16
     step = min(110, (WIDTH - margin) / len(columns))
     level = all(text_width(short(name)) < step - 6 for name in columns)
     height = 26 if len(rows) <= 24 else 14
     crowded = {"labelFontSize": 8} if step < 12 else {}
     turn = {} if level else {"labelAngle": -90 if step < 24 else -40}
     x = band("x", columns, 130, orient="top", domain=False, **turn | crowded)
-    y = band("y", rows, 250, domain=False)
+    y = band("y", rows, 330, domain=False)
     scale = {"domain": [-reach, 0, reach], "range": list(colours.DIVERGING), "clamp": True, "interpolate": "lab"}
     key = {"title": None, "gradientLength": 70, "gradientThickness": 8, "labelColor": colours.MUTED}
     written = step >= 32
@@ -194,6 +204,6 @@ def histogram(name: str, found: dict[str, Any], subtitle: str) -> Spec:
     return panel(
         [layer(mark, data, x=x, x2={"field": "x2"}, y=y, y2={"datum": 0}), guide("x", found["mean"])],
         80,
-        name,
+        short(name, 160),
         subtitle,
     )

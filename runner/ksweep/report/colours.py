@@ -1,4 +1,4 @@
-"""A cluster has one colour everywhere. The first seven are Okabe and Ito's, which colour-blind readers can tell apart."""
+"""A cluster has one colour everywhere. The first seven are Okabe and Ito's, for colour-blind readers."""
 
 _CLUSTERS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#e0d030"),

@@ -1,6 +1,7 @@
 """One result in the words of its report's language."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ from ksweep.texts import catalogue, tell
 
 T = TypeVar("T")
 _OUR_SPACE = "(standardised original)"
+_SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9fff，：；（])")
+"""Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
 
 
 class Context:
@@ -25,7 +28,7 @@ class Context:
         self._kept: dict[Hashable, Any] = {}
 
     def t(self, code: str, /, **args: Any) -> str:
-        return tell(code, args, self.language)
+        return _SPACE_IN_CHINESE.sub("", tell(code, args, self.language))
 
     def word(self, group: str, name: str) -> str:
         """The term for a score, step or algorithm. One that a user has added keeps its own name."""
@@ -72,6 +75,9 @@ class Context:
         if name == "silhouette" and (interval := item["silhouette_interval"]) and None not in interval:
             return found._replace(text=f"≈ {found.text} [{interval[0]:.3f}, {interval[1]:.3f}]")
         return found
+
+    def sizes(self, item: Candidate, most: int) -> str:
+        return " / ".join(f"{size:,}" for size in item["sizes"][:most]) + " …" * (item["k"] > most)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._kept:

@@ -68,7 +68,8 @@ def _replace(file: Path, content: bytes) -> None:
     """Whole or not at all, and never through a link."""
     part = file.with_name(f".{file.name}.{os.getpid()}")
     try:
-        part.write_bytes(content)
+        with part.open("xb") as stream:
+            stream.write(content)
         part.replace(file)
     finally:
         part.unlink(missing_ok=True)

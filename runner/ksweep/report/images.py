@@ -46,7 +46,7 @@ def _legend(figure: Figure) -> Spec:
 
 
 def svg(figure: Figure) -> str:
-    panels = [{"width": charts.WIDTH / figure.columns - _AXES} | panel for panel in figure.panels]
+    panels: list[Spec] = [{"width": charts.WIDTH / figure.columns - _AXES} | panel for panel in figure.panels]
     apart = {"resolve": {"scale": dict.fromkeys(("color", "stroke", "fill", "shape", "strokeDash"), "independent")}}
     params = [param for panel in panels for param in panel.pop("params", [])]
     parts = [{"concat": panels, "columns": figure.columns, **apart}, *([_legend(figure)] if figure.legend else [])]

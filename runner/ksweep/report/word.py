@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import docx
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -48,7 +49,7 @@ class _Writer:
         page.footer.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.CENTER
         _field(page.footer.paragraphs[0], "PAGE", 1)
         for name in ("Note", "Cell", "Code"):
-            styles.add_style(name, docx.enum.style.WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+            styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
         for name, size in (_STYLES | {"Note": 9, "Cell": 8.5, "Code": 8.5}).items():
             style, properties = styles[name], styles[name].element.get_or_add_rPr()
             properties.get_or_add_rFonts().attrib.clear()  # a theme font would override ours

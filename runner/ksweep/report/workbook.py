@@ -44,7 +44,9 @@ def _columns(c: Context, rows: pd.DataFrame | None) -> list[tuple[str, pd.Series
 
 
 def _put(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
-    if isinstance(value, str):  # write() would take {=...} for a formula, whatever the options say
+    if isinstance(value, str) and value.startswith("<r>"):  # whole, xlsxwriter would take it for its own XML
+        sheet.write_rich_string(row, column, "<", "r", printable(value)[2:_MOST_LETTERS], *filter(None, [style]))
+    elif isinstance(value, str):  # write() would take {=...} for a formula, whatever the options say
         sheet.write_string(row, column, printable(value)[:_MOST_LETTERS], style)
     elif value is not None:
         sheet.write(row, column, value, style)

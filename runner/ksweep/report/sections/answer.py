@@ -65,7 +65,7 @@ def _side_by_side(c: Context) -> Table:
         "steps": [steps_of(c, item["pipeline"]) for item in entrants],
         "algorithm": [c.method(item["method"]) for item in entrants],
         "k": [number(item["k"]) for item in entrants],
-        "sizes": [c.some([f"{size:,}" for size in item["sizes"]], 8) for item in entrants],
+        "sizes": [c.sizes(item, 8) for item in entrants],
         "score_silhouette": [c.score(item, "silhouette") for item in entrants],
         "score_r2": [c.score(item, "r2") for item in entrants],
     }
@@ -75,7 +75,8 @@ def _side_by_side(c: Context) -> Table:
         agreement = c.evidence["agreement"][at(c.chosen["name"])]
         columns["agreement_with"] = [number(agreement[at(item["name"])], 3) for item in entrants]
     note, rows = c.t("side_note") if len(entrants) > 1 else "", list(zip(*columns.values(), strict=True))
-    return Table("pipelines", c.t("side_title"), [*map(c.t, columns)], rows, note, marked=0)
+    title = c.t("side_title_within" if c.results["choice"]["choose"] else "side_title")
+    return Table("pipelines", title, [*map(c.t, columns)], rows, note, marked=0)
 
 
 def blocks(c: Context) -> Iterator[Block]:

@@ -28,7 +28,7 @@ def _curves(c: Context, score: str, note: str, shared: bool = True) -> Iterator[
     cycle = range(len(methods))
     colour = charts.coloured("method", cycle, [colours.SERIES[i % len(colours.SERIES)] for i in cycle])
     values, title = [item["scores"][score] for item in known], c.word("score", score)
-    scale: dict[str, Any] = {"domain": [min(values), max(values)], "nice": True} if shared else {"zero": True}
+    scale: dict[str, Any] = {"domain": [min(values), max(values)], "nice": True} if shared else {"zero": score != "bic"}
     x, y, panels = charts.counts("k", ks, "k"), charts.amount("y", title, **scale), []
     for pipeline in dict.fromkeys(item["pipeline"] for item in known):
         own = [item for item in known if item["pipeline"] == pipeline]
@@ -54,17 +54,20 @@ def _curves(c: Context, score: str, note: str, shared: bool = True) -> Iterator[
 
 
 def _own_choice(c: Context) -> dict[str, Any]:
-    mine = c.chosen["pipeline"], c.chosen["method"]
-    return next((x for x in c.evidence["choice_of_k"] if (x["pipeline"], x["method"]) == mine), {"picks": []})
+    """The rules' picks in the chosen pipeline; for the chosen algorithm, if there are any."""
+    found = (x for x in c.evidence["choice_of_k"] if x["pipeline"] == c.chosen["pipeline"])
+    return max(found, key=lambda x: x["method"] == c.chosen["method"], default={"picks": [], "method": ""})
 
 
 def _scores_by_k(c: Context) -> Iterator[Block]:
-    picks, pipeline = {pick["rule"]: pick["k"] for pick in _own_choice(c)["picks"]}, c.chosen["pipeline"]
-    elbow = c.t("elbow_at" if picks.get("elbow") else "elbow_none", pipeline=pipeline, k=picks.get("elbow"))
+    mine = _own_choice(c)
+    picks = {pick["rule"]: pick["k"] for pick in mine["picks"]}
+    where = {"pipeline": c.chosen["pipeline"], "method": c.method(mine["method"])}
+    elbow = c.t("elbow_at" if picks.get("elbow") else "elbow_none", k=picks.get("elbow"), **where)
     yield from _curves(c, "within_ss", c.sentences(elbow if picks else "", c.t("elbow_note")), shared=False)
     r2 = c.chosen["scores"].get("r2")
     yield from _curves(c, "r2", c.t("r2_note", k=c.chosen["k"], share=r2) if r2 is not None else "")
-    peak = c.t("silhouette_peak", pipeline=pipeline, k=picks["silhouette"]) if picks.get("silhouette") else ""
+    peak = c.t("silhouette_peak", k=picks["silhouette"], **where) if picks.get("silhouette") else ""
     yield from _curves(c, "silhouette", c.sentences(peak, c.t("own_space") if len(c.results["pipelines"]) > 1 else ""))
     yield from _curves(c, "bic", c.t("bic_note"), shared=False)
 
@@ -143,8 +146,8 @@ def _candidates(c: Context) -> Iterator[Block]:
     if any(item["distance"] != "euclidean" for item in items):
         more["distance"] = lambda item: c.word("distance", item["distance"])
     yield _listing(c, "scores", [name for name in _MAIN if name in names], more, len(items) > 20)
-    sizes = {"sizes": lambda item: c.some([f"{size:,}" for size in item["sizes"]], 10)}
-    yield _listing(c, "further-scores", [name for name in names if name not in _MAIN], sizes, True)
+    yield _listing(c, "further-scores", [name for name in names if name not in _MAIN], {}, True)
+    yield _listing(c, "all-sizes", [], {"sizes": lambda item: c.sizes(item, 30)}, True)
     if skipped := [[entry["name"], c.message(entry["message"])] for entry in c.results["skipped"]]:
         yield Table("skipped", c.t("left_undone"), [c.t("candidate"), c.t("reason")], skipped, folded=len(skipped) > 6)
 

@@ -37,7 +37,9 @@ def _overview(c: Context, item: Candidate) -> Iterator[Block]:
         c.t("sizes_noise", count=item["noise"], share=item["noise_share"]) if item["noise"] else "",
         c.t("named_by_rule", column=by) if by else c.t("named_by_traits"),
     )
-    yield Figure("sizes", c.t("sizes_title"), note, [charts.panel(layers, 28 * item["k"], least=460)])
+    yield Figure(
+        "sizes", c.t("sizes_title"), note, [charts.panel(layers, 28 * item["k"], least=charts.room_for(c.titles(item)))]
+    )
     columns: dict[str, list[Any]] = {"cluster": c.clusters(item), "rows": [number(size) for size in sizes]}
     if item["cluster_silhouettes"]:
         columns["score_silhouette"] = [number(x, 3) for x in item["cluster_silhouettes"]]
@@ -198,9 +200,12 @@ def _of(c: Context, item: Candidate) -> Iterator[Block]:
     if not item["k"]:
         yield Text(c.t("undefined_all_noise"))
         return
-    scores = {name: c.score(item, name).text for name in ("silhouette", "r2")}
-    described = c.t("shown", label=c.label(item), distance=c.word("distance", item["distance"]), **scores)
-    yield Text(c.sentences(described, "" if item["sound"] else c.t("shown_unsound")))
+    scores = [
+        c.t(f"shown_{name}", value=c.score(item, name).text, distance=c.word("distance", item["distance"]))
+        for name in ("silhouette", "r2")
+        if item["scores"].get(name) is not None
+    ]
+    yield Text(c.sentences(c.t("shown", label=c.label(item)), *scores, "" if item["sound"] else c.t("shown_unsound")))
     yield from _overview(c, item)
     if c.own(item)["contrasts"]:
         yield Heading(c.t("profiles"))

@@ -20,7 +20,10 @@ def histograms(c: Context, key: str, title: str, found: dict[str, Any]) -> Itera
     if not found:
         return
     shown = list(found.items())[:_MOST_DRAWN]
-    panels = [charts.histogram(name, own, c.t("mean_is", mean=number(own["mean"]).text)) for name, own in shown]
+    panels = [
+        charts.histogram(name, own, c.t("mean_is", mean=number(own["mean"], decimals(own["sd"])).text))
+        for name, own in shown
+    ]
     name = max(found, key=lambda name: abs(found[name]["skew"] or 0))
     skew = found[name]["skew"] or 0
     note = c.t("skewed", column=name, skew=skew) if abs(skew) >= 1 else c.t("not_skewed")

@@ -16,12 +16,12 @@ _CLOUD = "#c9d1da"
 def _cross_space(c: Context) -> Iterator[Block]:
     scores = [c.evidence["cross_space"][item["name"]] for item in c.finalists]
     spaces = list(dict.fromkeys(space for own in scores for space in own))
-    if len(spaces) < 2:
+    if len(spaces) < 2 or len(scores) < 2:
         return
     values = [[own.get(space, {}).get("silhouette") for space in spaces] for own in scores]
     best = [max((x for x in column if x is not None), default=None) for column in zip(*values, strict=True)]
     rows = [
-        [c.label(item), *(number(x, 3, x == top and len(values) > 1) for x, top in zip(own, best, strict=True))]
+        [c.label(item), *(number(x, 3, x == top) for x, top in zip(own, best, strict=True))]
         for item, own in zip(c.finalists, values, strict=True)
     ]
     head, marked = [c.t("candidate"), *map(c.space, spaces)], c.finalists.index(c.chosen)

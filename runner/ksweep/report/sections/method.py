@@ -114,13 +114,13 @@ def _graph(c: Context) -> Figure:
     node(last + 2.5, 0, c.t("the_verdict"), True, *fits)
     boxes = charts.by_columns("x y text taken", nodes)
     lines = charts.by_columns("x y x2 y2 taken", sorted(edges, key=lambda e: e[4]))
-    x, y = charts.bare("x", -0.45, last + 2.95), charts.bare("y", rows / 2, -rows / 2)
+    place = {"x": charts.bare("x", -0.45, last + 2.95), "y": charts.bare("y", rows / 2, -rows / 2)}
     stroke = charts.coloured("taken", [True, False], [colours.INK, "#c0c7cf"])
     box = {"type": "rect", "width": 0.84 * room, "height": 26, "cornerRadius": 4, "fill": "#f6f8fa"}
     layers = [
-        charts.layer({"type": "rule"}, lines, x=x, y=y, x2={"field": "x2"}, y2={"field": "y2"}, stroke=stroke),
-        charts.layer(box, boxes, x=x, y=y, stroke=stroke),
-        charts.layer({"type": "text", "fontSize": 10.5}, boxes, x=x, y=y, text={"field": "text"}),
+        charts.layer({"type": "rule"}, lines, x2={"field": "x2"}, y2={"field": "y2"}, stroke=stroke, **place),
+        charts.layer(box, boxes, stroke=stroke, **place),
+        charts.layer({"type": "text", "fontSize": 10.5}, boxes, text={"field": "text"}, **place),
     ]
     chart = charts.drawing(layers, room * (last + 3.4), 40 * rows, 700)
     return Figure("study", c.t("graph_title"), c.t("graph_note", count=len(c.candidates)), [chart])

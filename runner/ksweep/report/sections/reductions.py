@@ -26,7 +26,9 @@ def _shares(c: Context, key: str, pipeline: str) -> Iterator[Block]:
     note = c.t("shares_note", column=names[0], share=values[0], equal=1 / len(shares))
     note = c.sentences(note, data.first_of(c, len(names), len(shares)))
     title = c.t("shares_title", pipeline=pipeline)
-    yield Figure(f"{key}-variance-shares", title, note, [charts.panel(layers, 20 * len(names))])
+    yield Figure(
+        f"{key}-variance-shares", title, note, [charts.panel(layers, 20 * len(names), least=charts.room_for(names))]
+    )
 
 
 def _indices(c: Context, key: str, pipeline: str, step: dict[str, Any]) -> Iterator[Block]:
@@ -49,7 +51,12 @@ def _indices(c: Context, key: str, pipeline: str, step: dict[str, Any]) -> Itera
             layers = charts.bars([*means], values, [number(x).text for x in values], 1.15 * max(0, *values), _FILL)
             note = c.t("index_means_note", column=max(means, key=means.__getitem__), mean=number(max(values)).text)
             title = c.t("index_means_title", pipeline=pipeline)
-            yield Figure(f"{key}-index-means", title, note, [charts.panel(layers, 24 * len(means))])
+            yield Figure(
+                f"{key}-index-means",
+                title,
+                note,
+                [charts.panel(layers, 24 * len(means), least=charts.room_for([*means]))],
+            )
 
 
 def _adequacy(c: Context, step: dict[str, Any]) -> Text:
@@ -82,8 +89,13 @@ def _scree(c: Context, key: str, pipeline: str, step: dict[str, Any]) -> Iterato
     note = c.t("scree_note", count=kept, share=step["variance_kept"], first=step["proportion"][0])
     yield Figure(f"{key}-scree", c.t("scree_title", pipeline=pipeline), note, panels, 2)
     rows = [
-        [str(i + 1), number(value, 4), percent(step["proportion"][i]), percent(step["cumulative"][i])]
-        + [number(step["ss_loadings"][i] if i < kept else None, 4)]
+        [
+            str(i + 1),
+            number(value, 4),
+            percent(step["proportion"][i]),
+            percent(step["cumulative"][i]),
+            number(step["ss_loadings"][i] if i < kept else None, 4),
+        ]
         for i, value in enumerate(values)
     ]
     head = [*map(c.t, ("component", "eigenvalue", "proportion", "cumulative", "ss_loadings"))]

@@ -99,9 +99,7 @@ def _flat(c: Context, item: Candidate, view: _View) -> Figure:
     code = "scatter_line" if len(titles) == 1 else "scatter_projected" if view.projected else "scatter_own"
     note = c.t(code, pipeline=item["pipeline"], share=sum(view.shares[:2]))
     note = c.sentences(note, c.t("scatter_centres"), c.t("scatter_labels") if view.labels else "", c.sample_note())
-    return Figure(
-        "scatter", c.t("scatter_title"), note, [charts.drawing(layers, _WIDTH, _HEIGHT, 620)], 1, c.legend(item)
-    )
+    return Figure("scatter", c.t("scatter_title"), note, [charts.drawing(layers, _WIDTH, _HEIGHT)], 1, c.legend(item))
 
 
 def _turned(view: _View, suffix: str = "") -> list[Spec]:

@@ -28,9 +28,11 @@ def _silhouettes(c: Context, item: Candidate) -> Iterator[Block]:
         charts.bare("x", 0, len(shown) + (item["k"] + 1) * gap),
         charts.amount("y", c.t("score_silhouette"), zero=True),
     )
-    ends, colour = {"x2": {"field": "x2"}, "y2": {"datum": 0}}, charts.by_cluster(item["k"])
+    ends: dict[str, Any] = {"x2": {"field": "x2"}, "y2": {"datum": 0}}
+    colour = charts.by_cluster(item["k"])
     bars = charts.layer({"type": "rect"}, data, charts.derive("x2", "datum.x + 1.15"), x=x, y=y, color=colour, **ends)
-    note = c.t("silhouette_note", mean=mean, count=sum(x > 0 for _, x, _ in known), total=len(known))
+    astray = sum(x > 0 for _, x, _ in known)
+    note = c.t("silhouette_note" if astray else "silhouette_clean", mean=mean, count=astray, total=len(known))
     chart = charts.panel([bars, charts.guide("y", mean)], 200)
     yield Figure(
         "silhouettes", c.t("silhouette_title"), c.sentences(note, c.sample_note()), [chart], 1, c.legend(item, False)
@@ -58,40 +60,33 @@ def _dendrogram(c: Context, item: Candidate, tree: dict[str, Any], names: list[s
         nodes[i] = (a + b) / 2, height, of_a if of_a == of_b else 0
         lines += [(a, a, low_a, height, of_a), (b, b, low_b, height, of_b), (a, b, height, height, nodes[i][2])]
     data = charts.by_columns("x x2 y y2 cluster", lines)
-    n, labelled = len(order), len(order) <= 120
-    axis = {"values": list(range(n)), "labelAngle": -90 if n > 8 else 0, "ticks": False, "grid": False, "domain": False}
-    axis |= {
-        "labelExpr": charts.lookup([charts.short(names[leaf], 150 if n > 8 else 85) for leaf in order], "datum.value")
+    n, whole = len(order), max(tree["leaf_sizes"]) == 1
+    sideways = whole and n > 12  # so that the names are level and have room
+    along, up = "yx" if sideways else "xy"
+    step = max(7.5, min(15, 1100 / n))
+    shown = charts.lookup([charts.short(names[leaf], 200 if sideways else 740 / n) for leaf in order], "datum.value")
+    axis = {"values": list(range(n)), "tickCount": 2 * n, "labelExpr": shown, "labelFontSize": min(11, step - 1)}
+    axis |= dict.fromkeys(("ticks", "grid", "domain", "labelOverlap", "labelFlush"), False)
+    axis |= {"labels": whole, "labelPadding": 6}
+    at = {
+        along: charts.amount("x", None, axis, domain=[-0.7, n - 0.3], nice=False, reverse=sideways),
+        up: charts.amount("y", c.t("height"), zero=True),
     }
-    axis |= {
-        "tickCount": 2 * n,
-        "labels": labelled,
-        "labelOverlap": False,
-        "labelFlush": False,
-        "labelFontSize": min(11, 770 / n),
-    }
-    x = charts.amount("x", None, axis, domain=[-1, n], nice=False)
-    y, ends = charts.amount("y", c.t("height"), zero=True), {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
-    mark = {"type": "rule", "strokeWidth": 1.3, "strokeCap": "square"}
-    leaves = {
-        "x": range(n),
-        "y": [0] * n,
-        "cluster": [labels[leaf] for leaf in order],
-        "tip": [names[i] for i in order],
-    }
+    ends, colour = {f"{along}2": {"field": "x2"}, f"{up}2": {"field": "y2"}}, charts.by_cluster(k)
+    leaves = charts.by_columns("x y cluster tip", [(i, 0, labels[leaf], names[leaf]) for i, leaf in enumerate(order)])
     layers = [
-        charts.layer(mark, data, x=x, y=y, color=charts.by_cluster(k), **ends),
-        charts.layer({"type": "circle", "size": 14, "opacity": 1}, leaves, x=x, y=y, color=charts.by_cluster(k)),
+        charts.layer({"type": "rule", "strokeWidth": 1.3, "strokeCap": "square"}, data, color=colour, **at, **ends),
+        charts.layer({"type": "circle", "size": 14, "opacity": 1}, leaves, color=colour, **at),
     ]
     notes = []
     if 1 < k <= len(heights):
-        layers.append(charts.guide("y", cut := (heights[-k] + heights[1 - k]) / 2))
+        layers.append(charts.guide(up, cut := (heights[-k] + heights[1 - k]) / 2))
         notes.append(c.t("tree_cut", height=number(cut).text, k=k))
     if tree["cophenetic_correlation"] is not None:
         notes.append(c.t("tree_cophenetic", r=tree["cophenetic_correlation"]))
-    notes += [c.t("tree_top", count=n)] * (max(tree["leaf_sizes"]) > 1) + [c.t("tree_hover")] * (not labelled)
-    chart = charts.drawing(layers, 780, 300, 760)
-    return Figure("dendrogram", c.t("tree_title"), c.sentences(*notes), [chart], legend=c.legend(item))
+    note = c.sentences(*notes, "" if whole else c.t("tree_top", count=n))
+    chart = charts.panel(layers, step * n) if sideways else charts.drawing(layers, 780, 280, 640)
+    return Figure("dendrogram", c.t("tree_title"), note, [chart], legend=c.legend(item))
 
 
 def _schedule(c: Context, tree: dict[str, Any], names: list[str]) -> Table:

@@ -1,0 +1,114 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
+import docx
+import openpyxl
+import pytest
+
+from ksweep.report import export as exporting
+from ksweep.report import images, workbook
+from ksweep.report.blocks import Figure, Table
+from ksweep.report.context import Context
+from ksweep.report.export import export
+from ksweep_steps.errors import StudyError
+
+
+@pytest.fixture(scope="module")
+def exported(odd, odd_table, tmp_path_factory):
+    target = tmp_path_factory.mktemp("导出")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(images, "has_chinese_font", lambda: True)
+        export(odd, target, odd_table.set_index("id").assign(remark="=A1"))
+    return target
+
+
+def visible(texts):
+    return [text.replace("\x07", "\ufffd") for text in texts]
+
+
+def test_every_figure_is_an_svg_and_a_png(exported, odd, blocks_of):
+    keys = [key for key, block in blocks_of(odd).items() if isinstance(block, Figure)]
+    assert sorted(file.name for file in (exported / "figures").iterdir()) == sorted(
+        f"{key}.{kind}" for key in keys for kind in ("png", "svg")
+    )
+    texts = {text.strip() for text in ElementTree.parse(exported / "figures" / "dendrogram.svg").getroot().itertext()}
+    assert texts >= {"</script>", "<b>x</b>", "constructor", "if", "bell\ufffd", "\\'\""}
+
+
+def test_the_map_and_the_solid_view_are_exported(countries, blocks_of):
+    found = blocks_of(countries)
+    for key in ("map", "scatter-3d"):
+        drawn = images.svg(found[key])
+        assert drawn.count("<path") > 167 and "No Help Needed" in drawn and "NaN" not in drawn
+
+
+def test_the_workbook_has_the_rows_and_every_table_as_text_and_numbers(exported, odd, odd_table, blocks_of):
+    book = openpyxl.load_workbook(exported / "tables.xlsx")
+    columns = {head: values for head, *values in book["Rows"].iter_cols(values_only=True)}
+    assert columns["id"] == visible(odd_table["id"])
+    assert columns["Cluster"] == list(odd.labels[odd.results["chosen"]])
+    assert columns["GDP.pc"] == pytest.approx(list(odd_table["GDP.pc"])) and columns["remark"] == ["=A1"] * 10
+    assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+    titles = {block.title for block in blocks_of(odd).values() if isinstance(block, Table)}
+    assert {sheet["A1"].value for sheet in book} >= titles
+
+
+def test_the_word_file_has_real_tables_and_the_pictures(exported, odd):
+    document = docx.Document(exported / "report.docx")
+    cells = " ".join(cell.text for table in document.tables for row in table.rows for cell in row.cells)
+    assert all(text in cells for text in visible(["</script>", "=1+1", "bell\x07", "健康类"]))
+    assert len(document.inline_shapes) == len(list((exported / "figures").glob("*.png")))
+    assert document.paragraphs[0].text == "<b>Odd</b>"
+
+
+def test_rows_beyond_a_sheet_go_on_the_next_and_missing_data_is_said(odd, odd_table, monkeypatch, tmp_path):
+    monkeypatch.setattr(workbook, "MOST_ROWS", 6)
+    (tmp_path / "book.xlsx").write_bytes(workbook.build(Context(odd), [], None))
+    book = openpyxl.load_workbook(tmp_path / "book.xlsx")
+    values = [row[3] for name in ("Rows", "Rows 2") for row in book[name].iter_rows(min_row=2, values_only=True)]
+    assert values == pytest.approx(list(odd_table["GDP.pc"]))
+    assert "data file was not found" in book["Contents"]["A2"].value
+
+
+def test_without_a_chinese_font_no_boxes_are_drawn(odd, monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(images, "has_chinese_font", lambda: False)
+    names = {file.name for file in export(odd, tmp_path, None)}
+    assert "dendrogram.svg" in names and "dendrogram.png" not in names and "study.png" in names
+    assert "Noto Sans CJK SC" in caplog.text
+
+
+@pytest.fixture
+def write(odd, monkeypatch, tmp_path):
+    """Exports files of the test's choosing."""
+
+    def perform(files):
+        monkeypatch.setattr(exporting, "_files", lambda *_: files)
+        export(odd, tmp_path, None)
+        return {file.relative_to(tmp_path).as_posix(): file.read_bytes() for file in tmp_path.rglob("[!.]*.*")}
+
+    return perform
+
+
+def test_only_our_own_unedited_files_are_replaced_or_removed(write, tmp_path):
+    write({"report.docx": b"1", "figures/old.svg": b"1", "figures/kept.svg": b"1"})
+    for name in ("report.docx", "figures/kept.svg", "figures/mine.svg"):
+        (tmp_path / name).write_bytes(b"mine")
+    kept = dict.fromkeys(("report.edited-1.docx", "figures/kept.svg", "figures/mine.svg"), b"mine")
+    assert write({"report.docx": b"2"}) == kept | {"report.docx": b"2"}
+    with pytest.raises(StudyError, match="not written by ksweep"):
+        write({"report.docx": b"3", "figures/mine.svg": b"3"})
+    assert (tmp_path / "report.docx").read_bytes() == b"2"
+
+
+def test_a_file_held_open_is_named(write, monkeypatch):
+    write({"tables.xlsx": b"1"})
+    real = Path.open
+
+    def refuse(path, mode="r", *args, **options):
+        if mode == "r+b":
+            raise PermissionError(13, "Permission denied", str(path))
+        return real(path, mode, *args, **options)
+
+    monkeypatch.setattr(Path, "open", refuse)
+    with pytest.raises(StudyError, match=r"tables\.xlsx cannot be written. If it is open in Excel"):
+        write({"tables.xlsx": b"2"})

@@ -1,0 +1,44 @@
+import re
+import string
+import tomllib
+from pathlib import Path
+
+from ksweep import texts
+from ksweep.report.names import cluster_names
+
+
+def blanks(text):
+    return {(name, form) for _, name, form, _ in string.Formatter().parse(text) if name}
+
+
+def test_both_languages_have_the_same_keys_and_blanks():
+    english, chinese = texts.catalogue("en"), texts.catalogue("zh")
+    assert {key: blanks(text) for key, text in english.items()} == {key: blanks(text) for key, text in chinese.items()}
+
+
+def test_no_key_is_in_two_files():
+    files = (Path(texts.__file__).parent / "en").glob("*.toml")
+    keys = [key for file in files for key in tomllib.loads(file.read_text(encoding="utf-8"))]
+    assert len(keys) == len(set(keys))
+
+
+def test_a_chinese_report_has_no_english_prose(chinese):
+    page = re.sub(r"(?s)<(script|style|pre|code)\b.*?</\1>", "", chinese.file("report.html").decode())
+    shown = re.sub(r"<[^>]*>", "|", page)
+    assert "轮廓系数" in shown and "标准化的原始变量" in shown
+    assert not re.findall(r"\b(?:the|of|is|and|rows|cluster)\b", shown)
+
+
+def test_names_follow_the_rule_whatever_the_numbering(run, blobs):
+    table = blobs([f"r{i}" for i in range(30)])
+    names = {"by": "A", "labels": ["low", "middle", "high"]}
+    stored = run({"dataset": {"id": "id"}, "k": [2, 3], "choose": {"k": 3}, "report": {"names": names}}, table[::-1])
+    labels = stored.labels[stored.results["chosen"]]
+    assert [cluster_names(stored)[labels[row] - 1] for row in ("r0", "r1", "r2")] == names["labels"]
+    other = next(item["name"] for item in stored.results["candidates"] if item["k"] == 2)
+    assert {name.split()[0] for name in cluster_names(stored, other)} == {"high", "low"}
+
+
+def test_generated_names_are_distinct(poverty):
+    for item in poverty.results["candidates"]:
+        assert len(set(cluster_names(poverty, item["name"]))) == item["k"]
