@@ -8,8 +8,8 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 _LIBRARIES = (
-    *("ksweep", "numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib", "fastcluster", "umap-learn", "pydantic"),
-    *("pyarrow", "charset-normalizer", "clevercsv", "python-calamine", "pyreadstat", "simpleeval", "vl-convert-python"),
+    *("ksweep", "numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib", "umap-learn", "pydantic"),
+    *("pyarrow", "charset-normalizer", "python-calamine", "pyreadstat", "simpleeval", "vl-convert-python"),
 )
 
 

@@ -23,10 +23,9 @@ class Birch(Algorithm):
     )
 
     def share(self, job: Job) -> Any:
-        import fastcluster
         from sklearn.cluster import Birch as Model
 
-        from ksweep_steps.kernels import kmeans
+        from ksweep_steps.kernels import kmeans, ward
 
         origin = job.space.values.mean(axis=0)
         points = job.space.values - origin
@@ -34,7 +33,7 @@ class Birch(Algorithm):
         typical = np.sqrt(kmeans.sweep(sample, [min(100, -(-len(sample) // 2))], 1, job.seed)[0][2] / len(sample))
         threshold = self.threshold or max(typical, 1e-6 * points.std())
         centres = Model(threshold=threshold, n_clusters=None, compute_labels=False).fit(points).subcluster_centers_
-        merges = fastcluster.linkage_vector(centres, "ward") if len(centres) > 1 else np.empty((0, 4))
+        merges = ward.tree(centres)
         centres = centres + origin
         return threshold, centres, merges, kmeans.nearest(job.space.values, centres)[0]
 

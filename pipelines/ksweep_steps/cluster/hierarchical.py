@@ -1,4 +1,4 @@
-"""Agglomerative trees with R's eight linkages, on fastcluster (Müllner 2013). Tree scores follow SAS's CLUSTER."""
+"""Agglomerative trees with R's eight linkages. Tree scores follow SAS's CLUSTER."""
 
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from ksweep_steps.distance import Distance, condensed
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
 
-_FASTCLUSTER = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}
+_SCIPY = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}
 _MATRIX_ROWS = 2000
 """Up to here the tree is grown from the distance matrix, as R grows it, so that near-ties round alike."""
 _COPHENETIC_ROWS = 5000
@@ -26,7 +26,7 @@ class Hierarchical(Algorithm):
 
     kind = "hierarchical"
     shorthand = "linkage"
-    backend = "fastcluster"
+    backend = "scipy.cluster.hierarchy"
     shares = True
     most_rows = 200_000
     instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` with euclidean distance"
@@ -38,19 +38,21 @@ class Hierarchical(Algorithm):
     distance: Distance = "euclidean"
 
     def bytes_per_pair(self) -> int:
-        return 0 if self.distance == "euclidean" and self.linkage in ("ward.D2", "single", "centroid", "median") else 8
+        return 0 if self.distance == "euclidean" and self.linkage == "ward.D2" else 16
 
     def share(self, job: Job) -> Floats:
-        import fastcluster
+        from scipy.cluster.hierarchy import linkage
 
-        method, points = _FASTCLUSTER.get(self.linkage, self.linkage), job.space.values
+        from ksweep_steps.kernels import ward
+
+        method, points = _SCIPY.get(self.linkage, self.linkage), job.space.values
         if len(points) > _MATRIX_ROWS and not self.bytes_per_pair():
-            merges = fastcluster.linkage_vector(points - points[0], method)
+            merges = ward.tree(points)
         else:
             distances = condensed(job.space, self.distance)
             if self.linkage == "ward.D":  # it is ward.D2 on the roots of the distances, with the heights squared
                 np.sqrt(distances, out=distances)
-            merges = fastcluster.linkage(distances, method, preserve_input=False)
+            merges = linkage(distances, method)
         merges[:, 2] **= 2 if self.linkage in ("ward.D", "centroid", "median") else 1
         return merges
 

@@ -36,7 +36,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def part(function: Callable[..., Any]) -> Any:
     """A function called only by kernels of the same file; numba notices edits to no other."""
-    return njit(**_FLAGS | {"no_cpython_wrapper": True})(function)
+    flags: dict[str, Any] = {**_FLAGS, "no_cpython_wrapper": True}
+    return njit(**flags)(function)
 
 
 def ready(array: Any, dtype: Any = np.float64) -> Any:

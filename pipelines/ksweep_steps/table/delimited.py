@@ -80,14 +80,15 @@ def _delimiter(sample: str) -> str:
             return WHITESPACE
     if len(marks) == 1:
         return marks[0]
-    # Importing this takes a quarter of a second, so only a file with a choice to make pays for it.
-    from clevercsv import Detector
-
-    dialect = Detector().detect("\n".join(line[:2000] for line in lines[:50]), delimiters=marks)
-    if dialect is None or not dialect.delimiter:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list("\t;|,")  # where two are as regular, the commas are decimal marks
+    try:
+        rows = [line[:2000].replace("'", "q") for line in lines if any(mark in line for mark in marks)]
+        return sniffer.sniff("\n".join(rows[:50]), "".join(marks)).delimiter
+    except csv.Error:
         choices = " or ".join(repr(mark) for mark in marks)
-        raise StudyError(Problem(f"The cells could be separated by {choices}. Set `delimiter`.", ("delimiter",)))
-    return dialect.delimiter
+        text = f"The cells could be separated by {choices}. Set `delimiter`."
+        raise StudyError(Problem(text, ("delimiter",))) from None
 
 
 def _regular(data: bytes, delimiter: str, decisions: list[Message]) -> Grid | None:

@@ -89,7 +89,7 @@ def singular_because(space: Space) -> Message | None:
 
 
 def summary(space: Space, eigenvalues: Floats, loadings: Floats, variances: Floats) -> dict[str, Any]:
-    """The facts of a PCA or a factor analysis, with Kaiser's (1974) sampling adequacy and Bartlett's sphericity test."""
+    """The facts of a PCA or a factor analysis, with Kaiser's (1974) sampling adequacy and Bartlett's test."""
     from scipy.special import chdtrc
 
     facts = {

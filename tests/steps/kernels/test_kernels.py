@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 
 from ksweep_steps import threads
-from ksweep_steps.kernels import kmeans, moments, pairs
+from ksweep_steps.kernels import kmeans, moments, pairs, ward
 from studies import blobs, same_partition
 
 
@@ -79,6 +80,20 @@ def test_one_run_from_given_rows_is_lloyds():
     points = np.random.default_rng(1).normal(size=(400, 3))
     expected = KMeans(4, init=points[:4], n_init=1, tol=0).fit(points).cluster_centers_
     assert kmeans.descend_from(points, [0, 1, 2, 3]) == pytest.approx(expected)
+
+
+@given(n=st.integers(2, 1200), d=st.integers(1, 6), seed=st.integers(0, 999), offset=st.sampled_from([0, 1e6]))
+def test_wards_tree_equals_scipys(n, d, seed, offset):
+    points = np.random.default_rng(seed).normal(size=(n, d)) + offset
+    np.testing.assert_allclose(ward.tree(points), hierarchy.ward(points), rtol=1e-9)
+
+
+@given(seed=st.integers(0, 999))
+def test_wards_tree_accounts_for_all_the_variance_despite_ties(seed):
+    points = np.random.default_rng(seed).integers(4, size=(300, 3)) / 10
+    merges = ward.tree(points)
+    assert hierarchy.is_valid_linkage(merges) and (merges[:, 2] > 0).sum() == len(np.unique(points, axis=0)) - 1
+    assert (merges[:, 2] ** 2).sum() / 2 == pytest.approx(300 * points.var(axis=0).sum())
 
 
 def test_moments_pass_over_noise():

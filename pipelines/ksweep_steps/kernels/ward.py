@@ -1,0 +1,94 @@
+"""Ward's tree in linear memory, by chains of nearest neighbours (Murtagh 1983).
+
+SciPy needs every distance at once. fastcluster does not, but has no wheels for recent Pythons.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps.kernels import lanes
+from ksweep_steps.kernels.compiling import kernel, part
+from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store
+from ksweep_steps.space import Floats
+
+W = lanes.BYTES // 8
+
+
+@part
+def _nearest(centres: Any, inverse: Any, active: int, a: int, found: int, best: float, squares: Any) -> Any:
+    """The slot that merges with slot `a` for less than `best`, else `found`. `inverse` holds 1 / size."""
+    d = centres.shape[1]
+    for b in range((active + W - 1) // W):
+        amount = fill(centres, 0.0)
+        for c in range(d):
+            gap = load(centres, (b * d + c) * W) - fill(centres, centres[a // W, c, a % W])
+            amount = mul_add(gap, gap, amount)
+        bound = mul_add(fill(centres, best), load(inverse, b * W), fill(centres, best * inverse[a]))
+        closer = lanes.differing(lesser(amount, bound), bound)
+        if closer:
+            store(squares, 0, amount)
+            while closer:
+                lane = lanes.lowest_bit(closer)
+                closer &= closer - 1
+                slot = b * W + lane
+                cost = squares[lane] / (inverse[a] + inverse[slot])
+                if cost < best and slot != a and slot < active:
+                    found, best = slot, cost
+    return found, best
+
+
+@kernel
+def _grow(
+    centres: Any, inverse: Any, nodes: Any, chain: Any, costs: Any, merges: Any, steps: Any, squares: Any
+) -> None:
+    """The merges from steps[0] to steps[1]; steps[2] is the chain's length. Clusters fill the first slots."""
+    n, length = len(nodes), steps[2]
+    for step in range(steps[0], steps[1]):
+        last = n - step - 1
+        if length == 0:
+            chain[0], costs[0], length = 0, np.inf, 1
+        while True:
+            a, before = chain[length - 1], chain[length - 2] if length > 1 else -1
+            b, cost = _nearest(centres, inverse, last + 1, a, before, costs[length - 1], squares)
+            at = 0
+            while at < length and chain[at] != b:
+                at += 1
+            if at < length:  # normally the one before; rounding can close a longer loop
+                length = at
+                break
+            chain[length], costs[length] = b, cost
+            length += 1
+        a, b = (a, b) if a < b else (b, a)
+        size = round(1 / inverse[a] + 1 / inverse[b])
+        merges[step, 0], merges[step, 1], merges[step, 2], merges[step, 3] = nodes[a], nodes[b], cost, size
+        for node in (nodes[a], nodes[b]):
+            if node >= n and merges[node - n, 2] > merges[step, 2]:
+                merges[step, 2] = merges[node - n, 2]
+        for c in range(centres.shape[1]):
+            gap = centres[b // W, c, b % W] - centres[a // W, c, a % W]
+            centres[a // W, c, a % W] += gap / (inverse[b] * size)
+            centres[b // W, c, b % W] = centres[last // W, c, last % W]
+        inverse[a], nodes[a] = 1 / size, n + step
+        inverse[b], nodes[b] = inverse[last], nodes[last]
+        for i in range(length):
+            chain[i] = b if chain[i] == last else chain[i]
+    steps[2] = length
+
+
+def tree(points: Floats) -> Floats:
+    """The merges in SciPy's layout, with its heights."""
+    n, scale = len(points), 2.0 ** math.frexp(np.ptp(points, axis=0).max())[1]
+    centres, merges = lanes.blocked((points - points[0]) / scale, np.float64), np.empty((n - 1, 4))
+    state = np.ones(len(centres) * W), np.arange(n, dtype=np.int64), np.empty(n, np.int64), np.empty(n)
+    steps = np.zeros(3, np.int64)
+    for first in range(0, n - 1, 1000):  # in instalments, so that Ctrl-C is heard
+        steps[:2] = first, min(first + 1000, n - 1)
+        _grow(centres, *state, merges, steps, np.empty(W))
+    order = np.argsort(merges[:, 2], kind="stable")
+    renamed = np.append(np.arange(n), n + np.argsort(order))
+    merges = merges[order]
+    merges[:, :2] = np.sort(renamed[merges[:, :2].astype(np.intp)], axis=1)
+    merges[:, 2] = np.sqrt(2 * merges[:, 2]) * scale
+    return merges
