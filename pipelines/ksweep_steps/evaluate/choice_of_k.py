@@ -74,8 +74,9 @@ def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simula
             weakest = []
             for half, (_, labels, _), (centres, *_) in zip(halves, both, both[::-1], strict=True):
                 table = cross_table(labels, nearest(half, centres)[0])
+                table = table[table.sum(axis=1) > 1]  # a row alone has no pair to predict
                 sizes = table.sum(axis=1)
-                weakest.append(((table * (table - 1)).sum(axis=1) / np.maximum(sizes * (sizes - 1), 1)).min())
+                weakest.append(((table * (table - 1)).sum(axis=1) / (sizes * (sizes - 1))).min(initial=1))
             means.append(float(np.mean(weakest)))
         return means
 

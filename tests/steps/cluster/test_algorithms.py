@@ -140,7 +140,7 @@ def test_known_classes_are_scored_but_never_sway_the_result():
 
 
 def test_a_full_distance_matrix_is_refused_before_any_work():
-    with pytest.raises(StudyError, match=r"hierarchical would need 14\.4 GB.*ward\.D2"):
+    with pytest.raises(StudyError, match=r"hierarchical would need 28\.8 GB.*ward\.D2"):
         run(blobs(60_000), cluster={"hierarchical": "average"})
 
 

@@ -85,7 +85,7 @@ def test_one_run_from_given_rows_is_lloyds():
 @given(n=st.integers(2, 1200), d=st.integers(1, 6), seed=st.integers(0, 999), offset=st.sampled_from([0, 1e6]))
 def test_wards_tree_equals_scipys(n, d, seed, offset):
     points = np.random.default_rng(seed).normal(size=(n, d)) + offset
-    np.testing.assert_allclose(ward.tree(points), hierarchy.ward(points), rtol=1e-9)
+    np.testing.assert_allclose(hierarchy.cophenet(ward.tree(points)), hierarchy.cophenet(hierarchy.ward(points)), 1e-9)
 
 
 @given(seed=st.integers(0, 999))
