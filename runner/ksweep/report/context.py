@@ -63,9 +63,9 @@ class Context:
         kind, bracket, rest = method.partition("(")
         return self.word("algorithm", kind) + (self.t("bracketed", text=rest.removesuffix(")")) if bracket else "")
 
-    def label(self, item: Candidate) -> str:
-        """Without the algorithm, where the study has only one."""
-        several = self.once("methods", lambda: len({c["method"] for c in self.candidates.values()}) > 1)
+    def label(self, item: Candidate, full: bool = False) -> str:
+        """Unless `full`, without the algorithm where the study has only one."""
+        several = full or self.once("methods", lambda: len({c["method"] for c in self.candidates.values()}) > 1)
         return " · ".join([item["pipeline"], *[self.method(item["method"])] * several, f"k\u00a0=\u00a0{item['k']}"])
 
     def score(self, item: Candidate, name: str, places: int | None = 3) -> Cell:
@@ -77,7 +77,7 @@ class Context:
         return found
 
     def sizes(self, item: Candidate, most: int) -> str:
-        return " / ".join(f"{size:,}" for size in item["sizes"][:most]) + " …" * (item["k"] > most)
+        return ", ".join(map(str, item["sizes"][:most])) + " …" * (item["k"] > most)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._kept:

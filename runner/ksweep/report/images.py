@@ -35,14 +35,15 @@ def _legend(figure: Figure) -> Spec:
         entries.append((x, line, colour, text))
         x += charts.text_width(text, 12) + 40
     data = charts.by_columns("x y colour text", entries)
-    at = {"x": charts.bare("x", 0, charts.WIDTH - _AXES), "y": charts.bare("y", line + 0.5, -0.5)}
+    width = max(start + charts.text_width(text, 12) for start, _, _, text in entries) + 11
+    at = {"x": charts.bare("x", 0, width), "y": charts.bare("y", line + 0.5, -0.5)}
     layers = [
         charts.layer(
             {"type": "square", "size": 120, "opacity": 1}, data, color={"field": "colour", "scale": None}, **at
         ),
         charts.layer({"type": "text", "align": "left", "dx": 11, "fontSize": 12}, data, text={"field": "text"}, **at),
     ]
-    return charts.drawing(layers, charts.WIDTH - _AXES, 18 * (line + 1))
+    return charts.drawing(layers, width, 18 * (line + 1))
 
 
 def svg(figure: Figure) -> str:
@@ -50,7 +51,7 @@ def svg(figure: Figure) -> str:
     apart = {"resolve": {"scale": dict.fromkeys(("color", "stroke", "fill", "shape", "strokeDash"), "independent")}}
     params = [param for panel in panels for param in panel.pop("params", [])]
     parts = [{"concat": panels, "columns": figure.columns, **apart}, *([_legend(figure)] if figure.legend else [])]
-    spec = {"vconcat": parts, "params": params, "config": charts.CONFIG, "background": "white", **apart}
+    spec = {"vconcat": parts, "center": True, "params": params, "config": charts.CONFIG, "background": "white", **apart}
     return vl_convert.vegalite_to_svg(_plain(spec), allowed_base_urls=[])
 
 

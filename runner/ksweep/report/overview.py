@@ -33,7 +33,7 @@ def _chosen(names: Sequence[str | Cell], runs: list[Context]) -> Table:
     rows = [
         [
             name,
-            c.label(c.chosen),
+            c.label(c.chosen, full=True),
             number(c.results["dataset"]["rows_used"]),
             c.score(c.chosen, "silhouette"),
             c.score(c.chosen, "r2"),

@@ -80,16 +80,18 @@ class _Writer:
         needs = []
         for head, *body in zip(*rows, strict=True):
             longest_word = max(map(charts.text_width, head.written.split() or [""]))
-            needs.append(22 + min(230, max(min(longest_word, 70), *(charts.text_width(x.written) for x in body), 0)))
+            needs.append(22 + min(450, max(min(longest_word, 70), *(charts.text_width(x.written) for x in body), 0)))
         # Figures must not wrap, so it is the columns of text that give way.
         fixed = sum(need for need, is_number in zip(needs, numeric, strict=True) if is_number or need < 90)
-        give = min(1, max(0.35, (620 - fixed) / max(sum(needs) - fixed, 1)))
+        give = min(1, max(0.2, (620 - fixed) / max(sum(needs) - fixed, 1)))
         needs = [
-            need if is_number or need < 90 else need * give for need, is_number in zip(needs, numeric, strict=True)
+            need if is_number or need < 90 else max(80, need * give)
+            for need, is_number in zip(needs, numeric, strict=True)
         ]
         widths = [Cm(_WIDTH * need / sum(needs)) for need in needs]
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
+        short = len(rows) <= 16 and sum(len(x.text) for row in rows for x in row) < 1200  # so it stays on one page
         for i, (row, values) in enumerate(zip(table.rows, rows, strict=True)):
             _child(row._tr.get_or_add_trPr(), "cantSplit")
             if not i:
@@ -98,7 +100,7 @@ class _Writer:
                 place.width, paragraph = width, place.paragraphs[0]
                 paragraph._p.style = style  # by id: looking the style up for every cell is slow
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
-                paragraph.paragraph_format.keep_with_next = i < 2 or (len(rows) <= 16 and i < len(rows) - 1)
+                paragraph.paragraph_format.keep_with_next = i < 2 or short
                 _write(paragraph, x._replace(strong=x.strong or not i))
                 if lines := {"top": 10, "bottom": 5} if not i else {"bottom": 10} if i == len(rows) - 1 else {}:
                     borders = _child(place._tc.tcPr, "tcBorders")
@@ -129,6 +131,7 @@ class _Writer:
             shape = paragraph.add_run().add_picture(
                 io.BytesIO(picture), Cm(min(natural, _WIDTH, _TALLEST * width / height))
             )
+            shape._inline.attrib.update({"distL": "0", "distR": "0"})
             shape._inline.docPr.set("descr", printable(figure.title))
         else:
             paragraph.add_run(self.c.t("figure_without_font", file=f"figures/{figure.key}.svg"))

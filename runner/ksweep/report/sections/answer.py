@@ -93,11 +93,11 @@ def blocks(c: Context) -> Iterator[Block]:
     if overruled:
         wishes = [f"{key}: {value}" for key, value in choice["choose"].items()]
         yield Text(c.t("overruled", choose=wishes, best=c.label(c.candidates[verdict["best"]])))
-    yield _side_by_side(c)
     yield Points(
         c.t("why_chosen" if overruled else "why_best"), c.messages((choice if overruled else verdict)["messages"])
     )
     if c.results["findings"]:
         yield Points(c.t("findings"), c.messages(c.results["findings"]), warning=True)
+    yield _side_by_side(c)
     if overruled:
         yield Points(c.t("why_free", best=c.label(c.candidates[verdict["best"]])), c.messages(verdict["messages"]))

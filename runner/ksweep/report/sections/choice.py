@@ -106,8 +106,10 @@ def _rules(c: Context) -> Iterator[Block]:
     votes = Counter(pick["k"] for pick in mine["picks"] if pick["k"])
     tally = c.t("votes", count=votes[c.chosen["k"]], total=votes.total(), k=c.chosen["k"]) if votes else ""
     head = [c.t("pipeline"), c.t("algorithm"), *(c.word("score", rule) for rule in rules)]
+    edge = c.t("rules_edge") if any(pick["k"] and pick["note"] for own in picks for pick in own.values()) else ""
+    note = c.sentences(tally, c.t("rules_note"), edge)
     marked = choices.index(mine) if mine in choices else None
-    yield Table("choice-of-k", c.t("rules_title"), head, rows, c.sentences(tally, c.t("rules_note")), marked=marked)
+    yield Table("choice-of-k", c.t("rules_title"), head, rows, note, marked=marked)
     for choice, own in zip(choices, picks, strict=True):
         drawn = [rule for rule in ("gap", "prediction_strength") if any(p["value"] is not None for p in choice[rule])]
         if drawn and (choice is mine or not mine.get("gap")):

@@ -54,7 +54,14 @@ def _correlation(c: Context) -> Iterator[Block]:
 
 def blocks(c: Context) -> Iterator[Block]:
     dataset, sizes, found = c.details["dataset"], c.results["dataset"], c.details["distributions"]
-    yield Text(c.t("data_used", rows=sizes["rows"], used=sizes["rows_used"], columns=c.some(sizes["features"], 15)))
+    yield Text(
+        c.t(
+            "data_used" if dataset["left_out"] else "data_all",
+            rows=sizes["rows"],
+            used=sizes["rows_used"],
+            columns=c.some(sizes["features"], 15),
+        )
+    )
     if dataset["decisions"]:
         yield Points(c.t("decisions"), c.messages(dataset["decisions"]))
     if dataset["left_out"]:

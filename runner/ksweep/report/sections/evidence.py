@@ -82,8 +82,10 @@ def _jaccard(c: Context, item: Candidate) -> Spec:
 def _stability(c: Context) -> Iterator[Block]:
     if not (tested := [item for item in c.finalists if least_stable(item) is not None]):
         return
-    found, steady = tested[0]["stability"], sum((least_stable(item) or 0) >= STABLE for item in tested)
-    note = c.t("stability_note", resamples=found["resamples"], count=steady, total=len(tested))
+    found, low = (c.chosen if c.chosen in tested else tested[0])["stability"], least_stable(c.chosen)
+    note = c.sentences(
+        c.t("stability_note", resamples=found["resamples"]), c.t("stability_low", low=low) if low else ""
+    )
     if found["rows"] < c.results["dataset"]["rows_used"]:
         note = c.sentences(note, c.t("on_sample", rows=found["rows"]))
     panels = [_jaccard(c, item) for item in tested]

@@ -8,7 +8,7 @@ from ksweep.report.context import Context
 
 _SMALL = 110
 """A shape of less area, on the grid, also gets a dot."""
-_TALLEST = 620
+_TALLEST, _MARGIN = 620, 5
 
 
 def _outline(shape: maps.Shape) -> dict[str, object]:
@@ -28,7 +28,7 @@ def blocks(c: Context) -> Iterator[Block]:
     shapes, rows = found.shapes, found.rows
     right, bottom = (max(max(ring[axis::2]) for shape in shapes for ring in shape.rings) or 1 for axis in (0, 1))
     scale = min(charts.WIDTH / right, _TALLEST / bottom)
-    projection = {"type": "identity", "scale": scale, "translate": [0, 0]}
+    projection = {"type": "identity", "scale": scale, "translate": [_MARGIN, _MARGIN]}
     outlines = Shared([_outline(shape) for shape in shapes])
     names = [found.places[rows[i]] if i in rows else shape.names[0] for i, shape in enumerate(shapes)]
     small = [i for i in rows if abs(sum(map(maps.area, shapes[i].rings))) < _SMALL]
@@ -51,7 +51,9 @@ def blocks(c: Context) -> Iterator[Block]:
             layers.append(
                 charts.layer(mark, dots, tip, longitude={"field": "x"}, latitude={"field": "y"}, color=colour)
             )
-        chart = charts.drawing(layers, right * scale, bottom * scale) | {"projection": projection}
+        chart = charts.drawing(layers, right * scale + 2 * _MARGIN, bottom * scale + 2 * _MARGIN) | {
+            "projection": projection
+        }
         note = c.sentences(
             c.t("map_all" if len(rows) == len(c.ids) else "map_some", drawn=len(rows), total=len(c.ids)),
             c.t("map_dots") if small else "",
