@@ -36,7 +36,7 @@ def of(space: Space) -> View:
 
 def typical(space: Space, labels: Ints, k: int) -> list[Ints]:
     """For each cluster, the rows nearest its mean."""
-    points, found = points_of(space), []
+    points, found = points_of(space), list[Ints]()
     for rows in (np.flatnonzero(labels == j) for j in range(1, k + 1)):
         gaps = ((points[rows] - points[rows].sum(axis=0) / len(rows)) ** 2).sum(axis=1)
         found.append(rows[np.argsort(gaps, kind="stable")[:_TYPICAL]])
