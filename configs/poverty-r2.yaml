@@ -17,3 +17,4 @@ expect:
   - {figure: sizes, k: 3, value: [53, 22, 22]}
 report:
   map: world
+  aliases: {Columbia: Colombia}

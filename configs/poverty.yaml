@@ -23,3 +23,4 @@ cluster:
 k: 1..8
 report:
   map: world
+  aliases: {Columbia: Colombia}

@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
 from typing import Any, ClassVar, TypeVar
 
@@ -102,7 +102,9 @@ def _pools(modules_loaded: int) -> Any:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    with _pools(len(sys.modules)).limit(limits=1), np.errstate(all="ignore"):
+    pools = _pools(len(sys.modules))
+    busy = any(pool.num_threads > 1 for pool in pools.lib_controllers)  # mostly not: this nests, once a resample
+    with pools.limit(limits=1) if busy else nullcontext(), np.errstate(all="ignore"):
         yield
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,9 @@ class Space:
         return Space(columns, np.ascontiguousarray(self.values[:, list(positions)]), levels)
 
 
+@lru_cache(maxsize=8)
 def sample_rows(rows: int, most: int, seed: int) -> Ints:
     """Up to `most` positions, rising. For one seed, a smaller sample lies within a larger."""
-    return np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).permutation(rows)[:most])
+    found = np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).permutation(rows)[:most])
+    found.flags.writeable = False
+    return found

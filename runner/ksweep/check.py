@@ -2,6 +2,7 @@
 
 from ksweep import expect
 from ksweep.plan import Plan, PlannedCandidate, PlannedPipeline
+from ksweep.report import maps
 from ksweep_steps.errors import StudyError, collecting
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
@@ -54,6 +55,9 @@ def check(plan: Plan, dataset: Dataset) -> dict[PlannedCandidate, Message]:
                 numeric = [space.columns[i] for space in (dataset.features, dataset.extras) for i in space.numeric]
                 shown = [name for name in numeric if name in (*dataset.features.columns, *dataset.describe)]
                 find_columns([names.by], shown, what="numeric feature or describe column")
+        with attempt():
+            named = [dataset.id_name, *dataset.features.columns, *dataset.extras.columns]
+            maps.check(plan.spec.report, plan.study.geojson, named, dataset.ids_of(dataset.used[:5000]))
         for i, expectation in enumerate(plan.spec.expect):
             with attempt("expect", i):
                 expect.subjects(plan, expectation)

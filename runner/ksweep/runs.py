@@ -20,11 +20,9 @@ from ksweep.study import Study
 from ksweep.versions import fingerprint, versions
 from ksweep.workers import Workers
 from ksweep_steps import threads
-from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.method import one_thread
 
 log = logging.getLogger("ksweep")
-_MOST_MAP_BYTES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +63,6 @@ def _relative(file: Path, start: Path) -> str:
         return file.resolve().as_posix()
 
 
-def map_file(study: Study) -> dict[str, bytes]:
-    if not (written := study.spec.report.map_file):
-        return {}
-    try:
-        if study.path(written).stat().st_size > _MOST_MAP_BYTES or not study.path(written).is_file():
-            raise StudyError(
-                Problem(f"The map must be a file of at most {_MOST_MAP_BYTES:,} bytes.", ("report", "map"))
-            )
-        content = study.path(written).read_bytes()
-    except (OSError, ValueError):
-        raise StudyError(
-            Problem(f"map is `world` or a GeoJSON file, and {written} cannot be read.", ("report", "map"))
-        ) from None
-    if b'"features"' not in content:  # it is copied into the results, so a spec must not be able to name just any file
-        raise StudyError(Problem(f"{written} is not a GeoJSON FeatureCollection.", ("report", "map")))
-    return {"map.geojson": content}
-
-
 def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
     from ksweep import details, results, row_files
     from ksweep.conclude import conclude
@@ -114,7 +94,8 @@ def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> R
     start, cache, spec = perf_counter(), Cache(), study.spec
     engine, model = Engine(cache, workers), None
     with study.locating():
-        plan, maps = Plan(study, source.find(study, data)), map_file(study)
+        plan = Plan(study, source.find(study, data))
+        maps = {"map.geojson": study.geojson} if study.geojson else {}
         steps, names = plan.steps(), [(item.name, item.fit) for item in plan.candidates]
         by = spec.report.names and spec.report.names.by  # it is checked against the table
         key = digest(

@@ -1,9 +1,11 @@
 """A validated spec, with where it came from so that any fault can be given its file and line."""
 
+import os
 import typing
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from ksweep_steps.names import suggest
 from ksweep_steps.transform.base import Step
 
 SPEC_SUFFIXES = (".yaml", ".yml")
+_MOST_MAP_BYTES = 50_000_000
 _BRANCHES = ("constrained-", "literal[", "dict[", "list[", "function-")
 
 
@@ -38,7 +41,19 @@ class Study:
 
     def path(self, written: str) -> Path:
         """A path in the spec, whichever system it was written on."""
-        return (self.file.parent if self.file else Path()) / Path(written.replace("\\", "/")).expanduser()
+        return (self.file.parent if self.file else Path()) / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111  # pathlib raises on ~$a.xlsx
+
+    @cached_property
+    def geojson(self) -> bytes | None:
+        if not (written := self.spec.report.map_file):
+            return None
+        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB, and {written} cannot be read as one."
+        with suppress(OSError, ValueError):
+            if (file := self.path(written)).is_file() and file.stat().st_size <= _MOST_MAP_BYTES:
+                content = file.read_bytes()
+                if b'"FeatureCollection"' in content:  # it is copied into the results, so not just any file will do
+                    return content
+        raise StudyError(Problem(fault, ("report", "map")))
 
     @contextmanager
     def locating(self) -> Iterator[None]:

@@ -45,7 +45,9 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
         turned = centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
         def log_within(cloud: Floats, own_seed: int, starts: int = STARTS) -> Floats:
-            return np.log([max(within, 1e-12 * total) for *_, within in sweep(cloud, ks, starts, own_seed)])
+            return np.log(
+                [max(within, 1e-12 * total) for *_, within in sweep(cloud, ks, starts, own_seed, starts == STARTS)]
+            )
 
         def one(draw: int) -> Floats:
             own_seed = derive_seed(seed, "gap", draw)
@@ -69,7 +71,7 @@ def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simula
     def one(split: int) -> list[float]:
         own_seed = derive_seed(seed, "split", split)
         halves = np.array_split(np.random.default_rng(own_seed).permutation(points), 2)
-        fits, means = [sweep(half, ks, 10, own_seed) for half in halves], []
+        fits, means = [sweep(half, ks, 10, own_seed, rough=True) for half in halves], []
         for both in zip(*fits, strict=True):
             weakest = []
             for half, (_, labels, _), (centres, *_) in zip(halves, both, both[::-1], strict=True):

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 EXACT_ROWS = 50_000
 C_INDEX_ROWS = 2000
 C_INDEX_ROWS_ON_REQUEST = 20_000
-_REPLICATES, _REPLICATE_ROWS, _STUDENT_T = 5, 10_000, 2.776
+_REPLICATES, _REPLICATE_ROWS, _STUDENT_T = 5, 8000, 2.776
+_BIAS = 0.001
+"""Taking the nearest of several sampled means lowers the estimate, by less than this in trials."""
 _BY_PAIRS = ("silhouette", "dunn", "c_index")
 NAMES = (*scatter.NAMES, *_BY_PAIRS, "separation")
 
@@ -94,7 +96,7 @@ def _estimated(points: Floats, metric: str, clustering: Clustering, scores: Scor
     estimates = np.array(means) @ sizes / sizes.sum()
     margin = _STUDENT_T * estimates.std(ddof=1) / np.sqrt(_REPLICATES)
     scores.cluster_silhouettes = np.mean(means, axis=0)
-    scores.interval = [estimates.mean() - margin, estimates.mean() + margin]
+    scores.interval = [estimates.mean() - margin, estimates.mean() + margin + _BIAS]
     scores.values |= dict.fromkeys(_BY_PAIRS, say("undefined_sampled", rows=EXACT_ROWS)) | {
         "silhouette": estimates.mean()
     }

@@ -63,7 +63,7 @@ def points_of(space: Space) -> Floats:
 def _measures(points: Floats, ks: list[int], seed: int) -> Floats:
     from ksweep_steps.kernels import kmeans, valleys
 
-    fits, total = kmeans.sweep(points, ks, STARTS, seed), points.var(axis=0).sum() * len(points) or 1
+    fits, total = kmeans.sweep(points, ks, STARTS, seed, rough=True), points.var(axis=0).sum() * len(points) or 1
     tightness = [-np.log(max(within / total, 1e-12)) for *_, within in fits]
     depths = [max(valleys.between_centres(points, centres, labels), -10) for centres, labels, _ in fits]
     ordered = np.sort(points, axis=0)

@@ -113,8 +113,6 @@ def _within_pipeline(winner: Candidate, rivals: Sequence[Candidate]) -> Iterable
         yield say("why_borders", pipeline=winner.pipeline, other=top.name, **args)
         return
     yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=silhouette)
-    if thin == winner.k:
-        yield say("why_thin")
     close = (item for item in others if _silhouette(_own(winner)) - _silhouette(_own(item)) < _CLOSE)
     if rival := next((item for item in close if agreement(winner, item) < _SAME), None):
         yield say("why_close", other=rival.name, silhouette=rival.scores.get("silhouette"))

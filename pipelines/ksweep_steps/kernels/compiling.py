@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,21 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def part(function: Callable[..., Any]) -> Any:
-    """A function called only by kernels of the same file; numba notices edits to no other."""
+    """A function called only by kernels. numba's cache notices edits to the kernel's own file alone."""
     flags: dict[str, Any] = {**_FLAGS, "no_cpython_wrapper": True}
     return njit(**flags)(function)
 
 
+@partial(njit, fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, **_FLAGS)
+def square(a: Any, i: int, b: Any, j: int) -> float:
+    """The squared distance between row i of `a` and row j of `b`."""
+    amount = 0.0
+    for c in range(a.shape[1]):
+        gap = a[i, c] - b[j, c]
+        amount += gap * gap
+    return amount
+
+
 def ready(array: Any, dtype: Any = np.float64) -> Any:
     """Contiguous, aligned and writable, so that an array from a worker or a file causes no second compilation."""
-    return np.require(array, dtype, ("C", "A", "W"))
+    return array if array.flags.carray and array.dtype == dtype else np.array(array, dtype, order="C")

@@ -12,7 +12,7 @@ import numpy as np
 
 from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
-from ksweep_steps.kernels.compiling import kernel, part, ready
+from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
 from ksweep_steps.space import Floats, Ints
 
@@ -165,22 +165,13 @@ def _lloyd(blocks: Any, n: int, state: Any, tolerance: float, rounds: int) -> bo
     return False
 
 
-@part
-def _square(points: Any, row: int, centres: Any, j: int) -> float:
-    amount = 0.0
-    for c in range(points.shape[1]):
-        gap = points[row, c] - centres[j, c]
-        amount += gap * gap
-    return amount
-
-
 @kernel
 def _nearest(points: Any, centres: Any, labels: Any) -> float:
     cost = 0.0
     for row in range(len(points)):
         best, label = np.inf, 0
         for j in range(len(centres)):
-            amount = _square(points, row, centres, j)
+            amount = square(points, row, centres, j)
             label, best = (j, amount) if amount < best else (label, best)
         labels[row] = label
         cost += best
@@ -188,17 +179,20 @@ def _nearest(points: Any, centres: Any, labels: Any) -> float:
 
 
 @kernel
-def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
+def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> float:
     """Move single rows while that lowers the within-SS, which it can where Lloyd's algorithm has stopped."""
+    _nearest(points, centres, labels)
+    for label in labels:
+        sizes[label] += 1
     for _ in range(_MOST_ROUNDS):
         moved = False
         for row in range(len(points)):
             old = new = int(labels[row])
             if sizes[old] < 2:
                 continue
-            best = _square(points, row, centres, old) * sizes[old] / (sizes[old] - 1) * (1 - 1e-12)
+            best = square(points, row, centres, old) * sizes[old] / (sizes[old] - 1) * (1 - 1e-12)
             for j in range(len(centres)):
-                amount = _square(points, row, centres, j) * sizes[j] / (sizes[j] + 1)
+                amount = square(points, row, centres, j) * sizes[j] / (sizes[j] + 1)
                 if amount < best and j != old:
                     new, best = j, amount
             if new != old:
@@ -209,7 +203,8 @@ def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
                     centres[old, c] -= (points[row, c] - centres[old, c]) / sizes[old]
                     centres[new, c] += (points[row, c] - centres[new, c]) / sizes[new]
         if not moved:
-            return
+            break
+    return _nearest(points, centres, labels)
 
 
 def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
@@ -222,15 +217,15 @@ def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
 class _Search:
     """A table laid out for the kernels: centred, and scaled by a power of two so that float32 can hold it."""
 
-    def __init__(self, points: Floats, exact: bool) -> None:
+    def __init__(self, points: Floats, single: bool = False, thorough: bool = True) -> None:
         self.origin = points.mean(axis=0)
         self.points = np.ascontiguousarray(points - self.origin)
         self.scale = 2.0 ** math.frexp(max(self.points.max(), -self.points.min()))[1]
         self.points /= self.scale
-        self.blocks = lanes.blocked(self.points, np.float64 if exact else np.float32)
+        self.blocks = lanes.blocked(self.points, np.float32 if single else np.float64)
         self.padded = len(self.blocks) * self.blocks.shape[2]
         self.total = float(np.einsum("ij,ij->", self.points, self.points))
-        self.tolerance = 0.0 if exact else _TOLERANCE * self.total / points.size
+        self.tolerance = 0.0 if thorough else _TOLERANCE * self.total / points.size
 
     def seeds(self, draws: Floats) -> Ints:
         """Seed rows for each start, from its own (k, trial) uniform draws."""
@@ -245,55 +240,58 @@ class _Search:
         centres, dtype = np.ascontiguousarray(self.points[seeds]), self.blocks.dtype
         starts, k, d = centres.shape
         sizes = np.zeros((starts, k), np.int64)
-        labels = lanes.aligned((starts + 1, self.padded), dtype)  # the last row is scratch
-        labels -= 1
+        labels = lanes.aligned((starts + 1, self.padded), dtype, -1)  # the last row is scratch
         table = np.zeros((starts, k + k % 2, d + 1), dtype)
         table[:, k:, d] = np.inf
         state = (centres, np.zeros_like(centres), sizes, labels, table, np.ones(starts))
         for _ in range(_MOST_ROUNDS // 20):  # in instalments, so that Python's other threads get their turn
             if _lloyd(self.blocks, len(self.points), state, self.tolerance, 20):
                 break
-        return centres, self.total - (sizes * (centres * centres).sum(axis=2)).sum(axis=1)
+        return centres, self.total - np.einsum("sk,skd,skd->s", sizes, centres, centres)
 
     def polish(self, centres: Floats) -> float:
-        labels, _ = nearest(self.points, centres)
-        _hartigan(self.points, centres, labels, np.bincount(labels, minlength=len(centres)))
-        return nearest(self.points, centres)[1]
+        return _hartigan(self.points, centres, np.empty(len(self.points), np.int32), np.zeros(len(centres), np.int64))
 
     def best(self, ks: list[int], starts: int, seed: int) -> dict[int, tuple[Floats, float]]:
-        large, exact = self.points.size * starts > 60_000, self.tolerance == 0
+        large, thorough = self.points.size * starts > 60_000, self.tolerance == 0
         draws = np.random.default_rng(seed).random((max(ks), starts, _MOST_TRIALS)).transpose(1, 0, 2).copy()
-        seeds = np.concatenate(threads.spread(self.seeds, np.array_split(draws, threads.count()), large))
+        seeds = np.concatenate(threads.spread(self.seeds, np.array_split(draws, threads.count()) if large else [draws]))
         batches = max(-(-2 * threads.count() // len(ks)), -(-starts * self.padded // 20_000_000)) if large else 1
-        groups = np.array_split(seeds, min(starts, batches))
+        groups = np.array_split(seeds, min(starts, batches)) if batches > 1 else [seeds]
         falling = sorted(ks, reverse=True)
         runs = threads.spread(self.descend, [group[:, :k] for k in falling for group in groups], large)
 
         def choose(position: int) -> tuple[Floats, float]:
             own = runs[position * len(groups) : (position + 1) * len(groups)]
-            centres, costs = (np.concatenate(parts) for parts in zip(*own, strict=True))
-            if exact:
+            centres, costs = map(np.concatenate, zip(*own, strict=True)) if len(own) > 1 else own[0]
+            if thorough:
                 leading = np.argsort(costs, kind="stable")[: -(-starts // 5)]
                 centres = centres[leading]
                 costs = np.array([self.polish(start) for start in centres])
             return self.restore(centres[costs.argmin()]), float(costs.min())
 
-        return dict(zip(falling, threads.spread(choose, range(len(ks)), large and exact), strict=True))
+        return dict(zip(falling, threads.spread(choose, range(len(ks)), large and thorough), strict=True))
 
     def restore(self, centres: Floats) -> Floats:
         return centres * self.scale + self.origin
 
 
-def sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[tuple[Floats, Ints, float]]:
-    """The best centres for each k, with their labels and within-SS. One k's result does not depend on the others."""
-    search = _Search(points, exact=points.size <= _EXACT_CELLS)
+def sweep(
+    points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False
+) -> list[tuple[Floats, Ints, float]]:
+    """The best centres for each k, with their labels and within-SS. One k's result does not depend on the others.
+
+    `rough` stops a small table at the tolerance too, for simulations that need only the cost.
+    """
+    single = points.size > _EXACT_CELLS
+    search = _Search(points, single, thorough=not (single or rough))
     found = search.best(ks, starts, seed)
     if search.tolerance and (blurred := [k for k in ks if found[k][1] < _FLOAT32_RESOLVES * search.total]):
-        found |= _Search(points, exact=True).best(blurred, starts, seed)
+        found |= _Search(points).best(blurred, starts, seed)
     return threads.spread(lambda k: (found[k][0], *nearest(points, found[k][0])), ks, points.size > 100_000)
 
 
 def descend_from(points: Floats, rows: list[int]) -> Floats:
     """The centres that one plain run of Lloyd's algorithm reaches from these rows."""
-    search = _Search(points, exact=True)
+    search = _Search(points)
     return search.restore(search.descend(np.array([rows]))[0][0])

@@ -4,6 +4,7 @@ A `Lanes` value is four machine registers wide, and LLVM splits it to suit the p
 delete `kernels/__pycache__`: numba's cache watches only the file of the kernel itself.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -22,12 +23,12 @@ intrinsic: Any = extending.intrinsic  # its stubs keep the typing context, which
 _I32 = ir.IntType(32)
 
 
-def aligned(shape: tuple[int, ...], dtype: Any) -> Any:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
+def aligned(shape: tuple[int, ...], dtype: Any, value: int = 0) -> Any:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    raw = np.full(size + 16, value, dtype) if value else np.zeros(size + 16, dtype)
+    start = -raw.__array_interface__["data"][0] % 64 // raw.itemsize
+    return raw[start : start + size].reshape(shape)
 
 
 def blocked(values: Floats, dtype: Any) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.kernels.compiling import kernel, part, ready
+from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.space import Floats, Ints
 
 _BINS = 48
@@ -19,25 +19,17 @@ def _depth(peak: float, valley: float) -> float:
     return (peak - valley) / math.sqrt(peak + valley + 1)
 
 
-@part
-def _square(a: Any, i: int, b: Any, j: int) -> float:
-    amount = 0.0
-    for c in range(a.shape[1]):
-        amount += (a[i, c] - b[j, c]) * (a[i, c] - b[j, c])
-    return amount
-
-
 @kernel
 def _between_centres(points: Any, centres: Any, labels: Any, tables: Any) -> float:
     k = len(centres)
     for a in range(k):
         for b in range(k):
-            tables[0, a, b] = _square(centres, a, centres, b)
+            tables[0, a, b] = square(centres, a, centres, b)
     for row in range(len(points)):
         a = labels[row]
-        own = _square(points, row, centres, a)
+        own = square(points, row, centres, a)
         for b in range(k):
-            place = (_square(points, row, centres, b) - own) / tables[0, a, b]  # 0 at the border, 1 at its centre
+            place = (square(points, row, centres, b) - own) / tables[0, a, b]  # 0 at the border, 1 at its centre
             tables[1, a, b] += 0.5 <= place < 1.5
             tables[2, a, b] += place < 0.5
     deepest = -np.inf

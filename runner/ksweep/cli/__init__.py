@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -25,6 +27,9 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    # Scanning the objects of the imported libraries, while running and again at exit, is a fifth of a small study.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it could not hold Chinese names
             stream.reconfigure(encoding="utf-8", errors="replace")

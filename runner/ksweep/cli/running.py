@@ -105,14 +105,12 @@ def _checked(spec: Path, data: Path | None) -> tuple["Plan", Any, Any]:
     from ksweep.check import check
     from ksweep.engine import Engine
     from ksweep.plan import Plan
-    from ksweep.runs import map_file
     from ksweep.workers import Workers
 
     loaded, engine = study.from_file(spec), Engine(Cache(), Workers())
     with loaded.locating():
         planned = Plan(loaded, source.find(loaded, data))
         cached = {node.key for node in planned.steps() if node.key in engine.cache}
-        map_file(loaded)
         check(planned, engine[planned.dataset])
     engine.cache.evict()
     return planned, engine[planned.dataset], cached

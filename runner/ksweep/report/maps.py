@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ksweep.report.options import ReportOptions
 from ksweep.stored import Stored
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import find_columns, suggest
@@ -127,21 +128,32 @@ def _find(shapes: list[Shape], places: Sequence[str]) -> list[list[int]]:
     return [sorted(exact.get(key) or stems.get(key) or exact.get(_DIVISION.sub("", key)) or ()) for key in keys]
 
 
-def _places(stored: Stored) -> list[str]:
-    rows, by = stored.details["rows"], stored.options.map_by
-    if not by:
-        return rows["ids"]
-    columns = rows["columns"] | {stored.details["dataset"]["id_name"]: rows["ids"]}
-    at = find_columns([by], list(columns), ("report", "map_by"), "id or `describe` column")[0]
-    return ["" if x is None else x if isinstance(x, str) else f"{x:.15g}" for x in list(columns.values())[at]]
+def _column(by: str, columns: list[str]) -> str:
+    return columns[find_columns([by], columns, ("report", "map_by"), "id or `describe` column")[0]]
+
+
+def check(options: ReportOptions, geojson: bytes | None, columns: list[str], ids: list[str]) -> None:
+    """The faults that `place` would meet, found before any work."""
+    if options.map_by:
+        _column(options.map_by, columns)
+    if geojson or (options.aliases and options.map):
+        unknown_places = geojson and options.map_by and not options.map_property
+        _place(options.model_copy(update={"aliases": {}}) if unknown_places else options, geojson, ids)
 
 
 def place(stored: Stored) -> Placement:
-    options, places = stored.options, _places(stored)
+    rows, options = stored.details["rows"], stored.options
+    columns = rows["columns"] | {stored.details["dataset"]["id_name"]: rows["ids"]}
+    cells = columns[_column(options.map_by, list(columns))] if options.map_by else rows["ids"]
+    places = ["" if x is None else x if isinstance(x, str) else f"{x:.15g}" for x in cells]
+    return _place(options, stored.file("map.geojson") if options.map_file else None, places)
+
+
+def _place(options: ReportOptions, geojson: bytes | None, places: list[str]) -> Placement:
     aliases = {_key(name): target for name, target in options.aliases.items()}
     meant = [aliases.get(_key(name), name) for name in places]
-    if options.map_file:
-        shapes, doubtful = _own_shapes(stored.file("map.geojson"), options.map_property, meant), set()
+    if geojson is not None:
+        shapes, doubtful = _own_shapes(geojson, options.map_property, meant), set()
     else:
         world = json.loads((Path(__file__).parent / "vendor" / "world.json").read_bytes())
         shapes, doubtful = [Shape(**shape) for shape in world["shapes"]], set(map(_key, world["ambiguous"]))
