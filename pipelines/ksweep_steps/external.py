@@ -1,4 +1,4 @@
-"""Any scikit-learn transformer or clusterer as a step or an algorithm. Only Python can hand one in, never a spec file."""
+"""Any scikit-learn transformer or clusterer as a step or an algorithm. A spec file can never name one."""
 
 import sys
 import uuid

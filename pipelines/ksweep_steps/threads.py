@@ -11,7 +11,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_allowed = ContextVar("threads", default=min(_CORES, 8))
+_DEFAULT = min(_CORES, 8)
+_allowed = ContextVar("threads", default=_DEFAULT)
 
 
 def count() -> int:

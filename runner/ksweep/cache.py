@@ -67,7 +67,7 @@ class Cache:
                 part.unlink()
 
     def entries(self) -> list[tuple[float, int, str]]:
-        """Last use, size and path of each file of ours, oldest first. Other files in the folder are not ours to touch."""
+        """Last use, size and path of each file of ours, oldest first. Other files there are left alone."""
         found = []
         with suppress(OSError):
             for item in os.scandir(self._steps):

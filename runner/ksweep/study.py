@@ -47,7 +47,7 @@ class Study:
     def geojson(self) -> bytes | None:
         if not (written := self.spec.report.map_file):
             return None
-        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB, and {written} cannot be read as one."
+        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB; {written} is not one."
         with suppress(OSError, ValueError):
             if (file := self.path(written)).is_file() and file.stat().st_size <= _MOST_MAP_BYTES:
                 content = file.read_bytes()
