@@ -22,6 +22,22 @@ METRIC = {
 }
 
 
+def effective(space: Space, distance: str = "euclidean") -> str:
+    """Category codes are not quantities, so a space that holds any is measured by Gower's distance."""
+    return "gower" if space.levels else distance
+
+
+def _directions(values: Floats, distance: str) -> tuple[Floats, np.ndarray]:
+    centred = values - values.mean(axis=1, keepdims=True) if distance == "correlation" else values
+    return centred, np.linalg.norm(centred, axis=1) > 1e-14 * np.abs(values).max(axis=1)
+
+
+def defined(space: Space, distance: str) -> np.ndarray:
+    """Which rows this distance can measure."""
+    angular = distance in ("cosine", "correlation")
+    return _directions(space.values, distance)[1] if angular else np.ones(len(space), bool)
+
+
 def recode(space: Space, distance: str, spans: Floats | None = None) -> Floats:
     """Points whose `METRIC[distance]` is that distance. Gower divides by `spans`, by default the columns' own."""
     values = space.values
@@ -35,12 +51,11 @@ def recode(space: Space, distance: str, spans: Floats | None = None) -> Floats:
         ]
         return np.hstack(parts) / len(space.columns)
     if distance in ("cosine", "correlation"):
-        centred = values - values.mean(axis=1, keepdims=True) if distance == "correlation" else values
-        lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-        if flat := int((lengths <= 1e-14 * np.abs(values).max(axis=1, keepdims=True)).sum()):
+        centred, directed = _directions(values, distance)
+        if flat := int((~directed).sum()):
             same = "0" if distance == "cosine" else "the same value"
             raise StudyError(f"The {distance} distance is undefined for {flat} row(s) with {same} in every column.")
-        return centred / lengths / np.sqrt(2)
+        return centred / np.linalg.norm(centred, axis=1, keepdims=True) / np.sqrt(2)
     return values
 
 
@@ -73,8 +88,10 @@ def first_twins(points: Floats) -> Ints:
     """For each row, the first row that is identical to it, but for the rounding left by earlier steps."""
     code = np.zeros(len(points), np.uint64)
     for column in points.T:
-        column = column - column.min()
-        code ^= np.rint(column * (2.0**44 / (column.max() or 1))).astype(np.uint64)
+        usual = np.sort(column[:: len(column) // 1000 + 1])
+        spread = usual[-1 - len(usual) // 4] - usual[len(usual) // 4] or np.ptp(column) or 1  # not swayed by a far row
+        code ^= (np.rint((column - usual[len(usual) // 2]) / spread * 2.0**42) + 0.0).view(np.uint64)
+        code ^= code >> np.uint64(32)
         code *= np.uint64(0x9E3779B97F4A7C15)
         code ^= code >> np.uint64(29)
     if np.diff(np.sort(code)).all():

@@ -30,6 +30,10 @@ class StudyError(Exception):
         return StudyError(*(Problem(p.text, (*keys, *p.where)) for p in self.problems))
 
 
+class TooLargeError(StudyError):
+    """A limit of this run, which says nothing lasting about the candidate, so that it must not be cached."""
+
+
 @contextmanager
 def collecting() -> Iterator[Callable[..., AbstractContextManager[None]]]:
     """Try several checks, each under `with attempt(*keys)`, and raise all their faults together at the end."""

@@ -89,6 +89,7 @@ class ExternalStep(_External, Step):
     def fit(self, space: Space, seed: int) -> State:
         import pandas as pd
 
+        self.numbers(space, list(space.columns), ())
         model, frame = self.fresh(seed), pd.DataFrame(space.values, columns=list(space.columns))
         return {"estimator": model.fit(frame)} if self.predicts else {"points": model.fit_transform(frame)}
 

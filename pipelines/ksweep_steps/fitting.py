@@ -8,7 +8,7 @@ import numpy as np
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import first_twins
-from ksweep_steps.errors import StudyError
+from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import State
 from ksweep_steps.names import listing
@@ -16,6 +16,8 @@ from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
 MOST_CLUSTERS = 500
+_SMALLEST = 1e-120
+"""Below this spread, squared distances vanish."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +60,8 @@ class Clustering:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        raise error  # it says nothing lasting about this candidate, so it must not be cached
+    if isinstance(error, MemoryError | TooLargeError):
+        raise error
     return str(error) if isinstance(error, StudyError) else f"{type(error).__name__}: {error}"
 
 
@@ -145,6 +147,8 @@ def cluster(
     twins = first_twins(stage.space.values) if algorithm.fitted else rows
     distinct = int((twins == rows).sum())
     feasible = [k for k in ks if k <= distinct and distinct > 1]
+    if feasible and algorithm.fitted and np.ptp(stage.space.values, axis=0).max() < _SMALLEST:
+        return [say("undefined_overflow")] * len(ks)
     if isinstance(shared, Message) and feasible:
         return [shared] * len(ks)
     job = Job(stage.space, algorithm.seed(seed), hint, shared.value if isinstance(shared, Shared) else None)

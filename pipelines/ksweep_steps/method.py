@@ -14,7 +14,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from ksweep_steps.errors import StudyError
+from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.options import Options
 
 State = dict[str, Any]
@@ -79,14 +79,18 @@ class Method(Options):
 M = TypeVar("M", bound=Method)
 
 
-def check_memory(size: float, need: str, remedy: str) -> None:
+def memory_limit() -> float:
+    """In gigabytes."""
     try:
-        limit = float(os.environ.get("KSWEEP_MEMORY_GB") or _DEFAULT_MEMORY_GB)
+        return float(os.environ.get("KSWEEP_MEMORY_GB") or _DEFAULT_MEMORY_GB)
     except ValueError:
         raise StudyError("KSWEEP_MEMORY_GB must be a number of gigabytes, such as 8.") from None
-    if size > limit * 1e9:
+
+
+def check_memory(size: float, need: str, remedy: str) -> None:
+    if size > (limit := memory_limit()) * 1e9:
         amount = f"{size / 1e9:,.1f} GB of memory"
-        raise StudyError(f"{need.format(amount)}; the limit is {limit:g} GB. {remedy}, or raise KSWEEP_MEMORY_GB.")
+        raise TooLargeError(f"{need.format(amount)}; the limit is {limit:g} GB. {remedy}, or raise KSWEEP_MEMORY_GB.")
 
 
 def derive_seed(*parts: object) -> int:

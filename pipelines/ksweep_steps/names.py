@@ -26,6 +26,8 @@ def suggest(name: str, valid: Iterable[str]) -> str:
         return "It holds a full-width ， or ：; YAML needs a plain comma, or a plain colon and a space."
     valid = list(valid)
     folded = {fold(v): v for v in valid}
+    if "," in name and all(fold(part) in folded for part in name.split(",")):
+        return f"A list needs brackets: [{name}]."
     if near := difflib.get_close_matches(fold(name)[:200], folded, n=1):
         return f"Did you mean '{folded[near[0]]}'?"
     return f"The choices are: {listing(valid)}."

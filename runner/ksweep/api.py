@@ -96,8 +96,19 @@ class Result:
 
     @property
     def labels(self) -> "pd.DataFrame":
-        """Every input row, by id, with a column for each candidate. Noise is 0; a row left out is NA."""
-        return self.stored.labels
+        """Every input row, with a column for each candidate. Noise is 0; a row left out is NA.
+
+        The index is that of the DataFrame that was given, or else the ids.
+        """
+        labels, plan = self.stored.labels, self._run and self._run.plan
+        if (
+            not plan
+            or plan.source.frame is None
+            or plan.spec.dataset.aggregate
+            or len(plan.source.frame) != len(labels)
+        ):
+            return labels
+        return labels.set_axis(plan.source.frame.index)
 
     @cached_property
     def profile(self) -> "pd.DataFrame":
@@ -163,7 +174,7 @@ class Result:
 
 
 def run(
-    spec: FilePath | Mapping[str, Any],
+    spec: "FilePath | Mapping[str, Any] | pd.DataFrame | None" = None,
     data: "pd.DataFrame | FilePath | None" = None,
     *,
     out: FilePath | None = None,
@@ -172,11 +183,13 @@ def run(
     scheduler: str | None = None,
     sheet: str | None = None,
 ) -> Result:
-    """Run a study: a spec file, a dict of the same shape, or a data file for which a spec is drafted.
+    """Run a study: a spec file, a dict of the same shape, a data file for which a spec is drafted, or a DataFrame.
 
     `data` takes the place of the spec's table. Files are written only if `out` is given, or by `Result.save`.
     A fault in the spec or the data raises `StudyError`.
     """
+    if not isinstance(spec, str | os.PathLike | Mapping):
+        spec, data = {}, data if spec is None else spec
     loaded = study.from_mapping(spec) if isinstance(spec, Mapping) else study.from_file(Path(spec), sheet)
     with Workers(jobs, scheduler) as workers:
         done = runs.perform(loaded, data, workers, report)

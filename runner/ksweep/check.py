@@ -10,6 +10,7 @@ from ksweep_steps.names import find_columns
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 
+MOST_LEVELS = 200
 AUTO_ROWS = 20_000
 """Above this, `cluster: auto` runs k-means alone."""
 
@@ -31,8 +32,14 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> tuple[Space | None,
 
 def check(plan: Plan, dataset: Dataset) -> dict[PlannedCandidate, Message]:
     """Raises every fault at once. Gives the candidates to pass over, each with the reason."""
-    rows, passed_over, held = len(dataset.used), {}, 4 * len(dataset.features.columns)
+    rows, passed_over, levels = len(dataset.used), {}, dataset.features.levels
+    held = 4 * (len(dataset.features.columns) + sum(map(len, levels.values())))
     with collecting() as attempt:
+        for name in levels:
+            with attempt("dataset", "features", name):
+                if len(levels[name]) > MOST_LEVELS:
+                    many = f"{len(levels[name]):,} categories; a feature may have {MOST_LEVELS}"
+                    raise StudyError(f"'{name}' has {many}. Move it to `describe` or `id`.")
         for method in plan.methods:
             with attempt(*method.where):
                 method.algorithm.hint(dataset)
@@ -45,6 +52,8 @@ def check(plan: Plan, dataset: Dataset) -> dict[PlannedCandidate, Message]:
                 own = [item for item in plan.candidates if item.pipeline is pipeline]
                 for item in own:
                     try:
+                        if plan.study.auto and rows <= AUTO_ROWS:
+                            item.method.algorithm.check_size(rows)
                         item.method.algorithm.check(dataset.extras.take([]) if space is None else space)
                     except StudyError as error:
                         passed_over[item] = say("skipped_failed", cause=str(error))
@@ -66,5 +75,6 @@ def check(plan: Plan, dataset: Dataset) -> dict[PlannedCandidate, Message]:
         passed_over |= dict.fromkeys(slow, say("skipped_auto", rows=AUTO_ROWS))
     count = len(plan.candidates) - len(passed_over)
     need = f"{rows:,} rows with these pipelines and {count:,} candidates would need {{}}"
-    check_memory(rows * (8 * held + 12 * count), need, "Use fewer of them")
+    memberships = sum(item.k for item in plan.candidates if item.method.algorithm.soft and item not in passed_over)
+    check_memory(rows * (8 * held + 12 * count + 12 * memberships), need, "Use fewer of them")
     return passed_over

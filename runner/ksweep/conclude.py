@@ -65,9 +65,25 @@ def _candidates(
     }
 
 
+def _level_distances(plan: Plan, engine: Engine, planned: dict[Candidate, PlannedCandidate]) -> None:
+    """Silhouettes under different distances cannot be compared, so rivals are all scored under each."""
+    distances: dict[str, dict[str, None]] = {}
+    for candidate in planned:
+        if candidate.algorithm.fitted:
+            distances.setdefault(candidate.pipeline, {})[candidate.scores.distance] = None
+    nodes = {
+        candidate: [plan.score(candidate.pipeline, item.pipeline.stages[-1], name, item.fit) for name in names]
+        for candidate, item in planned.items()
+        if len(names := distances.get(candidate.pipeline, {})) > 1
+    }
+    engine.run(node for own in nodes.values() for node in own)
+    for candidate, own in nodes.items():
+        candidate.by_distance = [engine[node] for node in own]
+
+
 def _score_in(plan: Plan, engine: Engine, spaces: dict[str, Node], entrants: dict[Candidate, PlannedCandidate]) -> None:
     nodes = {
-        (candidate, name): plan.score(name, stage, "gower" if engine[stage].space.levels else "euclidean", item.fit)
+        (candidate, name): plan.score(name, stage, "euclidean", item.fit)
         for name, stage in spaces.items()
         for candidate, item in entrants.items()
     }
@@ -120,6 +136,7 @@ def conclude(plan: Plan, engine: Engine) -> Conclusion:
     engine.run(stage for item in plan.pipelines for stage in item.stages)
     planned = _candidates(plan, engine, skipped)
     candidates = list(planned)
+    _level_distances(plan, engine, planned)
     if not (fitting := [c for c, item in planned.items() if item.fits(choose) and choose.k in (None, c.k)]):
         why = [tell(r.code, r.args) for item, r in skipped.items() if item.fits(choose) and choose.k in (None, item.k)]
         raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))

@@ -53,7 +53,7 @@ def _silhouettes(candidate: Candidate, space: Space, rows: Ints) -> Floats | Non
 
     if candidate.scores.row_silhouettes is not None:
         return candidate.scores.row_silhouettes[rows]
-    labels, distance = candidate.clustering.labels[rows], candidate.algorithm.metric
+    labels, distance = candidate.clustering.labels[rows], candidate.scores.distance
     present, own = np.unique(labels[labels > 0], return_inverse=True)
     if candidate.scores.interval is None or len(present) < 2:
         return None

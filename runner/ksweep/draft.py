@@ -89,6 +89,7 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
         *([*_unskewing(table, features), "    - scale: standard"] if measured else ["    - onehot"]),
         "cluster: [kmeans]",
         f"k: 2..{top}" if (top := min(_LARGEST_K, rows // 2)) > 2 else "k: 2",
+        "# report: {language: zh}  # 中文报告",
     ]
     return "\n".join(lines) + "\n"
 

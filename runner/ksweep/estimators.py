@@ -51,7 +51,10 @@ class Features(TransformerMixin, BaseEstimator):
         if frame.isna().any(axis=None):
             raise StudyError("These rows have missing values. `Result.predict` prepares them as the study did.")
         for name, levels in self.levels.items():
-            frame[name] = pd.Categorical.from_codes(pd.Index(levels).get_indexer(frame[name].astype(str)), levels)
+            numeric = frame[name].dtype.kind in "iuf"  # the level 1 may come as 1.0
+            known = pd.Index(pd.to_numeric(levels, errors="coerce") if numeric else levels)
+            codes = known.get_indexer(frame[name] if numeric else frame[name].astype(str).str.strip())
+            frame[name] = pd.Categorical.from_codes(codes, levels)
         return frame
 
 

@@ -67,6 +67,7 @@ def outcomes(plan: Plan, results: dict[str, Any]) -> Iterator[Outcome]:
         found = [(subject, _figure(results, figure, subject)) for subject in subjects(plan, expectation)]
         if figure in ("sizes", "eigenvalues"):
             subject, ours = found[0]
+            ours = [] if figure == "sizes" and len(ours) != len(values) else ours
             found = [(subject, value) for value in [*ours, *[None] * len(values)]]
             values = sorted(values, reverse=True)
         for published, (subject, value) in zip(values, found, strict=False):

@@ -89,7 +89,6 @@ def explain(error: OSError, path: Path) -> StudyError:
 def write(path: Path, files: dict[str, bytes], run: dict[str, Any]) -> list[Path]:
     """Replace the folder's results. Gives the new names of any files that were set aside."""
     hashes = {name: sha256(content) for name, content in files.items()}
-    files = files | {"run.json": json.dumps(run | {"files": hashes}, indent=1).encode()}
     try:
         path.mkdir(parents=True, exist_ok=True)
         with _held(path):
@@ -97,6 +96,9 @@ def write(path: Path, files: dict[str, bytes], run: dict[str, Any]) -> list[Path
             present = {
                 n: sha256((path / n).read_bytes()) for n in NAMES if n in {*ours, *files} and (path / n).is_file()
             }
+            # A file of the user's that happens to be just what is needed, such as their map, stays theirs.
+            listed = {name: found for name, found in hashes.items() if name in ours or name not in present}
+            files = files | {"run.json": json.dumps(run | {"files": listed}, indent=1).encode()}
             changed = [name for name in files if name == "run.json" or present.get(name) != hashes[name]]
             for name in changed:
                 if os.path.lexists(path / name) and not (name in ours or (name == "run.json" and ours)):
@@ -143,6 +145,8 @@ def write_page(file: Path, page: str) -> None:
     """A page that stands alone. It replaces only a page of ours."""
     part = file.with_name(f".{file.name}.{os.getpid()}")
     try:
+        if file.name in record(file.parent).get("files", ()):
+            raise StudyError(f"{file} is part of a study's results. Give another --out.")
         if os.path.lexists(file) and _OUR_PAGE not in file.read_bytes():
             raise StudyError(f"{file} was not written by ksweep, so it stays. Move it, or give another --out.")
         file.parent.mkdir(parents=True, exist_ok=True)

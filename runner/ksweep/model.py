@@ -8,6 +8,7 @@ import numpy as np
 from ksweep.plain import plain
 from ksweep.stored import FORMAT
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.distance import defined
 from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.method import Method, State, on_offer
@@ -96,10 +97,10 @@ class Model:
             if len(rows):
                 with step.running():
                     space = step.apply(state, space)
-                defined = np.isfinite(space.values).all(axis=1)
-                rows, space = rows[defined], space.rows(defined)
-        if len(rows):
-            labels[rows] = self.rule.label(space)
+                finite = np.isfinite(space.values).all(axis=1)
+                rows, space = rows[finite], space.rows(finite)
+        if len(rows) and (measurable := defined(space, self.rule.algorithm.metric)).any():
+            labels[rows[measurable]] = self.rule.label(space.rows(measurable))
         return labels
 
     def far(self, features: Space) -> np.ndarray:

@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from ksweep import source as sources
 from ksweep.entries import MOST_CANDIDATES, shown
 from ksweep.graph import Node
 from ksweep.spec import Selection
 from ksweep.study import Study
+from ksweep.yaml_text import FULL_WIDTH
 from ksweep_steps import fitting
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import Location, Problem, StudyError, collecting
@@ -70,6 +73,11 @@ def _features(dataset: Dataset) -> fitting.Stage:
     return fitting.Stage(dataset.features)
 
 
+def _measured(dataset: Dataset) -> fitting.Stage:
+    """Filled-in values pile up in one place, which a test would take for a cluster."""
+    return fitting.Stage(dataset.features.rows(np.delete(np.arange(len(dataset.used)), dataset.filled)))
+
+
 def _hint(dataset: Dataset, algorithm: Algorithm) -> Ints | None:
     return algorithm.hint(dataset)
 
@@ -92,6 +100,8 @@ class Plan:
         reading = self.spec.dataset.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))
         self.dataset = Node("read the table", sources.load, (source, reading, also), where=("dataset",))
         self.features = Node("features", _features, (self.dataset,), stored=False)
+        filled = self.spec.dataset.missing not in (None, "drop")
+        self._measured = Node("features", _measured, (self.dataset,), stored=False) if filled else self.features
         self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
         self.pipelines = self._pipelines()
         self.candidates = [
@@ -147,7 +157,7 @@ class Plan:
             Node(f"{label} tree", fitting.share, (stage, algorithm, seed), remote=True) if algorithm.shares else None
         )
         hint = Node("hint", _hint, (self.dataset, algorithm), where=method.where, stored=False)
-        for k in algorithm.ks(self.spec.k):
+        for k in algorithm.ks(sorted(self.spec.k)):
             fit = Node(label, fitting.cluster, (self.features, stage, algorithm, hint, shared, seed), k, remote=True)
             match = Node("known classes", truth.match, (self.dataset,), fit) if self.spec.dataset.truth else None
             yield PlannedCandidate(
@@ -166,6 +176,11 @@ class Plan:
                 with attempt(*where, key):
                     if (name := getattr(selection, key)) not in (None, *valid):
                         raise StudyError(f"This study has no {key} '{name}'. {suggest(name, valid)}")
+            with attempt("report", "names", "labels"):
+                labels = self.spec.report.names.labels if self.spec.report.names else []
+                if labels and not any(item.k in (0, len(labels)) and len(labels) > 1 for item in self.candidates):
+                    hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
+                    raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
             with attempt("choose", "k"):
                 if choose.k and not any(item.k in (0, choose.k) for item in self.candidates):
                     raise StudyError(f"k = {choose.k} is chosen but not tried. Add it to `k`.")
@@ -179,7 +194,9 @@ class Plan:
         steps = list(itertools.takewhile(lambda step: step.predicts, pipeline.steps))
         label, seed = f"{pipeline.name}: null clouds", self.spec.seed
         chunks = _chunks(self.spec.evidence.null_draws)
-        return [Node(label, structure.draw_nulls, (self.features, steps, seed, chunk), remote=True) for chunk in chunks]
+        return [
+            Node(label, structure.draw_nulls, (self._measured, steps, seed, chunk), remote=True) for chunk in chunks
+        ]
 
     def resamples(self, candidate: PlannedCandidate) -> list[Node]:
         """From the last embedding on, which is held fixed."""

@@ -51,7 +51,7 @@ def _candidate(candidate: Candidate, dataset: Dataset) -> dict[str, Any]:
         "method": candidate.method,
         "algorithm": candidate.algorithm.kind,
         "params": candidate.algorithm.params() | settled,
-        "distance": candidate.algorithm.metric,
+        "distance": scores.distance,
         "k": clustering.k,
         "sizes": clustering.sizes,
         "noise": clustering.noise,

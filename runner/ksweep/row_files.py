@@ -17,7 +17,13 @@ def _by_row(dataset: Dataset, columns: list[tuple[str, Any]]) -> bytes:
     places[dataset.used] = np.arange(len(dataset.used))
     index = pa.array(places, mask=places < 0)
     ids = pa.array(dataset.ids or np.arange(1, dataset.rows + 1))
-    return write([(dataset.id_name, ids), *((name, pa.array(x, from_pandas=True).take(index)) for name, x in columns)])
+    clash = any(name == dataset.id_name for name, _ in columns)
+    return write(
+        [
+            (dataset.id_name + " (id)" * clash, ids),
+            *((name, pa.array(x, from_pandas=True).take(index)) for name, x in columns),
+        ]
+    )
 
 
 def labels(found: Conclusion) -> bytes:

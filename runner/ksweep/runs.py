@@ -20,7 +20,7 @@ from ksweep.study import Study
 from ksweep.versions import fingerprint, versions
 from ksweep.workers import Workers
 from ksweep_steps import threads
-from ksweep_steps.method import one_thread
+from ksweep_steps.method import memory_limit, one_thread
 
 log = logging.getLogger("ksweep")
 
@@ -97,10 +97,11 @@ def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> R
         plan = Plan(study, source.find(study, data))
         maps = {"map.geojson": study.geojson} if study.geojson else {}
         steps, names = plan.steps(), [(item.name, item.fit) for item in plan.candidates]
-        by = spec.report.names and spec.report.names.by  # it is checked against the table
-        key = digest(
-            fingerprint("ksweep"), steps, names, study.auto, spec.k, spec.choose, spec.evidence, spec.expect, by
-        )
+        asked = study.auto, spec.k, spec.choose, spec.evidence, spec.expect
+        # These change no result, but a stored result must not excuse them from being checked.
+        placing = spec.report.model_dump(exclude={"language", "names"}), [*map(folder.sha256, maps.values())]
+        checked = spec.report.names and spec.report.names.by, placing, memory_limit()
+        key = digest(fingerprint("ksweep"), steps, names, asked, checked)
         external = any(
             hasattr(m, "estimator") for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm)
         )
@@ -123,7 +124,7 @@ def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> R
         }
         run = Run(files | maps, record, plan, model if external else None)
         if report:
-            run.files["report.html"] = _report(run, cache, digest(key, record, [*map(folder.sha256, maps.values())]))
+            run.files["report.html"] = _report(run, cache, digest(key, record))
     cache.evict()
     record["steps"] = {"computed": len(engine.computed), "cached": total - len(engine.computed)}
     record["computed"] = Counter(engine.computed.values())

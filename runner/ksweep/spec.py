@@ -20,7 +20,7 @@ AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "sp
 
 
 def _ks(written: Any) -> list[int]:
-    ks: set[int] = set()
+    ks: list[int] = []
     for item in written if isinstance(written, list | tuple | range) else [written]:
         if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))):
             numbers = re.findall(r"[0-9]+", str(item))
@@ -34,10 +34,10 @@ def _ks(written: Any) -> list[int]:
         low, high = int(match[1]), int(match[2] or match[1])
         if not 1 <= low <= high <= MOST_K:
             raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
-        ks.update(range(low, high + 1))
+        ks.extend(range(low, high + 1))
     if not ks:
         raise ValueError("Give at least one k.")
-    return sorted(ks)
+    return list(dict.fromkeys(ks))
 
 
 def _several(written: Any) -> Any:

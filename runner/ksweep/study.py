@@ -1,6 +1,7 @@
 """A validated spec, with where it came from so that any fault can be given its file and line."""
 
 import os
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from ksweep.spec import AUTO, Spec
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import Location, Problem, StudyError
 from ksweep_steps.method import on_offer
-from ksweep_steps.names import suggest
+from ksweep_steps.names import listing, suggest
 from ksweep_steps.transform.base import Step
 
 SPEC_SUFFIXES = (".yaml", ".yml")
@@ -47,11 +48,11 @@ class Study:
     def geojson(self) -> bytes | None:
         if not (written := self.spec.report.map_file):
             return None
-        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB; {written} is not one."
+        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB; {written} is neither."
         with suppress(OSError, ValueError):
             if (file := self.path(written)).is_file() and file.stat().st_size <= _MOST_MAP_BYTES:
                 content = file.read_bytes()
-                if b'"FeatureCollection"' in content:  # it is copied into the results, so not just any file will do
+                if b'"features"' in content:  # it is copied into the results, so not just any file will do
                     return content
         raise StudyError(Problem(fault, ("report", "map")))
 
@@ -60,7 +61,11 @@ class Study:
         try:
             yield
         except StudyError as error:
-            raise _located(error.problems, self.file, self.document) from None
+            drafted = self.file and not self.document
+            hint = (
+                [Problem("To change a setting, first write a spec: ksweep init FILE > study.yaml")] if drafted else []
+            )
+            raise _located([*error.problems, *hint], self.file, self.document) from None
         except MemoryError:
             text = "The machine ran out of memory. Try fewer rows, columns or candidates, or kmeans alone."
             raise _located([Problem(text)], self.file, self.document) from None
@@ -117,6 +122,8 @@ def _explain(root: type[BaseModel], error: Mapping[str, Any]) -> Problem:
         return Problem(f"The key '{where[-1]}' is missing here.", where)
     if kind == "literal_error":
         choices = [choice.strip("' ") for choice in error["ctx"]["expected"].replace(" or ", ", ").split(", ")]
+        if key == "components" and not any(map(str.isalpha, str(given))):
+            return Problem(f"components is a whole number, not {given}. For a share, pca has `variance: 0.9`.", where)
         return Problem(f"{key} cannot be '{given}'. {suggest(str(given), choices)}", where)
     if kind == "value_error":
         text = str(error["ctx"]["error"])
@@ -124,7 +131,12 @@ def _explain(root: type[BaseModel], error: Mapping[str, Any]) -> Problem:
             text[0].upper() + text[1:] + ("" if text[-1] in ".?" else ".") if text[:2] != "k " else text, where
         )
     if kind in ("model_type", "dict_type"):
-        wanted = "should be `key: value` pairs, with a space after each colon"
+        keys = (
+            "each with a name and a list of steps"
+            if key == "pipelines"
+            else f"with keys from: {listing(model.model_fields)}"
+        )
+        wanted = "should be `key: value` pairs" + (f", {keys}" if kind == "model_type" or key == "pipelines" else "")
     else:
         wanted = error["msg"].removeprefix("Input ").partition(", unable")[0].replace(" after validation", "")
     text = f"{key or 'A spec'} {wanted[0].lower()}{wanted[1:]}" + (
@@ -173,7 +185,8 @@ def from_file(file: Path, sheet: str | None = None) -> Study:
         except StudyError as error:
             raise _located(error.problems, file, None) from None
         text = text.partition("\n")[2]  # the schema line holds a path of this machine
-        return _validated(yaml_text.Document(text).value, file.stem, text, file, None)
+        name = re.sub(r'[<>:"/\\|?*]', "_", f"{file.stem}-{sheet}") if sheet else file.stem
+        return _validated(yaml_text.Document(text).value, name, text, file, None)
     if sheet:
         raise StudyError(f"{file}: --sheet is for a data file. In a spec, set `dataset.sheet`.")
     try:
@@ -195,7 +208,7 @@ def from_mapping(written: Mapping[str, Any]) -> Study:
             return {str(key): plain(item) for key, item in value.items()}
         if isinstance(value, list | tuple | range):
             return [plain(item) for item in value]
-        return str(value) if isinstance(value, Path) else value.item() if hasattr(value, "item") else value
+        return str(value) if isinstance(value, Path) else value.tolist() if hasattr(value, "tolist") else value
 
     class Dumper(yaml.SafeDumper):
         pass

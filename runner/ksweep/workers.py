@@ -59,13 +59,11 @@ class Workers(ExitStack):
 
         if self.scheduler and not self._client:
             self._connect()
-        calls = [joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks]
         try:
             if self.scheduler:
-                with joblib.parallel_config("dask", client=self._client):
-                    yield from joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(calls)
+                yield from self._on_dask(tasks)
             else:
-                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(calls)
+                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(self._calls(tasks))
         except (StudyError, MemoryError):
             raise
         except Exception as error:
@@ -73,6 +71,24 @@ class Workers(ExitStack):
                 f"The workers failed ({type(error).__name__}: {error}). Finished steps are kept; run again to resume."
             )
             raise StudyError(text) from error
+
+    def _calls(self, tasks: list[Task]) -> list[Any]:
+        import joblib
+
+        return [joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks]
+
+    def _on_dask(self, tasks: list[Task], tries: int = 3) -> list[Any]:
+        """Dask reruns a lost worker's tasks, but cannot restore data that only that worker had received."""
+        import joblib
+
+        try:
+            with joblib.parallel_config("dask", client=self._client):
+                return joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(self._calls(tasks))
+        except Exception as error:
+            if tries == 1 or isinstance(error, StudyError | MemoryError):
+                raise
+        self._sent.clear()
+        return self._on_dask(tasks, tries - 1)
 
     def _connect(self) -> None:
         try:

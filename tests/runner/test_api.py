@@ -33,7 +33,7 @@ def test_a_result_is_tables_and_a_fitted_pipeline():
     assert (
         result.pipeline.predict(data).tolist() == clone(result.pipeline).fit_predict(data).tolist() == labels.tolist()
     )
-    assert "p/kmeans/k=2" in result._repr_html_()
+    assert "k-means" in result._repr_html_()
 
 
 def test_every_row_keeps_its_place_and_its_id_stays_text():
@@ -41,7 +41,7 @@ def test_every_row_keeps_its_place_and_its_id_stays_text():
     data = blobs(60).assign(name=ids)
     data.loc[2, "a"] = np.nan
     result = run(data, dataset={"id": "name"}, k=3)
-    assert result.labels.index.tolist() == ids
+    assert result.stored.labels.index.tolist() == ids and result.labels.index.equals(data.index)
     assert result.labels.iloc[:, 0].isna().tolist() == [i == 2 for i in range(60)]
     assert result.stored.file("labels.csv").decode().startswith('\ufeff"name","standardised/kmeans/k=3"\n"\'=1+1",')
 

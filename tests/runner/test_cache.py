@@ -108,6 +108,15 @@ def test_kernels_run_where_they_cannot_be_cached(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == "1.0"
 
 
+def test_an_edited_kernel_helper_is_compiled_again(tmp_path):
+    shutil.copytree(ROOT / "pipelines", code := tmp_path / "code", ignore=shutil.ignore_patterns("__pycache__"))
+    script = "import numpy as n, ksweep_steps.kernels.kmeans as k; print(k.nearest(n.ones((1, 2)), n.zeros((1, 2)))[1])"
+    helper, env = code / "ksweep_steps/kernels/compiling.py", os.environ | {"PYTHONPATH": str(code)}
+    for expected in (2, 4):
+        assert float(subprocess.check_output([sys.executable, "-c", script], env=env)) == expected
+        helper.write_bytes(helper.read_bytes().replace(b"+= gap * gap", b"+= 2 * gap * gap"))
+
+
 def test_the_cache_keeps_to_its_limit_and_to_its_own_files(own_cache, monkeypatch):
     (own_cache / "steps").mkdir()
     (notes := own_cache / "steps" / "notes.joblib").write_bytes(b"mine")

@@ -48,6 +48,12 @@ def test_a_missed_figure_exits_1(tmp_path):
     assert [(item["met"], item["tolerance"]) for item in outcomes] == [(True, 0.5)] * 3 + [(False, 0.005)]
 
 
+def test_expected_values_follow_the_order_written():
+    expect = [{"figure": "r2", "k": [3, 1], "value": ["0.9", "0.0"]}, {"figure": "sizes", "k": 3, "value": 40}]
+    result = ksweep.run({"k": "1..3", "evidence": NO_EVIDENCE, "expect": expect}, blobs(), report=False)
+    assert [item["met"] for item in result.results["expect"]] == [True, True, False]
+
+
 def test_validate_and_plan(tmp_path):
     ksweep.run(write_study(tmp_path, "k: 2..3"), report=False)
     spec = write_study(tmp_path, "k: 2..4")

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -117,6 +116,23 @@ def test_too_much_memory_is_refused(monkeypatch):
         run(blobs(9000))
 
 
+def test_a_refusal_for_memory_is_not_remembered(monkeypatch):
+    monkeypatch.setenv("KSWEEP_MEMORY_GB", "0.001")
+    with pytest.raises(StudyError, match="neighbourhoods of"):
+        run(blobs(2000), cluster={"dbscan": {"eps": 1}})
+    assert "average" in run(blobs(400), cluster="auto", k=3).results["skipped"][0]["name"]
+    monkeypatch.delenv("KSWEEP_MEMORY_GB")
+    assert run(blobs(2000), cluster={"dbscan": {"eps": 1}}).scores.k.tolist() == [3]
+
+
+def test_the_users_own_map_in_the_result_folder_stays_theirs(tmp_path):
+    shape = '{"properties": {"name": "1"}, "geometry": {"type": "Polygon", "coordinates": [[[0,0],[1,0],[1,1]]]}}'
+    (tmp_path / "map.geojson").write_text(f'{{"features": [{shape}]}}', encoding="utf-8")
+    ksweep.run(write_study(tmp_path, "k: 3\nreport: {map: map.geojson}"), out=tmp_path)
+    ksweep.run(write_study(tmp_path, "k: 3"), out=tmp_path)
+    assert shape in (tmp_path / "map.geojson").read_text(encoding="utf-8")
+
+
 def test_an_ascii_locale_and_chinese_paths(tmp_path):
     spec = write_study(tmp_path / "作业 一", "title: 聚类\nk: 3", "研究.yaml")
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -184,4 +200,6 @@ def test_any_study_gives_a_result_or_a_clear_error(data, steps, algorithms, k):
         assert sum(found["sizes"]) + found["noise"] == result.results["dataset"]["rows_used"]
         assert {name for name, value in found["scores"].items() if value is None} == set(found["undefined"])
     if "mds" not in steps:
-        assert result.predict(data).cluster.isna().tolist() == pd.isna(result.labels[result.chosen]).tolist()
+        assigned, labels = result.predict(data).cluster, result.labels[result.chosen]
+        assert assigned.isna().equals(labels.isna())
+        assert result.stored.candidate()["algorithm"] != "kmeans" or assigned.dropna().eq(labels.dropna()).all()

@@ -42,6 +42,8 @@ def faults(tmp_path, text):
             "3: This study has no pipeline 'standardized'. Did you mean 'standardised'?",
         ),
         ("choose: {k: 12}", "3: k = 12 is chosen but not tried."),
+        ("report: {names: {by: a, labels: [低，高]}}", "3: 1 label(s) fit no k that divides the rows here. It holds"),
+        ("pipelines: {p: [pca: 0.9]}", "3: components is a whole number, not 0.9."),
         ("report: {names: {by: aa, labels: [x, y]}}", "3: There is no numeric feature or describe column 'aa'."),
         ("report: {map: wrold}", "3: map is `world` or a GeoJSON file"),
         ("report: {map: t.csv}", "3: map is `world` or a GeoJSON file"),

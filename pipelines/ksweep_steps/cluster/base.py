@@ -51,6 +51,8 @@ class Algorithm(Method):
     """Whether `share` does work, such as growing a tree, that is kept for every k."""
     fitted: ClassVar[bool] = True
     """False where the labels are handed in: they are scored, but never resampled or recommended over a fit."""
+    soft: ClassVar[bool] = False
+    """Whether it gives memberships."""
     instead = "kmeans"
 
     @property
@@ -88,18 +90,18 @@ class Algorithm(Method):
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         return [self.fit(job, k) for k in ks]
 
-    def for_resamples(self) -> Self:
-        """This algorithm as it is run many times over."""
+    def for_resamples(self, sample: Space, rows: int) -> Self:
+        """This algorithm as it is run many times over, on a sample from a table of so many rows."""
         return self
 
     def remember(self, space: Space, labels: Ints) -> State:
         """The state of the nearest-neighbour rule."""
         rows = np.arange(0, len(space), -(-len(space) // _MOST_LANDMARKS))
-        return distance.landmarks(space, self.metric, rows, labels[rows])
+        return distance.landmarks(space, distance.effective(space, self.metric), rows, labels[rows])
 
     def predict(self, state: State, space: Space) -> Ints:
         if "centres" in state:
             from ksweep_steps.kernels.kmeans import nearest
 
             return nearest(space.values, state["centres"])[0]
-        return distance.nearest_landmark(state, space, self.metric)
+        return distance.nearest_landmark(state, space, distance.effective(space, self.metric))

@@ -1,9 +1,12 @@
 """DBSCAN (Ester, Kriegel, Sander and Xu 1996)."""
 
+from typing import Self
+
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.space import Space
 
 
 class Dbscan(Algorithm):
@@ -24,12 +27,23 @@ class Dbscan(Algorithm):
         "from 10 to 20, and at most a tenth of the rows.",
     )
 
+    def _least(self, rows: int, columns: int) -> int:
+        return self.min_samples or min(max(2 * columns, 10), 20, max(rows // 10, 2))
+
+    def for_resamples(self, sample: Space, rows: int) -> Self:
+        """The same density on fewer rows: a smaller count, and where that would be too few, a wider radius."""
+        least = self._least(rows, d := len(sample.columns))
+        fewer = max(min(least, 5), round(expected := least * len(sample) / rows))
+        return self.model_copy(
+            update={"min_samples": fewer, "eps": self.eps and self.eps * (fewer / expected) ** (1 / d)}
+        )
+
     def fit(self, job: Job, k: int) -> Partition:
         from scipy.spatial import KDTree
         from sklearn.cluster import DBSCAN
 
         points, (n, d) = job.space.values, job.space.values.shape
-        least = self.min_samples or min(max(2 * d, 10), 20, max(n // 10, 2))
+        least = self._least(n, d)
         search = KDTree(points)
         reach = np.sort(search.query(points, [min(max(least, 2), n)])[0].ravel())
         rising = reach[: int(0.99 * n) + 1]  # a few far rows would drag the knee to the very end

@@ -11,6 +11,7 @@ class Fuzzy(Algorithm):
 
     kind = "fuzzy"
     backend = "scipy.spatial"
+    soft = True
     m: float = Field(2, gt=1, le=10, description="Fuzziness. Near 1 it is k-means.")
 
     def fit(self, job: Job, k: int) -> Partition:

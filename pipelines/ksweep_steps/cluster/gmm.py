@@ -26,12 +26,13 @@ class Gmm(Algorithm):
     kind = "gmm"
     shorthand = "covariance"
     backend = "sklearn.mixture"
+    soft = True
     covariance: Literal["full", "tied", "diag", "spherical"] = Field(
         "full", description="In mclust's names: VVV, EEE, VVI, VII."
     )
     starts: int = Field(3, ge=1, le=1000, description="The likeliest fit of so many is kept.")
 
-    def for_resamples(self) -> Self:
+    def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"starts": 1})
 
     def fit(self, job: Job, k: int) -> Partition:

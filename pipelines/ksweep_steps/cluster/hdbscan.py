@@ -1,8 +1,11 @@
 """HDBSCAN (Campello, Moulavi and Sander 2013)."""
 
+from typing import Self
+
 from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.space import Space
 
 
 class Hdbscan(Algorithm):
@@ -16,6 +19,10 @@ class Hdbscan(Algorithm):
     min_samples: int | None = Field(
         None, ge=1, description="The neighbours that measure density. Default: min_cluster_size, and at most 10."
     )
+
+    def for_resamples(self, sample: Space, rows: int) -> Self:
+        counts = {name: max(min(count, 5), count * len(sample) // rows) for name, count in self.params().items()}
+        return self.model_copy(update=counts)
 
     def fit(self, job: Job, k: int) -> Partition:
         from sklearn.cluster import HDBSCAN

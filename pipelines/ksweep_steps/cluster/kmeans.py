@@ -9,7 +9,7 @@ from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import find_columns
 from ksweep_steps.options import Names
-from ksweep_steps.space import Ints
+from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
 
 
@@ -39,7 +39,7 @@ class Kmeans(Algorithm):
                 raise StudyError(Problem(f"The id '{ids[row]}' occurs more than once.", ("start_from", ids[row])))
         return np.array(rows)
 
-    def for_resamples(self) -> Self:
+    def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"start_from": None, "starts": min(self.starts or 20, 20)})
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:

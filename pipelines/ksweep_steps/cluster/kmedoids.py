@@ -8,7 +8,7 @@ from pydantic import Field
 from ksweep_steps import distance as distances
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.space import Floats, Ints
+from ksweep_steps.space import Floats, Ints, Space
 
 
 def _build(matrix: Floats, k: int) -> Ints:
@@ -34,7 +34,7 @@ class Kmedoids(Algorithm):
     def bytes_per_pair(self) -> int:
         return 16
 
-    def for_resamples(self) -> Self:
+    def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"starts": min(self.starts or 3, 3)})
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:

@@ -30,16 +30,28 @@ def coverage(clustering: Clustering) -> float:
     return float(clustering.sizes[real_clusters(clustering)].sum() / len(clustering.labels))
 
 
+def _neighbours(points: Floats, count: int, power: int) -> tuple[Floats, Ints]:
+    """The distances to each row's nearest others, rising, and which they are."""
+    from scipy.spatial import KDTree
+
+    if points.shape[1] <= 20 or power == 1:
+        return KDTree(points).query(points, range(2, count + 2), p=power)
+    centred = points - np.median(points, axis=0)  # in many columns a tree prunes nothing, and one product is faster
+    squares = (centred**2).sum(axis=1) - 2 * centred @ centred.T
+    np.fill_diagonal(squares, np.inf)
+    near = np.argpartition(squares, count, axis=1)[:, :count]
+    gaps = np.column_stack([np.linalg.norm(points - points[rows], axis=1) for rows in near.T])
+    return np.sort(gaps, axis=1), np.take_along_axis(near, gaps.argsort(axis=1), axis=1)
+
+
 class Graph:
     def __init__(self, points: Floats, metric: str, seed: int) -> None:
-        from scipy.spatial import KDTree
-
         rows = sample_rows(len(points), _MOST_ROWS, seed)
         self.rows = rows[np.unique(first_twins(points[rows]))]  # copies of a row would be each other's only neighbours
         self.points, self.power, n = points[self.rows], 1 if metric == "cityblock" else 2, len(self.rows)
         if n >= _FEWEST_ROWS:
             count = min(_NEIGHBOURS, n // 8)
-            gaps, near = KDTree(self.points).query(self.points, range(2, count + 2), p=self.power)
+            gaps, near = _neighbours(self.points, count, self.power)
             self.start, self.end, self.length = np.repeat(np.arange(n), count), near.ravel(), gaps.ravel()
             weight = np.exp(-2 * (self.length / gaps[self.start, -1]) * (self.length / gaps[self.end, -1]))
             self.weight = weight / weight.mean()

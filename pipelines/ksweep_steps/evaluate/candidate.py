@@ -36,6 +36,8 @@ class Candidate:
     clustering: Clustering
     scores: Scores
     truth: Match | None = None
+    by_distance: list[Scores] = field(default_factory=list)
+    """Where its pipeline is clustered under several distances, its scores under each."""
     elsewhere: dict[str, Scores] = field(default_factory=dict)
     """For a finalist, its scores in every space."""
     stability: Stability | None = None

@@ -32,11 +32,11 @@ class Cloud:
         self.space, self.margins, n = space, np.sort(space.values, axis=0), len(space)
         ranks, self.steps = np.empty_like(self.margins), np.zeros(len(space.columns))
         self.smooth = np.zeros(len(space.columns), bool)
-        for i, (name, column) in enumerate(zip(space.columns, space.values.T, strict=True)):
+        for i, column in enumerate(space.values.T):
             values, gaps = self.margins[:, i], np.diff(np.unique(column))
             ranks[:, i] = (np.searchsorted(values, column) + np.searchsorted(values, column, "right")) / 2
-            # The steps of a rating, a flag or a category are not clusters, so the clouds keep them.
-            if name not in space.levels and len(gaps) >= _FEW_VALUES:
+            # The steps of a rating or a flag are not clusters, so the clouds keep them.
+            if len(gaps) >= _FEW_VALUES:
                 self.smooth[i], self.margins[:, i] = True, _one_mode(values)
                 self.steps[i] = np.median(gaps) if len(gaps) < n / 2 else 0
         scores = ndtri(ranks / n)

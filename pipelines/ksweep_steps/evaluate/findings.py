@@ -10,6 +10,7 @@ from ksweep_steps.evaluate import borders, verdict
 from ksweep_steps.evaluate.candidate import Candidate, Pipeline
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 from ksweep_steps.transform.base import Reduction
+from ksweep_steps.transform.loadings import correlations
 
 _OPPOSED = -0.5
 _LOW_KMO = 0.6
@@ -75,8 +76,8 @@ def _redundant(features: Space, chosen: Candidate) -> Iterator[Finding]:
     within = space.values.copy()
     for label in np.unique(labels):
         within[labels == label] -= within[labels == label].mean(axis=0)
-    overall = np.atleast_2d(np.corrcoef(space.values, rowvar=False))
-    tied = (np.abs(overall) >= _REDUNDANT) & (np.abs(np.corrcoef(within, rowvar=False)) >= _REDUNDANT_WITHIN)
+    overall = correlations(space.values)
+    tied = (np.abs(overall) >= _REDUNDANT) & (np.abs(correlations(within)) >= _REDUNDANT_WITHIN)
     repeats = np.flatnonzero(np.triu(tied, 1).any(axis=0))
     for j in repeats[:_MOST_PAIRS]:
         i = tied[:, j].argmax()

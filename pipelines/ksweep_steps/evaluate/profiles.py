@@ -6,6 +6,7 @@ import numpy as np
 
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.transform.loadings import correlations
 
 QUANTILE_ROWS = 50_000
 """Above this, quartiles, whiskers and histograms come from a seeded sample. Means and deviations never do."""
@@ -73,7 +74,7 @@ def contrast(profile: NumericProfile, overall: Distribution) -> Floats:
 
 
 def correlation(space: Space) -> Floats:
-    return np.atleast_2d(np.corrcoef(space.values, rowvar=False)) if space.columns else np.empty((0, 0))
+    return correlations(space.values) if space.columns else np.empty((0, 0))
 
 
 def ranks(scores: Floats) -> Ints:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ksweep_steps import threads
-from ksweep_steps.distance import METRIC, recode
+from ksweep_steps.distance import METRIC, effective, recode
 from ksweep_steps.errors import StudyError
 from ksweep_steps.evaluate import borders, scatter
 from ksweep_steps.fitting import Clustering, Stage
@@ -30,6 +30,7 @@ NAMES = (*scatter.NAMES, *_BY_PAIRS, "separation")
 @dataclass(eq=False)
 class Scores:
     values: dict[str, float | Message]
+    distance: str = "euclidean"
     cluster_silhouettes: Floats | None = None
     row_silhouettes: Floats | None = None
     """NaN for noise. None where the silhouette was estimated."""
@@ -104,8 +105,8 @@ def _estimated(points: Floats, metric: str, clustering: Clustering, scores: Scor
 
 def score(stage: Stage, distance: str, c_index: bool, seed: int, found: list[Clustering | Message]) -> list[Scores]:
     """Score several candidates together. No candidate's scores depend on which others are there."""
-    space, metric = stage.space, METRIC[distance]
-    results = [Scores({}) for _ in found]
+    space, distance = stage.space, effective(stage.space, distance)
+    metric, results = METRIC[distance], [Scores({}, distance) for _ in found]
     fitted = [(item, scores) for item, scores in zip(found, results, strict=True) if isinstance(item, Clustering)]
     with one_thread():
         by_scatter = scatter.Scatter(space)

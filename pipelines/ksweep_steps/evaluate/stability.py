@@ -41,11 +41,12 @@ class Stability:
         return shares
 
 
-def _relabel(space: Space, steps: Sequence[Step], algorithm: Algorithm, k: int, seed: int) -> Ints | None:
+def _relabel(space: Space, steps: Sequence[Step], algorithm: Algorithm, k: int, seed: int, rows: int) -> Ints | None:
     try:
         space = refit_steps(space, steps, seed)
     except StudyError:
         return None
+    algorithm = algorithm.for_resamples(space, rows)
     with algorithm.running():
         try:
             job = Job(space, seed, shared=algorithm.share(Job(space, seed)))
@@ -62,11 +63,12 @@ def resample(
     """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them."""
     rows = sample_rows(len(start.space), MOST_ROWS, seed)
     space, labels, k = start.space.rows(rows), clustering.labels[rows], clustering.k
-    quick, jaccards, (drawn, stayed) = algorithm.for_resamples(), [], np.zeros((2, len(rows)), np.int64)
+    jaccards, (drawn, stayed) = [], np.zeros((2, len(rows)), np.int64)
     for draw in draws:
         own_seed = derive_seed(seed, "resample", draw)
         picked = np.unique(np.random.default_rng(own_seed).integers(len(rows), size=len(rows)))
-        if (new := _relabel(space.rows(picked), steps, quick, k if algorithm.takes_k else 0, own_seed)) is None:
+        new = _relabel(space.rows(picked), steps, algorithm, k if algorithm.takes_k else 0, own_seed, len(start.space))
+        if new is None:
             continue
         old, table = labels[picked], np.zeros((k + 1, int(new.max()) + 1))
         table[: old.max() + 1] = cross_table(old, new)

@@ -6,12 +6,12 @@ deeper valley. Each is set against every cloud's own most extreme k and pipeline
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ksweep_steps import threads
-from ksweep_steps.distance import first_twins, recode
+from ksweep_steps.distance import effective, first_twins, recode
 from ksweep_steps.errors import StudyError
 from ksweep_steps.evaluate.cloud import Cloud
 from ksweep_steps.fitting import Stage, refit_steps
@@ -57,7 +57,7 @@ def sampled(stage: Stage, seed: int) -> Space:
 
 
 def points_of(space: Space) -> Floats:
-    return recode(space, "gower" if space.levels else "euclidean")
+    return recode(space, effective(space))
 
 
 def _measures(points: Floats, ks: list[int], seed: int) -> Floats:
@@ -74,6 +74,8 @@ def _measures(points: Floats, ks: list[int], seed: int) -> Floats:
 def draw_nulls(features: Stage, steps: Sequence[Step], seed: int, draws: Sequence[int]) -> NullDraws | None:
     """Each cloud goes through the pipeline as the table did. None where too few rows differ for a test."""
     space = sampled(features, seed)
+    # Categories part the rows by their nature, in a cloud too, and would hide the gaps that the numbers show.
+    space = replace(space, values=space.values * [name not in space.levels for name in space.columns])
 
     def through(space: Space) -> Floats | None:
         try:
@@ -81,7 +83,7 @@ def draw_nulls(features: Stage, steps: Sequence[Step], seed: int, draws: Sequenc
         except StudyError:
             return None
 
-    if (points := through(space)) is None:
+    if len(space) < 6 or (points := through(space)) is None:
         return None
     distinct = len(np.unique(first_twins(points)))
     if not (ks := [k for k in KS if 3 * k <= len(points) and k <= distinct]):

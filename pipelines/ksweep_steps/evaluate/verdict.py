@@ -62,7 +62,11 @@ def _ranked(candidates: Iterable[Candidate], judged: Callable[[Candidate], list[
 
 
 def _own(candidate: Candidate) -> list[Scores]:
-    return [candidate.scores]
+    return candidate.by_distance or [candidate.scores]
+
+
+def _quoted(candidate: Candidate) -> float:
+    return _mean(_own(candidate), lambda item: item.get("silhouette"))
 
 
 def _everywhere(candidate: Candidate) -> list[Scores]:
@@ -103,19 +107,21 @@ def _within_pipeline(winner: Candidate, rivals: Sequence[Candidate]) -> Iterable
         yield say("why_unsound", name=winner.name)
         return
     others = [item for item in _ranked(rivals, _own) if item is not winner and sound(item)]
-    silhouette = winner.scores.get("silhouette")
+    silhouette = _quoted(winner)
+    if winner.by_distance:
+        yield say("why_distances", distances=[scores.distance for scores in winner.by_distance])
     if not others:
         yield say("why_only", pipeline=winner.pipeline, silhouette=silhouette)
         return
     thin = sum(ratio is not None and ratio < borders.THIN for ratio in winner.scores.borders)
     if _silhouette(_own(winner)) < _silhouette(_own(top := max(others, key=lambda item: _silhouette(_own(item))))):
-        args = {"k": winner.k, "thin": thin, "silhouette": silhouette, "other_silhouette": top.scores.get("silhouette")}
+        args = {"k": winner.k, "thin": thin, "silhouette": silhouette, "other_silhouette": _quoted(top)}
         yield say("why_borders", pipeline=winner.pipeline, other=top.name, **args)
         return
     yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=silhouette)
     close = (item for item in others if _silhouette(_own(winner)) - _silhouette(_own(item)) < _CLOSE)
     if rival := next((item for item in close if agreement(winner, item) < _SAME), None):
-        yield say("why_close", other=rival.name, silhouette=rival.scores.get("silhouette"))
+        yield say("why_close", other=rival.name, silhouette=_quoted(rival))
 
 
 def _between_pipelines(winner: Candidate, others: Sequence[Candidate]) -> Iterable[Message]:

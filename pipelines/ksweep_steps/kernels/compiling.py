@@ -1,8 +1,9 @@
 """How kernels are compiled: once, then loaded from disk."""
 
 import logging
+import zlib
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numba.core import event
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than their inner loops.
 _FLAGS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 class _Notice(event.Listener):
@@ -29,26 +31,30 @@ event.register("numba:compile", _Notice())
 
 def kernel(function: Callable[..., Any]) -> Any:
     """A function called from Python."""
+    # numba's cache watches only the kernel's own file. Its entries are named after the function, so this adds the rest.
+    function.__qualname__ += f"_{_SOURCES}"
     try:
         return njit(cache=True, **_FLAGS)(function)
     except RuntimeError:  # numba found no writable folder: compile on every run instead
         return njit(**_FLAGS)(function)
 
 
-def part(function: Callable[..., Any]) -> Any:
-    """A function called only by kernels. numba's cache notices edits to the kernel's own file alone."""
-    flags: dict[str, Any] = {**_FLAGS, "no_cpython_wrapper": True}
+def part(function: Callable[..., Any], **more: Any) -> Any:
+    """A function called only by kernels."""
+    flags: dict[str, Any] = {**_FLAGS, **more, "no_cpython_wrapper": True}
     return njit(**flags)(function)
 
 
-@partial(njit, fastmath={"reassoc", "contract"}, no_cpython_wrapper=True, **_FLAGS)
-def square(a: Any, i: int, b: Any, j: int) -> float:
-    """The squared distance between row i of `a` and row j of `b`."""
+def _square(a: Any, i: int, b: Any, j: int) -> float:
     amount = 0.0
     for c in range(a.shape[1]):
         gap = a[i, c] - b[j, c]
         amount += gap * gap
     return amount
+
+
+square = part(_square, fastmath={"reassoc", "contract"})
+"""The squared distance between row i of `a` and row j of `b`."""
 
 
 def ready(array: Any, dtype: Any = np.float64) -> Any:

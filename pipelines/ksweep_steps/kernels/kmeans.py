@@ -209,6 +209,8 @@ def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> float:
 
 def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
     """Each row's nearest centre, and the sum of the squared distances to them."""
+    if centres.shape[1:] != points.shape[1:]:
+        raise ValueError("The centres belong to another space.")
     labels = np.empty(len(points), np.int32)
     cost = _nearest(ready(points), ready(centres), labels)
     return labels, cost

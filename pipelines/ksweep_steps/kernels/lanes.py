@@ -1,7 +1,6 @@
 """A vector type for numba, so that a kernel can hold a block of rows in registers.
 
-A `Lanes` value is four machine registers wide, and LLVM splits it to suit the processor. After editing this file,
-delete `kernels/__pycache__`: numba's cache watches only the file of the kernel itself.
+A `Lanes` value is four machine registers wide, and LLVM splits it to suit the processor.
 """
 
 import math

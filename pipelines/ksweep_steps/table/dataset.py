@@ -38,6 +38,8 @@ class Dataset:
     """The positions of the rows that are clustered, rising."""
     features: Space
     """The used rows, complete and finite, in original units."""
+    filled: Ints
+    """The rows of `features` in which a missing value was filled in."""
     extras: Space
     """The used rows of the describe, truth and otherwise requested columns. NaN marks a missing cell."""
     describe: tuple[str, ...]

@@ -54,4 +54,4 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
                 'Give the format, as in date(column, "%d/%m/%Y") or date(column, "%m/%d/%Y").'
             )
     days = readings[form].dt.tz_localize(None).to_numpy().astype("datetime64[D]")
-    return pd.Series(np.append(days, np.datetime64("NaT"))[codes].astype("datetime64[s]")), form
+    return pd.Series(np.append(days, np.datetime64("NaT", "s"))[codes].astype("datetime64[s]")), form

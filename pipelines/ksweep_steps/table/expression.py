@@ -7,7 +7,7 @@ import warnings
 from ksweep_steps.errors import StudyError
 
 LONGEST = 2000
-SYNTAX = "Use + - * / **, == != < <= > >=, and, or, not, in. Put a column name with spaces or signs in backticks."
+SYNTAX = "Use + - * / **, == != < <= > >=, and, or, not, in. Put text in quotes, and odd column names in backticks."
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`((?:[^`]|``)+)`""")
 
 

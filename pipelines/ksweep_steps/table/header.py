@@ -155,7 +155,11 @@ class Top:
             raise self._ask(
                 f"Both {self.unit} {self.lines[best[0]]} and {self.unit} {self.lines[best[1]]} look like names."
             )
-        return best[0], best[0] + 1
+        # Under merged group names, the row below names the columns that this one leaves blank.
+        row, below = self.rows[best[0]], best[0] + 1
+        if below in named and self.adjoins[below] and any(self.rows[below][j] and not row[j] for j in self.numeric):
+            return below, below + 1
+        return best[0], below
 
     def _heads_block(self, i: int) -> bool:
         row = self.rows[i]

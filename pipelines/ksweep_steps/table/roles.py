@@ -25,13 +25,15 @@ _KEY = re.compile(
     r"(^| )(id|uuid|key)$|^id |^(cust|customer|user|client|student|order|row)id$"
     r"|.(?<! of) (no|number)$|编号|学号|工号|账号|卡号"
 )
-_CODE = re.compile(r"(^| )(code|zip|zipcode|postcode|postal|fips|isbn|sku)$|^(tele)?phone$|代码|编码|邮编|电话|手机号")
+_CODE = re.compile(
+    r"(^| )(code|zip|zipcode|postcode|postal|fips|isbn|sku|invoice)$|^(tele)?phone$|代码|编码|邮编|电话|手机号"
+)
 _RANK = re.compile(r"(^| )(rank|ranking)( |$)|排名|名次|位次")
 _YEAR = re.compile(r"(^| )(year|yr|born|ano|año|jahr|année)( |$)|年")
 _PLACE = re.compile(r"^(lat|latitude|lon|lng|long|longitude|经度|纬度)$")
 _CATEGORY = re.compile(
     r"(^| )(type|class|category|group|cluster|segment|label|target|region|channel|zone|climate|origin|species|variety"
-    r"|sex|gender|race|status|occupation)$|类别|类型|分类|组别|分组|性别|地区|区域|渠道|标签"
+    r"|sex|gender|race|status|occupation)$|类别|类型|分类|组别|分组|性别|地区|区域|渠道|标签|班级$|年级$"
 )
 
 

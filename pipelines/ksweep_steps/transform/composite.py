@@ -10,6 +10,7 @@ from ksweep_steps.method import State
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Step
+from ksweep_steps.transform.loadings import correlations
 from ksweep_steps.transform.scale import Scaler, shift_and_spread
 
 
@@ -85,7 +86,7 @@ class Composite(Step):
                     "columns": members,
                     "weights": state["weights"][group, j],
                     "reversed": [space.columns[i] for i in group if i in reverse],
-                    "correlation": np.atleast_2d(np.corrcoef(directed, rowvar=False)),
+                    "correlation": correlations(directed),
                 }
             )
         return {"indices": indices}

@@ -76,6 +76,11 @@ def rotate(loadings: Floats, method: str) -> Floats:
     return rotation * signs(loadings @ rotation)
 
 
+def correlations(values: Floats) -> Floats:
+    """NaN for a constant column. Dividing first keeps the squares of tiny values from vanishing."""
+    return np.atleast_2d(np.corrcoef((values - values[0]) / np.ptp(values, axis=0), rowvar=False))
+
+
 def singular_because(space: Space) -> Message | None:
     """Why the correlation matrix has no inverse, if it has none."""
     n, d = space.values.shape
@@ -83,7 +88,7 @@ def singular_because(space: Space) -> Message | None:
         return say("undefined_constant", columns=constant)
     if d < 2 or n <= d:
         return say("undefined_one_column") if d < 2 else say("undefined_wide", rows=n, columns=d)
-    values, vectors = np.linalg.eigh(np.corrcoef(space.values, rowvar=False))
+    values, vectors = np.linalg.eigh(correlations(space.values))
     involved = np.abs(vectors[:, values < 1e-11]).sum(axis=1) > 1e-4
     return say("undefined_dependent", columns=np.array(space.columns)[involved].tolist()) if involved.any() else None
 
@@ -106,7 +111,7 @@ def summary(space: Space, eigenvalues: Floats, loadings: Floats, variances: Floa
     if cause := singular_because(space):
         return facts | {"kmo": None, "kmo_per_variable": None, "bartlett": None, "undefined": cause}
     n, d = space.values.shape
-    correlation = np.corrcoef(space.values, rowvar=False)
+    correlation = correlations(space.values)
     inverse = np.linalg.inv(correlation)
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
     plain, net = ((matrix**2 * (1 - np.eye(d))).sum(axis=0) for matrix in (correlation, partial))

@@ -3,14 +3,12 @@
 import numpy as np
 from pydantic import Field
 
-from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
 from ksweep_steps.names import find_columns
 from ksweep_steps.options import Names
 from ksweep_steps.space import Space
 from ksweep_steps.transform.base import Step
-
-_MOST_LEVELS = 200
 
 
 class Onehot(Step):
@@ -31,12 +29,7 @@ class Onehot(Step):
                 "No feature is categorical. List text columns in `dataset.features`, codes in `categorical`."
             )
         names = list(space.levels)
-        chosen = [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
-        for name in chosen:
-            if (count := len(space.levels[name])) > _MOST_LEVELS:
-                text = f"'{name}' has {count:,} categories; onehot takes {_MOST_LEVELS}. Is it an id?"
-                raise StudyError(Problem(text, ("columns", name)))
-        return chosen
+        return [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
 
     def apply(self, state: State, space: Space) -> Space:
         chosen, names, parts = self._chosen(space), [], []

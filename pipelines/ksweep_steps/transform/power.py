@@ -14,10 +14,14 @@ def _raised(values: Floats, state: State) -> Floats:
     from scipy.special import boxcox
     from scipy.stats import yeojohnson
 
-    columns = zip(values.T, state["lambdas"], state["units"], strict=True)
-    return np.column_stack(
-        [boxcox((1 + x) / unit, power) if unit else yeojohnson(x, power) for x, power, unit in columns]
-    )
+    def one(x: Floats, power: float, unit: float) -> Floats:
+        if not unit:
+            return yeojohnson(x, power)
+        return np.where(
+            x >= 0, boxcox((1 + x) / unit, power), (yeojohnson(x, power) - boxcox(unit, power)) / unit**power
+        )
+
+    return np.column_stack([*map(one, values.T, state["lambdas"], state["units"])])
 
 
 class Power(Columnwise):

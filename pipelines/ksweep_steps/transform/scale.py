@@ -70,7 +70,3 @@ class Scale(Step):
 
     def facts(self, state: State, space: Space) -> dict[str, Any]:
         return {"scalers": dict(zip(space.columns, self._scalers(space), strict=True))}
-
-
-def standardised(space: Space) -> Space:
-    return Scale().apply(Scale().fit(space, 0), space)

@@ -88,9 +88,11 @@ def summary(stored: "Stored") -> None:
     counts = f"{dataset['rows_used']:,} of {dataset['rows']:,} rows, {len(dataset['features'])} features"
     say(f"{counts}, {len(results['candidates'])} candidates")
     about = stored.details["dataset"]
-    say(" ".join(tell(**decision) for decision in about["decisions"]))
+    for decision in about["decisions"]:
+        say(f"  {tell(**decision)}")
     for group in about["left_out"][:_MOST_LISTED]:
-        say(f"Left out {group['count']:,}: {listing(group['ids'][:_MOST_LISTED])}. {tell(**group['reason'])}")
+        some = ", ".join(group["ids"][:5]) + ", ..." * (group["count"] > 5)
+        say(f"  Left out {group['count']:,} row(s), as each {tell(**group['reason'])}: {some}")
     say()
     leading = dict.fromkeys([results["verdict"]["best"], results["chosen"], *results["evidence"]["finalists"]])
     header = ["finalist", "sizes", "silhouette", "R2", "stability", ""]
@@ -106,12 +108,14 @@ def summary(stored: "Stored") -> None:
         say("\nFindings")
     for finding in results["findings"]:
         say(f"- {finding['message']}")
+    if (names := stored.options.names) and len(names.labels) != (k := stored.candidate()["k"]):
+        say(f"\nThe {len(names.labels)} labels of `report.names` do not fit the chosen {k} clusters; set `choose.k`.")
     if skipped := results["skipped"]:
         say(f"\nSkipped {len(skipped)} candidate(s). {skipped[0]['name']}: {skipped[0]['reason']}")
     if outcomes := results["expect"]:
         say(f"\nReproduced {sum(item['met'] for item in outcomes)} of {len(outcomes)} published figures.")
     for item in (item for item in outcomes if not item["met"]):
-        found = _figure(item["reproduced"], 6)
+        found = "nothing to match" if item["reproduced"] is None else f"{item['reproduced']:.7g}"
         say(f"- Missed {item['figure']} of {item['subject']}: published {item['published']}, found {found}")
     say()
 

@@ -49,6 +49,8 @@ def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last:
         console.steps(result.stored)
         page = path / ("report.html" if options["report"] else "results.json")
         console.say(f"{'Report' if options['report'] else 'Results'}: {page}")
+        if (word := path / "export/report.docx").is_file() and word.stat().st_mtime < page.stat().st_mtime:
+            console.say(f"{word.parent} is from an earlier run; `ksweep export {path}` renews it.")
         if spec in last:
             console.changes(last[spec], result.stored)
         last[spec], code = result.stored, max(code, int(not result.reproduced))

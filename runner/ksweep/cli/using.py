@@ -22,6 +22,8 @@ def predict(
     """Assign new rows to a study's chosen clusters."""
     from ksweep import api, folder, sheets
 
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
+        raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
     rows = api.load(result).predict(file, sheet)
     content = sheets.write(list(rows.items()))
     if out:
@@ -51,6 +53,8 @@ def compare(
             page := out / "compare.html" if out.is_dir() or not out.suffix else out, render_comparison(found)
         )
     for (i, j), moves in found.movements.items():
+        if not moves.by_id and runs[i].run["data"] != runs[j].run["data"]:
+            console.say("The tables differ and have no id, so rows are matched by number, which may mean nothing.")
         agreement = "" if moves.adjusted_rand is None else f"; adjusted Rand {moves.adjusted_rand:.3f}"
         console.say(
             f"{names[i]} against {names[j]}: {moves.moved_count:,} of {moves.common:,} common rows moved{agreement}."

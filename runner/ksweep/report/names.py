@@ -47,4 +47,4 @@ def cluster_names(stored: Stored, candidate: str | None = None) -> list[str]:
         shared = Counter(frozenset(own[:2]) for own in traits)
         names = [tell("comma", {}, language).join(own if shared[frozenset(own[:2])] > 1 else own[:2]) for own in traits]
     uses = Counter(names)
-    return [name if uses[name] == 1 else f"{name} ({j})" for j, name in enumerate(names, 1)]
+    return [name if uses[name] == 1 else f"{name} #{j}" for j, name in enumerate(names, 1)]

@@ -64,6 +64,9 @@ def test_gower_equals_rs_daisy():
     assert result.scores.medoid_distance.tolist() == pytest.approx(list(R["flower"]["pam"].values()))
     expected = silhouette_score(np.array(R["flower"]["distance"]), result.labels.iloc[:, 1], metric="precomputed")
     assert result.scores.silhouette.iloc[1] == pytest.approx(expected)
+    given = run(flower.assign(old=result.labels.iloc[:, 1]), dataset=dataset, cluster={"given": "old"})
+    assert given.scores.silhouette.iloc[0] == pytest.approx(expected)
+    assert result.pipeline.predict(flower.astype(float)).tolist() == result.labels[result.chosen].tolist()
     with pytest.raises(StudyError, match=r"V1, V2, V3, V4.*onehot"):
         run(flower, dataset=dataset)
 
@@ -142,6 +145,11 @@ def test_known_classes_are_scored_but_never_sway_the_result():
 def test_a_full_distance_matrix_is_refused_before_any_work():
     with pytest.raises(StudyError, match=r"hierarchical would need 28\.8 GB.*ward\.D2"):
         run(blobs(60_000), cluster={"hierarchical": "average"})
+
+
+def test_one_huge_value_does_not_make_the_other_rows_identical():
+    data = pd.concat([blobs(60, 2, k=2), frame([[1e15, 1e15]])], ignore_index=True)
+    assert run(data, pipelines=RAW, cluster="hierarchical", k=3).stored.candidate()["sizes"] == [30, 30, 1]
 
 
 def test_cluster_numbers_survive_row_order_and_seed():

@@ -153,6 +153,32 @@ def test_a_wide_sweep_spends_its_evidence_on_the_best_pipelines():
     assert sorted(result.results["evidence"]["structure"]) == list(pipelines)[2:]
 
 
+def test_silhouettes_under_different_distances_are_not_ranked_as_they_are():
+    data = blobs(150, apart=0).add(np.arange(150) % 3 * 4, axis=0)
+    result = run(data, pipelines=RAW, cluster={"kmedoids": {"distance": ["cosine", "euclidean"]}}, k="2..5")
+    means = result.labels.apply(lambda x: np.mean([silhouette_score(data, x, metric=m) for m in ("cosine", "l2")]))
+    assert means[result.verdict.best] == pytest.approx(means.max())
+    assert f"best silhouette, {means.max():.3f}" in result.verdict.reasons[1]
+
+
+def test_filled_values_and_categories_do_not_sway_the_structure_test():
+    random = np.random.default_rng(0)
+    holed = frame(np.exp(random.normal(size=(500, 3)))).mask(random.random((500, 3)) < 0.2)
+    assert run(holed, dataset={"missing": "mean"}, k=3, evidence=TESTED).verdict.structure is False
+    mixed = blobs(k=2, apart=6).assign(job=["x", "y"] * 60)
+    spec = {"pipelines": {"p": ["onehot", "scale"]}, "k": 2, "evidence": TESTED}
+    assert run(mixed, dataset={"features": list(mixed)}, **spec).verdict.structure is True
+    assert run(mixed, dataset={"features": ["job"]}, **spec).verdict.structure is None
+
+
+@pytest.mark.parametrize(
+    "entry", [{"hdbscan": {"min_cluster_size": 600}}, {"dbscan": {"eps": 0.2, "min_samples": 200}}]
+)
+def test_resamples_keep_the_density_that_was_asked_for(entry):
+    found = run(blobs(6000, apart=20), cluster=entry, evidence={"resamples": 3, "null_draws": 0}).stored.candidate()
+    assert found["k"] == 3 and min(found["stability"]["jaccard"]) > 0.75
+
+
 def test_findings_about_columns():
     data = blobs(columns=5)
     assert codes(run(data, evidence={})) == set()

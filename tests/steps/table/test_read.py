@@ -197,6 +197,11 @@ def test_an_ambiguous_header_asks_for_header_row(read):
     assert [len(read(answers, header_row=row)) for row in ("none", 1)] == [3, 2]
 
 
+def test_merged_group_names_above_the_header(read):
+    table = read("序号,地区,收入,,支出,,比重\n,,城镇,农村,城镇,农村,\n1,北京,6,3,4,2,8.5\n2,天津,5,2,3,1,8.4\n")
+    assert list(table.columns) == ["序号", "地区", "收入 城镇", "收入 农村", "支出 城镇", "支出 农村", "比重"]
+
+
 def test_a_row_called_total_can_be_kept(read):
     content = "firm,x,y\nEni,1,5\nShell,4,7\nTotal,3,2\n"
     assert (len(read(content)), len(read(content, totals="keep"))) == (2, 3)

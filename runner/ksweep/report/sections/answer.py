@@ -87,7 +87,7 @@ def blocks(c: Context) -> Iterator[Block]:
         yield Chips([x._replace(text=c.t("sized", name=x.text, size=size)) for x, size in sized])
     if verdict["structure"] is False:
         yield Text(c.t("continuum"))
-    if tiles := list(_tiles(c)):
+    if c.chosen["sound"] and (tiles := list(_tiles(c))):  # two outliers against the rest would score splendidly
         yield Tiles(tiles)
     overruled = verdict["best"] != c.chosen["name"]
     if overruled:
