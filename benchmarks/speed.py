@@ -138,6 +138,7 @@ def kmeans():
 
 
 def growth():
+    ksweep({"dataset": {"path": tables.write(SCRATCH / "t.csv", 3000, 10)}, "cluster": "auto", "k": 3})  # compiles
     header("Default study, with report", "Time", "Memory")
     wide = {"pipelines": {"p": ["scale", {"pca": list(range(1, 11))}]}}
     for work, rows, columns, kind, more in [

@@ -103,11 +103,11 @@ def _qualified(
     return [candidate for candidate in candidates if candidate.pipeline in kept]
 
 
-def _weigh(plan: Plan, engine: Engine, finalists: dict[Candidate, PlannedCandidate]) -> None:
-    """Score each finalist in every space, and resample it."""
+def _weigh(plan: Plan, engine: Engine, finalists: dict[Candidate, PlannedCandidate], leaders: list[Candidate]) -> None:
+    """Score each finalist in every space, and resample it: a runner-up within its pipeline only briefly."""
     spaces = {item.pipeline.name: item.pipeline.stages[-1] for item in finalists.values()}
     _score_in(plan, engine, spaces | {ORIGINAL: plan.standardised}, finalists)
-    resamples = {candidate: plan.resamples(item) for candidate, item in finalists.items() if candidate.k > 1}
+    resamples = {c: plan.resamples(item)[: None if c in leaders else 1] for c, item in finalists.items() if c.k > 1}
     engine.run(node for nodes in resamples.values() for node in nodes)
     for candidate, nodes in resamples.items():
         candidate.stability = stability.combine([engine[node] for node in nodes]) if nodes else None
@@ -143,7 +143,12 @@ def conclude(plan: Plan, engine: Engine) -> Conclusion:
 
     free, fitting = (_qualified(plan, engine, group, planned) for group in (candidates, fitting))
     finalists = verdict.shortlist(free, fitting)
-    _weigh(plan, engine, {candidate: planned[candidate] for candidate in finalists})
+    _weigh(
+        plan,
+        engine,
+        {candidate: planned[candidate] for candidate in finalists},
+        [*verdict.leaders(free), *verdict.leaders(fitting)],
+    )
     best, chosen = verdict.contest(free), verdict.contest(fitting)
     winners = best.entrants[0], chosen.entrants[0]
 

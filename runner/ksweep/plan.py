@@ -101,7 +101,8 @@ class Plan:
         self.dataset = Node("read the table", sources.load, (source, reading, also), where=("dataset",))
         self.features = Node("features", _features, (self.dataset,), stored=False)
         filled = self.spec.dataset.missing not in (None, "drop")
-        self._measured = Node("features", _measured, (self.dataset,), stored=False) if filled else self.features
+        measured = Node("features", _measured, (self.dataset,), stored=False) if filled else self.features
+        self._cloud = Node("null model", structure.null_model, (measured, self.spec.seed))
         self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
         self.pipelines = self._pipelines()
         self.candidates = [
@@ -194,9 +195,7 @@ class Plan:
         steps = list(itertools.takewhile(lambda step: step.predicts, pipeline.steps))
         label, seed = f"{pipeline.name}: null clouds", self.spec.seed
         chunks = _chunks(self.spec.evidence.null_draws)
-        return [
-            Node(label, structure.draw_nulls, (self._measured, steps, seed, chunk), remote=True) for chunk in chunks
-        ]
+        return [Node(label, structure.draw_nulls, (self._cloud, steps, seed, chunk), remote=True) for chunk in chunks]
 
     def resamples(self, candidate: PlannedCandidate) -> list[Node]:
         """From the last embedding on, which is held fixed."""
@@ -221,6 +220,7 @@ class Plan:
         """Every step that is known in advance. The finalists' evidence follows from these."""
         nodes: Iterable[Node | None] = [
             self.dataset,
+            self._cloud if self.spec.evidence.null_draws else None,
             *(stage for pipeline in self.pipelines for stage in pipeline.stages),
             *(node for item in self.candidates for node in (item.shared, item.fit, item.scores, item.truth)),
             *(node for p in self.pipelines if len(self.pipelines) <= MOST_WEIGHED for node in self.nulls(p)),

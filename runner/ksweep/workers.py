@@ -1,9 +1,12 @@
 """Where tasks run: in this process, in local processes, or on a Dask cluster. The results are the same."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from ksweep.graph import Node
 from ksweep.versions import fingerprint
@@ -25,6 +28,10 @@ def _perform(work: Callable[..., Any], where: Location, thread_count: int | None
             return work(*arguments)
     except StudyError as error:
         raise error.under(*where) from None
+
+
+def _held(value: Any) -> Any:
+    return value
 
 
 class Workers(ExitStack):
@@ -59,11 +66,15 @@ class Workers(ExitStack):
 
         if self.scheduler and not self._client:
             self._connect()
+        calls = (joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks)
         try:
             if self.scheduler:
-                yield from self._on_dask(tasks)
+                with warnings.catch_warnings(), joblib.parallel_config("dask", client=self._client):
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    found = joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(list(calls))
+                yield from found
             else:
-                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(self._calls(tasks))
+                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(calls)
         except (StudyError, MemoryError):
             raise
         except Exception as error:
@@ -71,24 +82,6 @@ class Workers(ExitStack):
                 f"The workers failed ({type(error).__name__}: {error}). Finished steps are kept; run again to resume."
             )
             raise StudyError(text) from error
-
-    def _calls(self, tasks: list[Task]) -> list[Any]:
-        import joblib
-
-        return [joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks]
-
-    def _on_dask(self, tasks: list[Task], tries: int = 3) -> list[Any]:
-        """Dask reruns a lost worker's tasks, but cannot restore data that only that worker had received."""
-        import joblib
-
-        try:
-            with joblib.parallel_config("dask", client=self._client):
-                return joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(self._calls(tasks))
-        except Exception as error:
-            if tries == 1 or isinstance(error, StudyError | MemoryError):
-                raise
-        self._sent.clear()
-        return self._on_dask(tasks, tries - 1)
 
     def _connect(self) -> None:
         try:
@@ -110,10 +103,12 @@ class Workers(ExitStack):
 
     def _once(self, argument: Any) -> Any:
         """A space or a tree goes to each Dask worker once, however many tasks read it."""
+        from ksweep_steps.evaluate.cloud import Cloud
         from ksweep_steps.fitting import Clustering, Shared, Stage
 
-        if not self._client or not isinstance(argument, Stage | Shared | Clustering):
+        if not self._client or not isinstance(argument, Stage | Shared | Clustering | Cloud | np.ndarray):
             return argument
         if id(argument) not in self._sent:
-            self._sent[id(argument)] = argument, self._client.scatter(argument, broadcast=True, hash=False)
+            # As a task, which the scheduler keeps: scattered data would be lost with the worker that held it.
+            self._sent[id(argument)] = argument, self._client.submit(_held, argument, pure=False)
         return self._sent[id(argument)][1]

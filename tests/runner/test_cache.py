@@ -73,7 +73,7 @@ def test_an_edited_helper_is_recomputed(tmp_path):
     before = ksweep.run(spec, report=False).scores.within_ss.iloc[0]
     shutil.copytree(ROOT / "pipelines", code)
     helper = code / "ksweep_steps/transform/scale.py"
-    helper.write_bytes(helper.read_bytes().replace(b"return column.mean(), ", b"return column.mean(), 2 * "))
+    helper.write_bytes(helper.read_bytes().replace(b"spread = (columns", b"spread = 2 * (columns"))
     command("run", spec, "--no-report", "--out", tmp_path / "out", env=os.environ | {"PYTHONPATH": str(code)})
     assert ksweep.load(tmp_path / "out").scores.within_ss.iloc[0] == pytest.approx(before / 4)
 

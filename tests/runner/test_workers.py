@@ -25,20 +25,23 @@ def test_local_processes_give_the_same_bytes(expected):
     assert outputs(jobs=2) == expected
 
 
+@pytest.mark.parametrize("after", [0, 3])
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
-def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected, monkeypatch):
+def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected, monkeypatch, after):
     import psutil
     from distributed import Client, LocalCluster
 
-    scatter, sent, killed, done = Client.scatter, [], [], threading.Event()
-    monkeypatch.setattr(Client, "scatter", lambda self, data, **more: sent.append(data) or scatter(self, data, **more))
+    submit, sent, killed, done = Client.submit, [], [], threading.Event()
+    monkeypatch.setattr(
+        Client, "submit", lambda self, f, *data, **more: sent.extend(data) or submit(self, f, *data, **more)
+    )
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=60, **options) as cluster:
 
         def kill_a_busy_worker():
             while not done.wait(0.01):
                 for nanny in cluster.workers.values():
-                    if len(sent) > 2 and cluster.scheduler.workers[nanny.worker_address].processing:
+                    if len(sent) > after and cluster.scheduler.workers[nanny.worker_address].processing:
                         psutil.Process(nanny.pid).kill()
                         return killed.append(nanny.pid)
 

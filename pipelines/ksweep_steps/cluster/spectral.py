@@ -1,6 +1,7 @@
 """Spectral clustering of the nearest-neighbour graph (Shi and Malik 2000)."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -37,19 +38,24 @@ class Spectral(Algorithm):
         laplacian = sparse.eye_array(n) - scaling @ graph @ scaling
 
         @cache
+        def inverse() -> Any:
+            shifted = (laplacian + 1e-6 * sparse.eye_array(n)).tocsc()
+            return sparse.linalg.splu(shifted, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+
+        @cache
         def vectors(wanted: int) -> Floats:
             if n <= max(200, 2 * wanted):
                 return np.linalg.eigh(laplacian.toarray())[1]
-            shifted = (laplacian + 1e-6 * sparse.eye_array(n)).tocsc()
-            solve = sparse.linalg.splu(shifted, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}).solve
             # Subspace iteration, since Lanczos can miss copies of the repeated eigenvalue that separate clusters give.
             basis = np.random.default_rng(job.seed).normal(size=(n, 2 * wanted))
             for _ in range(12):
-                basis = np.linalg.qr(solve(basis))[0]
+                basis = np.linalg.qr(inverse().solve(basis))[0]
             return basis @ np.linalg.eigh(basis.T @ (laplacian @ basis))[1]
 
         def fit(k: int) -> Partition:
-            embedded = vectors(16 * -(-k // 16))[:, :k]  # in sixteens, so that one k does not depend on the others
+            embedded = vectors(5 if k <= 5 else 12 * -(-k // 12))[
+                :, :k
+            ]  # in tiers, so that one k does not depend on the others
             embedded = embedded / np.maximum(np.linalg.norm(embedded, axis=1, keepdims=True), 1e-300)
             return Partition(kmeans.sweep(embedded, [k], 10, job.seed)[0][1][back] if k > 1 else np.zeros_like(back))
 

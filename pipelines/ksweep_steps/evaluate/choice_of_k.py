@@ -8,7 +8,7 @@ import numpy as np
 
 from ksweep_steps import threads
 from ksweep_steps.evaluate.agreement import cross_table
-from ksweep_steps.evaluate.structure import STARTS, points_of, sampled
+from ksweep_steps.evaluate.structure import STARTS, compact, points_of, sampled
 from ksweep_steps.fitting import Stage
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import derive_seed, one_thread
@@ -38,7 +38,7 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
     """Tibshirani, Walther and Hastie 2001: k-means, squared distances, and a uniform box on the principal axes."""
     from ksweep_steps.kernels.kmeans import sweep
 
-    points = points_of(sampled(stage, seed))
+    points = compact(points_of(sampled(stage, seed)))
     total = points.var(axis=0).sum() * len(points)
     with one_thread():
         centred = points - points.mean(axis=0)
@@ -66,7 +66,7 @@ def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simula
     """Tibshirani and Walther 2005: how well k-means on one half predicts the pairs of the other's weakest cluster."""
     from ksweep_steps.kernels.kmeans import nearest, sweep
 
-    points = points_of(sampled(stage, seed))
+    points = compact(points_of(sampled(stage, seed)))
 
     def one(split: int) -> list[float]:
         own_seed = derive_seed(seed, "split", split)

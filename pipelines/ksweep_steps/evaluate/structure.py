@@ -60,22 +60,36 @@ def points_of(space: Space) -> Floats:
     return recode(space, effective(space))
 
 
+def compact(points: Floats) -> Floats:
+    """The same distances in no more columns than there are rows."""
+    if points.shape[1] <= len(points):
+        return points
+    centred = points - points.mean(axis=0)
+    values, vectors = np.linalg.eigh(centred @ centred.T)
+    return vectors * np.sqrt(np.maximum(values, 0))
+
+
 def _measures(points: Floats, ks: list[int], seed: int) -> Floats:
     from ksweep_steps.kernels import kmeans, valleys
 
+    ordered, points = np.sort(points, axis=0), compact(points)
     fits, total = kmeans.sweep(points, ks, STARTS, seed, rough=True), points.var(axis=0).sum() * len(points) or 1
     tightness = [-np.log(max(within / total, 1e-12)) for *_, within in fits]
     depths = [max(valleys.between_centres(points, centres, labels), -10) for centres, labels, _ in fits]
-    ordered = np.sort(points, axis=0)
     graded = np.count_nonzero(np.diff(ordered, axis=0), axis=0) >= 10
     return np.array([*tightness, *depths, valleys.along_columns(ordered[:, graded]) if graded.any() else 0])
 
 
-def draw_nulls(features: Stage, steps: Sequence[Step], seed: int, draws: Sequence[int]) -> NullDraws | None:
-    """Each cloud goes through the pipeline as the table did. None where too few rows differ for a test."""
+def null_model(features: Stage, seed: int) -> Cloud | None:
     space = sampled(features, seed)
     # Categories part the rows by their nature, in a cloud too, and would hide the gaps that the numbers show.
     space = replace(space, values=space.values * [name not in space.levels for name in space.columns])
+    with one_thread():
+        return Cloud(space) if len(space) >= 6 else None
+
+
+def draw_nulls(cloud: Cloud | None, steps: Sequence[Step], seed: int, draws: Sequence[int]) -> NullDraws | None:
+    """Each cloud goes through the pipeline as the table did. None where too few rows differ for a test."""
 
     def through(space: Space) -> Floats | None:
         try:
@@ -83,13 +97,13 @@ def draw_nulls(features: Stage, steps: Sequence[Step], seed: int, draws: Sequenc
         except StudyError:
             return None
 
-    if len(space) < 6 or (points := through(space)) is None:
+    if cloud is None or (points := through(cloud.space)) is None:
         return None
     distinct = len(np.unique(first_twins(points)))
     if not (ks := [k for k in KS if 3 * k <= len(points) and k <= distinct]):
         return None
     with one_thread():
-        cloud, observed = Cloud(space), _measures(points, ks, seed)
+        observed = _measures(points, ks, seed)
 
         def measure(drawn: tuple[Floats | None, int]) -> Floats:
             """A cloud that the pipeline rejects counts against the table."""

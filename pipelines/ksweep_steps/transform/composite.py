@@ -66,8 +66,8 @@ class Composite(Step):
         shift, spread, weights = np.zeros(d), np.ones(d), np.zeros((d, len(groups)))
         for j, group in enumerate(groups):
             weights[group, j] = _entropy_weights(values[:, group]) if self.weights == "entropy" else given[group]
-            for i in group:
-                shift[i], spread[i] = shift_and_spread(values[:, i], self.normalise, space.columns[i])
+        used = sorted({i for group in groups for i in group})
+        shift[used], spread[used] = shift_and_spread(Space(space.columns, values).take(used), self.normalise)
         return {"shift": sign * (shift - mirror), "spread": sign * spread, "weights": weights}
 
     def apply(self, state: State, space: Space) -> Space:

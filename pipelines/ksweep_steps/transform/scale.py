@@ -13,27 +13,32 @@ from ksweep_steps.transform.base import Step
 Scaler = Literal["none", "standard", "standard_sample", "minmax", "mean", "robust", "maxabs"]
 
 
-def shift_and_spread(column: Floats, scaler: str, name: str) -> tuple[float, float]:
-    """What to subtract, and what to divide by. A constant column is not divided; a finding names it."""
-    low, high = column.min(), column.max()
-    if scaler == "none":
-        return 0, 1
-    if scaler == "maxabs":
-        return 0, max(high, -low) or 1
+def shift_and_spread(space: Space, scaler: str) -> tuple[Floats, Floats]:
+    """What to subtract from each column, and what to divide it by. A constant one is not divided."""
+    columns = np.ascontiguousarray(space.values.T)
+    low, high, zero = columns.min(axis=1), columns.max(axis=1), np.zeros(len(columns))
+    size = np.maximum(high, -low)
+    if scaler in ("none", "maxabs"):
+        return zero, np.where((size > 0) & (scaler == "maxabs"), size, 1)
     if scaler == "mean":
-        if (mean := column.mean()) <= 1e-12 * max(high, -low):
-            shown = "0" if mean > -1e-12 * max(high, -low) else f"{mean:.4g}"
-            raise StudyError(f"'{name}' cannot be divided by its mean, which is {shown}. Use minmax or standard.")
-        return 0, mean
-    if low == high or scaler == "minmax":
-        return low, high - low or 1
-    if scaler == "robust":
-        first, median, third = np.quantile(column, [0.25, 0.5, 0.75])
-        if first == third:
-            raise StudyError(f"'{name}' has no robust scale: half its values are {median:g}. Use standard for it.")
-        return median, third - first
-    size = 2.0 ** np.frexp(high - low)[1]  # exact, and keeps the squares within the range of floats
-    return column.mean(), (column / size).std(ddof=int(scaler == "standard_sample")) * size
+        mean = columns.mean(axis=1)
+        for i in np.flatnonzero(mean <= 1e-12 * size):
+            shown = "0" if mean[i] >= -1e-12 * size[i] else f"{mean[i]:.4g}"
+            text = f"'{space.columns[i]}' cannot be divided by its mean, which is {shown}. Use minmax or standard."
+            raise StudyError(text)
+        return zero, mean
+    if scaler == "minmax":
+        shift, spread = low, high - low
+    elif scaler == "robust":
+        first, shift, third = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
+        for i in np.flatnonzero(((spread := third - first) == 0) & (low < high)):
+            text = f"'{space.columns[i]}' has no robust scale: half its values are {shift[i]:g}. Use standard for it."
+            raise StudyError(text)
+    else:
+        unit = 2.0 ** np.frexp(high - low)[1]  # exact, and keeps the squares within the range of floats
+        shift = columns.mean(axis=1)
+        spread = (columns / unit[:, None]).std(axis=1, ddof=int(scaler == "standard_sample")) * unit
+    return np.where(low < high, shift, low), np.where(low < high, spread, 1)
 
 
 class Scale(Step):
@@ -59,8 +64,10 @@ class Scale(Step):
         return space
 
     def fit(self, space: Space, seed: int) -> State:
-        columns = (np.ascontiguousarray(column) for column in space.values.T)
-        shift, spread = np.array(list(map(shift_and_spread, columns, self._scalers(space), space.columns)), float).T
+        scalers, (shift, spread) = self._scalers(space), np.empty((2, len(space.columns)))
+        for scaler in dict.fromkeys(scalers):
+            own = [i for i, name in enumerate(scalers) if name == scaler]
+            shift[own], spread[own] = shift_and_spread(space.take(own), scaler)
         return {"shift": shift, "spread": spread}
 
     def apply(self, state: State, space: Space) -> Space:

@@ -84,7 +84,7 @@ def _stability(c: Context) -> Iterator[Block]:
         return
     found, low = (c.chosen if c.chosen in tested else tested[0])["stability"], least_stable(c.chosen)
     note = c.sentences(
-        c.t("stability_note", resamples=found["resamples"]), c.t("stability_low", low=low) if low else ""
+        c.t("stability_note", resamples=c.evidence["resamples"]), c.t("stability_low", low=low) if low else ""
     )
     if found["rows"] < c.results["dataset"]["rows_used"]:
         note = c.sentences(note, c.t("on_sample", rows=found["rows"]))
