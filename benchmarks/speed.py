@@ -155,7 +155,7 @@ def growth():
         done = ksweep({"dataset": {"path": tables.write(SCRATCH / "t.csv", rows, columns, kind)}} | more)
         row(work, done["wall"], f"{done['mb']:.0f} MB")
     header("kmeans and gmm, no clusters", "One process", "`--jobs 2`")
-    for rows in (500, 5000, 50_000):
+    for rows in (500, 20_000):
         spec = {
             "dataset": {"path": tables.write(SCRATCH / "t.csv", rows, 10, "no clusters")},
             "cluster": ["kmeans", "gmm"],
