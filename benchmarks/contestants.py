@@ -126,7 +126,7 @@ def page(folder):
     import ksweep
 
     stored, start = ksweep.load(folder).stored, time.perf_counter()
-    from ksweep.report.page import render
+    from ksweep.report.render.page import render
 
     return {"bytes": len(render(stored).encode()), "seconds": time.perf_counter() - start}
 

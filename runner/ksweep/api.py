@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ksweep import runs, source, study
-from ksweep.model import Model
-from ksweep.stored import Stored
-from ksweep.workers import Workers
+from ksweep import runs
+from ksweep.engine.workers import Workers
+from ksweep.predict.model import Model
+from ksweep.result.files import ResultFiles
+from ksweep.spec import load as study
+from ksweep.study import source
 from ksweep_steps.errors import StudyError
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ class Finding:
 
 
 @contextmanager
-def intact(*runs: Stored) -> Iterator[None]:
+def intact(*runs: ResultFiles) -> Iterator[None]:
     """A folder may have been edited or cut short; a fresh result cannot, so its faults are ours and stay visible."""
     try:
         yield
@@ -53,7 +55,7 @@ def intact(*runs: Stored) -> Iterator[None]:
 class Result:
     """A finished study. Tables are about the chosen candidate unless they say otherwise."""
 
-    def __init__(self, stored: Stored, run: runs.Run | None = None) -> None:
+    def __init__(self, stored: ResultFiles, run: runs.Run | None = None) -> None:
         self.stored, self._run = stored, run
 
     @property
@@ -81,7 +83,7 @@ class Result:
     @property
     def names(self) -> list[str]:
         """Of clusters 1, 2, ..."""
-        from ksweep.report.names import cluster_names
+        from ksweep.result.names import cluster_names
 
         return cluster_names(self.stored)
 
@@ -127,13 +129,13 @@ class Result:
     @property
     def pipeline(self) -> "Pipeline":
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
-        from ksweep.estimators import fitted_pipeline
+        from ksweep.predict.estimators import fitted_pipeline
 
         return fitted_pipeline(self._model, self.results["seed"], self.stored.candidate()["k"])
 
     def predict(self, data: "pd.DataFrame | FilePath", sheet: str | None = None) -> "pd.DataFrame":
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`."""
-        from ksweep.predict import predict
+        from ksweep.predict.new_rows import predict
 
         with intact(self.stored), np.errstate(all="ignore"):
             return predict(self._model, self.names, data, sheet)
@@ -148,7 +150,7 @@ class Result:
 
     def export(self, folder: FilePath, data: "pd.DataFrame | FilePath | None" = None) -> list[Path]:
         """Write the figures, the workbook and the Word file. `data` is the study's table, if it has moved."""
-        from ksweep.report.export import export
+        from ksweep.report.render.export import export
 
         with intact(self.stored):
             return export(self.stored, Path(folder), self._original_rows(data))
@@ -168,7 +170,7 @@ class Result:
         return f"<ksweep.Result: {self.chosen} of {len(self.results['candidates'])} candidates>"
 
     def _repr_html_(self) -> str:
-        from ksweep.report.summary import summary_html
+        from ksweep.report.render.summary import summary_html
 
         return summary_html(self.stored)
 
@@ -201,4 +203,4 @@ def run(
 
 def load(folder: FilePath) -> Result:
     """Open a result folder. Nothing in it is run as code."""
-    return Result(Stored.open(Path(folder)))
+    return Result(ResultFiles.open(Path(folder)))

@@ -8,17 +8,18 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from ksweep import folder, source
-from ksweep.cache import MISS, Cache
-from ksweep.engine import Engine
-from ksweep.graph import digest
-from ksweep.model import Model
-from ksweep.plain import encode
-from ksweep.plan import Plan
-from ksweep.stored import FORMAT, Stored
-from ksweep.study import Study
-from ksweep.versions import fingerprint, versions
-from ksweep.workers import Workers
+from ksweep.engine.cache import MISS, Cache
+from ksweep.engine.engine import Engine
+from ksweep.engine.graph import digest
+from ksweep.engine.versions import fingerprint, versions
+from ksweep.engine.workers import Workers
+from ksweep.predict.model import Model
+from ksweep.result import folder
+from ksweep.result.files import FORMAT, ResultFiles
+from ksweep.result.plain import encode
+from ksweep.spec.load import Study
+from ksweep.study import source
+from ksweep.study.plan import Plan
 from ksweep_steps import threads
 from ksweep_steps.method import memory_limit, one_thread
 
@@ -34,8 +35,8 @@ class Run:
     model: Model | None
     """Kept where the files cannot hold it."""
 
-    def stored(self) -> Stored:
-        return Stored((self.files | {"run.json": encode(self.record)}).get)
+    def stored(self) -> ResultFiles:
+        return ResultFiles((self.files | {"run.json": encode(self.record)}).get)
 
     def folder_under(self, root: Path) -> Path:
         """root/<spec name>, unless that holds the results of another spec of the same name."""
@@ -64,8 +65,8 @@ def _relative(file: Path, start: Path) -> str:
 
 
 def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
-    from ksweep import details, results, row_files
-    from ksweep.conclude import conclude
+    from ksweep.study import details, results, row_files
+    from ksweep.study.conclude import conclude
 
     with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
         found = conclude(plan, engine)
@@ -82,7 +83,7 @@ def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
 
 def _report(run: Run, cache: Cache, key: str) -> bytes:
     if (page := cache.load(key)) is MISS:
-        from ksweep.report.page import render
+        from ksweep.report.render.page import render
 
         log.info("write the report")
         page = render(run.stored()).encode(errors="replace")

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import ksweep
-from ksweep import draft
+from ksweep.spec import draft
 from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, NO_EVIDENCE, blobs, command, write_study
 

@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from ksweep.draft import draft_spec, inspect_file
+from ksweep.spec.draft import draft_spec, inspect_file
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.prepare import prepare
 from ksweep_steps.table.read import read_table

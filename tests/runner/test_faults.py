@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import ksweep
-from ksweep import StudyError, folder
+from ksweep import StudyError
+from ksweep.result import folder
 from studies import blobs, command, files, frame, run, write_study
 
 
@@ -58,7 +59,7 @@ def test_a_full_disk_or_ctrl_c_leaves_the_previous_outputs(tmp_path, monkeypatch
 
 
 def test_an_interrupted_run_resumes(monkeypatch):
-    from ksweep_steps.evaluate import borders
+    from ksweep_steps.scores import borders
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "Graph", lambda *args: (_ for _ in ()).throw(KeyboardInterrupt()))

@@ -5,7 +5,9 @@ import pytest
 import yaml
 
 import ksweep
-from ksweep import StudyError, reference, study
+from ksweep import StudyError
+from ksweep.spec import load as study
+from ksweep.spec import reference
 from studies import CONFIGS, ROOT, blobs, command, run, write_study
 
 

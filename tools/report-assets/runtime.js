@@ -7,4 +7,4 @@ for (const name of packages) {
   for (const need of needs) if (/^(vega|d3|topojson|delaunator|robust|internmap)/.test(need)) packages.add(need);
 }
 const builds = ["vega", "vega-lite"].map((name) => text(`${name}/build/${name}.min.js`).replace(/\/\/# sourceMappingURL.*/, ""));
-write("vega.js", `/*\n${licences([...packages].sort()).replaceAll("*/", "* /")}*/\n${builds.join("\n")}`);
+write("report/render/vendor/vega.js", `/*\n${licences([...packages].sort()).replaceAll("*/", "* /")}*/\n${builds.join("\n")}`);

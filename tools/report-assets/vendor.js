@@ -1,10 +1,10 @@
-// Reading the installed packages, and writing into the report's vendor folder.
+// Reading the installed packages, and writing into the package.
 import fs from "node:fs";
 
 const here = (path) => new URL(path, import.meta.url);
 export const text = (path) => fs.readFileSync(here(`node_modules/${path}`), "utf8");
 export const json = (path) => JSON.parse(text(path));
-export const write = (name, content) => fs.writeFileSync(here(`../../runner/ksweep/report/vendor/${name}`), content);
+export const write = (name, content) => fs.writeFileSync(here(`../../runner/ksweep/${name}`), content);
 
 // Packages that share a licence are listed above one copy of it, each with its own copyright lines.
 export function licences(packages) {

@@ -58,9 +58,9 @@ countries.forEach((country, i) => {
   shapes.get(code ?? own).rings.push(...outline(country, coarse[i]).map((ring) => ring.flat()));
 });
 
-write("world.json", `${JSON.stringify({ ambiguous, shapes: [...shapes.values()] })}\n`);
+write("result/vendor/world.json", `${JSON.stringify({ ambiguous, shapes: [...shapes.values()] })}\n`);
 write(
-  "world.LICENSE.txt",
+  "result/vendor/world.LICENSE.txt",
   `The outlines are Natural Earth's (public domain), by way of world-atlas. The names come from Unicode CLDR and
 i18n-iso-countries, with model-made aliases (tools/report-assets/aliases.json).
 

@@ -11,7 +11,7 @@ from ksweep.texts import tell
 from ksweep_steps.names import listing
 
 if TYPE_CHECKING:
-    from ksweep.stored import Stored
+    from ksweep.result.files import ResultFiles
 
 _MOST_LISTED = 12
 
@@ -66,7 +66,7 @@ def _figure(value: float | None, digits: int = 4) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
-def _row(stored: "Stored", name: str) -> list[str]:
+def _row(stored: "ResultFiles", name: str) -> list[str]:
     item, best = stored.candidate(name), stored.results["verdict"]["best"]
     jaccards = [value for value in (item["stability"] or {}).get("jaccard", []) if value is not None]
     sizes = ", ".join(map(str, item["sizes"][:6])) + (", ..." if item["k"] > 6 else "")
@@ -82,7 +82,7 @@ def _row(stored: "Stored", name: str) -> list[str]:
     ]
 
 
-def summary(stored: "Stored") -> None:
+def summary(stored: "ResultFiles") -> None:
     results, dataset = stored.results, stored.results["dataset"]
     say(f"\n{stored.run['title']}")
     counts = f"{dataset['rows_used']:,} of {dataset['rows']:,} rows, {len(dataset['features'])} features"
@@ -120,15 +120,15 @@ def summary(stored: "Stored") -> None:
     say()
 
 
-def steps(stored: "Stored") -> None:
+def steps(stored: "ResultFiles") -> None:
     counts = stored.run["steps"]
     say(
         f"Computed {counts['computed']} steps and reused {counts['cached']}, in {stored.run['timings']['total']:.2f} s."
     )
 
 
-def changes(before: "Stored", after: "Stored") -> None:
-    from ksweep.compare import movement
+def changes(before: "ResultFiles", after: "ResultFiles") -> None:
+    from ksweep.result.compare import movement
 
     say(f"Recomputed: {listing(after.run['computed']) or 'nothing'}.")
     old, new = (stored.results["verdict"]["best"] for stored in (before, after))

@@ -20,7 +20,7 @@ HeaderRow = Annotated[int | None, Option(help="The line with the column names; 0
 def _read(work: Any, file: Path, **settings: Any) -> Any:
     from pydantic import ValidationError
 
-    from ksweep.study import problems_of
+    from ksweep.spec.load import problems_of
     from ksweep_steps.table.spec import Reading
 
     try:
@@ -43,7 +43,7 @@ def inspect(
     header_row: HeaderRow = None,
 ) -> None:
     """Show how a file is read, and what each column would be used for."""
-    from ksweep.draft import inspect_file
+    from ksweep.spec.draft import inspect_file
 
     found = _read(
         inspect_file, file, sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row
@@ -67,7 +67,7 @@ def init(
     header_row: HeaderRow = None,
 ) -> None:
     """Print a commented spec for a file: ksweep init FILE > study.yaml"""
-    from ksweep.draft import draft_spec
+    from ksweep.spec.draft import draft_spec
 
     print(
         _read(
@@ -87,8 +87,8 @@ def examples(
     target: Annotated[Path, Argument(metavar="[DIR]", help="Where to put them.")] = Path("ksweep-examples"),
 ) -> None:
     """Copy the example studies and their data to a folder."""
-    from ksweep import folder
-    from ksweep.bundled import CONFIGS
+    from ksweep.result import folder
+    from ksweep.spec.bundled import CONFIGS
 
     for file in sorted(file for pattern in ("*.yaml", "*.json", "data/*.*") for file in CONFIGS.glob(pattern)):
         folder.write_new(target / file.relative_to(CONFIGS), file.read_bytes())
@@ -100,7 +100,7 @@ def methods(
     markdown: Annotated[bool, Option("--markdown", help="Print the whole reference page.")] = False,
 ) -> None:
     """List the pipeline steps and the algorithms."""
-    from ksweep import reference
+    from ksweep.spec import reference
     from ksweep_steps.method import on_offer
     from ksweep_steps.names import suggest
 
@@ -119,14 +119,14 @@ def methods(
 
 def schema() -> None:
     """Print the JSON Schema of a spec, which gives editors completion."""
-    from ksweep import reference
+    from ksweep.spec import reference
 
     print(reference.schema(), end="")
 
 
 def cache(clear: Annotated[bool, Option("--clear", help="Remove every cached step.")] = False) -> None:
     """Show where the cache is and how large it is, or clear it."""
-    from ksweep.cache import Cache
+    from ksweep.engine.cache import Cache
 
     store = Cache()
     if clear:

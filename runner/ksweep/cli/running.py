@@ -15,8 +15,8 @@ from ksweep.cli import console
 from ksweep_steps.errors import StudyError
 
 if TYPE_CHECKING:
-    from ksweep.plan import Plan
-    from ksweep.stored import Stored
+    from ksweep.result.files import ResultFiles
+    from ksweep.study.plan import Plan
 
 Spec = Annotated[Path, Argument(help="A YAML spec.", show_default=False)]
 Data = Annotated[Path | None, Option(help="Use this file in place of the spec's table.", metavar="FILE")]
@@ -29,12 +29,13 @@ def _expanded(specs: list[Path]) -> list[Path]:
     return list(dict.fromkeys(path for spec, found in zip(specs, matches, strict=True) for path in found or [spec]))
 
 
-def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last: dict[Path, "Stored"]) -> int:
+def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last: dict[Path, "ResultFiles"]) -> int:
     """The exit code. `last` holds each spec's previous result, and is brought up to date."""
-    from ksweep import api, folder
+    from ksweep import api
+    from ksweep.result import folder
 
     root, code = out or Path("outputs"), 0
-    entries: list[tuple[str, str | None, Stored | str]] = []
+    entries: list[tuple[str, str | None, ResultFiles | str]] = []
     for spec in specs:
         try:
             with console.progress():
@@ -56,7 +57,7 @@ def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last:
         last[spec], code = result.stored, max(code, int(not result.reproduced))
         entries.append((spec.name, f"{path.name}/{page.name}", result.stored))
     if len(specs) > 1:
-        from ksweep.report.overview import render_index
+        from ksweep.report.render.overview import render_index
 
         folder.write_page(root / "index.html", render_index(entries))
         console.say(f"\nAll studies: {root / 'index.html'}")
@@ -64,7 +65,7 @@ def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last:
 
 
 def _inputs(specs: list[Path], data: Path | None) -> Iterator[Path]:
-    from ksweep import study
+    from ksweep.spec import load as study
 
     yield from [*specs, *([data] if data else [])]
     for spec in specs:
@@ -91,10 +92,10 @@ def run(
         _expanded(specs),
         {"data": data, "sheet": sheet, "report": report, "jobs": jobs, "scheduler": scheduler},
     )
-    last: dict[Path, Stored] = {}
+    last: dict[Path, ResultFiles] = {}
     if not watch:
         raise typer.Exit(_run_all(specs, out, options, last))
-    from ksweep.watch import saves
+    from ksweep.cli.watch import saves
 
     with suppress(KeyboardInterrupt):
         for _ in saves(lambda: _inputs(specs, data), lambda: console.say("Watching for changes. Ctrl-C stops.")):
@@ -102,12 +103,13 @@ def run(
 
 
 def _checked(spec: Path, data: Path | None) -> tuple["Plan", Any, Any]:
-    from ksweep import source, study
-    from ksweep.cache import Cache
-    from ksweep.check import check
-    from ksweep.engine import Engine
-    from ksweep.plan import Plan
-    from ksweep.workers import Workers
+    from ksweep.engine.cache import Cache
+    from ksweep.engine.engine import Engine
+    from ksweep.engine.workers import Workers
+    from ksweep.spec import load as study
+    from ksweep.study import source
+    from ksweep.study.check import check
+    from ksweep.study.plan import Plan
 
     loaded, engine = study.from_file(spec), Engine(Cache(), Workers())
     with loaded.locating():

@@ -20,7 +20,9 @@ def predict(
     sheet: Sheet = None,
 ) -> None:
     """Assign new rows to a study's chosen clusters."""
-    from ksweep import api, folder, sheets
+    from ksweep import api
+    from ksweep.result import folder
+    from ksweep.result import rows as sheets
 
     if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
         raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
@@ -39,9 +41,10 @@ def compare(
     out: Annotated[Path, Option(help="The page to write.", metavar="FILE")] = Path("outputs", "compare.html"),
 ) -> None:
     """Write one page on how finished runs differ."""
-    from ksweep import api, folder
-    from ksweep import compare as comparing
-    from ksweep.report.overview import render_comparison
+    from ksweep import api
+    from ksweep.report.render.overview import render_comparison
+    from ksweep.result import compare as comparing
+    from ksweep.result import folder
 
     if not 2 <= len(results) <= 20:
         raise StudyError(f"compare takes from 2 to 20 result folders, not {len(results)}.")

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from ksweep.report import colours
 from ksweep.report.blocks import Candidate, Cell, Shared, number
-from ksweep.report.names import cluster_names
-from ksweep.stored import Stored
+from ksweep.result.files import ResultFiles
+from ksweep.result.names import cluster_names
 from ksweep.texts import catalogue, tell
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ _SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9f
 
 
 class Context:
-    def __init__(self, stored: Stored, language: str | None = None) -> None:
+    def __init__(self, stored: ResultFiles, language: str | None = None) -> None:
         self.stored, self.results, self.details = stored, stored.results, stored.details
         self.language = language or stored.options.language
         self.candidates: dict[str, Candidate] = {item["name"]: item for item in self.results["candidates"]}

@@ -7,7 +7,7 @@ import pytest
 import ksweep
 from ksweep.report import outline
 from ksweep.report.context import Context
-from ksweep.stored import Stored
+from ksweep.result.files import ResultFiles
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
@@ -23,7 +23,7 @@ def run(tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("KSWEEP_CACHE", str(root / "cache"))
             ksweep.run(spec, data=data, out=root / "out")
-        return Stored.open(root / "out")
+        return ResultFiles.open(root / "out")
 
     return perform
 

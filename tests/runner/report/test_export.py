@@ -5,11 +5,11 @@ import docx
 import openpyxl
 import pytest
 
-from ksweep.report import export as exporting
-from ksweep.report import images, workbook
 from ksweep.report.blocks import Figure, Table
 from ksweep.report.context import Context
-from ksweep.report.export import export
+from ksweep.report.render import export as exporting
+from ksweep.report.render import images, workbook
+from ksweep.report.render.export import export
 from ksweep_steps.errors import StudyError
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ksweep.report import maps
+from ksweep.result import maps
 from ksweep_steps.errors import StudyError
 
 

@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 from scipy.cluster import hierarchy
 
-from ksweep.compare import compare
-from ksweep.report.overview import render_comparison, render_index
-from ksweep.report.page import render
-from ksweep.report.summary import summary_html
+from ksweep.report.render.overview import render_comparison, render_index
+from ksweep.report.render.page import render
+from ksweep.report.render.summary import summary_html
+from ksweep.result.compare import compare
 
 
 def test_the_term_paper_has_all_its_figures(countries, blocks_of):
@@ -80,9 +80,9 @@ def test_categories_classes_and_rows_left_out_are_shown(run, blocks_of):
 def test_the_page_is_the_same_each_time_and_needs_no_heavy_library(poverty):
     script = """
 import pathlib, sys
-from ksweep.report.page import render
-from ksweep.stored import Stored
-stored = Stored.open(pathlib.Path(sys.argv[1]))
+from ksweep.report.render.page import render
+from ksweep.result.files import ResultFiles
+stored = ResultFiles.open(pathlib.Path(sys.argv[1]))
 assert render(stored).encode() == stored.file("report.html")
 print(sorted({"pandas", "numba", "sklearn", "vl_convert"} & set(sys.modules)))
 """

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from ksweep import texts
-from ksweep.report.names import cluster_names
+from ksweep.result.names import cluster_names
 
 
 def blanks(text):

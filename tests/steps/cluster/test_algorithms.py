@@ -8,7 +8,8 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, silhouette_samples, silhouette_score
 from sklearn.mixture import GaussianMixture
 
-from ksweep import StudyError, sheets
+from ksweep import StudyError
+from ksweep.result import rows as sheets
 from ksweep_steps import distance
 from ksweep_steps.cluster.fuzzy import Fuzzy
 from ksweep_steps.space import Space

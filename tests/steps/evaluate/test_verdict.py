@@ -9,7 +9,8 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import ksweep
-from ksweep_steps.evaluate import agreement, scores
+from ksweep_steps.scores import agreement
+from ksweep_steps.scores import scoring as scores
 from studies import CONFIGS, RAW, blobs, codes, frame, run, same_partition, step
 
 TESTED = {"resamples": 0, "null_draws": 39}

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 from sklearn import decomposition, preprocessing
 
-from ksweep import StudyError, sheets
+from ksweep import StudyError
+from ksweep.result import rows as sheets
 from studies import R, blobs, codes, frame, run, step, table, transformed
 
 ARRESTS = table("usarrests").astype(float)

@@ -21,7 +21,7 @@ from ksweep.report.blocks import (
     percent,
 )
 from ksweep.report.context import Context
-from ksweep.report.names import ruled_by
+from ksweep.result.names import ruled_by
 
 _MOST_BOXED, _MOST_MAPPED, _MOST_LISTED_COLUMNS, _MOST_NAMED_ROWS = 12, 60, 40, 500
 _FIVE = ("whisker_low", "q1", "median", "q3", "whisker_high")

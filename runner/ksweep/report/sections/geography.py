@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ksweep.report import charts, colours, maps
+from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Candidate, Figure, Shared, Table, Varying, number
 from ksweep.report.context import Context
+from ksweep.result import maps
 
 _SMALL = 110
 """A shape of less area, on the grid, also gets a dot."""

@@ -1,0 +1,1 @@
+"""Profiles and views of clusters, for the report to show."""

@@ -1,1 +1,0 @@
-"""Scores, evidence, findings and the verdict."""

@@ -1,0 +1,1 @@
+"""Simulations that say how far a result can be trusted."""

@@ -1,0 +1,1 @@
+"""What a careful reviewer would point out, one finding a function."""

@@ -1,0 +1,1 @@
+"""The scores of candidates, one family a file."""

@@ -1,0 +1,1 @@
+"""The rule that recommends a candidate, and its reasons."""

@@ -1,0 +1,82 @@
+"""Computes nodes: from memory, else from the cache, else from their parents."""
+
+import graphlib
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from time import perf_counter
+from typing import Any
+
+from ksweep.engine.cache import MISS, Cache
+from ksweep.engine.graph import Node
+from ksweep.engine.workers import Task, Workers
+
+log = logging.getLogger("ksweep")
+
+
+class Engine:
+    def __init__(self, cache: Cache, workers: Workers) -> None:
+        self.cache, self.workers = cache, workers
+        self.values: dict[str, Any] = {}
+        self.computed: dict[str, str] = {}
+        """The label of each step computed, by key."""
+        self.asked: set[str] = set()
+        self.seconds: defaultdict[str, float] = defaultdict(float)
+
+    def __getitem__(self, node: Node) -> Any:
+        if node.key not in self.values:
+            self.run([node])
+        return self.values[node.key]
+
+    def run(self, wanted: Iterable[Node]) -> None:
+        missing: dict[str, Node] = {}
+        for node in wanted:
+            self._recall(node, missing)
+        order = graphlib.TopologicalSorter(
+            {key: [p.key for p in node.parents if p.key in missing] for key, node in missing.items()}
+        )
+        order.prepare()
+        while ready := [missing[key] for key in order.get_ready()]:
+            batches: dict[str, list[Node]] = {}
+            for node in ready:
+                batches.setdefault(node.batch, []).append(node)
+            self._compute(list(batches.values()))
+            order.done(*(node.key for node in ready))
+
+    def _recall(self, node: Node, missing: dict[str, Node]) -> None:
+        if node.key in self.values or node.key in missing:
+            return
+        if node.stored:
+            self.asked.add(node.key)
+        if node.stored and (value := self.cache.load(node.key)) is not MISS:
+            self.values[node.key] = value
+            return
+        missing[node.key] = node
+        for parent in node.parents:
+            self._recall(parent, missing)
+
+    def _task(self, nodes: list[Node]) -> Task:
+        def value(argument: Any) -> Any:
+            return self.values[argument.key] if isinstance(argument, Node) else argument
+
+        first = nodes[0]
+        items = [] if first.item is None else [[value(node.item) for node in nodes]]
+        return Task(first.work, [*map(value, first.inputs), *items], first.where, first.remote)
+
+    def _compute(self, batches: list[list[Node]]) -> None:
+        if self.workers.parallel:
+            batches = [part for nodes in batches for part in self.workers.divide(nodes)]
+        results = self.workers.run([self._task(nodes) for nodes in batches])
+        for nodes in batches:
+            if nodes[0].stored:
+                log.info("%s", nodes[0].label)
+            start, result = perf_counter(), next(results)
+            for node, value in zip(nodes, [result] if nodes[0].item is None else result, strict=True):
+                self.values[node.key] = value
+                if node.stored:
+                    self.computed[node.key] = node.label
+                    if node.reusable:
+                        self.cache.save(node.key, value)
+            if nodes[0].stored:
+                self.seconds[nodes[0].label] += perf_counter() - start
+        next(results, None)  # lets joblib finish in good order

@@ -1,0 +1,114 @@
+"""Where tasks run: in this process, in local processes, or on a Dask cluster. The results are the same."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ksweep.engine.graph import Node
+from ksweep.engine.versions import fingerprint
+from ksweep_steps import threads
+from ksweep_steps.errors import Location, StudyError
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    work: Callable[..., Any]
+    arguments: list[Any]
+    where: Location
+    remote: bool
+
+
+def _perform(work: Callable[..., Any], where: Location, thread_count: int | None, *arguments: Any) -> Any:
+    try:
+        with threads.limited(thread_count):
+            return work(*arguments)
+    except StudyError as error:
+        raise error.under(*where) from None
+
+
+def _held(value: Any) -> Any:
+    return value
+
+
+class Workers(ExitStack):
+    """By default every task runs here, and the kernels use all cores. Workers start only when a task needs them."""
+
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        super().__init__()
+        if jobs is not None and not 1 <= jobs <= 256:
+            raise StudyError(f"jobs runs from 1 to 256, not {jobs}.")
+        self.jobs, self.scheduler = jobs, scheduler
+        self.parallel = bool(scheduler) or (jobs or 1) > 1
+        self._client: Any = None
+        self._sent: dict[int, tuple[Any, Any]] = {}
+
+    def divide(self, nodes: list[Node]) -> list[list[Node]]:
+        """One task for each k, so that a single sweep can occupy several workers."""
+        return [[node] for node in nodes] if nodes[0].remote and isinstance(nodes[0].item, int) else [nodes]
+
+    def run(self, tasks: list[Task]) -> Iterator[Any]:
+        """The results in order, each as soon as it is there."""
+        away = [task for task in tasks if task.remote and self.parallel]
+        results = self._send(away) if away else iter(())
+        for task in tasks:
+            if task.remote and self.parallel:
+                yield next(results)
+            else:
+                yield _perform(task.work, task.where, 1 if self.jobs == 1 else None, *task.arguments)
+        next(results, None)
+
+    def _send(self, tasks: list[Task]) -> Iterator[Any]:
+        import joblib
+
+        if self.scheduler and not self._client:
+            self._connect()
+        calls = (joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks)
+        try:
+            if self.scheduler:
+                with warnings.catch_warnings(), joblib.parallel_config("dask", client=self._client):
+                    warnings.filterwarnings("ignore", "Sending large graph")
+                    found = joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(list(calls))
+                yield from found
+            else:
+                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(calls)
+        except (StudyError, MemoryError):
+            raise
+        except Exception as error:
+            text = (
+                f"The workers failed ({type(error).__name__}: {error}). Finished steps are kept; run again to resume."
+            )
+            raise StudyError(text) from error
+
+    def _connect(self) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise StudyError('--scheduler needs Dask. In the ksweep folder, run: pip install ".[dask]"') from None
+        try:
+            self._client = self.enter_context(Client(self.scheduler, timeout=10, set_as_default=False))
+            self._client.wait_for_workers(1, timeout=30)
+            theirs = self._client.run(fingerprint, "ksweep_steps")
+        except Exception as error:
+            raise StudyError(
+                f"No Dask scheduler with workers that have ksweep answers at {self.scheduler}: {error}"
+            ) from error
+        if set(theirs.values()) != {fingerprint("ksweep_steps")}:
+            raise StudyError(
+                "The Dask workers have other versions of ksweep or its libraries, so results could differ."
+            )
+
+    def _once(self, argument: Any) -> Any:
+        """A space or a tree goes to each Dask worker once, however many tasks read it."""
+        from ksweep_steps.evidence.null_model import Cloud
+        from ksweep_steps.fitting import Clustering, Shared, Stage
+
+        if not self._client or not isinstance(argument, Stage | Shared | Clustering | Cloud | np.ndarray):
+            return argument
+        if id(argument) not in self._sent:
+            # As a task, which the scheduler keeps: scattered data would be lost with the worker that held it.
+            self._sent[id(argument)] = argument, self._client.submit(_held, argument, pure=False)
+        return self._sent[id(argument)][1]

@@ -1,0 +1,1 @@
+"""The chosen candidate, applied to new rows."""

@@ -1,0 +1,118 @@
+"""What a spec may say."""
+
+import re
+from decimal import Decimal
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+
+from ksweep.spec import entries
+from ksweep.spec.report_options import ReportOptions
+from ksweep.spec.yaml_text import FULL_WIDTH
+from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.options import Options
+from ksweep_steps.table.spec import DatasetSpec
+from ksweep_steps.transform.base import Step
+
+MOST_K = 200
+AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "spectral", "hdbscan"]
+
+
+def _ks(written: Any) -> list[int]:
+    ks: list[int] = []
+    for item in written if isinstance(written, list | tuple | range) else [written]:
+        if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))):
+            numbers = re.findall(r"[0-9]+", str(item))
+            if re.search("[,，、]", str(item)):
+                hint = f"{FULL_WIDTH if '，' in str(item) else ''} Did you mean [{', '.join(numbers)}]?".strip()
+            elif len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", str(item)):
+                hint = f"Did you mean {numbers[0]}..{numbers[1]}?"
+            else:
+                hint = "Write 3, 2..10 or [2, 3, 5]."
+            raise ValueError(f"'{item}' is not a whole number or a range. {hint}")
+        low, high = int(match[1]), int(match[2] or match[1])
+        if not 1 <= low <= high <= MOST_K:
+            raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
+        ks.extend(range(low, high + 1))
+    if not ks:
+        raise ValueError("Give at least one k.")
+    return list(dict.fromkeys(ks))
+
+
+def _several(written: Any) -> Any:
+    return [] if written is None else written if isinstance(written, list | tuple) else [written]
+
+
+_K_SCHEMA = {"type": ["integer", "string"], "pattern": r"^\s*\d+\s*(\.\.\s*\d+\s*)?$"}
+Ks = Annotated[
+    list[int], PlainValidator(_ks), WithJsonSchema({"anyOf": [_K_SCHEMA, {"type": "array", "items": _K_SCHEMA}]})
+]
+StepEntry = Annotated[Any, PlainValidator(partial(entries.parse, Step)), WithJsonSchema({"title": "step"})]
+AlgorithmEntry = Annotated[
+    Any, PlainValidator(partial(entries.parse, Algorithm)), WithJsonSchema({"title": "algorithm"})
+]
+
+
+class Selection(Options):
+    pipeline: str | None = Field(None, description="A pipeline's name.")
+    algorithm: str | None = Field(None, description="An algorithm, as `kmeans`, `ward.D` or `hierarchical(ward.D)`.")
+
+
+class Choose(Selection):
+    k: int | None = Field(None, ge=1, description="The number of clusters.")
+
+
+class Expectation(Selection):
+    figure: str = Field(
+        description="A score such as silhouette or r2, or sizes; or kmo, bartlett_chi2, variance_kept, components or "
+        "eigenvalues of a pipeline."
+    )
+    k: Ks | None = Field(None, description="The k of the candidate. With several, `value` has one entry for each.")
+    value: Annotated[list[Decimal], BeforeValidator(_several, json_schema_input_type=float | list[float])] = Field(
+        min_length=1, description="The published figure or figures."
+    )
+    tolerance: float | None = Field(None, ge=0, description="Default: half a unit of the last digit as written.")
+
+
+class Evidence(Options):
+    resamples: int = Field(100, ge=0, le=10_000, description="Bootstrap resamples for stability. 0 turns it off.")
+    null_draws: int = Field(
+        99, ge=0, le=10_000, description="Clouds for the structure test and the gap statistic. 0 turns them off."
+    )
+
+    @model_validator(mode="after")
+    def _enough_draws(self) -> Self:
+        if 0 < self.null_draws < 19:
+            raise ValueError("With fewer than 19 null_draws, no test could reach 5%. Give 19 or more, or 0.")
+        return self
+
+
+class Spec(Options):
+    """A clustering study."""
+
+    title: str | None = Field(None, description="The report's heading. Default: the spec's file name.")
+    dataset: DatasetSpec = Field(DatasetSpec(), description="The table.")
+    pipelines: dict[str, Annotated[list[StepEntry], BeforeValidator(_several), Field(max_length=50)]] = Field(
+        {"standardised": [{"scale": "standard"}]},
+        validate_default=True,
+        min_length=1,
+        description="Each pipeline's name and its steps, in order. `[]` clusters the raw columns.",
+    )
+    cluster: Annotated[list[AlgorithmEntry], BeforeValidator(_several)] = Field(
+        ["kmeans"],
+        validate_default=True,
+        min_length=1,
+        description="The algorithms. `auto` tries k-means, mixtures, three trees, spectral clustering and HDBSCAN.",
+    )
+    k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")
+    choose: Choose = Field(Choose(), description="Overrides the recommendation. The report shows both.")
+    seed: int = Field(0, ge=0, lt=2**63, description="Every random choice follows from it.")
+    evidence: Evidence = Field(Evidence(), description="How much simulation backs the verdict.")
+    scores: Annotated[list[Literal["c_index"]], BeforeValidator(_several)] = Field(
+        [], description="Costly scores to compute on a large table too."
+    )
+    expect: Annotated[list[Expectation], BeforeValidator(_several)] = Field(
+        [], description="Published figures to reproduce. A miss makes the command exit 1."
+    )
+    report: ReportOptions = Field(ReportOptions(), description="How the report reads. Editing it refits nothing.")

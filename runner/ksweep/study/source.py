@@ -1,0 +1,118 @@
+"""Where a study's table comes from, and the hash that stands for it in every key."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ksweep.engine.cache import Cache
+from ksweep.result.files import ResultFiles
+from ksweep.spec.load import Study
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.table.spec import DatasetSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    sha256: str
+    file: Path | None = None
+    frame: Any = None
+    url: str | None = None
+
+    @property
+    def key(self) -> str:
+        """The file's ending decides how its bytes are read."""
+        return self.sha256 + Path(self.name).suffix.lower()
+
+    def table(self, spec: DatasetSpec) -> Any:
+        from ksweep_steps.table import read
+
+        if self.frame is not None:
+            return read.table_from_frame(self.frame, spec)
+        if self.url:
+            from ksweep_steps.table.fetch import fetch
+
+            return read.read_table(fetch(self.url, self.sha256, Cache().downloads), spec)
+        if not self.file:
+            return read.builtin_table(self.name)
+        table = read.read_table(self.file, spec)
+        if of_file(self.file).sha256 != self.sha256:
+            raise StudyError(f"{self.file} changed while it was being read. Run again.")
+        return table
+
+
+def of_file(file: Path) -> Source:
+    try:
+        if file.exists() and not file.is_file():
+            raise StudyError(Problem(f"{file} is not a file.", ("dataset", "path")))
+        with file.open("rb") as stream:
+            return Source(file.name, hashlib.file_digest(stream, "sha256").hexdigest(), file)
+    except (OSError, ValueError) as error:
+        hint = " A path in a spec is relative to the spec." if isinstance(error, FileNotFoundError) else ""
+        text = f"The data file {file} cannot be read: {getattr(error, 'strerror', error)}.{hint}"
+        raise StudyError(Problem(text, ("dataset", "path"))) from None
+
+
+def _of_frame(frame: Any) -> Source:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise StudyError(f"`data` must be a pandas DataFrame or a path, not {type(frame).__name__}.")
+    digest = hashlib.sha256(repr((list(frame.columns), frame.index.names, list(map(str, frame.dtypes)))).encode())
+    for _, column in [("", frame.index.to_flat_index().to_series()), *frame.items()]:
+        cells = column.map(repr) if column.dtype == object else column  # pandas would hash 1 and "1" alike
+        digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
+    return Source("DataFrame", digest.hexdigest(), frame=frame)
+
+
+def _given(data: Any) -> Source:
+    return of_file(Path(data)) if isinstance(data, str | os.PathLike) else _of_frame(data)
+
+
+def _builtin(name: str) -> Source:
+    return Source(name, hashlib.sha256(name.encode()).hexdigest())
+
+
+def find(study: Study, data: Any = None) -> Source:
+    """`data`, a path or a DataFrame, takes the place of the table that the spec names."""
+    spec = study.spec.dataset
+    if data is not None:
+        return _given(data)
+    if spec.path:
+        return of_file(study.path(spec.path))
+    if spec.url:
+        return Source(spec.url.partition("?")[0].rpartition("/")[2], str(spec.sha256), url=spec.url)
+    if spec.builtin:
+        return _builtin(spec.builtin)
+    raise StudyError(Problem("The spec names no table. Give `dataset.path`, or pass --data FILE.", ("dataset",)))
+
+
+def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
+    from ksweep_steps.table.prepare import prepare
+
+    try:
+        table = source.table(spec)
+    except StudyError as error:
+        raise StudyError(*(Problem(f"{source.name}: {p.text}", p.where) for p in error.problems)) from None
+    return prepare(table, spec, also)
+
+
+def find_again(stored: ResultFiles, spec: DatasetSpec, data: Any = None) -> Source | None:
+    """The table of a finished run, if it is at hand unchanged. A stored folder never causes a download."""
+    name, sha256 = stored.run["data"]["name"], stored.run["data"]["sha256"]
+    if data is not None:
+        if (found := _given(data)).sha256 != sha256:
+            raise StudyError(f"{found.name} is not the table that this study was run on: its hash differs.")
+        return found
+    if (builtin := _builtin(spec.builtin or "")).sha256 == sha256:
+        return builtin
+    recorded = [stored.path / stored.run["data_file"]] if stored.path and stored.run.get("data_file") else []
+    for file in [*recorded, *(f for f in Cache().downloads.rglob("*") if Path(name).suffix == f.suffix)]:
+        with suppress(StudyError):
+            if (found := of_file(file)).sha256 == sha256:
+                return found
+    return None
