@@ -9,6 +9,7 @@ import numpy as np
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import StudyError, TooLargeError
+from ksweep_steps.facts import StepFacts
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import State
 from ksweep_steps.names import listing
@@ -26,7 +27,7 @@ class Stage:
 
     space: Space
     state: State = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: StepFacts = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,7 @@ class Result:
     @property
     def results(self) -> dict[str, Any]:
         """All of results.json."""
-        return self.stored.results
+        return self.stored.old_results
 
     @property
     def chosen(self) -> str:
@@ -117,7 +117,10 @@ class Result:
         """A row for each cluster: its name, its size and its means in original units."""
         import pandas as pd
 
-        sizes, numeric = self.stored.candidate()["sizes"], self.stored.details["candidates"][self.chosen]["numeric"]
+        sizes, numeric = (
+            self.stored.old_candidate()["sizes"],
+            self.stored.old_details["candidates"][self.chosen]["numeric"],
+        )
         means = pd.DataFrame({name: column["mean"] for name, column in numeric.items()}, dtype=float)
         frame = pd.concat([pd.DataFrame({"name": self.names, "size": sizes}), means], axis=1)
         return frame.set_axis(pd.RangeIndex(1, len(sizes) + 1, name="cluster"))
@@ -131,7 +134,7 @@ class Result:
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
         from ksweep.predict.estimators import fitted_pipeline
 
-        return fitted_pipeline(self._model, self.results["seed"], self.stored.candidate()["k"])
+        return fitted_pipeline(self._model, self.results["seed"], self.stored.old_candidate()["k"])
 
     def predict(self, data: "pd.DataFrame | FilePath", sheet: str | None = None) -> "pd.DataFrame":
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`."""
@@ -160,7 +163,7 @@ class Result:
         from ksweep_steps.table.prepare import rows_of
         from ksweep_steps.table.spec import DatasetSpec
 
-        spec = DatasetSpec.model_validate(self.stored.run["dataset"])
+        spec = DatasetSpec.model_validate(self.stored.old_run["dataset"])
         found = self._run.plan.source if self._run and data is None else source.find_again(self.stored, spec, data)
         if not found:
             log.warning("The study's data file was not found unchanged. Pass it with --data for all of its columns.")

@@ -15,8 +15,9 @@ from ksweep.engine.versions import fingerprint, versions
 from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
 from ksweep.result import folder
-from ksweep.result.files import FORMAT, ResultFiles
+from ksweep.result.files import ResultFiles
 from ksweep.result.plain import encode
+from ksweep.result.schema import FORMAT
 from ksweep.spec.load import Study
 from ksweep.study import source
 from ksweep.study.plan import Plan

@@ -71,9 +71,9 @@ def test_scikit_learn_objects_join_a_study():
     result, space = run(data, **spec), PCA(2).fit_transform(StandardScaler().fit_transform(data))
     assert same_partition(result.labels.iloc[:, 0], AgglomerativeClustering(3).fit_predict(space))
     again = run(data, **spec)
-    assert again.stored.run["steps"]["computed"] == 0
+    assert again.stored.old_run["steps"]["computed"] == 0
     assert again.predict(data).cluster.tolist() == result.labels[result.chosen].tolist()
-    assert "p: PCA" in run(data, **spec | {"pipelines": {"p": [StandardScaler(), PCA(1)]}}).stored.run["computed"]
+    assert "p: PCA" in run(data, **spec | {"pipelines": {"p": [StandardScaler(), PCA(1)]}}).stored.old_run["computed"]
 
 
 FACTOR = 1

@@ -13,7 +13,7 @@ PIPELINES = {"p": ["scale"], "q": ["scale", {"pca": 2}]}
 
 
 def computed(result):
-    return result.stored.run["computed"]
+    return result.stored.old_run["computed"]
 
 
 def outputs(result):
@@ -65,7 +65,7 @@ def test_data_edited_with_the_same_size_and_date_is_recomputed(tmp_path):
     table.write_bytes(table.read_bytes().replace(b"7", b"1"))
     os.utime(table, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     after = ksweep.run(spec, report=False)
-    assert after.stored.run["steps"]["cached"] == 0 and not after.scores.equals(before.scores)
+    assert after.stored.old_run["steps"]["cached"] == 0 and not after.scores.equals(before.scores)
 
 
 def test_an_edited_helper_is_recomputed(tmp_path):
@@ -86,7 +86,7 @@ def test_a_damaged_entry_is_quietly_recomputed(own_cache, damage):
     for entry in (own_cache / "steps").iterdir():
         entry.write_bytes(damage(entry.read_bytes()))
     second = run(blobs())
-    assert outputs(second) == outputs(first) and second.stored.run["steps"] == first.stored.run["steps"]
+    assert outputs(second) == outputs(first) and second.stored.old_run["steps"] == first.stored.old_run["steps"]
 
 
 def test_an_unwritable_cache_still_gives_the_result(tmp_path, monkeypatch):

@@ -39,7 +39,7 @@ result.save(sys.argv[2])
     assert subprocess.run([sys.executable, "-c", script, spec, out]).returncode == 9
     opened = ksweep.load(out)
     assert opened.stored.altered() == [] and opened.labels.columns.tolist() == [opened.chosen]
-    assert ksweep.run(spec, out=out, report=False).stored.run["steps"]["computed"] == 0
+    assert ksweep.run(spec, out=out, report=False).stored.old_run["steps"]["computed"] == 0
     assert ksweep.load(out).chosen.endswith("k=3") and not list(out.glob("*edited*"))
 
 
@@ -64,7 +64,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "Graph", lambda *args: (_ for _ in ()).throw(KeyboardInterrupt()))
         run(blobs())
-    assert set(run(blobs()).stored.run["computed"]) == {"standardised: scores"}
+    assert set(run(blobs()).stored.old_run["computed"]) == {"standardised: scores"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):
@@ -203,4 +203,4 @@ def test_any_study_gives_a_result_or_a_clear_error(data, steps, algorithms, k):
     if "mds" not in steps:
         assigned, labels = result.predict(data).cluster, result.labels[result.chosen]
         assert assigned.isna().equals(labels.isna())
-        assert result.stored.candidate()["algorithm"] != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
+        assert result.stored.old_candidate()["algorithm"] != "kmeans" or assigned.dropna().eq(labels.dropna()).all()

@@ -1,7 +1,7 @@
 """What a careful reviewer would point out. Each text names the change to the spec that mends it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -56,11 +56,12 @@ def _of_pipeline(pipeline: Pipeline, candidates: Sequence[Candidate]) -> Iterato
     if constant := [name for name in _constant(space) if name not in pipeline.stages[0].space.columns]:
         yield _finding("constant_column", pipeline.name, columns=constant)
     for stage in pipeline.stages:
-        if (kmo := stage.facts.get("kmo")) is not None and kmo < _LOW_KMO and len(stage.facts["variables"]) > 2:
-            weakest = stage.facts["variables"][np.nan_to_num(stage.facts["kmo_per_variable"]).argmin()]
+        facts = stage.facts if isinstance(stage.facts, dict) else asdict(stage.facts)
+        if (kmo := facts.get("kmo")) is not None and kmo < _LOW_KMO and len(facts["variables"]) > 2:
+            weakest = facts["variables"][np.nan_to_num(np.array(facts["kmo_per_variable"], float)).argmin()]
             yield _finding("low_kmo", pipeline.name, kmo=kmo, column=weakest)
-        for index in stage.facts.get("indices", []):
-            correlation = np.nan_to_num(index["correlation"])
+        for index in facts.get("indices", []):
+            correlation = np.nan_to_num(np.array(index["correlation"], float))
             if correlation.min() < _OPPOSED:
                 pair = sorted(divmod(int(correlation.argmin()), len(correlation)), key=lambda i: correlation[i].sum())
                 odd, other = (index["columns"][i] for i in pair)

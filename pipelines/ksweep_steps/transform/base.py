@@ -1,11 +1,12 @@
 """The contract of a pipeline step, and the three shapes that steps come in."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.facts import StepFacts
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import find_columns, listing
 from ksweep_steps.options import Names
@@ -27,7 +28,7 @@ class Step(Method):
     def apply(self, state: State, space: Space) -> Space:
         raise NotImplementedError
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
+    def facts(self, state: State, space: Space) -> StepFacts:
         """What results.json says of this step, given the space that it was fitted on."""
         return {}
 

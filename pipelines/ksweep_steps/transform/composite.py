@@ -1,11 +1,12 @@
 """Indices that are weighted sums of normalised indicators. Entropy weights: Zou, Yun and Sun 2006."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import Problem, StudyError, collecting
+from ksweep_steps.facts import CompositeFacts, Index, listed
 from ksweep_steps.method import State
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Space
@@ -74,19 +75,18 @@ class Composite(Step):
         normalised = (space.values - state["shift"]) / state["spread"]
         return Space(tuple(self.groups), np.einsum("ij,jk->ik", normalised, state["weights"]))
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
+    def facts(self, state: State, space: Space) -> CompositeFacts:
         groups, reverse, _ = self._positions(space)
         indices = []
         for j, (name, group) in enumerate(zip(self.groups, groups, strict=True)):
             members = [space.columns[i] for i in group]
             directed = space.values[:, group] * np.sign(state["spread"][group] * state["weights"][group, j])
-            indices.append(
-                {
-                    "name": name,
-                    "columns": members,
-                    "weights": state["weights"][group, j],
-                    "reversed": [space.columns[i] for i in group if i in reverse],
-                    "correlation": correlations(directed),
-                }
+            index = Index(
+                name=name,
+                columns=members,
+                weights=listed(state["weights"][group, j]),
+                reversed=[space.columns[i] for i in group if i in reverse],
+                correlation=listed(correlations(directed)),
             )
-        return {"indices": indices}
+            indices.append(index)
+        return CompositeFacts(indices=indices)

@@ -1,11 +1,13 @@
 """Exploratory factor analysis. Maximum likelihood follows Lawley and Maxwell 1971, with R's floor on uniquenesses."""
 
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.facts import ComponentFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
@@ -77,10 +79,10 @@ class Factor(Reduction):
             "communalities": (plain**2).sum(axis=1),
         }
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
-        return loadings.summary(space, state["eigenvalues"], state["loadings"], state["variances"]) | {
-            "communalities": state["communalities"],
-            "uniquenesses": 1 - state["communalities"],
-            "factor_correlation": state["between"],
-            "coefficients": state["weights"] * state["spread"][:, None],
-        }
+    def facts(self, state: State, space: Space) -> ComponentFacts:
+        return replace(
+            loadings.summary(space, state, coefficients=state["weights"] * state["spread"][:, None]),
+            communalities=listed(state["communalities"]),
+            uniquenesses=listed(1 - state["communalities"]),
+            factor_correlation=listed(state["between"]),
+        )

@@ -1,12 +1,15 @@
 """What PCA and factor analysis share: eigenvectors, their number, rotation, and tests of adequacy."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.facts import Bartlett, ComponentFacts, listed
 from ksweep_steps.message import Message, say
+from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 
 Count = Annotated[int, Field(ge=1)] | Literal["kaiser", "parallel"]
@@ -93,31 +96,46 @@ def singular_because(space: Space) -> Message | None:
     return say("undefined_dependent", columns=np.array(space.columns)[involved].tolist()) if involved.any() else None
 
 
-def summary(space: Space, eigenvalues: Floats, loadings: Floats, variances: Floats) -> dict[str, Any]:
-    """The facts of a PCA or a factor analysis, with Kaiser's (1974) sampling adequacy and Bartlett's test."""
+def _bartlett(correlation: Floats, rows: int) -> Bartlett:
+    """Bartlett's test that no two columns correlate."""
     from scipy.special import chdtrc
 
-    facts = {
-        "components": loadings.shape[1],
-        "variables": space.columns,
-        "eigenvalues": eigenvalues,
-        "proportion": eigenvalues / eigenvalues.sum(),
-        "cumulative": eigenvalues.cumsum() / eigenvalues.sum(),
-        "loadings": loadings,
-        "ss_loadings": variances,
-        "communalities": (loadings**2).sum(axis=1),
-        "variance_kept": variances.sum() / eigenvalues.sum(),
-    }
-    if cause := singular_because(space):
-        return facts | {"kmo": None, "kmo_per_variable": None, "bartlett": None, "undefined": cause}
-    n, d = space.values.shape
-    correlation = correlations(space.values)
+    d = len(correlation)
+    chi2 = -(rows - 1 - (2 * d + 5) / 6) * np.linalg.slogdet(correlation)[1]
+    df = d * (d - 1) // 2
+    return Bartlett(chi2=float(chi2), df=df, p=float(chdtrc(df, max(chi2, 0))))
+
+
+def _kmo(correlation: Floats) -> tuple[float, Floats]:
+    """Kaiser's (1974) sampling adequacy: overall, and of each column."""
     inverse = np.linalg.inv(correlation)
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
-    plain, net = ((matrix**2 * (1 - np.eye(d))).sum(axis=0) for matrix in (correlation, partial))
-    chi2, df = -(n - 1 - (2 * d + 5) / 6) * np.linalg.slogdet(correlation)[1], d * (d - 1) // 2
-    return facts | {
-        "kmo": plain.sum() / (plain + net).sum() if plain.sum() > 1e-20 else 0.5,  # its limit as correlations vanish
-        "kmo_per_variable": plain / (plain + net),
-        "bartlett": {"chi2": chi2, "df": df, "p": chdtrc(df, max(chi2, 0))},
-    }
+    off_diagonal = 1 - np.eye(len(correlation))
+    plain = (correlation**2 * off_diagonal).sum(axis=0)
+    net = (partial**2 * off_diagonal).sum(axis=0)
+    overall = plain.sum() / (plain + net).sum() if plain.sum() > 1e-20 else 0.5  # its limit as correlations vanish
+    return float(overall), plain / (plain + net)
+
+
+def summary(space: Space, state: State, coefficients: Floats) -> ComponentFacts:
+    """The facts of a PCA or a factor analysis, from the `eigenvalues`, `loadings` and `variances` of its state."""
+    eigenvalues = state["eigenvalues"]
+    loadings = state["loadings"]
+    facts = ComponentFacts(
+        components=loadings.shape[1],
+        variables=list(space.columns),
+        eigenvalues=listed(eigenvalues),
+        proportion=listed(eigenvalues / eigenvalues.sum()),
+        cumulative=listed(eigenvalues.cumsum() / eigenvalues.sum()),
+        loadings=listed(loadings),
+        ss_loadings=listed(state["variances"]),
+        communalities=listed((loadings**2).sum(axis=1)),
+        variance_kept=listed(state["variances"].sum() / eigenvalues.sum()),
+        coefficients=listed(coefficients),
+        undefined_message=singular_because(space),
+    )
+    if facts.undefined_message:
+        return facts
+    correlation = correlations(space.values)
+    kmo, by_column = _kmo(correlation)
+    return replace(facts, kmo=kmo, kmo_per_variable=listed(by_column), bartlett=_bartlett(correlation, len(space)))

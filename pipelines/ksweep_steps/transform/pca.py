@@ -1,10 +1,11 @@
 """Principal components of the covariance of the incoming columns."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from ksweep_steps.facts import ComponentFacts
 from ksweep_steps.method import State
 from ksweep_steps.space import Space
 from ksweep_steps.transform import loadings
@@ -48,6 +49,5 @@ class Pca(Reduction):
             "variances": variances,
         }
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
-        facts = loadings.summary(space, state["eigenvalues"], state["loadings"], state["variances"])
-        return facts | {"coefficients": state["weights"]}
+    def facts(self, state: State, space: Space) -> ComponentFacts:
+        return loadings.summary(space, state, coefficients=state["weights"])

@@ -1,9 +1,8 @@
 """The power transform of Yeo and Johnson (2000)."""
 
-from typing import Any
-
 import numpy as np
 
+from ksweep_steps.facts import PowerFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
@@ -44,5 +43,5 @@ class Power(Columnwise):
     def change(self, state: State, values: Floats) -> Floats:
         return (_raised(values, state) - state["shift"]) / state["spread"]
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
-        return {"lambdas": state["lambdas"]}
+    def facts(self, state: State, space: Space) -> PowerFacts:
+        return PowerFacts(lambdas=listed(state["lambdas"]))

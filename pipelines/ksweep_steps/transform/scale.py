@@ -1,11 +1,12 @@
 """Put columns on a common scale."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.facts import ScaleFacts
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Step
@@ -75,5 +76,5 @@ class Scale(Step):
         values /= state["spread"]
         return Space(space.columns, values, space.levels)
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
-        return {"scalers": dict(zip(space.columns, self._scalers(space), strict=True))}
+    def facts(self, state: State, space: Space) -> ScaleFacts:
+        return ScaleFacts(scalers=dict(zip(space.columns, self._scalers(space), strict=True)))

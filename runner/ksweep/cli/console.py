@@ -67,7 +67,7 @@ def _figure(value: float | None, digits: int = 4) -> str:
 
 
 def _row(stored: "ResultFiles", name: str) -> list[str]:
-    item, best = stored.candidate(name), stored.results["verdict"]["best"]
+    item, best = stored.old_candidate(name), stored.old_results["verdict"]["best"]
     jaccards = [value for value in (item["stability"] or {}).get("jaccard", []) if value is not None]
     sizes = ", ".join(map(str, item["sizes"][:6])) + (", ..." if item["k"] > 6 else "")
     return [
@@ -78,16 +78,16 @@ def _row(stored: "ResultFiles", name: str) -> list[str]:
         _figure(min(jaccards, default=None), 2),
         ("recommended" if item["sound"] else "least bad")
         if name == best
-        else "chosen" * (name == stored.results["chosen"]),
+        else "chosen" * (name == stored.old_results["chosen"]),
     ]
 
 
 def summary(stored: "ResultFiles") -> None:
-    results, dataset = stored.results, stored.results["dataset"]
-    say(f"\n{stored.run['title']}")
+    results, dataset = stored.old_results, stored.old_results["dataset"]
+    say(f"\n{stored.old_run['title']}")
     counts = f"{dataset['rows_used']:,} of {dataset['rows']:,} rows, {len(dataset['features'])} features"
     say(f"{counts}, {len(results['candidates'])} candidates")
-    about = stored.details["dataset"]
+    about = stored.old_details["dataset"]
     for decision in about["decisions"]:
         say(f"  {tell(**decision)}")
     for group in about["left_out"][:_MOST_LISTED]:
@@ -108,7 +108,7 @@ def summary(stored: "ResultFiles") -> None:
         say("\nFindings")
     for finding in results["findings"]:
         say(f"- {finding['message']}")
-    if (names := stored.options.names) and len(names.labels) != (k := stored.candidate()["k"]):
+    if (names := stored.options.names) and len(names.labels) != (k := stored.old_candidate()["k"]):
         say(f"\nThe {len(names.labels)} labels of `report.names` do not fit the chosen {k} clusters; set `choose.k`.")
     if skipped := results["skipped"]:
         say(f"\nSkipped {len(skipped)} candidate(s). {skipped[0]['name']}: {skipped[0]['reason']}")
@@ -121,17 +121,17 @@ def summary(stored: "ResultFiles") -> None:
 
 
 def steps(stored: "ResultFiles") -> None:
-    counts = stored.run["steps"]
+    counts = stored.old_run["steps"]
     say(
-        f"Computed {counts['computed']} steps and reused {counts['cached']}, in {stored.run['timings']['total']:.2f} s."
+        f"Computed {counts['computed']} steps and reused {counts['cached']}, in {stored.old_run['timings']['total']:.2f} s."
     )
 
 
 def changes(before: "ResultFiles", after: "ResultFiles") -> None:
     from ksweep.result.compare import movement
 
-    say(f"Recomputed: {listing(after.run['computed']) or 'nothing'}.")
-    old, new = (stored.results["verdict"]["best"] for stored in (before, after))
+    say(f"Recomputed: {listing(after.old_run['computed']) or 'nothing'}.")
+    old, new = (stored.old_results["verdict"]["best"] for stored in (before, after))
     say(f"The recommendation is still {new}." if old == new else f"The recommendation was {old}; it is now {new}.")
     moves = movement(before, after)
     say(f"{moves.moved_count:,} of {moves.common:,} rows moved to another cluster.")

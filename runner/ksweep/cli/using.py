@@ -56,7 +56,7 @@ def compare(
             page := out / "compare.html" if out.is_dir() or not out.suffix else out, render_comparison(found)
         )
     for (i, j), moves in found.movements.items():
-        if not moves.by_id and runs[i].run["data"] != runs[j].run["data"]:
+        if not moves.by_id and runs[i].old_run["data"] != runs[j].old_run["data"]:
             console.say("The tables differ and have no id, so rows are matched by number, which may mean nothing.")
         agreement = "" if moves.adjusted_rand is None else f"; adjusted Rand {moves.adjusted_rand:.3f}"
         console.say(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ksweep.result.files import FORMAT
 from ksweep.result.plain import plain
+from ksweep.result.schema import FORMAT
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import defined
 from ksweep_steps.errors import StudyError

@@ -19,7 +19,7 @@ _SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9f
 
 class Context:
     def __init__(self, stored: ResultFiles, language: str | None = None) -> None:
-        self.stored, self.results, self.details = stored, stored.results, stored.details
+        self.stored, self.results, self.details = stored, stored.old_results, stored.old_details
         self.language = language or stored.options.language
         self.candidates: dict[str, Candidate] = {item["name"]: item for item in self.results["candidates"]}
         self.chosen, self.evidence = self.candidates[self.results["chosen"]], self.results["evidence"]

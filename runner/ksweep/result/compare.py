@@ -42,7 +42,7 @@ class Comparison:
 
 def _chosen(stored: ResultFiles) -> Any:
     """Indexed by id and occurrence, so that the second row with an id meets the second."""
-    labels = stored.labels[stored.results["chosen"]]
+    labels = stored.labels[stored.old_results["chosen"]]
     return labels.to_frame("label").set_index(labels.groupby(level=0).cumcount(), append=True)["label"].dropna()
 
 
@@ -51,7 +51,7 @@ def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     places = after.index.get_indexer(before.index)
     ids = before.index.get_level_values(0)[places >= 0]
     a, b = before.to_numpy(np.intp)[places >= 0], after.to_numpy(np.intp)[places[places >= 0]]
-    by_id = first.details["dataset"]["has_ids"] and second.details["dataset"]["has_ids"]
+    by_id = first.old_details["dataset"]["has_ids"] and second.old_details["dataset"]["has_ids"]
     counts = by_id, len(a), len(before) - len(a), len(after) - len(a)
     if not len(a):
         return Movement(*counts, None, np.zeros((1, 1), np.intp), 0, [])
@@ -61,7 +61,7 @@ def movement(first: ResultFiles, second: ResultFiles) -> Movement:
 
 
 def compare(names: list[str], runs: list[ResultFiles]) -> Comparison:
-    first, *others = (stored.run["spec"].splitlines() for stored in runs)
+    first, *others = (stored.old_run["spec"].splitlines() for stored in runs)
     differences = [list(difflib.unified_diff(first, lines, lineterm="", n=2))[2:] for lines in others]
     pairs = [(i, j) for i in range(len(runs)) for j in range(i + 1, len(runs))]
     return Comparison(names, runs, differences, {(i, j): movement(runs[i], runs[j]) for i, j in pairs})

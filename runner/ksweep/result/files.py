@@ -6,11 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from ksweep.result import folder
+from ksweep.result.plain import Record, restore
+from ksweep.result.schema import FORMAT
+from ksweep.result.schema.details import Details
+from ksweep.result.schema.results import Results
+from ksweep.result.schema.run import RunRecord
 from ksweep.spec.report_options import ReportOptions
 from ksweep_steps.errors import StudyError
-
-FORMAT = 1
 
 
 class ResultFiles:
@@ -20,7 +25,7 @@ class ResultFiles:
     @classmethod
     def open(cls, path: Path) -> "ResultFiles":
         stored = cls(folder.read(path).get, path)
-        stored.results  # noqa: B018  # fail now, and clearly, if this is no result
+        stored.old_results  # noqa: B018  # fail now, and clearly, if this is no result
         return stored
 
     def file(self, name: str) -> bytes:
@@ -46,20 +51,40 @@ class ResultFiles:
         return [name for name, digest in hashes.items() if folder.sha256(self.read(name) or b"") != digest]
 
     @cached_property
-    def results(self) -> dict[str, Any]:
+    def old_results(self) -> dict[str, Any]:
         return self.json("results.json")
 
     @cached_property
-    def details(self) -> dict[str, Any]:
+    def old_details(self) -> dict[str, Any]:
         return self.json("details.json")
 
     @cached_property
-    def run(self) -> dict[str, Any]:
+    def old_run(self) -> dict[str, Any]:
         return self.json("run.json")
+
+    def _record(self, kind: type[Record], name: str) -> Record:
+        try:
+            return restore(kind, self.json(name))
+        except ValidationError:
+            if self.path is None:  # a fresh result cannot have been edited, so the fault is ours
+                raise
+            raise StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.") from None
+
+    @cached_property
+    def results(self) -> Results:
+        return self._record(Results, "results.json")
+
+    @cached_property
+    def details(self) -> Details:
+        return self._record(Details, "details.json")
+
+    @cached_property
+    def run(self) -> RunRecord:
+        return self._record(RunRecord, "run.json")
 
     @cached_property
     def options(self) -> ReportOptions:
-        return ReportOptions.model_validate(self.run["report"])
+        return ReportOptions.model_validate(self.run.report)
 
     @cached_property
     def labels(self) -> Any:
@@ -68,6 +93,8 @@ class ResultFiles:
 
         return sheets.read(self.file("labels.csv"))
 
-    def candidate(self, name: str | None = None) -> dict[str, Any]:
+    def old_candidate(self, name: str | None = None) -> dict[str, Any]:
         """By default the chosen one."""
-        return next(item for item in self.results["candidates"] if item["name"] == (name or self.results["chosen"]))
+        return next(
+            item for item in self.old_results["candidates"] if item["name"] == (name or self.old_results["chosen"])
+        )

@@ -142,8 +142,8 @@ def check(options: ReportOptions, geojson: bytes | None, columns: list[str], ids
 
 
 def place(stored: ResultFiles) -> Placement:
-    rows, options = stored.details["rows"], stored.options
-    columns = rows["columns"] | {stored.details["dataset"]["id_name"]: rows["ids"]}
+    rows, options = stored.old_details["rows"], stored.options
+    columns = rows["columns"] | {stored.old_details["dataset"]["id_name"]: rows["ids"]}
     cells = columns[_column(options.map_by, list(columns))] if options.map_by else rows["ids"]
     places = ["" if x is None else x if isinstance(x, str) else f"{x:.15g}" for x in cells]
     return _place(options, stored.file("map.geojson") if options.map_file else None, places)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ksweep.result.files import FORMAT
 from ksweep.result.plain import plain
+from ksweep.result.schema import FORMAT
 from ksweep.study.conclude import Conclusion
 from ksweep_steps import threads
 from ksweep_steps.candidate import Candidate, Pipeline

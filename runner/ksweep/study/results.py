@@ -1,10 +1,11 @@
 """results.json: every figure of a study that is not per row. Its keys are described in docs/outputs.md."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from ksweep.result.files import FORMAT
 from ksweep.result.plain import plain
+from ksweep.result.schema import FORMAT
 from ksweep.study import expect
 from ksweep.study.conclude import Conclusion
 from ksweep.study.plan import Plan
@@ -24,9 +25,10 @@ def _english(message: Message) -> str:
 def _pipeline(pipeline: Pipeline) -> dict[str, Any]:
     weighed, steps = findings.weighed_space(pipeline), []
     for step, stage in zip(pipeline.steps, pipeline.stages[1:], strict=True):
-        steps.append({"kind": step.kind, "params": step.params(), "columns": stage.space.columns, **stage.facts})
-        if cause := stage.facts.get("undefined"):
-            steps[-1] |= {"undefined": _english(cause), "undefined_message": cause}
+        facts = stage.facts
+        if cause := getattr(facts, "undefined_message", None):
+            facts = replace(facts, undefined=_english(cause))
+        steps.append({"kind": step.kind, "params": step.params(), "columns": stage.space.columns, **plain(facts)})
     return {
         "steps": steps,
         "columns": pipeline.stages[-1].space.columns,

@@ -103,14 +103,14 @@ def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
 
 def find_again(stored: ResultFiles, spec: DatasetSpec, data: Any = None) -> Source | None:
     """The table of a finished run, if it is at hand unchanged. A stored folder never causes a download."""
-    name, sha256 = stored.run["data"]["name"], stored.run["data"]["sha256"]
+    name, sha256 = stored.old_run["data"]["name"], stored.old_run["data"]["sha256"]
     if data is not None:
         if (found := _given(data)).sha256 != sha256:
             raise StudyError(f"{found.name} is not the table that this study was run on: its hash differs.")
         return found
     if (builtin := _builtin(spec.builtin or "")).sha256 == sha256:
         return builtin
-    recorded = [stored.path / stored.run["data_file"]] if stored.path and stored.run.get("data_file") else []
+    recorded = [stored.path / stored.old_run["data_file"]] if stored.path and stored.old_run.get("data_file") else []
     for file in [*recorded, *(f for f in Cache().downloads.rglob("*") if Path(name).suffix == f.suffix)]:
         with suppress(StudyError):
             if (found := of_file(file)).sha256 == sha256:

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ksweep_steps.message import Message
+
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
@@ -22,3 +24,7 @@ def tell(code: str, args: Mapping[str, Any] | None = None, language: str = "en")
         k: texts["comma"].join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in (args or {}).items()
     }
     return texts[code].format_map(blanks)
+
+
+def english(message: Message) -> str:
+    return tell(message.code, message.args)

@@ -71,7 +71,7 @@ def blocks_of():
     """A report's tables and figures, by key."""
 
     def collect(stored, candidate=None):
-        item = stored.candidate(candidate)
+        item = stored.old_candidate(candidate)
         found = [block for section in outline.sections(Context(stored)) for block in section.fixed(item)]
         return {block.key: block for block in found if hasattr(block, "key")}
 

@@ -33,9 +33,9 @@ def test_names_follow_the_rule_whatever_the_numbering(run, blobs):
     table = blobs([f"r{i}" for i in range(30)])
     names = {"by": "A", "labels": ["low", "middle", "high"]}
     stored = run({"dataset": {"id": "id"}, "k": [2, 3], "choose": {"k": 3}, "report": {"names": names}}, table[::-1])
-    labels = stored.labels[stored.results["chosen"]]
+    labels = stored.labels[stored.old_results["chosen"]]
     assert [cluster_names(stored)[labels[row] - 1] for row in ("r0", "r1", "r2")] == names["labels"]
-    other = next(item["name"] for item in stored.results["candidates"] if item["k"] == 2)
+    other = next(item["name"] for item in stored.old_results["candidates"] if item["k"] == 2)
     assert {name.split()[0] for name in cluster_names(stored, other)} == {"high", "low"}
 
 

@@ -87,7 +87,7 @@ def render_comparison(comparison: "Comparison") -> str:
     for name, run, lines in zip(names[1:], runs[1:], comparison.spec_differences, strict=True):
         blocks.append(Heading(t("compare_spec", a=names[0], b=name)))
         blocks.append(Text("\n".join(lines), "diff") if lines else Text(t("compare_same_spec")))
-        if run.stored.run["data"]["sha256"] != runs[0].stored.run["data"]["sha256"]:
+        if run.stored.old_run["data"]["sha256"] != runs[0].stored.old_run["data"]["sha256"]:
             blocks.append(Text(t("compare_other_data")))
     for (i, j), found in comparison.movements.items():
         blocks += _movement(f"{i}-{j}", names[i], names[j], runs[i], runs[j], found)

@@ -69,7 +69,7 @@ def render(stored: ResultFiles) -> str:
     cargo["pool"] = [shared.values for shared in packer.pool]
     return fill(
         "report.html",
-        title=stored.run["title"],
+        title=stored.old_run["title"],
         language=c.language,
         t=c.t,
         scope=scope(c),

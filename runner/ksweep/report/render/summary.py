@@ -8,4 +8,6 @@ from ksweep.result.files import ResultFiles
 
 def summary_html(stored: ResultFiles) -> str:
     c = Context(stored)
-    return fill("summary.html", title=stored.run["title"], scope=answer.scope(c), blocks=list(answer.blocks(c)), t=c.t)
+    return fill(
+        "summary.html", title=stored.old_run["title"], scope=answer.scope(c), blocks=list(answer.blocks(c)), t=c.t
+    )

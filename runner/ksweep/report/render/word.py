@@ -171,7 +171,7 @@ class _Writer:
 
 def build(c: Context, chapters: list[tuple[str, list[Block]]], pictures: dict[str, bytes]) -> bytes:
     """`pictures` holds each figure's PNG by its key."""
-    writer, title = _Writer(c, pictures), printable(c.stored.run["title"])
+    writer, title = _Writer(c, pictures), printable(c.stored.old_run["title"])
     about = writer.document.core_properties
     about.title, about.author, about.comments = title[:255], "", ""
     writer.paragraph(title, "Title")

@@ -105,7 +105,7 @@ def build(c: Context, tables: list[Table], rows: pd.DataFrame | None) -> bytes:
     contents = own.book.add_worksheet(c.t("contents"))
     entries += [(own.table(f"{i} {table.title}", table), table.title) for i, table in enumerate(tables, 1)]
     contents.set_column(0, 1, 40)
-    _put(contents, 0, 0, f"{c.stored.run['title']}: {c.label(c.chosen)}", own.bold)
+    _put(contents, 0, 0, f"{c.stored.old_run['title']}: {c.label(c.chosen)}", own.bold)
     _put(contents, 1, 0, c.t("rows_without_data") if rows is None else None)
     for i, (name, title) in enumerate(entries, 3):
         contents.write_url(i, 0, f"internal:'{name}'!A1", string=name)

@@ -25,7 +25,7 @@ def headline(c: Context) -> str:
 def scope(c: Context) -> str:
     dataset = c.results["dataset"]
     sizes = {"rows": dataset["rows_used"], "columns": len(dataset["features"]), "candidates": len(c.candidates)}
-    return c.t("scope", data=c.stored.run["data"]["name"], pipelines=len(c.results["pipelines"]), **sizes)
+    return c.t("scope", data=c.stored.old_run["data"]["name"], pipelines=len(c.results["pipelines"]), **sizes)
 
 
 def _tiles(c: Context) -> Iterator[Tile]:

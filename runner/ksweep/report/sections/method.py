@@ -82,7 +82,7 @@ def _paragraphs(c: Context) -> Iterator[str]:
     yield c.sentences(
         c.t("method_stability", resamples=c.evidence["resamples"]) if any(item["stability"] for item in items) else "",
         c.t("method_null", draws=c.evidence["null_draws"]) if c.evidence["structure"] else "",
-        c.t("method_software", version=c.stored.run["versions"]["ksweep"], seed=c.results["seed"]),
+        c.t("method_software", version=c.stored.old_run["versions"]["ksweep"], seed=c.results["seed"]),
     )
 
 
@@ -127,7 +127,7 @@ def _graph(c: Context) -> Figure:
 
 
 def blocks(c: Context) -> Iterator[Block]:
-    run = c.stored.run
+    run = c.stored.old_run
     yield from map(Text, _paragraphs(c))
     yield _graph(c)
     yield from (Heading(c.t("the_spec")), Text(run["spec"].strip(), "code"))

@@ -1,0 +1,152 @@
+"""details.json: the rows, profiles and distributions that the report draws. A large table is sampled."""
+
+from dataclasses import dataclass
+
+from ksweep_steps.message import Message
+from ksweep_steps.table.dataset import ColumnRole
+
+Cells = list[float | str | None]
+"""A column on the shown rows: numbers, or the names of categories."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeftOutRows:
+    reason: Message
+    count: int
+    ids: list[str]
+    """The first of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableDetails:
+    id_name: str
+    has_ids: bool
+    describe: list[str]
+    truth: str | None
+    columns: list[ColumnRole]
+    decisions: list[Message]
+    left_out: list[LeftOutRows]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownRows:
+    """Every list in the file that is by row has an entry for each of these."""
+
+    sampled: bool
+    quantiles_sampled: bool
+    positions: list[int]
+    """Among all rows of the table."""
+    ids: list[str]
+    columns: dict[str, Cells]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DistributionRecord:
+    count: int
+    mean: float
+    sd: float | None
+    skew: float | None
+    min: float
+    q1: float
+    median: float
+    q3: float
+    max: float
+    edges: list[float]
+    counts: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correlation:
+    columns: list[str]
+    matrix: list[list[float | None]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewRecord:
+    """A space in three dimensions or fewer."""
+
+    projected: bool
+    """Whether the axes are the space's principal axes, rather than its own columns."""
+    axes: list[str]
+    shares: list[float | None]
+    points: list[list[float | None]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking:
+    score: list[float | None]
+    rank: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpaceDetails:
+    view: ViewRecord
+    values: dict[str, Cells] | None
+    distributions: dict[str, DistributionRecord]
+    ranking: Ranking | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumericRecord:
+    """One column by cluster. The lists have an entry for each cluster."""
+
+    mean: list[float | None]
+    sd: list[float | None]
+    whisker_low: list[float | None]
+    q1: list[float | None]
+    median: list[float | None]
+    q3: list[float | None]
+    whisker_high: list[float | None]
+    f: float | None
+    eta2: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CategoryRecord:
+    levels: list[str]
+    """The commonest ones."""
+    counts: list[list[int]]
+    """Clusters by levels."""
+    overall: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgainstChosen:
+    table: list[list[int]]
+    """The chosen clusters by this candidate's. Row and column 0 are noise."""
+    moved_count: int
+    moved: list[int]
+    """Positions among the shown rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CandidateDetails:
+    labels: list[int]
+    silhouettes: list[float | None] | None
+    centres: list[list[float | None]]
+    """In the view of its space."""
+    typical: list[list[int]]
+    """For each cluster, positions among the shown rows."""
+    numeric: dict[str, NumericRecord]
+    contrasts: dict[str, list[float | None]]
+    """Each cluster's mean, in standard deviations from the mean of all rows."""
+    leaves: list[int] | None
+    """The cluster of each leaf of its tree."""
+    categorical: dict[str, CategoryRecord]
+    stability: list[float | None] | None
+    memberships: list[list[float | None]] | None
+    against_chosen: AgainstChosen | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    format: int
+    dataset: TableDetails
+    rows: ShownRows
+    distributions: dict[str, DistributionRecord]
+    leaf_ids: list[list[str]]
+    """For each of the trees in results.json."""
+    correlation: Correlation
+    spaces: dict[str, SpaceDetails]
+    """By pipeline."""
+    candidates: dict[str, CandidateDetails]

@@ -1,0 +1,280 @@
+"""results.json: every figure of a study that is not per row. docs/outputs.md describes it for users."""
+
+import dataclasses
+import typing
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Discriminator, Tag
+
+from ksweep_steps.facts import StepFacts
+from ksweep_steps.message import Message
+
+Number = int | float
+"""Whole numbers stay whole, since they are printed without decimals."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSize:
+    rows: int
+    rows_used: int
+    features: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation:
+    best: str
+    structure: bool | None
+    """Whether there are clusters at all; None if that was not tested."""
+    reasons: list[str]
+    """`messages` in English."""
+    messages: list[Message]
+    ranking: list[str]
+    """The best candidate of each pipeline, the winner first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """The same contest among the candidates that fit the spec's `choose`."""
+
+    choose: dict[str, str | int]
+    reasons: list[str]
+    messages: list[Message]
+    ranking: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingRecord:
+    code: str
+    pipeline: str | None
+    args: dict[str, Any]
+    message: str
+    """In English."""
+
+    def to_message(self) -> Message:
+        return Message(self.code, self.args)
+
+
+_FACT_RECORDS = [kind for kind in typing.get_args(StepFacts) if dataclasses.is_dataclass(kind)]
+
+
+def _kind_of_facts(facts: dict[str, Any]) -> str:
+    """The first record whose required fields are all there. A user's own method may match none."""
+    for kind in _FACT_RECORDS:
+        required = (field.name for field in dataclasses.fields(kind) if field.default is dataclasses.MISSING)
+        if all(name in facts for name in required):
+            return str(kind)
+    return "own"
+
+
+if typing.TYPE_CHECKING:
+    _TaggedFacts = StepFacts
+else:
+    _TAGGED = [*(Annotated[kind, Tag(str(kind))] for kind in _FACT_RECORDS), Annotated[dict[str, Any], Tag("own")]]
+    _TaggedFacts = Annotated[typing.Union[*_TAGGED], Discriminator(_kind_of_facts)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepRecord:
+    kind: str
+    params: dict[str, Any]
+    columns: list[str]
+    """Those that come out."""
+    facts: _TaggedFacts = dataclasses.field(metadata={"inline": True})
+    """In the file they stand beside the other three keys."""
+
+
+def _gather_facts(step: Any) -> Any:
+    if not isinstance(step, dict):
+        return step
+    own = {key: value for key, value in step.items() if key in ("kind", "params", "columns")}
+    return own | {"facts": {key: value for key, value in step.items() if key not in own}}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineRecord:
+    steps: list[Annotated[StepRecord, BeforeValidator(_gather_facts)]]
+    columns: list[str]
+    variance_shares: dict[str, float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownClasses:
+    classes: list[str]
+    table: list[list[int]]
+    """Clusters by classes."""
+    noise: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StabilityRecord:
+    jaccard: list[float | None]
+    dissolved: list[float | None]
+    resamples: int
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CandidateRecord:
+    name: str
+    pipeline: str
+    method: str
+    """The algorithm with the settings that tell it from the study's others."""
+    algorithm: str
+    params: dict[str, Any]
+    distance: str
+    k: int
+    sizes: list[int]
+    noise: int
+    noise_share: float
+    sound: bool
+    scores: dict[str, Number | None]
+    undefined: dict[str, str]
+    undefined_messages: dict[str, Message]
+    sampled: bool
+    silhouette_interval: list[float | None] | None
+    cluster_silhouettes: list[float | None] | None
+    borders: list[float | None]
+    facts: dict[str, Any]
+    """Whatever else its algorithm tells."""
+    truth: KnownClasses | None
+    stability: StabilityRecord | None
+
+    @property
+    def least_jaccard(self) -> float | None:
+        """The stability of its weakest cluster."""
+        indices = self.stability.jaccard if self.stability else []
+        return min((index for index in indices if index is not None), default=None)
+
+    @property
+    def medoids(self) -> list[str] | None:
+        """The id of each cluster's medoid."""
+        return self.facts.get("medoids")
+
+    @property
+    def k_distances(self) -> list[float] | None:
+        """The rising distances from which DBSCAN's eps is read."""
+        return self.facts.get("k_distances")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skipped:
+    name: str
+    pipeline: str
+    k: int | None
+    reason: str
+    """`message` in English."""
+    message: Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeRecord:
+    """The top of a tree. In `merges`, as in R, -i is the i-th leaf and i is the i-th merge, from 1."""
+
+    pipeline: str
+    method: str
+    cophenetic_correlation: float | None
+    leaf_rows: list[int]
+    leaf_sizes: list[int]
+    merges: list[list[int]]
+    heights: list[float]
+    sizes: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpaceScores:
+    """A finalist, measured in one space."""
+
+    silhouette: Number | None
+    separation: Number | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StructureTest:
+    """One pipeline against the null tables. The lists have an entry for each k."""
+
+    rows: int
+    k: list[int]
+    observed_r2: list[float | None]
+    null_r2_mean: list[float | None]
+    null_r2_low: list[float | None]
+    null_r2_high: list[float | None]
+    observed_valley: list[float | None]
+    null_valley_mean: list[float | None]
+    null_valley_low: list[float | None]
+    null_valley_high: list[float | None]
+    p_tight: float
+    p_valley: float
+    p_column: float
+    p: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class PickRecord:
+    rule: str
+    k: int | None
+    note: Message | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatedPoint:
+    k: int
+    value: float | None
+    se: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceOfKRecord:
+    pipeline: str
+    method: str
+    picks: list[PickRecord]
+    gap: list[SimulatedPoint]
+    prediction_strength: list[SimulatedPoint]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvidenceRecord:
+    resamples: int
+    null_draws: int
+    finalists: list[str]
+    cross_space: dict[str, dict[str, SpaceScores]]
+    """By finalist, then by space."""
+    agreement: list[list[float]]
+    """The adjusted Rand index between finalists."""
+    structure: dict[str, StructureTest]
+    """By pipeline."""
+    choice_of_k: list[ChoiceOfKRecord]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reproduction:
+    """A published figure against ours."""
+
+    figure: str
+    subject: str
+    """A candidate or a pipeline."""
+    published: str
+    reproduced: Number | None
+    tolerance: float
+    met: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    format: int
+    seed: int
+    dataset: TableSize
+    verdict: Recommendation
+    chosen: str
+    choice: Choice
+    findings: list[FindingRecord]
+    pipelines: dict[str, PipelineRecord]
+    candidates: list[CandidateRecord]
+    skipped: list[Skipped]
+    trees: list[TreeRecord]
+    evidence: EvidenceRecord
+    expect: list[Reproduction]
+
+    def candidate(self, name: str | None = None) -> CandidateRecord:
+        """By default the chosen one."""
+        return next(candidate for candidate in self.candidates if candidate.name == (name or self.chosen))

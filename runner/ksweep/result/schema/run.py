@@ -1,0 +1,43 @@
+"""run.json: where a result came from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ksweep_steps.facts import OMITTED_IF_NONE
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataRecord:
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkCount:
+    """Nodes of the graph."""
+
+    computed: int
+    cached: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRecord:
+    format: int
+    title: str
+    spec: str
+    """As it was written."""
+    dataset: dict[str, Any]
+    """The keys that the spec sets under `dataset`."""
+    report: dict[str, Any]
+    """The keys that it sets under `report`."""
+    data: DataRecord
+    versions: dict[str, str]
+    steps: WorkCount = WorkCount(computed=0, cached=0)
+    computed: dict[str, int] = field(default_factory=dict)
+    """How many nodes were computed, by label."""
+    timings: dict[str, float] = field(default_factory=dict)
+    spec_file: str | None = None
+    """Relative to the folder, as `data_file` is."""
+    data_file: str | None = None
+    files: dict[str, str] | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """The SHA-256 of each file of ours in the folder. None until the result is saved."""
