@@ -45,6 +45,7 @@ def _modules(value: Any) -> Iterator[str]:
 
 
 class _External(Method):
+    external = True
     estimator: Any
 
     @property

@@ -1,8 +1,10 @@
 """Running steps and algorithms, with the guarantees that hold for all of them."""
 
-from collections.abc import Sequence
+import logging
+import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,9 +18,16 @@ from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
+T = TypeVar("T")
+
 MOST_CLUSTERS = 500
 _SMALLEST = 1e-120
 """Below this spread, squared distances vanish."""
+_LIBRARIES = {"sklearn", "scipy", "umap"}
+"""These check their input, and refuse it with a ValueError."""
+
+unexpected_log = logging.getLogger("ksweep.unexpected")
+"""At debug level, the traceback of each failure that looks like a bug."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +40,7 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class Shared:
+class Groundwork:
     """An algorithm's work for every k, such as a tree."""
 
     value: Any
@@ -60,24 +69,52 @@ class Clustering:
         return len(self.labels) - int(self.sizes.sum())
 
 
+def _is_refusal(error: Exception) -> bool:
+    """Whether a library turned the data down. A ValueError from NumPy alone is more often a wrong shape of ours."""
+    if isinstance(error, np.linalg.LinAlgError):
+        return True
+    # scikit-learn's error for an invalid parameter is also a TypeError, and is no fault of the data.
+    if not isinstance(error, ValueError) or isinstance(error, TypeError):
+        return False
+    modules = [frame.f_globals.get("__name__") or "" for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return any(module.partition(".")[0] in _LIBRARIES for module in modules)
+
+
 def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError | TooLargeError):
-        raise error
-    return str(error) if isinstance(error, StudyError) else f"{type(error).__name__}: {error}"
+    """What to tell the user of a failure. One that looks like a bug is logged too."""
+    if isinstance(error, StudyError):
+        return str(error)
+    if not _is_refusal(error):
+        unexpected_log.debug("An unexpected failure", exc_info=error)
+    return f"{type(error).__name__}: {error}"
+
+
+def or_skip(work: Callable[[], T]) -> T | Message:
+    """What `work` gives or, if it fails, the stated reason for a skip.
+
+    A lack of memory is raised instead: it says nothing lasting about the candidate, and a skip would be cached.
+    """
+    try:
+        return work()
+    except (MemoryError, TooLargeError):
+        raise
+    except Exception as error:
+        return say("skipped_failed", cause=_cause(error))
 
 
 def _transform(step: Step, space: Space, seed: int) -> tuple[State, Space]:
     try:
         state = step.fit(space, step.seed(seed))
         result = step.apply(state, space)
-    except StudyError:
+    except (MemoryError, StudyError):
         raise
     except Exception as error:
         raise StudyError(f"{step.kind} failed on this table. {_cause(error)}") from error
     if not result.columns:
         raise StudyError(f"{step.kind} leaves no column: the rows do not differ.")
     if not np.isfinite(result.values).all():
-        broken = [name for name, x in zip(result.columns, result.values.T, strict=True) if not np.isfinite(x).all()]
+        finite = np.isfinite(result.values).all(axis=0)
+        broken = [result.columns[i] for i in np.flatnonzero(~finite)]
         raise StudyError(f"{step.kind} gives values that are not finite in: {listing(broken)}.")
     return state, result
 
@@ -89,49 +126,91 @@ def fit_step(before: Stage, step: Step, seed: int) -> Stage:
 
 
 def refit_steps(space: Space, steps: Sequence[Step], seed: int) -> Space:
+    """The space that these steps make when they are fitted afresh, as on a resample."""
     for step in steps:
         with step.running():
-            space = _transform(step, space, seed)[1]
+            _, space = _transform(step, space, seed)
     return space
 
 
-def share(stage: Stage, algorithm: Algorithm, seed: int) -> Shared | Message:
-    job = Job(stage.space, algorithm.seed(seed))
+def share(stage: Stage, algorithm: Algorithm, seed: int) -> Groundwork | Message:
+    """The algorithm's work for every k, or why there is none."""
+
+    def prepare() -> Groundwork:
+        job = Job(stage.space, algorithm.seed(seed))
+        job = replace(job, shared=algorithm.share(job))
+        return Groundwork(job.shared, algorithm.shared_facts(job))
+
     with algorithm.running():
-        try:
-            job = replace(job, shared=algorithm.share(job))
-            return Shared(job.shared, algorithm.shared_facts(job))
-        except Exception as error:
-            return say("skipped_failed", cause=_cause(error))
+        return or_skip(prepare)
+
+
+def relabel(space: Space, algorithm: Algorithm, k: int, seed: int) -> Ints | None:
+    """The bare labels of one fit, as on a resample: from 1, with 0 for noise. None where the fit fails."""
+    if k > len(space):
+        return None
+
+    def fit() -> Partition:
+        job = Job(space, seed)
+        job = replace(job, shared=algorithm.share(job))
+        return algorithm.sweep(job, [k])[0]
+
+    try:
+        with algorithm.running():
+            partition = or_skip(fit)
+    except TooLargeError:
+        return None
+    if isinstance(partition, Message):
+        return None
+    return np.maximum(partition.labels, -1) + 1
+
+
+def _lowest_row(values: Floats) -> list[float]:
+    """The row that would come first if all were sorted."""
+    tied_on_first_column = values[values[:, 0] == values[:, 0].min()]
+    return min(tied_on_first_column.tolist())
 
 
 def _number(partition: Partition, twins: Ints, features: Floats) -> Clustering:
     """Number by size, and equal sizes by their lowest row, so that neither row order nor seed can matter."""
-    own = np.maximum(partition.labels, -1)[twins]
-    sizes = np.bincount(own + 1, minlength=MOST_CLUSTERS + 1)[1:]
+    own_labels = np.maximum(partition.labels, -1)[twins]
+    sizes = np.bincount(own_labels + 1, minlength=MOST_CLUSTERS + 1)[1:]
 
     def rank(label: int) -> tuple[int, list[float]]:
-        if (sizes == sizes[label]).sum() == 1:
-            return -sizes[label], []
-        members = features[own == label]
-        members = members[members[:, 0] == members[:, 0].min()]
-        return -sizes[label], min(members.tolist())
+        tied = (sizes == sizes[label]).sum() > 1
+        return -sizes[label], _lowest_row(features[own_labels == label]) if tied else []
 
     order = sorted(np.flatnonzero(sizes).tolist(), key=rank)
     numbers = np.zeros(max(order, default=0) + 2, np.int16)
     numbers[order] = np.arange(1, len(order) + 1)
-    memberships = None if partition.memberships is None else partition.memberships[:, order].astype(np.float32)
-    facts = partition.facts | ({} if partition.exemplars is None else {"medoid_rows": partition.exemplars[order]})
-    return Clustering(numbers[own], sizes[order], numbers, partition.state, partition.scores, facts, memberships)
+
+    facts = dict(partition.facts)
+    if partition.exemplars is not None:
+        facts["medoid_rows"] = partition.exemplars[order]
+    memberships = None
+    if partition.memberships is not None:
+        memberships = partition.memberships[:, order].astype(np.float32)
+    return Clustering(
+        labels=numbers[own_labels],
+        sizes=sizes[order],
+        numbers=numbers,
+        state=partition.state,
+        scores=partition.scores,
+        facts=facts,
+        memberships=memberships,
+    )
 
 
-def _sweep(algorithm: Algorithm, job: Job, ks: list[int]) -> list[Partition | Message]:
+def _sweep(algorithm: Algorithm, job: Job, ks: list[int]) -> Sequence[Partition | Message]:
     """One k that fails does not take the others with it."""
-    try:
-        return list(algorithm.sweep(job, ks)) if ks else []
-    except Exception as error:
-        failure = say("skipped_failed", cause=_cause(error))
-    return [failure] if len(ks) == 1 else [_sweep(algorithm, job, [k])[0] for k in ks]
+    if not ks:
+        return []
+    partitions = or_skip(lambda: list(algorithm.sweep(job, ks)))
+    if not isinstance(partitions, Message):
+        return partitions
+    if len(ks) == 1:
+        return [partitions]
+    return [_sweep(algorithm, job, [k])[0] for k in ks]
 
 
 def cluster(
@@ -139,25 +218,32 @@ def cluster(
     stage: Stage,
     algorithm: Algorithm,
     hint: Ints | None,
-    shared: Shared | Message | None,
+    groundwork: Groundwork | Message | None,
     seed: int,
     ks: list[int],
 ) -> list[Clustering | Message]:
     """A clustering for each k, or why there is none. A fit never splits identical rows."""
-    rows = np.arange(len(stage.space))
-    twins = first_twins(stage.space.values) if algorithm.fitted else rows
-    distinct = int((twins == rows).sum())
+    space = stage.space
+    rows = np.arange(len(space))
+    twins = first_twins(space.values) if algorithm.fitted else rows
+    is_first = twins == rows
+    distinct = int(is_first.sum())
     feasible = [k for k in ks if k <= distinct and distinct > 1]
-    if feasible and algorithm.fitted and np.ptp(stage.space.values, axis=0).max() < _SMALLEST:
+    if feasible and algorithm.fitted and np.ptp(space.values, axis=0).max() < _SMALLEST:
         return [say("undefined_overflow")] * len(ks)
-    if isinstance(shared, Message) and feasible:
-        return [shared] * len(ks)
-    job = Job(stage.space, algorithm.seed(seed), hint, shared.value if isinstance(shared, Shared) else None)
+    if feasible and isinstance(groundwork, Message):
+        return [groundwork] * len(ks)
+
+    shared = groundwork.value if isinstance(groundwork, Groundwork) else None
+    job = Job(space, algorithm.seed(seed), hint=hint, shared=shared)
     with algorithm.running():
-        found = dict(zip(feasible, _sweep(algorithm, job, feasible), strict=True))
+        partitions = dict(zip(feasible, _sweep(algorithm, job, feasible), strict=True))
 
     def finish(k: int) -> Clustering | Message:
-        if isinstance(partition := found.get(k, say("skipped_distinct", distinct=distinct)), Message):
+        if k not in partitions:
+            return say("skipped_distinct", distinct=distinct)
+        partition = partitions[k]
+        if isinstance(partition, Message):
             return partition
         if partition.labels.max() >= MOST_CLUSTERS:
             return say("skipped_many", found=int(partition.labels.max()) + 1, most=MOST_CLUSTERS)
@@ -165,7 +251,7 @@ def cluster(
         if k and clustering.k != k:
             return say("skipped_fewer", found=clustering.k, k=k)
         if not k and algorithm.fitted:
-            clustering.facts["distinct_rows"] = np.bincount(clustering.labels[twins == rows], minlength=1)[1:]
+            clustering.facts["distinct_rows"] = np.bincount(clustering.labels[is_first], minlength=1)[1:]
         return clustering
 
     return [finish(k) for k in ks]

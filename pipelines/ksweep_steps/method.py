@@ -33,6 +33,8 @@ class Method(Options):
     """The module that does the work, where that is not NumPy or one of our kernels."""
     extra: ClassVar[str | None] = None
     """The optional extra that installs the backend."""
+    external: ClassVar[bool] = False
+    """Whether it wraps a scikit-learn object that a program handed in."""
     most_rows: ClassVar[int | None] = None
     instead: ClassVar[str] = ""
     """What to use on a table too large for this method."""

@@ -104,9 +104,7 @@ def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> R
         placing = spec.report.model_dump(exclude={"language", "names"}), [*map(folder.sha256, maps.values())]
         checked = spec.report.names and spec.report.names.by, placing, memory_limit()
         key = digest(fingerprint("ksweep"), steps, names, asked, checked)
-        external = any(
-            hasattr(m, "estimator") for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm)
-        )
+        external = any(m.external for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm))
         if external or (found := cache.load(key)) is MISS:
             files, model = _compute(plan, engine)
             found = files, len(engine.asked)

@@ -68,7 +68,7 @@ class Model:
         methods: list[tuple[Method, State]] = [*self.steps, (self.rule.algorithm, self.rule.state)]
         try:
             self.check()
-            if any(hasattr(method, "estimator") for method, _ in methods):
+            if any(method.external for method, _ in methods):
                 raise StudyError(f"{_CANNOT} It uses a scikit-learn object, which is code: run it again in Python.")
         except StudyError as error:
             return {"format": FORMAT, "refusal": str(error)}

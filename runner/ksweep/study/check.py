@@ -19,7 +19,7 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> tuple[Space | None,
     """The columns that come out, unless a step from Python hides them; and how many columns are held on the way."""
     space, held = dataset.features.rows(slice(0)), 0
     for step, node in zip(pipeline.steps, pipeline.stages[1:], strict=True):
-        if hasattr(step, "estimator"):
+        if step.external:
             return None, held
         try:
             step.check_size(len(dataset.used))

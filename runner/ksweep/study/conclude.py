@@ -11,7 +11,7 @@ from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import choice_of_k, stability, structure
 from ksweep_steps.findings import registry as findings
-from ksweep_steps.fitting import Shared
+from ksweep_steps.fitting import Groundwork
 from ksweep_steps.message import Message
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import rule as verdict
@@ -34,7 +34,7 @@ class Conclusion:
     pipelines: list[Pipeline]
     candidates: list[Candidate]
     skipped: dict[PlannedCandidate, Message]
-    trees: dict[tuple[str, str], Shared]
+    trees: dict[tuple[str, str], Groundwork]
     finalists: list[Candidate]
     best: verdict.Contest
     chosen: verdict.Contest
