@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -21,6 +22,42 @@ def own_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("KSWEEP_CACHE", str(folder))
     return folder
+
+
+class UnexpectedFailures(logging.Handler):
+    """The exceptions that users would meet as a skip or a clear error, but that look like bugs."""
+
+    def __init__(self):
+        super().__init__()
+        self.errors = []
+
+    def emit(self, record):
+        self.errors.append(record.exc_info[1])
+
+    def take(self):
+        """Their types, for a test that causes them on purpose."""
+        kinds = {type(error) for error in self.errors}
+        self.errors.clear()
+        return kinds
+
+    def check(self):
+        """Raises the first of them."""
+        errors = list(self.errors)
+        self.errors.clear()
+        if errors:
+            raise AssertionError("An unexpected exception became a skip or an error message.") from errors[0]
+
+
+@pytest.fixture(autouse=True)
+def unexpected_failures(monkeypatch):
+    """Fails any test in which an unexpected exception was swallowed."""
+    log = logging.getLogger("ksweep.unexpected")
+    failures = UnexpectedFailures()
+    monkeypatch.setattr(log, "handlers", [failures])
+    monkeypatch.setattr(log, "propagate", False)
+    log.setLevel(logging.DEBUG)
+    yield failures
+    failures.check()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -20,6 +20,7 @@ METRIC = {
     "correlation": "sqeuclidean",
     "gower": "cityblock",
 }
+_ANGULAR = ("cosine", "correlation")
 
 
 def effective(space: Space, distance: str = "euclidean") -> str:
@@ -28,48 +29,49 @@ def effective(space: Space, distance: str = "euclidean") -> str:
 
 
 def _directions(values: Floats, distance: str) -> tuple[Floats, np.ndarray]:
-    centred = values - values.mean(axis=1, keepdims=True) if distance == "correlation" else values
-    return centred, np.linalg.norm(centred, axis=1) > 1e-14 * np.abs(values).max(axis=1)
+    """The vectors between which an angular distance is measured, and which of them have a direction."""
+    vectors = values - values.mean(axis=1, keepdims=True) if distance == "correlation" else values
+    directed = np.linalg.norm(vectors, axis=1) > 1e-14 * np.abs(values).max(axis=1)
+    return vectors, directed
 
 
 def defined(space: Space, distance: str) -> np.ndarray:
     """Which rows this distance can measure."""
-    angular = distance in ("cosine", "correlation")
-    return _directions(space.values, distance)[1] if angular else np.ones(len(space), bool)
+    if distance not in _ANGULAR:
+        return np.ones(len(space), bool)
+    _, directed = _directions(space.values, distance)
+    return directed
+
+
+def _gower_points(space: Space, spans: Floats) -> Floats:
+    """A number is divided by its range. Two categories differ by a half in each of two columns, so by 1 in all."""
+    parts = []
+    for i, name in enumerate(space.columns):
+        column = space.values[:, [i]]
+        if name in space.levels:
+            parts.append((column == np.arange(len(space.levels[name]))) / 2)
+        else:
+            parts.append(column / (spans[i] or 1))
+    return np.hstack(parts) / len(space.columns)
+
+
+def _angular_points(values: Floats, distance: str) -> Floats:
+    """On a sphere of radius 1 / sqrt(2), the squared distance is 1 less the cosine."""
+    vectors, directed = _directions(values, distance)
+    undirected = int((~directed).sum())
+    if undirected:
+        same = "0" if distance == "cosine" else "the same value"
+        raise StudyError(f"The {distance} distance is undefined for {undirected} row(s) with {same} in every column.")
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True) / np.sqrt(2)
 
 
 def recode(space: Space, distance: str, spans: Floats | None = None) -> Floats:
     """Points whose `METRIC[distance]` is that distance. Gower divides by `spans`, by default the columns' own."""
-    values = space.values
     if distance == "gower":
-        spans = np.ptp(values, axis=0) if spans is None else spans
-        parts = [
-            (values[:, [i]] == np.arange(len(space.levels[name]))) / 2
-            if name in space.levels
-            else values[:, [i]] / (spans[i] or 1)
-            for i, name in enumerate(space.columns)
-        ]
-        return np.hstack(parts) / len(space.columns)
-    if distance in ("cosine", "correlation"):
-        centred, directed = _directions(values, distance)
-        if flat := int((~directed).sum()):
-            same = "0" if distance == "cosine" else "the same value"
-            raise StudyError(f"The {distance} distance is undefined for {flat} row(s) with {same} in every column.")
-        return centred / np.linalg.norm(centred, axis=1, keepdims=True) / np.sqrt(2)
-    return values
-
-
-def condensed(space: Space, distance: str) -> Floats:
-    from scipy.spatial.distance import pdist
-
-    return pdist(recode(space, distance), METRIC[distance])
-
-
-def square(space: Space, distance: str) -> Floats:
-    from scipy.spatial.distance import cdist
-
-    points = recode(space, distance)
-    return cdist(points, points, METRIC[distance])
+        return _gower_points(space, np.ptp(space.values, axis=0) if spans is None else spans)
+    if distance in _ANGULAR:
+        return _angular_points(space.values, distance)
+    return space.values
 
 
 def landmarks(space: Space, distance: str, rows: Ints, labels: Ints) -> State:
@@ -78,23 +80,33 @@ def landmarks(space: Space, distance: str, rows: Ints, labels: Ints) -> State:
 
 
 def nearest_landmark(state: State, space: Space, distance: str) -> Ints:
+    """For each row, the label of the landmark nearest to it."""
     from scipy.spatial import KDTree
 
     power = 1 if METRIC[distance] == "cityblock" else 2
-    return state["labels"][KDTree(state["points"]).query(recode(space, distance, state["spans"]), p=power)[1]]
+    _, nearest = KDTree(state["points"]).query(recode(space, distance, state["spans"]), p=power)
+    return state["labels"][nearest]
+
+
+def _on_grid(column: Floats) -> Floats:
+    """Whole numbers of steps from the median. A step is 2^-42 of the interquartile range, which no far row sways."""
+    sample = np.sort(column[:: len(column) // 1000 + 1])
+    quarter = len(sample) // 4
+    spread = sample[-1 - quarter] - sample[quarter] or np.ptp(column) or 1
+    steps = np.rint((column - sample[len(sample) // 2]) / spread * 2.0**42)
+    return steps + 0.0  # turns -0.0 into 0.0, whose bits differ
 
 
 def first_twins(points: Floats) -> Ints:
     """For each row, the first row that is identical to it, but for the rounding left by earlier steps."""
-    code = np.zeros(len(points), np.uint64)
+    hashes = np.zeros(len(points), np.uint64)
     for column in points.T:
-        usual = np.sort(column[:: len(column) // 1000 + 1])
-        spread = usual[-1 - len(usual) // 4] - usual[len(usual) // 4] or np.ptp(column) or 1  # not swayed by a far row
-        code ^= (np.rint((column - usual[len(usual) // 2]) / spread * 2.0**42) + 0.0).view(np.uint64)
-        code ^= code >> np.uint64(32)
-        code *= np.uint64(0x9E3779B97F4A7C15)
-        code ^= code >> np.uint64(29)
-    if np.diff(np.sort(code)).all():
+        hashes ^= _on_grid(column).view(np.uint64)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    all_distinct = np.diff(np.sort(hashes)).all()
+    if all_distinct:
         return np.arange(len(points))
-    _, first, group = np.unique(code, return_index=True, return_inverse=True)
+    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
     return first[group]

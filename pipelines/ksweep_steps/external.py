@@ -3,6 +3,7 @@
 import sys
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
@@ -23,7 +24,9 @@ def _release(module: str) -> str | None:
     if top in sys.stdlib_module_names:
         return sys.version
     file = Path(getattr(sys.modules.get(top), "__file__", None) or "")
-    names = metadata.packages_distributions().get(top) if {"site-packages", "dist-packages"} & set(file.parts) else None
+    if not {"site-packages", "dist-packages"} & set(file.parts):
+        return None
+    names = metadata.packages_distributions().get(top)
     return metadata.version(names[0]) if names else None
 
 
@@ -75,11 +78,18 @@ class _External(Method):
         return {name: value for name, value in own.items() if isinstance(value, str | int | float)}
 
     def fresh(self, seed: int, **params: Any) -> Any:
+        """An unfitted copy with these parameters, seeded wherever its owner gave no seed."""
         from sklearn.base import clone
 
         given = self.estimator.get_params()
         seeds = {name: seed for name, value in given.items() if name.endswith("random_state") and value is None}
         return clone(self.estimator).set_params(**seeds, **params)
+
+
+def _frame(space: Space) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame(space.values, columns=list(space.columns))
 
 
 class ExternalStep(_External, Step):
@@ -88,24 +98,27 @@ class ExternalStep(_External, Step):
         return hasattr(self.estimator, "transform")
 
     def fit(self, space: Space, seed: int) -> State:
-        import pandas as pd
-
         self.numbers(space, list(space.columns), ())
-        model, frame = self.fresh(seed), pd.DataFrame(space.values, columns=list(space.columns))
-        return {"estimator": model.fit(frame)} if self.predicts else {"points": model.fit_transform(frame)}
+        model = self.fresh(seed)
+        if self.predicts:
+            return {"estimator": model.fit(_frame(space))}
+        return {"points": model.fit_transform(_frame(space))}
 
     def apply(self, state: State, space: Space) -> Space:
-        import pandas as pd
+        model = state.get("estimator")
+        values = state["points"] if model is None else model.transform(_frame(space))
+        if hasattr(values, "toarray"):
+            values = values.toarray()
+        values = np.ascontiguousarray(values, np.float64)
+        return Space(self._names(model, space, values.shape[1]), values)
 
-        model, frame = state.get("estimator"), pd.DataFrame(space.values, columns=list(space.columns))
-        values = state["points"] if model is None else model.transform(frame)
-        values = np.ascontiguousarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
-        try:
-            names = tuple(map(str, model.get_feature_names_out()))  # type: ignore[union-attr]
-        except AttributeError:
-            same = values.shape[1] == len(space.columns)
-            names = space.columns if same else tuple(f"{self.kind}{i + 1}" for i in range(values.shape[1]))
-        return Space(names, values)
+    def _names(self, model: Any, before: Space, count: int) -> tuple[str, ...]:
+        """The model's own names for its columns; else the old names if as many are left; else numbered ones."""
+        with suppress(AttributeError):  # a Pipeline has the method even where one of its parts does not
+            return tuple(map(str, model.get_feature_names_out()))
+        if count == len(before.columns):
+            return before.columns
+        return tuple(f"{self.kind}{i + 1}" for i in range(count))
 
 
 class ExternalAlgorithm(_External, Algorithm):

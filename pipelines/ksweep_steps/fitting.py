@@ -137,7 +137,7 @@ def share(stage: Stage, algorithm: Algorithm, seed: int) -> Groundwork | Message
     """The algorithm's work for every k, or why there is none."""
 
     def prepare() -> Groundwork:
-        job = Job(stage.space, algorithm.seed(seed))
+        job = algorithm.job(stage.space, algorithm.seed(seed))
         job = replace(job, shared=algorithm.share(job))
         return Groundwork(job.shared, algorithm.shared_facts(job))
 
@@ -151,7 +151,7 @@ def relabel(space: Space, algorithm: Algorithm, k: int, seed: int) -> Ints | Non
         return None
 
     def fit() -> Partition:
-        job = Job(space, seed)
+        job = algorithm.job(space, seed)
         job = replace(job, shared=algorithm.share(job))
         return algorithm.sweep(job, [k])[0]
 
@@ -235,7 +235,7 @@ def cluster(
         return [groundwork] * len(ks)
 
     shared = groundwork.value if isinstance(groundwork, Groundwork) else None
-    job = Job(space, algorithm.seed(seed), hint=hint, shared=shared)
+    job = replace(algorithm.job(space, algorithm.seed(seed)), hint=hint, shared=shared)
     with algorithm.running():
         partitions = dict(zip(feasible, _sweep(algorithm, job, feasible), strict=True))
 

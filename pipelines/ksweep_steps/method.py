@@ -52,6 +52,7 @@ class Method(Options):
         return True
 
     def params(self) -> dict[str, Any]:
+        """The options, as results.json shows them."""
         return self.model_dump(mode="json", exclude_none=True)
 
     def seed(self, study_seed: int) -> int:
@@ -59,6 +60,7 @@ class Method(Options):
         return derive_seed(study_seed, self.kind)
 
     def check_size(self, rows: int) -> None:
+        """Raises StudyError if the method is not installed, or cannot take so many rows."""
         if self.extra and not importlib.util.find_spec(str(self.backend)):
             raise StudyError(f'{self.kind} is optional. In the ksweep folder, run: pip install ".[{self.extra}]"')
         if self.most_rows and rows > self.most_rows:
@@ -90,17 +92,21 @@ def memory_limit() -> float:
 
 
 def check_memory(size: float, need: str, remedy: str) -> None:
-    if size > (limit := memory_limit()) * 1e9:
+    """Raises TooLargeError if `size` bytes pass the limit. `need` has a blank, {}, for the amount."""
+    limit = memory_limit()
+    if size > limit * 1e9:
         amount = f"{size / 1e9:,.1f} GB of memory"
         raise TooLargeError(f"{need.format(amount)}; the limit is {limit:g} GB. {remedy}, or raise KSWEEP_MEMORY_GB.")
 
 
 def derive_seed(*parts: object) -> int:
+    """A seed of 31 bits, the same for the same parts on every machine."""
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 1
 
 
 @lru_cache(maxsize=1)
 def _pools(modules_loaded: int) -> Any:
+    """Looking for thread pools is slow, so it is done again only after an import."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -108,6 +114,7 @@ def _pools(modules_loaded: int) -> Any:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """Hold libraries to one thread, and silence NumPy's floating-point warnings."""
     pools = _pools(len(sys.modules))
     busy = any(pool.num_threads > 1 for pool in pools.lib_controllers)  # mostly not: this nests, once a resample
     with pools.limit(limits=1) if busy else nullcontext(), np.errstate(all="ignore"):
@@ -118,8 +125,8 @@ def one_thread() -> Iterator[None]:
 def _classes(package: str) -> list[type[Method]]:
     files = pkgutil.iter_modules(importlib.import_module(package).__path__)
     modules = [importlib.import_module(f"{package}.{file.name}") for file in files]
-    found = [item for module in modules for item in vars(module).values() if isinstance(item, type)]
-    return [item for item in found if issubclass(item, Method) and "kind" in vars(item)]
+    classes = [item for module in modules for item in vars(module).values() if isinstance(item, type)]
+    return [item for item in classes if issubclass(item, Method) and "kind" in vars(item)]
 
 
 def on_offer(base: type[M]) -> dict[str, type[M]]:

@@ -29,9 +29,11 @@ class Space:
         return [i for i, name in enumerate(self.columns) if name not in self.levels]
 
     def rows(self, index: Any) -> "Space":
+        """These rows, chosen by positions, a mask or a slice."""
         return Space(self.columns, self.values[index], self.levels)
 
     def take(self, positions: Sequence[int]) -> "Space":
+        """These columns, in this order."""
         columns = tuple(self.columns[i] for i in positions)
         if columns == self.columns:
             return self
@@ -39,9 +41,14 @@ class Space:
         return Space(columns, np.ascontiguousarray(self.values[:, list(positions)]), levels)
 
 
+def evenly_spaced(rows: int, most: int) -> Ints:
+    """Up to `most` positions, from the first row to the last."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(int)
+
+
 @lru_cache(maxsize=8)
 def sample_rows(rows: int, most: int, seed: int) -> Ints:
     """Up to `most` positions, rising. For one seed, a smaller sample lies within a larger."""
-    found = np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).permutation(rows)[:most])
-    found.flags.writeable = False
-    return found
+    sample = np.arange(rows) if rows <= most else np.sort(np.random.default_rng(seed).permutation(rows)[:most])
+    sample.flags.writeable = False  # every caller gets the same array
+    return sample

@@ -188,7 +188,7 @@ def tables(draw):
 @given(
     tables(), st.lists(STEPS, max_size=2), st.lists(ALGORITHMS, min_size=1, max_size=2), st.sampled_from([1, 2, "1..4"])
 )
-def test_any_study_gives_a_result_or_a_clear_error(data, steps, algorithms, k):
+def test_any_study_gives_a_result_or_a_clear_error(unexpected_failures, data, steps, algorithms, k):
     dataset, evidence = {"id": [], "features": list(data)}, {"resamples": 2, "null_draws": 19}
     spec = {"dataset": dataset, "pipelines": {"p": steps}, "cluster": algorithms, "k": k, "evidence": evidence}
     try:
@@ -196,6 +196,8 @@ def test_any_study_gives_a_result_or_a_clear_error(data, steps, algorithms, k):
     except StudyError as error:
         assert len(str(error)) > 20
         return
+    finally:
+        unexpected_failures.check()
     assert len(result.labels) == len(data)
     for found in result.results["candidates"]:
         assert sum(found["sizes"]) + found["noise"] == result.results["dataset"]["rows_used"]
@@ -204,3 +206,14 @@ def test_any_study_gives_a_result_or_a_clear_error(data, steps, algorithms, k):
         assigned, labels = result.predict(data).cluster, result.labels[result.chosen]
         assert assigned.isna().equals(labels.isna())
         assert result.stored.old_candidate()["algorithm"] != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
+
+
+@pytest.mark.parametrize(
+    "place", ["transform.scale.Scale.apply", "cluster.fuzzy.Fuzzy.fit", "cluster.birch.Birch.share"]
+)
+def test_a_bug_is_not_accepted_as_a_clear_error(monkeypatch, unexpected_failures, place):
+    monkeypatch.setattr(f"ksweep_steps.{place}", lambda *args: np.ones(2) + np.ones(3))
+    one_example = test_any_study_gives_a_result_or_a_clear_error.hypothesis.inner_test
+    with pytest.raises(AssertionError, match="An unexpected exception") as caught:
+        one_example(unexpected_failures, blobs(30), ["scale"], ["fuzzy", "birch"], 2)
+    assert "broadcast" in str(caught.value.__cause__)

@@ -1,12 +1,15 @@
 """The contract of a clustering algorithm."""
 
+import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ksweep_steps import distance
 from ksweep_steps.errors import StudyError
+from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.message import Message
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import listing
@@ -18,7 +21,7 @@ _MOST_LANDMARKS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """What an algorithm is given."""
+    """What an algorithm is given. `Algorithm.job` makes one."""
 
     space: Space
     seed: int
@@ -26,6 +29,12 @@ class Job:
     """From `Algorithm.hint`."""
     shared: Any = None
     """From `Algorithm.share`."""
+    distance: str = "euclidean"
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """The rows under the algorithm's distance."""
+        return Geometry.of(self.space, self.distance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,8 @@ class Partition:
 class Algorithm(Method):
     """Implement `fit`, or `sweep` where all k are best computed together. One k must not depend on the others."""
 
+    needs: ClassVar[Need] = Need.COORDINATES
+    """Coordinates are read from `job.space`, and distances from `job.geometry`."""
     takes_k: ClassVar[bool] = True
     shares: ClassVar[bool] = False
     """Whether `share` does work, such as growing a tree, that is kept for every k."""
@@ -57,7 +68,12 @@ class Algorithm(Method):
 
     @property
     def metric(self) -> str:
+        """The name of its distance, as a spec writes it."""
         return getattr(self, "distance", "euclidean")
+
+    def job(self, space: Space, seed: int) -> Job:
+        """A job on this space, under this algorithm's distance."""
+        return Job(space, seed, distance=self.metric)
 
     def ks(self, wanted: list[int]) -> list[int]:
         """The k to try; 0 stands for the k that the algorithm finds."""
@@ -72,22 +88,29 @@ class Algorithm(Method):
         return None
 
     def check(self, space: Space) -> None:
-        if space.levels and self.metric != "gower":
+        """Raises StudyError if the space lacks what the algorithm needs. It may be given a space with no rows."""
+        if not space.levels or self.needs is Need.LABELS:
+            return
+        # Categories are no coordinates, and only Gower's distance measures them.
+        if self.needs is Need.COORDINATES or self.metric != "gower":
             raise StudyError(
                 f"{self.kind} needs numbers, but these hold categories: {listing(space.levels)}. Add a `onehot` step, "
                 "or use hierarchical or kmedoids with `distance: gower`."
             )
 
     def share(self, job: Job) -> Any:
+        """Work that serves every k. `fit` gets it as `job.shared`."""
         return None
 
     def shared_facts(self, job: Job) -> dict[str, Any]:
+        """What results.json says of `job.shared`."""
         return {}
 
     def fit(self, job: Job, k: int) -> Partition:
         raise NotImplementedError
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        """A partition for each k."""
         return [self.fit(job, k) for k in ks]
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
@@ -96,12 +119,14 @@ class Algorithm(Method):
 
     def remember(self, space: Space, labels: Ints) -> State:
         """The state of the nearest-neighbour rule."""
-        rows = np.arange(0, len(space), -(-len(space) // _MOST_LANDMARKS))
+        rows = np.arange(0, len(space), math.ceil(len(space) / _MOST_LANDMARKS))
         return distance.landmarks(space, distance.effective(space, self.metric), rows, labels[rows])
 
     def predict(self, state: State, space: Space) -> Ints:
+        """The algorithm's own label for each new row: that of the nearest centre, or else of the nearest known row."""
         if "centres" in state:
             from ksweep_steps.kernels.kmeans import nearest
 
-            return nearest(space.values, state["centres"])[0]
+            labels, _ = nearest(space.values, state["centres"])
+            return labels
         return distance.nearest_landmark(state, space, distance.effective(space, self.metric))

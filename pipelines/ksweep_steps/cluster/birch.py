@@ -1,6 +1,7 @@
 """BIRCH (Zhang, Ramakrishnan and Livny 1996)."""
 
-from typing import Any
+import math
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
@@ -9,7 +10,26 @@ from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
-from ksweep_steps.space import Ints, Space
+from ksweep_steps.space import Floats, Ints, Space
+
+
+@dataclass(frozen=True, eq=False)
+class _SmallGroups:
+    threshold: float
+    centres: Floats
+    merges: Floats
+    """Ward's tree of the centres."""
+    of_rows: Ints
+
+
+def _default_threshold(centred: Floats, seed: int) -> float:
+    """The root mean square radius of up to 100 k-means clusters, on a sample of the rows."""
+    from ksweep_steps.kernels import kmeans
+
+    sample = centred[:: max(1, len(centred) // 2000)]
+    k = min(100, math.ceil(len(sample) / 2))
+    (fit,) = kmeans.sweep(sample, [k], starts=1, seed=seed)
+    return max(np.sqrt(fit.within_ss / len(sample)), 1e-6 * centred.std())
 
 
 class Birch(Algorithm):
@@ -22,29 +42,30 @@ class Birch(Algorithm):
         None, gt=0, description="The largest radius of a small group. Default: the typical radius of up to 100 groups."
     )
 
-    def share(self, job: Job) -> Any:
+    def share(self, job: Job) -> _SmallGroups:
         from sklearn.cluster import Birch as Model
 
         from ksweep_steps.kernels import kmeans, ward
 
         origin = job.space.values.mean(axis=0)
-        points = job.space.values - origin
-        sample = points[:: max(1, len(points) // 2000)]
-        typical = np.sqrt(kmeans.sweep(sample, [min(100, -(-len(sample) // 2))], 1, job.seed)[0][2] / len(sample))
-        threshold = self.threshold or max(typical, 1e-6 * points.std())
-        centres = Model(threshold=threshold, n_clusters=None, compute_labels=False).fit(points).subcluster_centers_
-        merges = ward.tree(centres)
-        centres = centres + origin
-        return threshold, centres, merges, kmeans.nearest(job.space.values, centres)[0]
+        centred = job.space.values - origin
+        threshold = self.threshold or _default_threshold(centred, job.seed)
+        model = Model(threshold=threshold, n_clusters=None, compute_labels=False).fit(centred)
+        centres = model.subcluster_centers_ + origin
+        of_rows, _ = kmeans.nearest(job.space.values, centres)
+        merges = ward.tree(model.subcluster_centers_)
+        return _SmallGroups(threshold=threshold, centres=centres, merges=merges, of_rows=of_rows)
 
     def fit(self, job: Job, k: int) -> Partition:
-        threshold, centres, merges, groups = job.shared
-        if k > len(centres):
+        groups: _SmallGroups = job.shared
+        count = len(groups.centres)
+        if k > count:
             raise StudyError(
-                f"birch made only {len(centres)} small groups. Lower its `threshold` from {threshold:.3g}."
+                f"birch made only {count} small groups. Lower its `threshold` from {groups.threshold:.3g}."
             )
-        labels = tree.cut(merges, k)
-        return Partition(labels[groups], {"centres": centres, "labels": labels}, facts={"threshold": threshold})
+        labels = tree.cut(groups.merges, k)
+        state = {"centres": groups.centres, "labels": labels}
+        return Partition(labels[groups.of_rows], state, facts={"threshold": groups.threshold})
 
     def predict(self, state: State, space: Space) -> Ints:
         return state["labels"][super().predict(state, space)]

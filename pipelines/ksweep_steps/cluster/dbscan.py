@@ -6,7 +6,17 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.space import Space
+from ksweep_steps.space import Floats, Space, evenly_spaced
+
+_MOST_SHOWN = 300
+"""The points on the report's curve of k-distances."""
+
+
+def _knee(k_distances: Floats) -> float:
+    """Of rising values, the one farthest below the straight line from the first to the last."""
+    rising = k_distances[: int(0.99 * len(k_distances)) + 1]  # a few far rows would drag the knee to the very end
+    line = np.linspace(rising[0], rising[-1], len(rising))
+    return rising[(line - rising).argmax()]
 
 
 class Dbscan(Algorithm):
@@ -27,30 +37,37 @@ class Dbscan(Algorithm):
         "from 10 to 20, and at most a tenth of the rows.",
     )
 
-    def _least(self, rows: int, columns: int) -> int:
+    def _min_samples(self, rows: int, columns: int) -> int:
         return self.min_samples or min(max(2 * columns, 10), 20, max(rows // 10, 2))
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
         """The same density on fewer rows: a smaller count, and where that would be too few, a wider radius."""
-        least = self._least(rows, d := len(sample.columns))
-        fewer = max(min(least, 5), round(expected := least * len(sample) / rows))
-        return self.model_copy(
-            update={"min_samples": fewer, "eps": self.eps and self.eps * (fewer / expected) ** (1 / d)}
-        )
+        columns = len(sample.columns)
+        in_table = self._min_samples(rows, columns)
+        in_proportion = in_table * len(sample) / rows
+        in_sample = max(min(in_table, 5), round(in_proportion))
+        widening = (in_sample / in_proportion) ** (1 / columns)
+        eps = self.eps * widening if self.eps else None
+        return self.model_copy(update={"min_samples": in_sample, "eps": eps})
 
     def fit(self, job: Job, k: int) -> Partition:
         from scipy.spatial import KDTree
         from sklearn.cluster import DBSCAN
 
-        points, (n, d) = job.space.values, job.space.values.shape
-        least = self._least(n, d)
+        points = job.space.values
+        rows, columns = points.shape
+        min_samples = self._min_samples(rows, columns)
         search = KDTree(points)
-        reach = np.sort(search.query(points, [min(max(least, 2), n)])[0].ravel())
-        rising = reach[: int(0.99 * n) + 1]  # a few far rows would drag the knee to the very end
-        knee = rising[(np.linspace(rising[0], rising[-1], len(rising)) - rising).argmax()]
-        eps = self.eps or float(1.25 * knee or 1e-9 * np.ptp(points))
-        crowd = search.query_ball_point(points[:: max(1, n // 200)], eps, return_length=True).mean()
-        self.check_memory(16 * n * crowd, f"neighbourhoods of {crowd:,.0f} rows")
-        labels = DBSCAN(eps, min_samples=least, algorithm="kd_tree").fit_predict(points)
-        shown = reach[np.linspace(0, n - 1, min(n, 300)).round().astype(int)]
-        return Partition(labels, facts={"eps": eps, "min_samples": least, "k_distances": shown})
+        kth = min(max(min_samples, 2), rows)  # a row is its own first neighbour
+        to_kth, _ = search.query(points, [kth])
+        k_distances = np.sort(to_kth.ravel())
+        eps = self.eps or float(1.25 * _knee(k_distances) or 1e-9 * np.ptp(points))
+
+        # scikit-learn holds every neighbourhood at once.
+        sample = points[:: max(1, rows // 200)]
+        crowd = search.query_ball_point(sample, eps, return_length=True).mean()
+        self.check_memory(16 * rows * crowd, f"neighbourhoods of {crowd:,.0f} rows")
+
+        labels = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree").fit_predict(points)
+        shown = k_distances[evenly_spaced(rows, _MOST_SHOWN)]
+        return Partition(labels, facts={"eps": eps, "min_samples": min_samples, "k_distances": shown})

@@ -5,6 +5,8 @@ from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 
+_MOST_ROUNDS = 1000
+
 
 class Fuzzy(Algorithm):
     """Fuzzy c-means: each row belongs to every cluster by some degree, and is labelled with the largest."""
@@ -21,13 +23,17 @@ class Fuzzy(Algorithm):
 
         origin = job.space.values.mean(axis=0)
         points = job.space.values - origin
-        centres, variance = kmeans.sweep(points, [k], 10, job.seed)[0][0], points.var(axis=0).sum()
-        for _ in range(1000):
+        variance = points.var(axis=0).sum()
+        (start,) = kmeans.sweep(points, [k], starts=10, seed=job.seed)
+        centres = start.centres
+        for _ in range(_MOST_ROUNDS):
+            # Clusters by rows. The floor spares a row that lies on a centre a division by 0.
             squares = np.maximum(cdist(centres, points, "sqeuclidean"), 1e-30 * variance)
             degrees = (squares.min(axis=0) / squares) ** (1 / (self.m - 1))
             degrees /= degrees.sum(axis=0)
             weights = degrees**self.m
-            before, centres = centres, weights @ points / weights.sum(axis=1, keepdims=True)
+            before = centres
+            centres = weights @ points / weights.sum(axis=1, keepdims=True)
             if ((centres - before) ** 2).sum() < 1e-12 * variance:
                 break
         state = {"centres": centres + origin}

@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.geometry import Need
 from ksweep_steps.names import find_columns
-from ksweep_steps.space import Ints, Space
+from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
 
 
@@ -14,6 +15,7 @@ class Given(Algorithm):
 
     kind = "given"
     shorthand = "column"
+    needs = Need.LABELS
     takes_k = False
     fitted = False
     column: str = Field(description="The column that holds the labels. It is not a feature.")
@@ -21,12 +23,11 @@ class Given(Algorithm):
     def columns_needed(self) -> list[str]:
         return [self.column]
 
-    def check(self, space: Space) -> None:
-        """Any space will do."""
-
     def hint(self, dataset: Dataset) -> Ints:
-        values = dataset.extras.values[:, find_columns([self.column], dataset.extras.columns)[0]]
-        return np.where(np.isnan(values), -1, np.unique(values, return_inverse=True)[1])
+        (position,) = find_columns([self.column], dataset.extras.columns)
+        values = dataset.extras.values[:, position]
+        _, labels = np.unique(values, return_inverse=True)
+        return np.where(np.isnan(values), -1, labels)
 
     def fit(self, job: Job, k: int) -> Partition:
         assert job.hint is not None

@@ -21,6 +21,7 @@ class Hdbscan(Algorithm):
     )
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
+        """The counts that the spec gives shrink with the rows, but not below 5."""
         counts = {name: max(min(count, 5), count * len(sample) // rows) for name, count in self.params().items()}
         return self.model_copy(update=counts)
 
@@ -28,6 +29,6 @@ class Hdbscan(Algorithm):
         from sklearn.cluster import HDBSCAN
 
         size = self.min_cluster_size or max(5, len(job.space) // 50)
-        least = self.min_samples or min(size, 10, len(job.space))
-        labels = HDBSCAN(size, least, copy=True).fit_predict(job.space.values)
-        return Partition(labels, facts={"min_cluster_size": size, "min_samples": least})
+        min_samples = self.min_samples or min(size, 10, len(job.space))
+        labels = HDBSCAN(min_cluster_size=size, min_samples=min_samples, copy=True).fit_predict(job.space.values)
+        return Partition(labels, facts={"min_cluster_size": size, "min_samples": min_samples})

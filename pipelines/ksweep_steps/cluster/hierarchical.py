@@ -7,17 +7,20 @@ from pydantic import Field
 
 from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.distance import Distance, condensed
+from ksweep_steps.distance import Distance
+from ksweep_steps.geometry import Need
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
 
 _SCIPY = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}
+_ON_SQUARES = ("centroid", "median")
+"""R grows these from squared distances, so its heights are the squares of SciPy's."""
 _MATRIX_ROWS = 2000
 """Up to here the tree is grown from the distance matrix, as R grows it, so that near-ties round alike."""
 _COPHENETIC_ROWS = 5000
 
 
-def _squares(points: Floats) -> float:
+def _sum_of_squares(points: Floats) -> float:
     return float(points.var(axis=0).sum() * len(points))
 
 
@@ -27,6 +30,7 @@ class Hierarchical(Algorithm):
     kind = "hierarchical"
     shorthand = "linkage"
     backend = "scipy.cluster.hierarchy"
+    needs = Need.DISTANCES
     shares = True
     most_rows = 200_000
     instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` with euclidean distance"
@@ -37,23 +41,27 @@ class Hierarchical(Algorithm):
     )
     distance: Distance = "euclidean"
 
+    @property
+    def _is_euclidean_ward(self) -> bool:
+        """The one tree that can be grown without holding every distance."""
+        return self.distance == "euclidean" and self.linkage == "ward.D2"
+
     def bytes_per_pair(self) -> int:
-        return 0 if self.distance == "euclidean" and self.linkage == "ward.D2" else 16
+        return 0 if self._is_euclidean_ward else 16
 
     def share(self, job: Job) -> Floats:
         from scipy.cluster.hierarchy import linkage
 
         from ksweep_steps.kernels import ward
 
-        method, points = _SCIPY.get(self.linkage, self.linkage), job.space.values
-        if len(points) > _MATRIX_ROWS and not self.bytes_per_pair():
-            merges = ward.tree(points)
-        else:
-            distances = condensed(job.space, self.distance)
-            if self.linkage == "ward.D":  # it is ward.D2 on the roots of the distances, with the heights squared
-                np.sqrt(distances, out=distances)
-            merges = linkage(distances, method)
-        merges[:, 2] **= 2 if self.linkage in ("ward.D", "centroid", "median") else 1
+        if self._is_euclidean_ward and len(job.space) > _MATRIX_ROWS:
+            return ward.tree(job.geometry.as_points())
+        distances = job.geometry.condensed()
+        if self.linkage == "ward.D":  # it is ward.D2 on the roots of the distances, with the heights squared
+            np.sqrt(distances, out=distances)
+        merges = linkage(distances, _SCIPY.get(self.linkage, self.linkage))
+        if self.linkage == "ward.D" or self.linkage in _ON_SQUARES:
+            merges[:, tree.HEIGHT] **= 2
         return merges
 
     def shared_facts(self, job: Job) -> dict[str, Any]:
@@ -61,9 +69,10 @@ class Hierarchical(Algorithm):
 
         correlation = None
         if 2 < len(job.space) <= _COPHENETIC_ROWS:
-            heights = job.shared.copy()
-            heights[:, 2] **= 0.5 if self.linkage in ("centroid", "median") else 1
-            correlation = cophenet(heights, condensed(job.space, self.distance))[0]
+            merges = job.shared.copy()
+            if self.linkage in _ON_SQUARES:
+                merges[:, tree.HEIGHT] **= 0.5
+            correlation, _ = cophenet(merges, job.geometry.condensed())
         return {"cophenetic_correlation": correlation, **tree.outline(job.shared)}
 
     def fit(self, job: Job, k: int) -> Partition:
@@ -71,15 +80,19 @@ class Hierarchical(Algorithm):
 
     def _last_merge(self, job: Job, k: int) -> dict[str, float | Message]:
         """The cost of the merge that took k + 1 clusters to k."""
-        points, n = job.space.values, len(job.space)
-        if job.space.levels or k == n:
+        points = job.space.values
+        rows = len(points)
+        if job.space.levels or k == rows:
             why = say("undefined_categories" if job.space.levels else "undefined_singletons")
             return {"semipartial_r2": why, "pseudo_t2": why}
-        finer = tree.groups(job.shared, k + 1)
-        a, b = (points[finer == node] for node in job.shared[n - k - 1, :2])
-        between = len(a) * len(b) / (len(a) + len(b)) * float(((a.mean(axis=0) - b.mean(axis=0)) ** 2).sum())
-        within = _squares(a - a[0]) + _squares(b - b[0])
+        nodes = tree.groups(job.shared, k + 1)
+        left, right = (points[nodes == node] for node in job.shared[rows - k - 1, tree.JOINED])
+        size = len(left) + len(right)
+        squared_gap = float(((left.mean(axis=0) - right.mean(axis=0)) ** 2).sum())
+        between = len(left) * len(right) / size * squared_gap
+        # Measured from one of their own rows, identical rows give exactly 0.
+        within = _sum_of_squares(left - left[0]) + _sum_of_squares(right - right[0])
         return {
-            "semipartial_r2": between / _squares(points),
-            "pseudo_t2": between / within * (len(a) + len(b) - 2) if within else say("undefined_no_spread"),
+            "semipartial_r2": between / _sum_of_squares(points),
+            "pseudo_t2": between / within * (size - 2) if within else say("undefined_no_spread"),
         }

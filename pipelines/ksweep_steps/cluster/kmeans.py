@@ -1,6 +1,6 @@
 """K-means, on our own kernel."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -46,11 +46,10 @@ class Kmeans(Algorithm):
         from ksweep_steps.kernels import kmeans
 
         points = job.space.values
-        starts = 1 if self.start_from else self.starts or (200 if points.size <= 20_000 else 10)
-        found: list[Any]
         if job.hint is None:
-            found = kmeans.sweep(points, ks, starts, job.seed)
+            starts = self.starts or (200 if points.size <= 20_000 else 10)
+            fits = kmeans.sweep(points, ks, starts, job.seed)
         else:
-            centres = kmeans.descend_from(points, job.hint.tolist())
-            found = [(centres, *kmeans.nearest(points, centres))]
-        return [Partition(labels, {"centres": centres}, facts={"starts": starts}) for centres, labels, _ in found]
+            starts = 1
+            fits = [kmeans.assign(points, kmeans.descend_from(points, job.hint.tolist()))]
+        return [Partition(fit.labels, {"centres": fit.centres}, facts={"starts": starts}) for fit in fits]

@@ -5,17 +5,23 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from ksweep_steps import distance as distances
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.distance import Distance, landmarks
+from ksweep_steps.geometry import Need
 from ksweep_steps.space import Floats, Ints, Space
+
+_BLOCK_ROWS = 64
+"""Rows of the matrix are taken so many at a time, to spare a second matrix."""
 
 
 def _build(matrix: Floats, k: int) -> Ints:
     """PAM's greedy start. Its first k medoids do not depend on how many follow."""
-    medoids, nearest = [], np.full(len(matrix), np.inf)
+    blocks = [matrix[start : start + _BLOCK_ROWS] for start in range(0, len(matrix), _BLOCK_ROWS)]
+    medoids = []
+    nearest = np.full(len(matrix), np.inf)
     for _ in range(k):
-        costs = np.concatenate([np.minimum(matrix[i : i + 64], nearest).sum(axis=1) for i in range(0, len(matrix), 64)])
+        costs = np.concatenate([np.minimum(block, nearest).sum(axis=1) for block in blocks])
         medoids.append(int(costs.argmin()))
         nearest = np.minimum(nearest, matrix[medoids[-1]])
     return np.array(medoids)
@@ -26,7 +32,8 @@ class Kmedoids(Algorithm):
 
     kind = "kmedoids"
     backend = "scipy.spatial"
-    distance: distances.Distance = "euclidean"
+    needs = Need.DISTANCES
+    distance: Distance = "euclidean"
     starts: int | None = Field(
         None, ge=1, le=1000, description="PAM's own start, then random ones. Default: 30 up to 1,000 rows, and 3 above."
     )
@@ -40,15 +47,22 @@ class Kmedoids(Algorithm):
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         from ksweep_steps.kernels.medoids import improve
 
-        matrix, n = distances.square(job.space, self.distance), len(job.space)
-        built, starts = _build(matrix, max(ks)), self.starts or (30 if n <= 1000 else 3)
+        matrix = job.geometry.square()
+        rows = len(matrix)
+        starts = self.starts or (30 if rows <= 1000 else 3)
+        greedy = _build(matrix, max(ks))
 
         def fit(k: int) -> Partition:
             random = np.random.default_rng([job.seed, k])
-            tries = [built[:k], *(random.choice(n, k, replace=False) for _ in range(starts - 1))]
-            cost, medoids = min((improve(matrix, start) for start in tries), key=lambda found: found[0])
-            state = distances.landmarks(job.space, self.distance, medoids, np.arange(k))
-            labels = self.predict(state, job.space)
-            return Partition(labels, state, {"medoid_distance": cost / n}, {"starts": starts}, exemplars=medoids)
+            drawn = [random.choice(rows, k, replace=False) for _ in range(starts - 1)]
+            best = min((improve(matrix, start) for start in [greedy[:k], *drawn]), key=lambda medoids: medoids.cost)
+            state = landmarks(job.space, self.distance, best.rows, np.arange(k))
+            return Partition(
+                self.predict(state, job.space),
+                state,
+                scores={"medoid_distance": best.cost / rows},
+                facts={"starts": starts},
+                exemplars=best.rows,
+            )
 
-        return threads.spread(fit, ks, n > 300)
+        return threads.spread(fit, ks, worthwhile=rows > 300)

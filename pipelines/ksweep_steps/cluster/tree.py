@@ -6,6 +6,11 @@ import numpy as np
 
 from ksweep_steps.space import Floats, Ints
 
+# The columns of a merge.
+JOINED = slice(0, 2)
+HEIGHT = 2
+SIZE = 3
+
 _MOST_LEAVES = 200
 
 
@@ -15,15 +20,21 @@ def groups(merges: Floats, k: int) -> Ints:
     Cutting by order, not height, gives exactly k clusters even where heights tie or fall.
     """
     n = len(merges) + 1
-    top = np.arange(2 * n - 1)
-    top[merges[: n - k, :2].astype(np.intp)] = np.arange(n, 2 * n - k)[:, None]
-    while not np.array_equal(higher := top[top], top):
-        top = higher
-    return top[:n]
+    above = np.arange(2 * n - 1)
+    joined = merges[: n - k, JOINED].astype(np.intp)
+    above[joined] = np.arange(n, 2 * n - k)[:, None]
+    # Each node points at its parent. Following the pointers twice doubles the climb, until all have reached the top.
+    while True:
+        higher = above[above]
+        if np.array_equal(higher, above):
+            return above[:n]
+        above = higher
 
 
 def cut(merges: Floats, k: int) -> Ints:
-    return np.unique(groups(merges, k), return_inverse=True)[1]
+    """Each row's cluster, from 0 to k - 1."""
+    _, labels = np.unique(groups(merges, k), return_inverse=True)
+    return labels
 
 
 def outline(merges: Floats) -> dict[str, Any]:
@@ -33,14 +44,16 @@ def outline(merges: Floats) -> dict[str, Any]:
     """
     n = len(merges) + 1
     count = min(n, _MOST_LEAVES)
-    nodes, first, sizes = np.unique(groups(merges, count), return_index=True, return_counts=True)
+    leaves, first_rows, leaf_sizes = np.unique(groups(merges, count), return_index=True, return_counts=True)
     top = merges[n - count :]
-    joined = top[:, :2].astype(np.intp)
-    numbered = np.where(joined >= 2 * n - count, joined - (2 * n - count) + 1, -np.searchsorted(nodes, joined) - 1)
+    first_top_node = 2 * n - count
+    joined = top[:, JOINED].astype(np.intp)
+    as_merge = joined - first_top_node + 1
+    as_leaf = -(np.searchsorted(leaves, joined) + 1)
     return {
-        "leaf_rows": first,
-        "leaf_sizes": sizes,
-        "merges": numbered,
-        "heights": top[:, 2],
-        "sizes": top[:, 3].astype(np.intp),
+        "leaf_rows": first_rows,
+        "leaf_sizes": leaf_sizes,
+        "merges": np.where(joined >= first_top_node, as_merge, as_leaf),
+        "heights": top[:, HEIGHT],
+        "sizes": top[:, SIZE].astype(np.intp),
     }

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps.cluster.base import Algorithm, Job
+from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
-from ksweep_steps.fitting import Clustering, Stage, refit_steps
+from ksweep_steps.fitting import Clustering, Stage, refit_steps, relabel
 from ksweep_steps.method import derive_seed
 from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
@@ -46,15 +46,7 @@ def _relabel(space: Space, steps: Sequence[Step], algorithm: Algorithm, k: int, 
         space = refit_steps(space, steps, seed)
     except StudyError:
         return None
-    algorithm = algorithm.for_resamples(space, rows)
-    with algorithm.running():
-        try:
-            job = Job(space, seed, shared=algorithm.share(Job(space, seed)))
-            return np.maximum(algorithm.sweep(job, [k])[0].labels, -1) + 1 if k <= len(space) else None
-        except MemoryError:
-            raise
-        except Exception:  # too few rows for this method, say; the count of resamples shows it
-            return None
+    return relabel(space, algorithm.for_resamples(space, rows), k, seed)
 
 
 def resample(

@@ -6,7 +6,7 @@ searched in float32 to scikit-learn's tolerance. Either way a row's final label 
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
+from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 _EXACT_CELLS = 20_000
@@ -22,6 +23,22 @@ _MOST_ROUNDS = 300
 _MOST_TRIALS = 6
 _FLOAT32_RESOLVES = 1e-3
 """The smallest within-SS, as a share of the total, that the float32 search is trusted with."""
+_INSTALMENT = 20
+"""Rounds in one call of the kernel. Python's other threads get their turn between calls."""
+_MOST_LABELS = 20_000_000
+"""Rows times starts in one batch, which bounds its memory."""
+
+
+class Fit(NamedTuple):
+    centres: Floats
+    labels: Ints
+    within_ss: float
+
+
+class _Optimum(NamedTuple):
+    centres: Floats
+    cost: float
+    """The within-SS, in the units of the search."""
 
 
 @part
@@ -93,15 +110,15 @@ def _assign(blocks: Any, b: int, table: Any, s: int, exact: bool) -> Any:
 @part
 def _farthest(blocks: Any, n: int, labels: Any, centres: Any, s: int) -> int:
     _, d, width = blocks.shape
-    found, most = 0, -1.0
+    farthest, most = 0, -1.0
     for row in range(n):
         amount = 0.0
         for c in range(d):
             gap = blocks[row // width, c, row % width] - centres[s, int(labels[s, row]), c]
             amount += gap * gap
         if amount > most:
-            found, most = row, amount
-    return found
+            farthest, most = row, amount
+    return farthest
 
 
 @kernel
@@ -216,13 +233,19 @@ def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
     return labels, cost
 
 
+def assign(points: Floats, centres: Floats) -> Fit:
+    """The fit in which each row joins the nearest of these centres."""
+    labels, within_ss = nearest(points, centres)
+    return Fit(centres, labels, within_ss)
+
+
 class _Search:
     """A table laid out for the kernels: centred, and scaled by a power of two so that float32 can hold it."""
 
     def __init__(self, points: Floats, single: bool = False, thorough: bool = True) -> None:
         self.origin = points.mean(axis=0)
         self.points = np.ascontiguousarray(points - self.origin)
-        self.scale = 2.0 ** math.frexp(max(self.points.max(), -self.points.min()))[1]
+        self.scale = power_of_two_above(max(self.points.max(), -self.points.min()))
         self.points /= self.scale
         self.blocks = lanes.blocked(self.points, np.float32 if single else np.float64)
         self.padded = len(self.blocks) * self.blocks.shape[2]
@@ -231,69 +254,91 @@ class _Search:
 
     def seeds(self, draws: Floats) -> Ints:
         """Seed rows for each start, from its own (k, trial) uniform draws."""
-        seeds, closest = np.empty(draws.shape[:2], np.int64), lanes.aligned((self.padded,), self.blocks.dtype)
-        scratch = np.empty(len(self.blocks)), np.empty(_MOST_TRIALS, np.int64), np.empty(_MOST_TRIALS)
-        for own, rows in zip(draws, seeds, strict=True):
-            _plus_plus(self.blocks, len(self.points), own, rows, closest, *scratch)
+        seeds = np.empty(draws.shape[:2], np.int64)
+        closest = lanes.aligned((self.padded,), self.blocks.dtype)
+        mass = np.empty(len(self.blocks))
+        trials = np.empty(_MOST_TRIALS, np.int64)
+        costs = np.empty(_MOST_TRIALS)
+        for own_draws, own_seeds in zip(draws, seeds, strict=True):
+            _plus_plus(self.blocks, len(self.points), own_draws, own_seeds, closest, mass, trials, costs)
         return seeds
 
     def descend(self, seeds: Ints) -> tuple[Floats, Floats]:
         """The centres and the within-SS that Lloyd's algorithm reaches from each row of seeds."""
-        centres, dtype = np.ascontiguousarray(self.points[seeds]), self.blocks.dtype
+        dtype = self.blocks.dtype
+        centres = np.ascontiguousarray(self.points[seeds])
         starts, k, d = centres.shape
+        sums = np.zeros_like(centres)
         sizes = np.zeros((starts, k), np.int64)
         labels = lanes.aligned((starts + 1, self.padded), dtype, -1)  # the last row is scratch
+        # Centres are read two at a time, so an odd k gets one more, infinitely far away.
         table = np.zeros((starts, k + k % 2, d + 1), dtype)
         table[:, k:, d] = np.inf
-        state = (centres, np.zeros_like(centres), sizes, labels, table, np.ones(starts))
-        for _ in range(_MOST_ROUNDS // 20):  # in instalments, so that Python's other threads get their turn
-            if _lloyd(self.blocks, len(self.points), state, self.tolerance, 20):
+        shifts = np.ones(starts)
+        state = (centres, sums, sizes, labels, table, shifts)
+        for _ in range(_MOST_ROUNDS // _INSTALMENT):
+            if _lloyd(self.blocks, len(self.points), state, self.tolerance, _INSTALMENT):
                 break
-        return centres, self.total - np.einsum("sk,skd,skd->s", sizes, centres, centres)
+        between = np.einsum("sk,skd,skd->s", sizes, centres, centres)
+        return centres, self.total - between
 
     def polish(self, centres: Floats) -> float:
+        """Improves the centres in place, and gives their within-SS."""
         return _hartigan(self.points, centres, np.empty(len(self.points), np.int32), np.zeros(len(centres), np.int64))
 
-    def best(self, ks: list[int], starts: int, seed: int) -> dict[int, tuple[Floats, float]]:
-        large, thorough = self.points.size * starts > 60_000, self.tolerance == 0
+    def batches(self, ks: list[int], starts: int, seed: int, threaded: bool) -> list[Ints]:
+        """The seed rows of all starts, in enough batches to keep the threads busy and the memory bounded."""
+        # Drawn centre by centre, so that the first k seeds are the same whatever the largest k is.
         draws = np.random.default_rng(seed).random((max(ks), starts, _MOST_TRIALS)).transpose(1, 0, 2).copy()
-        seeds = np.concatenate(threads.spread(self.seeds, np.array_split(draws, threads.count()) if large else [draws]))
-        batches = max(-(-2 * threads.count() // len(ks)), -(-starts * self.padded // 20_000_000)) if large else 1
-        groups = np.array_split(seeds, min(starts, batches)) if batches > 1 else [seeds]
-        falling = sorted(ks, reverse=True)
-        runs = threads.spread(self.descend, [group[:, :k] for k in falling for group in groups], large)
+        if not threaded:
+            return [self.seeds(draws)]
+        seeds = np.concatenate(threads.spread(self.seeds, np.array_split(draws, threads.count())))
+        for_threads = math.ceil(2 * threads.count() / len(ks))
+        for_memory = math.ceil(starts * self.padded / _MOST_LABELS)
+        return np.array_split(seeds, min(starts, max(for_threads, for_memory)))
 
-        def choose(position: int) -> tuple[Floats, float]:
-            own = runs[position * len(groups) : (position + 1) * len(groups)]
-            centres, costs = map(np.concatenate, zip(*own, strict=True)) if len(own) > 1 else own[0]
+    def best(self, ks: list[int], starts: int, seed: int) -> dict[int, _Optimum]:
+        """For each k, the best of so many starts."""
+        threaded = self.points.size * starts > 60_000
+        thorough = self.tolerance == 0
+        batches = self.batches(ks, starts, seed, threaded)
+        slowest_first = sorted(ks, reverse=True)
+        runs = threads.spread(self.descend, [batch[:, :k] for k in slowest_first for batch in batches], threaded)
+
+        def choose(position: int) -> _Optimum:
+            own = runs[position * len(batches) : (position + 1) * len(batches)]
+            centres = np.concatenate([centres for centres, _ in own])
+            costs = np.concatenate([costs for _, costs in own])
             if thorough:
-                leading = np.argsort(costs, kind="stable")[: -(-starts // 5)]
-                centres = centres[leading]
+                best_fifth = np.argsort(costs, kind="stable")[: math.ceil(starts / 5)]
+                centres = centres[best_fifth]
                 costs = np.array([self.polish(start) for start in centres])
-            return self.restore(centres[costs.argmin()]), float(costs.min())
+            return _Optimum(self.restore(centres[costs.argmin()]), float(costs.min()))
 
-        return dict(zip(falling, threads.spread(choose, range(len(ks)), large and thorough), strict=True))
+        optima = threads.spread(choose, range(len(ks)), threaded and thorough)
+        return dict(zip(slowest_first, optima, strict=True))
 
     def restore(self, centres: Floats) -> Floats:
+        """Centres in the table's own units."""
         return centres * self.scale + self.origin
 
 
-def sweep(
-    points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False
-) -> list[tuple[Floats, Ints, float]]:
-    """The best centres for each k, with their labels and within-SS. One k's result does not depend on the others.
+def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False) -> list[Fit]:
+    """The best fit for each k. One k's result does not depend on the others.
 
     `rough` stops a small table at the tolerance too, for simulations that need only the cost.
     """
     single = points.size > _EXACT_CELLS
     search = _Search(points, single, thorough=not (single or rough))
-    found = search.best(ks, starts, seed)
-    if search.tolerance and (blurred := [k for k in ks if found[k][1] < _FLOAT32_RESOLVES * search.total]):
-        found |= _Search(points).best(blurred, starts, seed)
-    return threads.spread(lambda k: (found[k][0], *nearest(points, found[k][0])), ks, points.size > 100_000)
+    optima = search.best(ks, starts, seed)
+    blurred = [k for k in ks if optima[k].cost < _FLOAT32_RESOLVES * search.total]
+    if search.tolerance and blurred:
+        optima |= _Search(points).best(blurred, starts, seed)
+    return threads.spread(lambda k: assign(points, optima[k].centres), ks, worthwhile=points.size > 100_000)
 
 
 def descend_from(points: Floats, rows: list[int]) -> Floats:
     """The centres that one plain run of Lloyd's algorithm reaches from these rows."""
     search = _Search(points)
-    return search.restore(search.descend(np.array([rows]))[0][0])
+    (centres,), _ = search.descend(np.array([rows]))
+    return search.restore(centres)

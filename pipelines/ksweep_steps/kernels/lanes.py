@@ -32,8 +32,10 @@ def aligned(shape: tuple[int, ...], dtype: Any, value: int = 0) -> Any:
 
 def blocked(values: Floats, dtype: Any) -> Floats:
     """Rows regrouped as (block, column, lane). Copies of the last row fill the last block."""
-    (n, d), width = values.shape, BYTES // np.dtype(dtype).itemsize
-    blocks, whole = aligned((-(-n // width), d, width), dtype), n // width
+    n, d = values.shape
+    width = BYTES // np.dtype(dtype).itemsize
+    whole = n // width
+    blocks = aligned((math.ceil(n / width), d, width), dtype)
     blocks[:whole] = values[: whole * width].reshape(whole, width, d).transpose(0, 2, 1)
     blocks[whole:] = values[np.minimum(np.arange(whole * width, (whole + 1) * width), n - 1)].T
     return blocks

@@ -3,12 +3,18 @@
 The `kmedoids` package does the same, but under the GPL.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ksweep_steps.kernels.compiling import kernel, part, ready
 from ksweep_steps.space import Floats, Ints
+
+
+class Medoids(NamedTuple):
+    cost: float
+    """The total distance from the rows to their medoids."""
+    rows: Ints
 
 
 @part
@@ -53,8 +59,11 @@ def _swap(distances: Any, medoids: Any, own: Any, near: Any, losses: Any) -> flo
     return cost
 
 
-def improve(distances: Floats, start: Ints) -> tuple[float, Ints]:
-    """The total distance and the medoids once no single swap helps."""
-    medoids, n = start.astype(np.int64), len(distances)
-    distances = ready(distances)
-    return _swap(distances, medoids, np.empty(n, np.int64), np.empty((n, 2)), np.empty(len(medoids))), medoids
+def improve(distances: Floats, start: Ints) -> Medoids:
+    """The medoids that are reached from `start` once no single swap helps."""
+    medoids = start.astype(np.int64)
+    own = np.empty(len(distances), np.int64)
+    near = np.empty((len(distances), 2))
+    losses = np.empty(len(medoids))
+    cost = _swap(ready(distances), medoids, own, near, losses)
+    return Medoids(cost, medoids)

@@ -22,9 +22,12 @@ class Moments:
     @property
     def between(self) -> Floats:
         """Each column's sum of squares between clusters."""
-        sizes, means = self.sizes[self.sizes > 0, None], self.means[self.sizes > 0]
+        occupied = self.sizes > 0
+        sizes = self.sizes[occupied, None]
+        means = self.means[occupied]
         offsets = means - means[:1]
-        return (sizes * (offsets - (sizes * offsets).sum(axis=0) / sizes.sum()) ** 2).sum(axis=0)
+        grand_mean = (sizes * offsets).sum(axis=0) / sizes.sum()
+        return (sizes * (offsets - grand_mean) ** 2).sum(axis=0)
 
 
 @kernel
@@ -52,7 +55,10 @@ def _accumulate(points: Any, labels: Any, sizes: Any, anchors: Any, means: Any, 
 def moments(points: Floats, labels: Ints, k: int) -> Moments:
     """`labels` count from 0; rows labelled -1 are passed over. An empty cluster's means are NaN."""
     points = ready(points)
-    (sizes, anchors), (means, squares) = np.zeros((2, k), np.int64), np.zeros((2, k, points.shape[1]))
+    sizes = np.zeros(k, np.int64)
+    anchors = np.zeros(k, np.int64)
+    means = np.zeros((k, points.shape[1]))
+    squares = np.zeros_like(means)
     radii = np.zeros(len(points))
     _accumulate(points, ready(labels, np.int16), sizes, anchors, means, squares, radii)
-    return Moments(sizes, means + points[anchors], squares, np.sqrt(radii))
+    return Moments(sizes=sizes, means=means + points[anchors], squares=squares, radii=np.sqrt(radii))

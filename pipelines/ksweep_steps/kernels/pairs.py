@@ -16,6 +16,7 @@ from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import bits, fill, greater, lesser, load, magnitude, mul_add, root, store, where_equal
+from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 W = lanes.BYTES // 8
@@ -31,7 +32,9 @@ class PairSummary:
     within_sum: float
     """Of the distances within clusters, each pair once."""
     separation: float
+    """The smallest distance between clusters."""
     diameter: float
+    """The largest distance within one."""
 
 
 @part
@@ -136,51 +139,93 @@ def _widths(totals: Any, slots: Any, sizes: Any, bounds: Any, bias: int, widths:
                 widths[m, row] = (nearest - inside) / larger if larger > 0 else 0.0
 
 
+class _Ledger:
+    """The sorted rows' labels as the kernels read them. Each cluster of each labeling has a slot for its totals."""
+
+    def __init__(self, labelings: list[Ints], order: Ints) -> None:
+        n = len(order)
+        padded = np.pad(order, (0, -n % W), mode="edge")
+        self.labels = np.stack(labelings)[:, padded].astype(np.int64, order="C")
+        # Labeling m has the slots from bounds[m] up to bounds[m + 1].
+        self.bounds = np.cumsum([0, *map(_clusters, labelings)])
+        self.slots = np.ascontiguousarray(self.labels.T + self.bounds[:-1])
+        self.slots[n:] = self.bounds[-1]  # the filler rows are booked to a spare slot
+        # The (old slot, new slot) pairs on reaching row r are changes[starts[r] : starts[r + 1]].
+        rows, labeling = np.nonzero(self.slots[1:] != self.slots[:-1])
+        self.changes = np.stack([self.slots[rows, labeling], self.slots[rows + 1, labeling]], axis=1)
+        self.starts = np.concatenate([[0], np.cumsum(np.bincount(rows + 1, minlength=len(self.slots)))])
+        # Blocks by labelings: a bit for each label in the block. Two blocks with no bit in common share no cluster.
+        label_bits = (1 << self.labels % 63).reshape(len(labelings), -1, W)
+        self.present = np.bitwise_or.reduce(label_bits, axis=2).T.copy()
+
+
+def _clusters(labels: Ints) -> int:
+    return int(labels.max()) + 1
+
+
+def _diagonal(spans: Floats, metric: str) -> float:
+    """The distance across a box with these sides, which no pair within it can pass."""
+    if metric == "cityblock":
+        return spans.sum()
+    return math.hypot(*spans) ** 2 if metric == "sqeuclidean" else math.hypot(*spans)
+
+
+def _visit_pairs(
+    blocks: Floats, ledger: _Ledger, metric: str, unit: float, workers: int
+) -> tuple[Ints, Floats, Floats]:
+    """Each row's total for each slot, then each labeling's separation and diameter."""
+    shared = (blocks, ledger.labels.astype(np.float64), ledger.present, ledger.slots, ledger.starts, ledger.changes)
+
+    def work(worker: int) -> tuple[Ints, Floats]:
+        totals = lanes.aligned((len(blocks), ledger.bounds[-1] + 1, W), np.int64)
+        extremes = np.tile([np.inf, 0.0], (len(ledger.labels), 1))
+        tile, turned = lanes.aligned((2, W, W), np.float64)
+        running = lanes.aligned((_STRIPE, W), np.int64)
+        for first in range(worker * _STRIPE, len(blocks), workers * _STRIPE):
+            _stripe(first, _METRICS[metric], unit, shared, (totals, extremes, tile, turned, running))
+        return totals, extremes
+
+    totals_by_worker, extremes_by_worker = zip(*threads.spread(work, range(workers)), strict=True)
+    totals = totals_by_worker[0]
+    for more in totals_by_worker[1:]:
+        totals += more
+    extremes = np.array(extremes_by_worker)
+    return totals, extremes[:, :, 0].min(axis=0), extremes[:, :, 1].max(axis=0)
+
+
 def summarise(points: Floats, labelings: list[Ints], metric: str = "euclidean") -> list[PairSummary]:
     """Each labeling numbers two or more clusters from 0, none of them empty. `metric` is named as in SciPy."""
-    n, counts = len(points), [int(labels.max()) + 1 for labels in labelings]
-    if len(labelings) > 1 and n * sum(counts) > _MOST_TOTALS:
+    n = len(points)
+    if len(labelings) > 1 and n * sum(map(_clusters, labelings)) > _MOST_TOTALS:
         half = len(labelings) // 2
         return summarise(points, labelings[:half], metric) + summarise(points, labelings[half:], metric)
 
     order = np.lexsort(labelings[::-1])
+    ledger = _Ledger(labelings, order)
     spans = np.ptp(points, axis=0)
-    scale = 2.0 ** math.frexp(spans.max())[1]  # a power of two: exact, and squares neither overflow nor vanish
+    scale = power_of_two_above(spans.max())
     blocks = lanes.blocked((points[order] - points[0]) / scale, np.float64)
-    spans = spans / scale
-    reach = {"euclidean": math.hypot(*spans), "sqeuclidean": math.hypot(*spans) ** 2, "cityblock": spans.sum()}[metric]
-    unit = 2.0 ** math.frexp(1.001 * reach * max(1, n / 2048))[1]  # distance + unit has the same exponent as unit
-    scale **= 2 if metric == "sqeuclidean" else 1
-
-    labels = np.stack(labelings)[:, np.pad(order, (0, -n % W), mode="edge")].astype(np.int64, order="C")
-    bounds = np.cumsum([0, *counts])
-    slots = np.ascontiguousarray(labels.T + bounds[:-1])
-    slots[n:] = bounds[-1]  # the filler rows are booked to a spare cluster
-    rows, which = np.nonzero(slots[1:] != slots[:-1])
-    changes = np.stack([slots[rows, which], slots[rows + 1, which]], axis=1)
-    starts = np.concatenate([[0], np.cumsum(np.bincount(rows + 1, minlength=len(slots)))])
-    present = np.bitwise_or.reduce((1 << labels % 63).reshape(len(labels), -1, W), axis=2).T.copy()
-    shared = (blocks, labels.astype(np.float64), present, slots, starts, changes)
+    # Any distance + unit has the exponent of unit, so its bits less those of unit are the distance in fixed point.
+    unit = power_of_two_above(1.001 * _diagonal(spans / scale, metric) * max(1, n / 2048))
+    unit_bits = int(unit.view(np.int64))
     workers = threads.count() if n > 1500 else 1
+    totals, separations, diameters = _visit_pairs(blocks, ledger, metric, unit, workers)
 
-    def work(worker: int) -> tuple[Any, Any]:
-        totals = lanes.aligned((len(blocks), bounds[-1] + 1, W), np.int64)
-        extremes = np.tile([np.inf, 0.0], (len(labels), 1))
-        tiles, running = lanes.aligned((2, W, W), np.float64), lanes.aligned((_STRIPE, W), np.int64)
-        for first in range(worker * _STRIPE, len(blocks), workers * _STRIPE):
-            _stripe(first, _METRICS[metric], unit, shared, (totals, extremes, *tiles, running))
-        return totals, extremes
+    widths = np.zeros((len(labelings), n))
+    within = np.zeros_like(widths)
+    sizes = np.bincount(ledger.slots.ravel())
+    _widths(totals, ledger.slots, sizes, ledger.bounds, unit_bits, widths, within)
 
-    (totals, *others), extremes = zip(*threads.spread(work, range(workers)), strict=True)
-    for other in others:
-        totals += other
-    widths, within = np.zeros((2, len(labels), n))
-    _widths(totals, slots, np.bincount(slots.ravel()), bounds, int(np.float64(unit).view(np.int64)), widths, within)
-    back = np.empty(n, np.intp)
-    back[order] = np.arange(n)
-    separation, diameter = np.min(extremes, axis=0)[:, 0] * scale, np.max(extremes, axis=0)[:, 1] * scale
-    step = unit * 2.0**-52 * scale
+    unsorted = np.empty(n, np.intp)
+    unsorted[order] = np.arange(n)
+    distance_scale = scale**2 if metric == "sqeuclidean" else scale
+    last_bit = unit * 2.0**-52 * distance_scale
     return [
-        PairSummary(widths[m, back], float(within[m, back].sum() * step / 2), float(separation[m]), float(diameter[m]))
-        for m in range(len(labels))
+        PairSummary(
+            silhouettes=widths[m, unsorted],
+            within_sum=float(within[m, unsorted].sum() * last_bit / 2),
+            separation=float(separations[m] * distance_scale),
+            diameter=float(diameters[m] * distance_scale),
+        )
+        for m in range(len(labelings))
     ]

@@ -12,6 +12,8 @@ from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.space import Floats, Ints
 
 _BINS = 48
+_WINDOWS = (3, 6, 12)
+"""Their widths, in bins."""
 
 
 @part
@@ -49,15 +51,28 @@ def between_centres(points: Floats, centres: Floats, labels: Ints) -> float:
     return _between_centres(ready(points), ready(centres), labels, np.zeros((3, len(centres), len(centres))))
 
 
+def _histograms(ordered: Floats) -> Ints:
+    """Columns by bins. The bins span the middle 96% of each sorted column."""
+    rows, columns = ordered.shape
+    low = ordered[rows // 50]
+    high = ordered[-1 - rows // 50]
+    places = (ordered - low) / np.where(high > low, high - low, 1) * _BINS + 1
+    slots = _BINS + 2  # one more at each end takes the rows beyond
+    bins = np.clip(places, 0, slots - 1).astype(np.intp)
+    counts = np.bincount((bins + np.arange(columns) * slots).ravel(), minlength=columns * slots)
+    return counts.reshape(columns, slots)[:, 1:-1]
+
+
 def along_columns(ordered: Floats) -> float:
     """The deepest valley in the histogram of any column. Each column is sorted, and not constant."""
-    n, d = ordered.shape
-    low, high = ordered[n // 50], ordered[-1 - n // 50]
-    bins = np.clip((ordered - low) / np.where(high > low, high - low, 1) * _BINS + 1, 0, _BINS + 1).astype(np.intp)
-    counts = np.bincount((bins + np.arange(d) * (_BINS + 2)).ravel(), minlength=d * (_BINS + 2)).reshape(d, -1)
-    sums, deepest = np.pad(counts[:, 1:-1], ((0, 0), (12, 12))).cumsum(axis=1), 0.0
-    for width in (3, 6, 12):
-        windows = sums[:, width:] - sums[:, :-width]
-        peaks = np.minimum(np.maximum.accumulate(windows, 1), np.maximum.accumulate(windows[:, ::-1], 1)[:, ::-1])
-        deepest = max(deepest, ((peaks - windows) / np.sqrt(peaks + windows + 1)).max(initial=0))
+    margin = max(_WINDOWS)
+    running = np.pad(_histograms(ordered), ((0, 0), (margin, margin))).cumsum(axis=1)
+    deepest = 0.0
+    for width in _WINDOWS:
+        windows = running[:, width:] - running[:, :-width]
+        highest_before = np.maximum.accumulate(windows, axis=1)
+        highest_after = np.maximum.accumulate(windows[:, ::-1], axis=1)[:, ::-1]
+        peaks = np.minimum(highest_before, highest_after)
+        depths = (peaks - windows) / np.sqrt(peaks + windows + 1)
+        deepest = max(deepest, depths.max(initial=0))
     return deepest

@@ -3,7 +3,6 @@
 SciPy needs every distance at once. fastcluster does not, but has no wheels for recent Pythons.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,12 @@ import numpy as np
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store
+from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.space import Floats
 
 W = lanes.BYTES // 8
+_INSTALMENT = 1000
+"""Merges in one call of the kernel. Ctrl-C is heard between calls."""
 
 
 @part
@@ -77,18 +79,30 @@ def _grow(
     steps[2] = length
 
 
+def _by_cost(merges: Floats) -> Floats:
+    """Chains find the merges out of order. This sorts them, and renumbers the nodes to match."""
+    n = len(merges) + 1
+    order = np.argsort(merges[:, 2], kind="stable")
+    renumbered = np.append(np.arange(n), n + np.argsort(order))
+    merges = merges[order]
+    merges[:, :2] = np.sort(renumbered[merges[:, :2].astype(np.intp)], axis=1)
+    return merges
+
+
 def tree(points: Floats) -> Floats:
     """The merges in SciPy's layout, with its heights."""
-    n, scale = len(points), 2.0 ** math.frexp(np.ptp(points, axis=0).max())[1]
-    centres, merges = lanes.blocked((points - points[0]) / scale, np.float64), np.empty((n - 1, 4))
-    state = np.ones(len(centres) * W), np.arange(n, dtype=np.int64), np.empty(n, np.int64), np.empty(n)
+    n = len(points)
+    scale = power_of_two_above(np.ptp(points, axis=0).max())
+    centres = lanes.blocked((points - points[0]) / scale, np.float64)
+    inverse_sizes = np.ones(len(centres) * W)
+    nodes = np.arange(n, dtype=np.int64)
+    chain = np.empty(n, np.int64)
+    costs = np.empty(n)
+    merges: Floats = np.empty((n - 1, 4))
     steps = np.zeros(3, np.int64)
-    for first in range(0, n - 1, 1000):  # in instalments, so that Ctrl-C is heard
-        steps[:2] = first, min(first + 1000, n - 1)
-        _grow(centres, *state, merges, steps, np.empty(W))
-    order = np.argsort(merges[:, 2], kind="stable")
-    renamed = np.append(np.arange(n), n + np.argsort(order))
-    merges = merges[order]
-    merges[:, :2] = np.sort(renamed[merges[:, :2].astype(np.intp)], axis=1)
+    for first in range(0, n - 1, _INSTALMENT):
+        steps[:2] = first, min(first + _INSTALMENT, n - 1)
+        _grow(centres, inverse_sizes, nodes, chain, costs, merges, steps, np.empty(W))
+    merges = _by_cost(merges)
     merges[:, 2] = np.sqrt(2 * merges[:, 2]) * scale
     return merges

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.method import Method, State
@@ -40,11 +41,14 @@ class Step(Method):
         """The positions of the named columns, which must be numeric; with no names, of all numeric columns."""
         if names is None:
             return space.numeric
-        found = find_columns(names, space.columns, where, "feature at this step named")
-        if text := [space.columns[i] for i in found if space.columns[i] in space.levels]:
-            hint = "Put a `onehot` step before it, or leave them out."
-            raise StudyError(Problem(f"{self.kind} needs numbers, but these hold categories: {listing(text)}. {hint}"))
-        return found
+        positions = find_columns(names, space.columns, where, "feature at this step named")
+        categorical = [space.columns[i] for i in positions if space.columns[i] in space.levels]
+        if categorical:
+            raise StudyError(
+                f"{self.kind} needs numbers, but these hold categories: {listing(categorical)}. "
+                "Put a `onehot` step before it, or leave them out."
+            )
+        return positions
 
 
 class Columnwise(Step):
@@ -54,9 +58,11 @@ class Columnwise(Step):
     columns: Names | None = Field(None, description="The columns to change. Default: every numeric column.")
 
     def learn(self, chosen: Space) -> State:
+        """What `change` needs to know of the chosen columns."""
         return {}
 
     def change(self, state: State, values: Floats) -> Floats:
+        """The new values of the chosen columns."""
         raise NotImplementedError
 
     def _chosen(self, space: Space) -> list[int]:
@@ -70,7 +76,8 @@ class Columnwise(Step):
         return self.learn(space.take(self._chosen(space)))
 
     def apply(self, state: State, space: Space) -> Space:
-        chosen, values = self._chosen(space), space.values.copy()
+        chosen = self._chosen(space)
+        values = space.values.copy()
         values[:, chosen] = self.change(state, values[:, chosen])
         return Space(space.columns, values, space.levels)
 
@@ -82,6 +89,7 @@ class Reduction(Step):
     prefix: ClassVar[str]
 
     def axes(self, values: Floats) -> Space:
+        """These values as a space, with columns named by `prefix` and their number."""
         names = tuple(f"{self.prefix}{i + 1}" for i in range(values.shape[1]))
         return Space(names, np.ascontiguousarray(values, np.float64))
 
@@ -90,6 +98,7 @@ class Reduction(Step):
         return self.outline_axes(len(space.columns))
 
     def outline_axes(self, most: int) -> Space:
+        """The axes that may come out, where there can be no more than `most`."""
         wanted = getattr(self, "components", None)
         if isinstance(wanted, int) and wanted > most:
             text = f"{self.kind} can give from 1 to {most} components here, not {wanted}."
@@ -101,7 +110,10 @@ class Reduction(Step):
         return self.axes(np.einsum("ij,jk->ik", space.values - state["centre"], state["weights"]))
 
     def overall(self, state: State, result: Space) -> Floats | None:
-        return result.values @ (state["variances"] / state["variances"].sum()) if "variances" in state else None
+        if "variances" not in state:
+            return None
+        shares = state["variances"] / state["variances"].sum()
+        return result.values @ shares
 
 
 class Embedding(Reduction):
@@ -111,12 +123,12 @@ class Embedding(Reduction):
     instead = "pca"
 
     def embed(self, space: Space, seed: int) -> Floats:
+        """Each row's coordinates."""
         raise NotImplementedError
 
     def fit(self, space: Space, seed: int) -> State:
-        from ksweep_steps.distance import first_twins
-
-        return {"points": self.embed(space, seed)[first_twins(space.values)]}
+        points = self.embed(space, seed)
+        return {"points": points[first_twins(space.values)]}  # identical rows stay identical
 
     def apply(self, state: State, space: Space) -> Space:
         return self.axes(state["points"])

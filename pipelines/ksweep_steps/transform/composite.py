@@ -1,5 +1,6 @@
 """Indices that are weighted sums of normalised indicators. Entropy weights: Zou, Yun and Sun 2006."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,7 +16,17 @@ from ksweep_steps.transform.loadings import correlations
 from ksweep_steps.transform.scale import Scaler, shift_and_spread
 
 
+@dataclass(frozen=True)
+class _Positions:
+    """Of the columns that the options name."""
+
+    groups: list[list[int]]
+    reverse: list[int]
+    weighted: list[int]
+
+
 def _entropy_weights(values: Floats) -> Floats:
+    """Weights that sum to 1. A column spread evenly over the rows has a high entropy, and weighs little."""
     above = values - values.min(axis=0)
     shares = above / above.sum(axis=0)
     entropy = -np.where(shares > 0, shares * np.log(shares), 0).sum(axis=0) / np.log(len(values))
@@ -38,54 +49,76 @@ class Composite(Step):
     )
     reverse: Names = Field([], description="Indicators for which less is more. They become max + min - x first.")
 
-    def _positions(self, space: Space) -> tuple[list[list[int]], list[int], list[int]]:
-        given = list(self.weights) if isinstance(self.weights, dict) else []
-        named = [(("groups", name), members) for name, members in self.groups.items()]
-        found = []
+    def _positions(self, space: Space) -> _Positions:
+        groups = []
         with collecting() as attempt:
-            for where, names in [*named, (("reverse",), self.reverse), (("weights",), given)]:
+            for name, members in self.groups.items():
                 with attempt():
-                    found.append(self.numbers(space, names, where))
-        *groups, reverse, weighted = found
+                    groups.append(self.numbers(space, members, ("groups", name)))
+            with attempt():
+                reverse = self.numbers(space, self.reverse, ("reverse",))
+            with attempt():
+                weighted = self.numbers(space, list(self._given_weights), ("weights",))
+        grouped = {i for group in groups for i in group}
         for key, positions in (("reverse", reverse), ("weights", weighted)):
-            if stray := [space.columns[i] for i in positions if not any(i in group for group in groups)]:
+            stray = [space.columns[i] for i in positions if i not in grouped]
+            if stray:
                 raise StudyError(Problem(f"'{stray[0]}' is in none of the groups.", (key, stray[0])))
-        return groups, reverse, weighted
+        return _Positions(groups=groups, reverse=reverse, weighted=weighted)
+
+    @property
+    def _given_weights(self) -> dict[str, float]:
+        return self.weights if isinstance(self.weights, dict) else {}
+
+    def _weights(self, values: Floats, positions: _Positions) -> Floats:
+        """Columns by indices."""
+        given = np.ones(values.shape[1])
+        given[positions.weighted] = list(self._given_weights.values())
+        weights = np.zeros((values.shape[1], len(positions.groups)))
+        for j, group in enumerate(positions.groups):
+            weights[group, j] = _entropy_weights(values[:, group]) if self.weights == "entropy" else given[group]
+        return weights
 
     def outline(self, space: Space) -> Space:
         self._positions(space)
         return Space(tuple(self.groups), np.empty((0, len(self.groups))))
 
     def fit(self, space: Space, seed: int) -> State:
-        groups, reverse, weighted = self._positions(space)
-        values, d = space.values.copy(), len(space.columns)
-        sign, mirror, given = np.ones(d), np.zeros(d), np.ones(d)
-        sign[reverse], mirror[reverse] = -1, values[:, reverse].max(axis=0) + values[:, reverse].min(axis=0)
-        values = mirror + sign * values
-        if isinstance(self.weights, dict):
-            given[weighted] = list(self.weights.values())
-        shift, spread, weights = np.zeros(d), np.ones(d), np.zeros((d, len(groups)))
-        for j, group in enumerate(groups):
-            weights[group, j] = _entropy_weights(values[:, group]) if self.weights == "entropy" else given[group]
-        used = sorted({i for group in groups for i in group})
-        shift[used], spread[used] = shift_and_spread(Space(space.columns, values).take(used), self.normalise)
-        return {"shift": sign * (shift - mirror), "spread": sign * spread, "weights": weights}
+        positions = self._positions(space)
+        count = len(space.columns)
+        to_reverse = space.values[:, positions.reverse]
+        sign = np.ones(count)
+        sign[positions.reverse] = -1
+        mirror = np.zeros(count)
+        mirror[positions.reverse] = to_reverse.max(axis=0) + to_reverse.min(axis=0)
+        directed = Space(space.columns, mirror + sign * space.values)
+
+        used = sorted({i for group in positions.groups for i in group})
+        shift = np.zeros(count)
+        spread = np.ones(count)
+        shift[used], spread[used] = shift_and_spread(directed.take(used), self.normalise)
+        # The reversal is folded into the shift and the spread, so `apply` need not know of it.
+        return {
+            "shift": sign * (shift - mirror),
+            "spread": sign * spread,
+            "weights": self._weights(directed.values, positions),
+        }
 
     def apply(self, state: State, space: Space) -> Space:
         normalised = (space.values - state["shift"]) / state["spread"]
         return Space(tuple(self.groups), np.einsum("ij,jk->ik", normalised, state["weights"]))
 
     def facts(self, state: State, space: Space) -> CompositeFacts:
-        groups, reverse, _ = self._positions(space)
+        positions = self._positions(space)
         indices = []
-        for j, (name, group) in enumerate(zip(self.groups, groups, strict=True)):
+        for j, (name, group) in enumerate(zip(self.groups, positions.groups, strict=True)):
             members = [space.columns[i] for i in group]
             directed = space.values[:, group] * np.sign(state["spread"][group] * state["weights"][group, j])
             index = Index(
                 name=name,
                 columns=members,
                 weights=listed(state["weights"][group, j]),
-                reversed=[space.columns[i] for i in group if i in reverse],
+                reversed=[space.columns[i] for i in group if i in positions.reverse],
                 correlation=listed(correlations(directed)),
             )
             indices.append(index)

@@ -15,28 +15,53 @@ from ksweep_steps.transform.base import Reduction
 from ksweep_steps.transform.scale import Scale
 
 _LEAST_UNIQUENESS = 0.005
+_RANDOM_STARTS = 4
 
 
 def _likeliest(correlation: Floats, factors: int, seed: int) -> Floats:
+    """The unrotated loadings of maximum likelihood. The search is over the logarithms of the uniquenesses."""
     from scipy.optimize import minimize
 
-    d = len(correlation)
+    columns = len(correlation)
 
-    def given(unique: Floats) -> tuple[Floats, Floats]:
-        values, vectors = np.linalg.eigh(correlation / np.sqrt(np.outer(unique, unique)))
-        common = vectors[:, -factors:] * np.sqrt(np.maximum(values[-factors:] - 1, 0))
-        return np.sqrt(unique)[:, None] * common, np.append(values[:-factors], np.minimum(values[-factors:], 1))
+    def best_for(uniquenesses: Floats) -> tuple[Floats, Floats]:
+        """The likeliest loadings for these uniquenesses, and the eigenvalues that they leave unexplained."""
+        values, vectors = np.linalg.eigh(correlation / np.sqrt(np.outer(uniquenesses, uniquenesses)))
+        leading = values[-factors:]
+        common = vectors[:, -factors:] * np.sqrt(np.maximum(leading - 1, 0))
+        unexplained = np.append(values[:-factors], np.minimum(leading, 1))
+        return np.sqrt(uniquenesses)[:, None] * common, unexplained
 
-    def discrepancy(logs: Floats) -> tuple[float, Floats]:
-        unique = np.exp(logs)
-        pattern, rest = given(unique)
-        return (rest - np.log(rest) - 1).sum(), ((pattern**2).sum(axis=1) + unique - 1) / unique
+    def discrepancy_and_gradient(logs: Floats) -> tuple[float, Floats]:
+        uniquenesses = np.exp(logs)
+        pattern, unexplained = best_for(uniquenesses)
+        discrepancy = (unexplained - np.log(unexplained) - 1).sum()
+        gradient = ((pattern**2).sum(axis=1) + uniquenesses - 1) / uniquenesses
+        return discrepancy, gradient
 
-    usual = (1 - 0.5 * factors / d) / np.diag(np.linalg.inv(correlation))
-    starts = np.log([usual, *np.random.default_rng(seed).uniform(0.05, 0.95, (4, d))])
-    bounds = [(np.log(_LEAST_UNIQUENESS), 0)] * d
-    fits = [minimize(discrepancy, start, jac=True, bounds=bounds, tol=1e-12) for start in starts]
-    return given(np.exp(min(fits, key=lambda fit: fit.fun).x))[0]
+    usual_start = (1 - 0.5 * factors / columns) / np.diag(np.linalg.inv(correlation))
+    random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (_RANDOM_STARTS, columns))
+    bounds = [(np.log(_LEAST_UNIQUENESS), 0)] * columns
+    fits = [
+        minimize(discrepancy_and_gradient, start, jac=True, bounds=bounds, tol=1e-12)
+        for start in np.log([usual_start, *random_starts])
+    ]
+    best = min(fits, key=lambda fit: fit.fun)
+    pattern, _ = best_for(np.exp(best.x))
+    return pattern
+
+
+def _check_for_likelihood(space: Space, factors: int) -> None:
+    if loadings.singular_because(space):
+        raise StudyError(
+            "Maximum likelihood needs more rows than columns, and no constant or perfectly dependent columns. "
+            "Use `extraction: pc`."
+        )
+    columns = len(space.columns)
+    if (columns - factors) ** 2 < columns + factors:  # the model would have negative degrees of freedom
+        raise StudyError(
+            f"{columns} columns are too few for {factors} factors by maximum likelihood. Use fewer, or pc."
+        )
 
 
 class Factor(Reduction):
@@ -53,30 +78,27 @@ class Factor(Reduction):
         scaling = Scale(default="standard_sample")
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
-        correlation, d = z.T @ z / (len(z) - 1), z.shape[1]
+        correlation = z.T @ z / (len(z) - 1)
         eigenvalues, vectors = loadings.eigen(z)
         kept = loadings.how_many(self.components, z, eigenvalues, seed)
-        plain = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
         if self.extraction == "ml":
-            if loadings.singular_because(space):
-                raise StudyError(
-                    "Maximum likelihood needs more rows than columns, and no constant or perfectly dependent columns. "
-                    "Use `extraction: pc`."
-                )
-            if (d - kept) ** 2 < d + kept:
-                raise StudyError(f"{d} columns are too few for {kept} factors by maximum likelihood. Use fewer, or pc.")
-            plain = _likeliest(correlation, kept, seed)
-        rotation = loadings.rotate(plain, self.rotation)
-        pattern, between = plain @ rotation, np.linalg.inv(rotation.T @ rotation)
+            _check_for_likelihood(space, kept)
+            unrotated = _likeliest(correlation, kept, seed)
+        else:
+            unrotated = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
+        rotation = loadings.rotate(unrotated, self.rotation)
+        pattern = unrotated @ rotation
+        between = np.linalg.inv(rotation.T @ rotation)  # the correlations between the factors
+        coefficients = np.linalg.pinv(correlation, 1e-12) @ pattern @ between
         return {
             "centre": scale["shift"],
-            "weights": np.linalg.pinv(correlation, 1e-12) @ pattern @ between / scale["spread"][:, None],
+            "weights": coefficients / scale["spread"][:, None],
             "spread": scale["spread"],
             "eigenvalues": eigenvalues,
             "loadings": pattern,
             "between": between,
             "variances": np.diag(between @ pattern.T @ pattern),
-            "communalities": (plain**2).sum(axis=1),
+            "communalities": (unrotated**2).sum(axis=1),
         }
 
     def facts(self, state: State, space: Space) -> ComponentFacts:

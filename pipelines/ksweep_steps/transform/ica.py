@@ -20,7 +20,10 @@ class Ica(Reduction):
     def fit(self, space: Space, seed: int) -> State:
         from sklearn.decomposition import FastICA
 
-        kept = min(self.components, loadings.eigen(space.values)[1].shape[1])
+        eigenvalues, _ = loadings.eigen(space.values)
+        kept = loadings.how_many(self.components, space.values, eigenvalues, seed)
         model = FastICA(kept, max_iter=1000, random_state=seed).fit(space.values)
-        order = np.argsort(-(model.mixing_**2).sum(axis=0), kind="stable")
-        return {"centre": model.mean_, "weights": (model.components_.T * loadings.signs(model.mixing_))[:, order]}
+        # FastICA leaves the signs and the order to chance.
+        weights = model.components_.T * loadings.signs(model.mixing_)
+        by_variance = np.argsort(-(model.mixing_**2).sum(axis=0), kind="stable")
+        return {"centre": model.mean_, "weights": weights[:, by_variance]}

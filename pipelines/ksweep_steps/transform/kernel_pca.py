@@ -9,6 +9,8 @@ from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Reduction
 
+_BLOCK_ROWS = 1000
+
 
 class KernelPca(Reduction):
     """Principal components of a kernel, for curved structure."""
@@ -30,22 +32,27 @@ class KernelPca(Reduction):
     def _similarity(self, values: Floats, state: State) -> Floats:
         from sklearn.metrics import pairwise_kernels
 
-        rows, gamma = state["rows"] - state["origin"], float(state["gamma"])
-        return pairwise_kernels(values - state["origin"], rows, self.kernel, filter_params=True, gamma=gamma)
+        new = values - state["origin"]
+        known = state["rows"] - state["origin"]
+        return pairwise_kernels(new, known, self.kernel, filter_params=True, gamma=float(state["gamma"]))
 
     def fit(self, space: Space, seed: int) -> State:
         from sklearn.decomposition import KernelPCA
 
         values = space.values
-        origin = values.mean(axis=0) * (self.kernel == "rbf")  # rbf ignores a shift, but its rounding does not
-        state = {"rows": values, "origin": origin, "gamma": np.array(self.gamma or 1 / values.var(axis=0).sum())}
+        # rbf ignores a shift, but its rounding does not.
+        origin = values.mean(axis=0) if self.kernel == "rbf" else np.zeros(values.shape[1])
+        gamma = self.gamma or 1 / values.var(axis=0).sum()
+        state = {"rows": values, "origin": origin, "gamma": np.array(gamma)}
         similarity = self._similarity(values, state)
-        model = KernelPCA(self.components, kernel="precomputed", remove_zero_eig=True, random_state=seed).fit(
-            similarity
-        )
+        model = KernelPCA(self.components, kernel="precomputed", remove_zero_eig=True, random_state=seed)
+        model.fit(similarity)
         weights = model.eigenvectors_ / np.sqrt(model.eigenvalues_)
         return state | {"centre": similarity.mean(axis=0), "weights": weights - weights.mean(axis=0)}
 
     def apply(self, state: State, space: Space) -> Space:
-        batches = (self._similarity(space.values[i : i + 1000], state) for i in range(0, len(space), 1000))
-        return self.axes(np.vstack([(batch - state["centre"]) @ state["weights"] for batch in batches]))
+        blocks = []
+        for start in range(0, len(space), _BLOCK_ROWS):
+            similarity = self._similarity(space.values[start : start + _BLOCK_ROWS], state)
+            blocks.append((similarity - state["centre"]) @ state["weights"])
+        return self.axes(np.vstack(blocks))

@@ -33,27 +33,35 @@ def eigen(centred: Floats) -> tuple[Floats, Floats]:
     """
     n, d = centred.shape
     centred = centred - centred.mean(axis=0)  # a large offset leaves a residue after the first centring
-    _, singular, vectors = np.linalg.svd(np.linalg.qr(centred, mode="r") if n > d else centred, full_matrices=False)
+    square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
+    _, singular, axes = np.linalg.svd(square, full_matrices=False)
     rank = int((singular > singular[0] * 1e-13 * max(d, 10)).sum())
     if not rank:
         raise StudyError("Every row is the same, so there is nothing to reduce.")
-    return np.pad(singular[:rank] ** 2 / (n - 1), (0, d - rank)), vectors[:rank].T * signs(vectors[:rank].T)
+    eigenvalues = np.pad(singular[:rank] ** 2 / (n - 1), (0, d - rank))
+    vectors = axes[:rank].T
+    return eigenvalues, vectors * signs(vectors)
 
 
 def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int) -> int:
+    """The number of components to keep under a `Count`: at least one, and none with an eigenvalue of 0."""
     if isinstance(rule, int):
         return min(rule, int(np.count_nonzero(eigenvalues)))
-    bar = eigenvalues.mean() * (1 + 1e-12)
     if rule == "parallel":
         random = np.random.default_rng(seed)
-        bar = np.quantile([eigen(random.permuted(centred, axis=0))[0] for _ in range(100)], 0.95, axis=0)
-    return max(1, int(np.cumprod(eigenvalues > bar).sum()))
+        by_chance = [eigen(random.permuted(centred, axis=0))[0] for _ in range(100)]
+        bar = np.quantile(by_chance, 0.95, axis=0)
+    else:
+        bar = eigenvalues.mean() * (1 + 1e-12)
+    above_so_far = np.logical_and.accumulate(eigenvalues > bar)
+    return max(1, int(above_so_far.sum()))
 
 
 def varimax(loadings: Floats) -> Floats:
     """The orthogonal rotation of Kaiser (1958), with his row normalisation, run to convergence."""
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    rows, rotation = loadings / np.where(lengths > 0, lengths, 1), np.eye(loadings.shape[1])
+    rows = loadings / np.where(lengths > 0, lengths, 1)
+    rotation = np.eye(loadings.shape[1])
     for _ in range(200):
         largest = 0.0
         # Turning one plane at a time by its best angle cannot stall at a symmetric start, as the SVD iteration does.
@@ -75,7 +83,8 @@ def rotate(loadings: Floats, method: str) -> Floats:
         turned = loadings @ rotation
         oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
         rotation = rotation @ (oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique))))
-    rotation = rotation[:, np.argsort(-((loadings @ rotation) ** 2).sum(axis=0), kind="stable")]
+    sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)
+    rotation = rotation[:, np.argsort(-sums_of_squares, kind="stable")]
     return rotation * signs(loadings @ rotation)
 
 
@@ -87,13 +96,17 @@ def correlations(values: Floats) -> Floats:
 def singular_because(space: Space) -> Message | None:
     """Why the correlation matrix has no inverse, if it has none."""
     n, d = space.values.shape
-    if constant := [name for name, span in zip(space.columns, np.ptp(space.values, axis=0), strict=True) if not span]:
-        return say("undefined_constant", columns=constant)
-    if d < 2 or n <= d:
-        return say("undefined_one_column") if d < 2 else say("undefined_wide", rows=n, columns=d)
+    names = np.array(space.columns)
+    constant = np.ptp(space.values, axis=0) == 0
+    if constant.any():
+        return say("undefined_constant", columns=names[constant].tolist())
+    if d < 2:
+        return say("undefined_one_column")
+    if n <= d:
+        return say("undefined_wide", rows=n, columns=d)
     values, vectors = np.linalg.eigh(correlations(space.values))
-    involved = np.abs(vectors[:, values < 1e-11]).sum(axis=1) > 1e-4
-    return say("undefined_dependent", columns=np.array(space.columns)[involved].tolist()) if involved.any() else None
+    dependent = np.abs(vectors[:, values < 1e-11]).sum(axis=1) > 1e-4
+    return say("undefined_dependent", columns=names[dependent].tolist()) if dependent.any() else None
 
 
 def _bartlett(correlation: Floats, rows: int) -> Bartlett:

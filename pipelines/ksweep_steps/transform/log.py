@@ -16,15 +16,12 @@ class Log(Columnwise):
     offset: float = Field(0, description="Added first. Use 1 for counts that include 0.")
 
     def learn(self, chosen: Space) -> State:
-        problems = [
-            Problem(
-                f"'{name}' goes down to {low:g}, and log needs values above 0. "
-                f"Use {'`offset: 1` or ' if low > -1 else ''}the `power` step.",
-                ("columns", name),
-            )
-            for name, low in zip(chosen.columns, chosen.values.min(axis=0), strict=True)
-            if low + self.offset <= 0
-        ]
+        problems = []
+        for name, low in zip(chosen.columns, chosen.values.min(axis=0), strict=True):
+            if low + self.offset <= 0:
+                remedy = "`offset: 1` or the `power` step" if low > -1 else "the `power` step"
+                text = f"'{name}' goes down to {low:g}, and log needs values above 0. Use {remedy}."
+                problems.append(Problem(text, ("columns", name)))
         if problems:
             raise StudyError(*problems)
         return {}

@@ -3,8 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from ksweep_steps.distance import Distance, square
+from ksweep_steps.distance import Distance
 from ksweep_steps.errors import StudyError
+from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Embedding
@@ -31,8 +32,9 @@ class Mds(Embedding):
         # Classical scaling is kernel PCA of -d²/2, whose solver finds the leading axes without computing all of them.
         model = KernelPCA(self.components, kernel="precomputed", random_state=seed)
         try:
-            points = model.fit_transform(-0.5 * square(space, self.distance) ** 2)
+            points = model.fit_transform(-0.5 * Geometry.of(space, self.distance).square() ** 2)
         except ValueError as error:
             raise StudyError(f"These distances have fewer than {self.components} real dimensions.") from error
-        points = points[:, np.ptp(points, axis=0) > 1e-7 * np.ptp(points)]
+        has_spread = np.ptp(points, axis=0) > 1e-7 * np.ptp(points)
+        points = points[:, has_spread]
         return points * loadings.signs(points)

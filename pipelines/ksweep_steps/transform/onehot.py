@@ -32,10 +32,17 @@ class Onehot(Step):
         return [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
 
     def apply(self, state: State, space: Space) -> Space:
-        chosen, names, parts = self._chosen(space), [], []
+        chosen = self._chosen(space)
+        names = []
+        parts = []
         for i, name in enumerate(space.columns):
+            column = space.values[:, [i]]
             levels = space.levels[name] if name in chosen else ()
-            names += [f"{name}={level}" for level in levels] or [name]
-            parts.append(space.values[:, [i]] == np.arange(len(levels)) if levels else space.values[:, [i]])
+            if levels:
+                names += [f"{name}={level}" for level in levels]
+                parts.append(column == np.arange(len(levels)))
+            else:
+                names.append(name)
+                parts.append(column)
         left = {name: levels for name, levels in space.levels.items() if name not in chosen}
         return Space(tuple(names), np.hstack(parts, dtype=np.float64), left)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ksweep_steps.facts import ComponentFacts
 from ksweep_steps.method import State
-from ksweep_steps.space import Space
+from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
 
@@ -30,17 +30,24 @@ class Pca(Reduction):
             raise ValueError("Give `components` or `variance`, not both.")
         return self
 
+    def _enough(self, eigenvalues: Floats) -> int:
+        """The fewest components that hold the wanted share of the variance."""
+        share = (self.variance or 0.95) - 1e-12
+        too_few = eigenvalues.cumsum() < share * eigenvalues.sum()
+        return int(too_few.sum()) + 1
+
     def fit(self, space: Space, seed: int) -> State:
         centre = space.values.mean(axis=0)
         centred = space.values - centre
         eigenvalues, vectors = loadings.eigen(centred)
-        enough = int((eigenvalues.cumsum() < ((self.variance or 0.95) - 1e-12) * eigenvalues.sum()).sum()) + 1
-        kept = loadings.how_many(self.components or enough, centred, eigenvalues, seed)
-        vectors, deviations = vectors[:, :kept], np.sqrt(eigenvalues[:kept])
+        kept = loadings.how_many(self.components or self._enough(eigenvalues), centred, eigenvalues, seed)
+        vectors = vectors[:, :kept]
+        deviations = np.sqrt(eigenvalues[:kept])
         rotation = loadings.rotate(vectors * deviations, self.rotation)
         pattern = vectors * deviations @ rotation
         variances = (pattern**2).sum(axis=0)
-        weights = vectors / deviations @ rotation * (1 if self.whiten else np.sqrt(variances))
+        whitening = vectors / deviations @ rotation
+        weights = whitening if self.whiten else whitening * np.sqrt(variances)
         return {
             "centre": centre,
             "weights": weights,

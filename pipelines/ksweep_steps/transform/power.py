@@ -8,19 +8,25 @@ from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
 
 
-def _raised(values: Floats, state: State) -> Floats:
-    """Yeo-Johnson but for a shift and a factor. Large values to a negative power would all round to one number."""
+def _yeo_johnson(column: Floats, power: float, unit: float) -> Floats:
+    """Yeo-Johnson but for a shift and a factor, which `unit` sets unless it is 0.
+
+    Large values to a negative power would all round to one number, so they are first divided by the unit.
+    """
     from scipy.special import boxcox
     from scipy.stats import yeojohnson
 
-    def one(x: Floats, power: float, unit: float) -> Floats:
-        if not unit:
-            return yeojohnson(x, power)
-        return np.where(
-            x >= 0, boxcox((1 + x) / unit, power), (yeojohnson(x, power) - boxcox(unit, power)) / unit**power
-        )
+    plain = yeojohnson(column, power)
+    if not unit:
+        return plain
+    if_positive = boxcox((1 + column) / unit, power)
+    if_negative = (plain - boxcox(unit, power)) / unit**power
+    return np.where(column >= 0, if_positive, if_negative)
 
-    return np.column_stack([*map(one, values.T, state["lambdas"], state["units"])])
+
+def _raised(values: Floats, state: State) -> Floats:
+    columns = zip(values.T, state["lambdas"], state["units"], strict=True)
+    return np.column_stack([_yeo_johnson(column, power, unit) for column, power, unit in columns])
 
 
 class Power(Columnwise):
@@ -38,7 +44,8 @@ class Power(Columnwise):
             "units": np.where(values.min(axis=0) > 1, np.median(values, axis=0), 0),
         }
         raised = _raised(values, state)
-        return state | {"shift": raised.mean(axis=0), "spread": np.where(np.ptp(raised, axis=0), raised.std(axis=0), 1)}
+        spread = np.where(np.ptp(raised, axis=0) > 0, raised.std(axis=0), 1)
+        return state | {"shift": raised.mean(axis=0), "spread": spread}
 
     def change(self, state: State, values: Floats) -> Floats:
         return (_raised(values, state) - state["shift"]) / state["spread"]

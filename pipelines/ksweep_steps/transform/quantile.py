@@ -6,8 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.method import State
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise
+
+_MOST_KNOTS = 10_000
 
 
 class Quantile(Columnwise):
@@ -17,8 +19,8 @@ class Quantile(Columnwise):
     to: Literal["uniform", "normal"] = Field("uniform", description="normal turns those shares into normal scores.")
 
     def learn(self, chosen: Space) -> State:
-        n = len(chosen)
-        return {"knots": np.sort(chosen.values, axis=0)[np.linspace(0, n - 1, min(n, 10_000)).round().astype(int)]}
+        ordered = np.sort(chosen.values, axis=0)
+        return {"knots": ordered[evenly_spaced(len(ordered), _MOST_KNOTS)]}
 
     def change(self, state: State, values: Floats) -> Floats:
         from scipy.special import ndtri
@@ -26,5 +28,6 @@ class Quantile(Columnwise):
         shares = np.empty_like(values)
         for i, knots in enumerate(state["knots"].T):
             distinct, counts = np.unique(knots, return_counts=True)
-            shares[:, i] = np.interp(values[:, i], distinct, (counts.cumsum() - counts / 2) / len(knots))
+            middle_shares = (counts.cumsum() - counts / 2) / len(knots)
+            shares[:, i] = np.interp(values[:, i], distinct, middle_shares)
         return ndtri(shares) if self.to == "normal" else shares

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ScaleFacts
+from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Step
@@ -14,32 +15,51 @@ from ksweep_steps.transform.base import Step
 Scaler = Literal["none", "standard", "standard_sample", "minmax", "mean", "robust", "maxabs"]
 
 
+def _positive_means(names: tuple[str, ...], columns: Floats, sizes: Floats) -> Floats:
+    means = columns.mean(axis=1)
+    for name, mean, size in zip(names, means, sizes, strict=True):
+        rounding = 1e-12 * size
+        if mean <= rounding:
+            shown = "0" if mean >= -rounding else f"{mean:.4g}"
+            raise StudyError(f"'{name}' cannot be divided by its mean, which is {shown}. Use minmax or standard.")
+    return means
+
+
+def _medians_and_ranges(names: tuple[str, ...], columns: Floats, varies: np.ndarray) -> tuple[Floats, Floats]:
+    """The ranges are interquartile."""
+    lower, medians, upper = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
+    for i, name in enumerate(names):
+        if varies[i] and lower[i] == upper[i]:
+            raise StudyError(f"'{name}' has no robust scale: half its values are {medians[i]:g}. Use standard for it.")
+    return medians, upper - lower
+
+
 def shift_and_spread(space: Space, scaler: str) -> tuple[Floats, Floats]:
     """What to subtract from each column, and what to divide it by. A constant one is not divided."""
+    no_shift = np.zeros(len(space.columns))
+    if scaler == "none":
+        return no_shift, np.ones(len(space.columns))
     columns = np.ascontiguousarray(space.values.T)
-    low, high, zero = columns.min(axis=1), columns.max(axis=1), np.zeros(len(columns))
-    size = np.maximum(high, -low)
-    if scaler in ("none", "maxabs"):
-        return zero, np.where((size > 0) & (scaler == "maxabs"), size, 1)
+    low = columns.min(axis=1)
+    high = columns.max(axis=1)
+    sizes = np.maximum(high, -low)
+    if scaler == "maxabs":
+        return no_shift, np.where(sizes > 0, sizes, 1)
     if scaler == "mean":
-        mean = columns.mean(axis=1)
-        for i in np.flatnonzero(mean <= 1e-12 * size):
-            shown = "0" if mean[i] >= -1e-12 * size[i] else f"{mean[i]:.4g}"
-            text = f"'{space.columns[i]}' cannot be divided by its mean, which is {shown}. Use minmax or standard."
-            raise StudyError(text)
-        return zero, mean
+        return no_shift, _positive_means(space.columns, columns, sizes)
+
+    varies = low < high
     if scaler == "minmax":
-        shift, spread = low, high - low
+        shift = low
+        spread = high - low
     elif scaler == "robust":
-        first, shift, third = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
-        for i in np.flatnonzero(((spread := third - first) == 0) & (low < high)):
-            text = f"'{space.columns[i]}' has no robust scale: half its values are {shift[i]:g}. Use standard for it."
-            raise StudyError(text)
+        shift, spread = _medians_and_ranges(space.columns, columns, varies)
     else:
-        unit = 2.0 ** np.frexp(high - low)[1]  # exact, and keeps the squares within the range of floats
+        unit = power_of_two_above(high - low)
+        ddof = 1 if scaler == "standard_sample" else 0
         shift = columns.mean(axis=1)
-        spread = (columns / unit[:, None]).std(axis=1, ddof=int(scaler == "standard_sample")) * unit
-    return np.where(low < high, shift, low), np.where(low < high, spread, 1)
+        spread = (columns / unit[:, None]).std(axis=1, ddof=ddof) * unit
+    return np.where(varies, shift, low), np.where(varies, spread, 1)
 
 
 class Scale(Step):
@@ -56,7 +76,8 @@ class Scale(Step):
 
     def _scalers(self, space: Space) -> list[str]:
         scalers: list[str] = ["none" if name in space.levels else self.default for name in space.columns]
-        for i, scaler in zip(self.numbers(space, list(self.columns), ("columns",)), self.columns.values(), strict=True):
+        positions = self.numbers(space, list(self.columns), ("columns",))
+        for i, scaler in zip(positions, self.columns.values(), strict=True):
             scalers[i] = scaler
         return scalers
 
@@ -65,7 +86,9 @@ class Scale(Step):
         return space
 
     def fit(self, space: Space, seed: int) -> State:
-        scalers, (shift, spread) = self._scalers(space), np.empty((2, len(space.columns)))
+        scalers = self._scalers(space)
+        shift = np.empty(len(scalers))
+        spread = np.empty(len(scalers))
         for scaler in dict.fromkeys(scalers):
             own = [i for i, name in enumerate(scalers) if name == scaler]
             shift[own], spread[own] = shift_and_spread(space.take(own), scaler)

@@ -22,14 +22,14 @@ class Select(Step):
         return self.apply({}, space)
 
     def apply(self, state: State, space: Space) -> Space:
-        found = {}
+        wanted = space.columns if self.columns is None else self.columns
+        what = "feature at this step named"
         with collecting() as attempt:
-            for key, names in (
-                ("columns", space.columns if self.columns is None else self.columns),
-                ("drop", self.drop),
-            ):
-                with attempt(key):
-                    found[key] = find_columns(names, space.columns, what="feature at this step named")
-        if not (kept := [i for i in dict.fromkeys(found["columns"]) if i not in found["drop"]]):
+            with attempt("columns"):
+                chosen = find_columns(wanted, space.columns, what=what)
+            with attempt("drop"):
+                dropped = find_columns(self.drop, space.columns, what=what)
+        kept = [i for i in dict.fromkeys(chosen) if i not in dropped]
+        if not kept:
             raise StudyError("select leaves no column.")
         return space.take(kept)

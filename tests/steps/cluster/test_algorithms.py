@@ -10,8 +10,8 @@ from sklearn.mixture import GaussianMixture
 
 from ksweep import StudyError
 from ksweep.result import rows as sheets
-from ksweep_steps import distance
 from ksweep_steps.cluster.fuzzy import Fuzzy
+from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Space
 from studies import RAW, ROOT, R, blobs, codes, frame, run, same_partition, table
 
@@ -59,7 +59,7 @@ def test_ward_without_a_distance_matrix_equals_scipys():
 def test_gower_equals_rs_daisy():
     flower = pd.read_csv(ROOT / "tests/data/flower.csv", index_col=0)
     space = Space(tuple(flower), flower.to_numpy(float), {"V4": tuple("012345")})
-    assert distance.square(space, "gower") == pytest.approx(np.array(R["flower"]["distance"]), abs=1e-9)
+    assert Geometry.of(space, "gower").square() == pytest.approx(np.array(R["flower"]["distance"]), abs=1e-9)
     dataset = {"features": list(flower), "categorical": ["V1", "V2", "V3", "V4"]}
     result = run(flower, dataset=dataset, cluster={"kmedoids": {"distance": "gower"}}, k="2..4")
     assert result.scores.medoid_distance.tolist() == pytest.approx(list(R["flower"]["pam"].values()))
@@ -122,12 +122,13 @@ def test_copies_of_survey_answers_are_remarked_on():
     assert "duplicate_rows" in codes(run(answers, cluster="hdbscan"))
 
 
-def test_one_failure_leaves_the_rest(monkeypatch):
+def test_one_failure_leaves_the_rest(monkeypatch, unexpected_failures):
     fit = Fuzzy.fit
     monkeypatch.setattr(Fuzzy, "fit", lambda self, job, k: 1 / 0 if k == 3 else fit(self, job, k))
     result = run(blobs(), cluster="fuzzy", k="2..4")
     assert result.scores.k.tolist() == [2, 4]
     assert "ZeroDivisionError" in result.results["skipped"][0]["reason"]
+    assert unexpected_failures.take() == {ZeroDivisionError}
 
 
 def test_known_classes_are_scored_but_never_sway_the_result():
