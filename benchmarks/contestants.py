@@ -111,8 +111,8 @@ def warm(spec, data):
 
     for _ in range(2):
         with tempfile.TemporaryDirectory() as os.environ["KSWEEP_CACHE"]:
-            timings = ksweep.run(spec, data).stored.run["timings"]
-            again = ksweep.run(spec, data).stored.run["timings"]["total"]
+            timings = ksweep.run(spec, data).files.run.timings
+            again = ksweep.run(spec, data).files.run.timings["total"]
     evidence = ("resamples", "null clouds", "gap statistic", "prediction strength", "original): scores")
     return {
         "total": timings["total"],
@@ -125,10 +125,11 @@ def page(folder):
     """Writing the report, with the imports that a run would not have paid for already."""
     import ksweep
 
-    stored, start = ksweep.load(folder).stored, time.perf_counter()
+    files = ksweep.load(folder).files
+    start = time.perf_counter()
     from ksweep.report.render.page import render
 
-    return {"bytes": len(render(stored).encode()), "seconds": time.perf_counter() - start}
+    return {"bytes": len(render(files).encode()), "seconds": time.perf_counter() - start}
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
-"""The Python interface, on which the command line is built."""
+"""The Python interface, on which the command line is built. `run`, `load` and `Result` are its documented part."""
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +12,48 @@ import numpy as np
 
 from ksweep import runs
 from ksweep.engine.workers import Workers
+from ksweep.installation import cache, examples, method, methods, warm_up
+from ksweep.overviews import IndexEntry, compare, movement, write_index
 from ksweep.predict.model import Model
-from ksweep.result.files import ResultFiles
-from ksweep.spec import load as study
-from ksweep.study import source
+from ksweep.preview import init, input_files, inspect, plan, reading, validate
+from ksweep.result import rows as sheets
+from ksweep.result import writer
+from ksweep.result.files import ResultFiles, intact
+from ksweep.spec.load import Study, from_file, from_mapping
+from ksweep.spec.reference import markdown as reference_page
+from ksweep.spec.reference import schema
+from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError
+from ksweep_steps.table.spec import DatasetSpec
 
 if TYPE_CHECKING:
     import pandas as pd
     from sklearn.pipeline import Pipeline
+
+__all__ = [
+    "IndexEntry",
+    "Result",
+    "cache",
+    "compare",
+    "examples",
+    "export",
+    "init",
+    "input_files",
+    "inspect",
+    "load",
+    "method",
+    "methods",
+    "movement",
+    "plan",
+    "predict",
+    "reading",
+    "reference_page",
+    "run",
+    "schema",
+    "validate",
+    "warm_up",
+    "write_index",
+]
 
 FilePath = str | os.PathLike[str]
 log = logging.getLogger("ksweep")
@@ -41,60 +73,74 @@ class Finding:
     message: str
 
 
-@contextmanager
-def intact(*runs: ResultFiles) -> Iterator[None]:
-    """A folder may have been edited or cut short; a fresh result cannot, so its faults are ours and stay visible."""
-    try:
-        yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration) as error:
-        if damaged := [f"{stored.path / name}" for stored in runs if stored.path for name in stored.altered()]:
-            raise StudyError(f"Changed since the run, and no longer readable: {', '.join(damaged)}.") from error
-        raise
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    csv: bytes
+    """UTF-8, with no byte order mark."""
+    rows: int
+    assigned: int
+    far_outside: int
 
 
 class Result:
     """A finished study. Tables are about the chosen candidate unless they say otherwise."""
 
-    def __init__(self, stored: ResultFiles, run: runs.Run | None = None) -> None:
-        self.stored, self._run = stored, run
+    def __init__(
+        self,
+        files: ResultFiles,
+        *,
+        study: Study | None = None,
+        source: sources.Source | None = None,
+        model: Model | None = None,
+    ) -> None:
+        """A result opened from a folder has only its files."""
+        self.files = files
+        self._study = study
+        self._source = source
+        self._unsaved_model = model
 
-    @property
+    @cached_property
     def results(self) -> dict[str, Any]:
         """All of results.json."""
-        return self.stored.old_results
+        return self.files.json("results.json")
 
     @property
     def chosen(self) -> str:
-        return self.results["chosen"]
+        return self.files.results.chosen
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict(*(self.results["verdict"][key] for key in ("best", "structure", "reasons")))
+        verdict = self.files.results.verdict
+        return Verdict(verdict.best, verdict.structure, verdict.reasons)
 
     @property
     def findings(self) -> list[Finding]:
-        return [Finding(item["code"], item["pipeline"], item["message"]) for item in self.results["findings"]]
+        return [Finding(item.code, item.pipeline, item.message) for item in self.files.results.findings]
 
     @property
     def reproduced(self) -> bool:
         """Whether every figure under `expect` was met."""
-        return all(outcome["met"] for outcome in self.results["expect"])
+        return all(outcome.met for outcome in self.files.results.expect)
 
     @property
     def names(self) -> list[str]:
         """Of clusters 1, 2, ..."""
         from ksweep.result.names import cluster_names
 
-        return cluster_names(self.stored)
+        return cluster_names(self.files)
 
     @cached_property
     def scores(self) -> "pd.DataFrame":
         """A row for each candidate. An undefined score is NaN."""
         import pandas as pd
 
-        found = self.results["candidates"]
-        about = pd.DataFrame(found, columns=["name", "pipeline", "algorithm", "k", "noise"])
-        return about.join(pd.DataFrame([item["scores"] for item in found], dtype=float)).set_index("name")
+        candidates = self.files.results.candidates
+        about = pd.DataFrame(
+            [(item.name, item.pipeline, item.algorithm, item.k, item.noise) for item in candidates],
+            columns=["name", "pipeline", "algorithm", "k", "noise"],
+        )
+        scores = pd.DataFrame([item.scores for item in candidates], dtype=float)
+        return about.join(scores).set_index("name")
 
     @property
     def labels(self) -> "pd.DataFrame":
@@ -102,80 +148,81 @@ class Result:
 
         The index is that of the DataFrame that was given, or else the ids.
         """
-        labels, plan = self.stored.labels, self._run and self._run.plan
-        if (
-            not plan
-            or plan.source.frame is None
-            or plan.spec.dataset.aggregate
-            or len(plan.source.frame) != len(labels)
-        ):
+        labels = self.files.labels
+        frame = self._source.frame if self._source else None
+        if frame is None or len(frame) != len(labels) or self._dataset_spec.aggregate:
             return labels
-        return labels.set_axis(plan.source.frame.index)
+        return labels.set_axis(frame.index)
 
     @cached_property
     def profile(self) -> "pd.DataFrame":
         """A row for each cluster: its name, its size and its means in original units."""
         import pandas as pd
 
-        sizes, numeric = (
-            self.stored.old_candidate()["sizes"],
-            self.stored.old_details["candidates"][self.chosen]["numeric"],
-        )
-        means = pd.DataFrame({name: column["mean"] for name, column in numeric.items()}, dtype=float)
+        sizes = self.files.results.candidate().sizes
+        numeric = self.files.details.candidates[self.chosen].numeric
+        means = pd.DataFrame({name: column.mean for name, column in numeric.items()}, dtype=float)
         frame = pd.concat([pd.DataFrame({"name": self.names, "size": sizes}), means], axis=1)
         return frame.set_axis(pd.RangeIndex(1, len(sizes) + 1, name="cluster"))
 
     @cached_property
+    def _dataset_spec(self) -> DatasetSpec:
+        return DatasetSpec.model_validate(self.files.run.dataset)
+
+    @cached_property
     def _model(self) -> Model:
-        return (self._run and self._run.model) or Model.from_json(self.stored.json("model.json"))
+        return self._unsaved_model or Model.from_json(self.files.json("model.json"))
 
     @property
     def pipeline(self) -> "Pipeline":
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
         from ksweep.predict.estimators import fitted_pipeline
 
-        return fitted_pipeline(self._model, self.results["seed"], self.stored.old_candidate()["k"])
+        results = self.files.results
+        return fitted_pipeline(self._model, results.seed, results.candidate().k)
 
     def predict(self, data: "pd.DataFrame | FilePath", sheet: str | None = None) -> "pd.DataFrame":
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`."""
-        from ksweep.predict.new_rows import predict
+        from ksweep.predict import new_rows
 
-        with intact(self.stored), np.errstate(all="ignore"):
-            return predict(self._model, self.names, data, sheet)
+        with intact(self.files), np.errstate(all="ignore"):
+            return new_rows.predict(self._model, self.names, data, sheet)
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""
-        if not self._run:
-            raise StudyError(f"This result was opened from {self.stored.path}; copy that folder instead.")
-        path = Path(folder) if folder is not None else self._run.folder_under(Path(under))
-        self._run.save(path)
+        if not self._study or not self._source:
+            raise StudyError(f"This result was opened from {self.files.path}; copy that folder instead.")
+        path = Path(folder) if folder is not None else runs.folder_under(Path(under), self._study)
+        runs.save(self.files, self._study, self._source, path)
         return path
 
     def export(self, folder: FilePath, data: "pd.DataFrame | FilePath | None" = None) -> list[Path]:
         """Write the figures, the workbook and the Word file. `data` is the study's table, if it has moved."""
-        from ksweep.report.render.export import export
+        from ksweep.report.render.export import export_files
 
-        with intact(self.stored):
-            return export(self.stored, Path(folder), self._original_rows(data))
+        with intact(self.files):
+            contents = export_files(self.files, self._original_rows(data))
+        writer.write_export(Path(folder), contents)
+        return [Path(folder, name) for name in contents]
 
     def _original_rows(self, data: Any) -> "pd.DataFrame | None":
         """A result holds no column that the study left out, so the workbook reads the table again."""
         from ksweep_steps.table.prepare import rows_of
-        from ksweep_steps.table.spec import DatasetSpec
 
-        spec = DatasetSpec.model_validate(self.stored.old_run["dataset"])
-        found = self._run.plan.source if self._run and data is None else source.find_again(self.stored, spec, data)
-        if not found:
+        spec = self._dataset_spec
+        source = self._source if self._source and data is None else sources.find_again(self.files, spec, data)
+        if not source:
             log.warning("The study's data file was not found unchanged. Pass it with --data for all of its columns.")
-        return found and rows_of(found.table(spec), spec)
+            return None
+        return rows_of(source.table(spec), spec)
 
     def __repr__(self) -> str:
-        return f"<ksweep.Result: {self.chosen} of {len(self.results['candidates'])} candidates>"
+        return f"<ksweep.Result: {self.chosen} of {len(self.files.results.candidates)} candidates>"
 
     def _repr_html_(self) -> str:
         from ksweep.report.render.summary import summary_html
 
-        return summary_html(self.stored)
+        return summary_html(self.files)
 
 
 def run(
@@ -193,12 +240,17 @@ def run(
     `data` takes the place of the spec's table. Files are written only if `out` is given, or by `Result.save`.
     A fault in the spec or the data raises `StudyError`.
     """
-    if not isinstance(spec, str | os.PathLike | Mapping):
-        spec, data = {}, data if spec is None else spec
-    loaded = study.from_mapping(spec) if isinstance(spec, Mapping) else study.from_file(Path(spec), sheet)
-    with Workers(jobs, scheduler) as workers:
-        done = runs.perform(loaded, data, workers, report)
-    result = Result(done.stored(), done)
+    if isinstance(spec, str | os.PathLike):
+        study = from_file(Path(spec), sheet)
+    elif isinstance(spec, Mapping):
+        study = from_mapping(spec)
+    else:
+        study = from_mapping({})
+        data = data if spec is None else spec
+    with Workers(jobs, scheduler) as workers, study.locating():
+        source = sources.find(study, data)
+        files, model = runs.perform(study, source, workers, report)
+    result = Result(files, study=study, source=source, model=model)
     if out is not None:
         result.save(out)
     return result
@@ -207,3 +259,24 @@ def run(
 def load(folder: FilePath) -> Result:
     """Open a result folder. Nothing in it is run as code."""
     return Result(ResultFiles.open(Path(folder)))
+
+
+def predict(folder: Path, file: Path, *, out: Path | None = None, sheet: str | None = None) -> Prediction:
+    """Assign the rows of a file to the clusters of the result in `folder`, as CSV. `out` is a new file for it."""
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
+        raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
+    rows = load(folder).predict(file, sheet)
+    content = sheets.write(list(rows.items()))
+    if out:
+        writer.write_new(out, content)
+    return Prediction(
+        csv=content.removeprefix(sheets.BOM),
+        rows=len(rows),
+        assigned=int(rows["cluster"].notna().sum()),
+        far_outside=int(rows["far_outside"].sum()),
+    )
+
+
+def export(folder: Path, out: Path, data: Path | None = None) -> list[Path]:
+    """Export the result in `folder` to `out`. Gives the files written."""
+    return load(folder).export(out, data)

@@ -1,9 +1,9 @@
-"""One run of one study, from plan to files. An unchanged study is found whole in the cache."""
+"""One run of one study, from its plan to its files and their folder. An unchanged study is found whole in the cache."""
 
 import logging
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -16,53 +16,63 @@ from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
 from ksweep.result import folder
 from ksweep.result.files import ResultFiles
-from ksweep.result.plain import encode
+from ksweep.result.plain import encode, plain
 from ksweep.result.schema import FORMAT
+from ksweep.result.schema.run import DataRecord, RunRecord, WorkCount
+from ksweep.result.writer import sha256
 from ksweep.spec.load import Study
-from ksweep.study import source
 from ksweep.study.plan import Plan
+from ksweep.study.source import Source
 from ksweep_steps import threads
 from ksweep_steps.method import memory_limit, one_thread
 
 log = logging.getLogger("ksweep")
 
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    files: dict[str, bytes]
-    record: dict[str, Any]
-    """What run.json says, but for paths."""
-    plan: Plan
-    model: Model | None
-    """Kept where the files cannot hold it."""
-
-    def stored(self) -> ResultFiles:
-        return ResultFiles((self.files | {"run.json": encode(self.record)}).get)
-
-    def folder_under(self, root: Path) -> Path:
-        """root/<spec name>, unless that holds the results of another spec of the same name."""
-        path, file = root / self.plan.study.name, self.plan.study.file
-        if not file:
-            return path
-        tag = folder.sha256(os.fsencode(file.resolve()))[:6]
-        for place in (path, path.with_name(f"{path.name}-{tag}")):
-            if folder.claim(place, _relative(file, place)):
-                break
-        return place
-
-    def save(self, path: Path) -> None:
-        paths = {"spec_file": self.plan.study.file, "data_file": self.plan.source.file}
-        record = self.record | {key: file and _relative(file, path) for key, file in paths.items()}
-        for kept in folder.write(path, self.files, record):
-            log.warning("You had edited a result file; your version is kept as %s", kept)
+_PRESENTATION: dict[str, Any] = {
+    "title": True,
+    "dataset": {"path", "url", "sha256", "builtin"},
+    "report": {"language": True, "names": {"labels"}},
+}
+"""The keys of a spec that neither change a result nor need checking against the table. Any other key, a new one
+included, is part of the study's key. The table counts by its contents, not by where it is."""
 
 
-def _relative(file: Path, start: Path) -> str:
-    """Relative, so that a folder can be moved with its project, and names no home folder when it is sent on."""
-    try:
-        return Path(os.path.relpath(file.resolve(), start.resolve())).as_posix()
-    except ValueError:  # on another Windows drive
-        return file.resolve().as_posix()
+def _study_key(plan: Plan) -> str:
+    study = plan.study
+    inputs = {
+        "code": [fingerprint("ksweep"), fingerprint("ksweep_steps")],
+        "spec": study.spec.model_dump(mode="json", exclude=_PRESENTATION),
+        "auto": study.auto,
+        "table": plan.source.key,
+        "map": sha256(study.geojson or b""),
+        "memory limit": memory_limit(),
+    }
+    return digest(inputs)
+
+
+def _record(study: Study, source: Source) -> RunRecord:
+    """What is known of a run before it starts."""
+    lines = study.text.splitlines(keepends=True)
+    return RunRecord(
+        format=FORMAT,
+        title=study.title,
+        spec="".join(line for line in lines if not line.startswith("# yaml-language-server")),
+        dataset=study.spec.dataset.model_dump(mode="json", exclude_defaults=True),
+        report=study.spec.report.model_dump(mode="json", exclude_defaults=True),
+        data=DataRecord(name=source.name, sha256=source.sha256),
+        versions=versions(),
+    )
+
+
+def _with_work(record: RunRecord, engine: Engine, node_count: int, seconds: float) -> RunRecord:
+    computed = len(engine.computed)
+    timings = {"total": seconds} | engine.seconds
+    return replace(
+        record,
+        steps=WorkCount(computed=computed, cached=node_count - computed),
+        computed=Counter(engine.computed.values()),
+        timings={label: round(taken, 4) for label, taken in timings.items()},
+    )
 
 
 def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
@@ -82,53 +92,75 @@ def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
         }, model
 
 
-def _report(run: Run, cache: Cache, key: str) -> bytes:
-    if (page := cache.load(key)) is MISS:
-        from ksweep.report.render.page import render
+def _report(contents: dict[str, bytes], record: RunRecord) -> bytes:
+    from ksweep.report.render.page import render
 
-        log.info("write the report")
-        page = render(run.stored()).encode(errors="replace")
-        cache.save(key, page)
-    return page
+    log.info("write the report")
+    return render(ResultFiles(contents | {folder.RUN: encode(record)})).encode(errors="replace")
 
 
-def perform(study: Study, data: Any, workers: Workers, report: bool = True) -> Run:
-    start, cache, spec = perf_counter(), Cache(), study.spec
-    engine, model = Engine(cache, workers), None
-    with study.locating():
-        plan = Plan(study, source.find(study, data))
-        maps = {"map.geojson": study.geojson} if study.geojson else {}
-        steps, names = plan.steps(), [(item.name, item.fit) for item in plan.candidates]
-        asked = study.auto, spec.k, spec.choose, spec.evidence, spec.expect
-        # These change no result, but a stored result must not excuse them from being checked.
-        placing = spec.report.model_dump(exclude={"language", "names"}), [*map(folder.sha256, maps.values())]
-        checked = spec.report.names and spec.report.names.by, placing, memory_limit()
-        key = digest(fingerprint("ksweep"), steps, names, asked, checked)
-        external = any(m.external for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm))
-        if external or (found := cache.load(key)) is MISS:
-            files, model = _compute(plan, engine)
-            found = files, len(engine.asked)
-            if not external:
-                cache.save(key, found)
-        files, total = found
-        record = {
-            "format": FORMAT,
-            "title": study.title,
-            "spec": "".join(
-                line for line in study.text.splitlines(True) if not line.startswith("# yaml-language-server")
-            ),
-            "dataset": spec.dataset.model_dump(mode="json", exclude_defaults=True),
-            "report": spec.report.model_dump(mode="json", exclude_defaults=True),
-            "data": {"name": plan.source.name, "sha256": plan.source.sha256},
-            "versions": versions(),
-        }
-        run = Run(files | maps, record, plan, model if external else None)
-        if report:
-            run.files["report.html"] = _report(run, cache, digest(key, record))
+def perform(study: Study, source: Source, workers: Workers, report: bool = True) -> tuple[ResultFiles, Model | None]:
+    """The result's files, and its model if that holds the user's own objects, which no file can."""
+    start = perf_counter()
+    cache = Cache()
+    engine = Engine(cache, workers)
+    plan = Plan(study, source)
+    key = _study_key(plan)
+    external = any(m.external for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm))
+    model = None
+
+    # No key can vouch for the user's own code, so such a study is never taken whole from the cache.
+    cached = MISS if external else cache.load(key)
+    if cached is MISS:
+        contents, fitted = _compute(plan, engine)
+        node_count = len(engine.asked)
+        if external:
+            model = fitted
+        else:
+            cache.save(key, (contents, node_count))
+    else:
+        contents, node_count = cached
+    if study.geojson:
+        contents["map.geojson"] = study.geojson
+
+    record = _record(study, source)
+    if report:
+        page_key = digest(key, plain(record))
+        page = MISS if external else cache.load(page_key)
+        if page is MISS:
+            page = _report(contents, record)
+            cache.save(page_key, page)
+        contents["report.html"] = page
     cache.evict()
-    record["steps"] = {"computed": len(engine.computed), "cached": total - len(engine.computed)}
-    record["computed"] = Counter(engine.computed.values())
-    record["timings"] = {
-        label: round(s, 4) for label, s in [("total", perf_counter() - start), *engine.seconds.items()]
-    }
-    return run
+    contents[folder.RUN] = encode(_with_work(record, engine, node_count, perf_counter() - start))
+    return ResultFiles(contents), model
+
+
+def _relative(file: Path, start: Path) -> str:
+    """Relative, so that a folder can be moved with its project, and names no home folder when it is sent on."""
+    try:
+        return Path(os.path.relpath(file.resolve(), start.resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return file.resolve().as_posix()
+
+
+def folder_under(root: Path, study: Study) -> Path:
+    """root/<spec name>, unless that holds the results of another spec of the same name."""
+    path = root / study.name
+    if not study.file or folder.claim(path, _relative(study.file, path)):
+        return path
+    tag = sha256(os.fsencode(study.file.resolve()))[:6]
+    path = root / f"{study.name}-{tag}"
+    folder.claim(path, _relative(study.file, path))
+    return path
+
+
+def save(files: ResultFiles, study: Study, source: Source, path: Path) -> None:
+    """Write a fresh result to a folder, noting where its spec and its table are from there."""
+    record = replace(
+        files.run,
+        spec_file=_relative(study.file, path) if study.file else None,
+        data_file=_relative(source.file, path) if source.file else None,
+    )
+    contents = {name: content for name, content in files.contents.items() if name != folder.RUN}
+    folder.write(path, contents, record)

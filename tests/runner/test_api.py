@@ -41,9 +41,9 @@ def test_every_row_keeps_its_place_and_its_id_stays_text():
     data = blobs(60).assign(name=ids)
     data.loc[2, "a"] = np.nan
     result = run(data, dataset={"id": "name"}, k=3)
-    assert result.stored.labels.index.tolist() == ids and result.labels.index.equals(data.index)
+    assert result.files.labels.index.tolist() == ids and result.labels.index.equals(data.index)
     assert result.labels.iloc[:, 0].isna().tolist() == [i == 2 for i in range(60)]
-    assert result.stored.file("labels.csv").decode().startswith('\ufeff"name","standardised/kmeans/k=3"\n"\'=1+1",')
+    assert result.files.file("labels.csv").decode().startswith('\ufeff"name","standardised/kmeans/k=3"\n"\'=1+1",')
 
 
 def test_new_rows_are_prepared_as_the_old_and_far_ones_flagged():
@@ -71,9 +71,9 @@ def test_scikit_learn_objects_join_a_study():
     result, space = run(data, **spec), PCA(2).fit_transform(StandardScaler().fit_transform(data))
     assert same_partition(result.labels.iloc[:, 0], AgglomerativeClustering(3).fit_predict(space))
     again = run(data, **spec)
-    assert again.stored.old_run["steps"]["computed"] == 0
+    assert again.files.run.steps.computed == 0
     assert again.predict(data).cluster.tolist() == result.labels[result.chosen].tolist()
-    assert "p: PCA" in run(data, **spec | {"pipelines": {"p": [StandardScaler(), PCA(1)]}}).stored.old_run["computed"]
+    assert "p: PCA" in run(data, **spec | {"pipelines": {"p": [StandardScaler(), PCA(1)]}}).files.run.computed
 
 
 FACTOR = 1

@@ -13,12 +13,12 @@ PIPELINES = {"p": ["scale"], "q": ["scale", {"pca": 2}]}
 
 
 def computed(result):
-    return result.stored.old_run["computed"]
+    return result.files.run.computed
 
 
 def outputs(result):
     return [
-        result.stored.file(name) for name in ("results.json", "details.json", "labels.csv", "members.csv", "model.json")
+        result.files.file(name) for name in ("results.json", "details.json", "labels.csv", "members.csv", "model.json")
     ]
 
 
@@ -59,13 +59,33 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
     )
 
 
+@pytest.mark.parametrize(
+    ("edit", "same_study"),
+    [
+        ({"title": "New"}, True),
+        ({"report": {"language": "zh"}}, True),
+        ({"report": {"names": {"by": "a", "labels": ["x", "y"]}}}, False),
+        ({"seed": 1}, False),
+        ({"choose": {"k": 2}}, False),
+        ({"cluster": "gmm"}, False),
+        ({"pipelines": {"standardised": ["quantile"]}}, False),
+        ({"dataset": {"features": ["a", "b"]}}, False),
+    ],
+)
+def test_any_key_but_those_of_presentation_makes_another_study(caplog, edit, same_study):
+    run(blobs(), k="2..3")
+    with caplog.at_level("INFO", "ksweep"):
+        run(blobs(), k="2..3", **edit)
+    assert ("gather the results" not in caplog.text) == same_study
+
+
 def test_data_edited_with_the_same_size_and_date_is_recomputed(tmp_path):
     spec, table = write_study(tmp_path, "k: 3"), tmp_path / "t.csv"
     before, stamp = ksweep.run(spec, report=False), table.stat()
     table.write_bytes(table.read_bytes().replace(b"7", b"1"))
     os.utime(table, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     after = ksweep.run(spec, report=False)
-    assert after.stored.old_run["steps"]["cached"] == 0 and not after.scores.equals(before.scores)
+    assert after.files.run.steps.cached == 0 and not after.scores.equals(before.scores)
 
 
 def test_an_edited_helper_is_recomputed(tmp_path):
@@ -86,7 +106,7 @@ def test_a_damaged_entry_is_quietly_recomputed(own_cache, damage):
     for entry in (own_cache / "steps").iterdir():
         entry.write_bytes(damage(entry.read_bytes()))
     second = run(blobs())
-    assert outputs(second) == outputs(first) and second.stored.old_run["steps"] == first.stored.old_run["steps"]
+    assert outputs(second) == outputs(first) and second.files.run.steps == first.files.run.steps
 
 
 def test_an_unwritable_cache_still_gives_the_result(tmp_path, monkeypatch):

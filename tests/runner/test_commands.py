@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import ksweep
-from ksweep.spec import draft
+from ksweep import api
 from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, NO_EVIDENCE, blobs, command, write_study
 
@@ -20,23 +20,23 @@ from studies import CONFIGS, NO_EVIDENCE, blobs, command, write_study
 @pytest.mark.parametrize("name", ["poverty", "poverty-r2", "poverty-zh", "wine", "customers"])
 def test_the_examples_run(name):
     result = ksweep.run(CONFIGS / f"{name}.yaml")
-    assert result.reproduced and result.stored.old_candidate()["sound"]
+    assert result.reproduced and result.files.results.candidate().sound
     assert name not in ("wine", "customers") or result.scores.adjusted_rand[result.chosen] > 0.85
 
 
 def test_real_files_go_from_a_draft_to_a_report(shared):
     for name, expected in json.loads((shared / "real-files/expected.json").read_bytes()).items():
         result = ksweep.run(shared / "real-files" / name, sheet=expected.get("sheet"))
-        assert len(result.labels) == expected["rows"] and result.stored.old_candidate()["sound"], name
-        assert b"<html" in result.stored.file("report.html")
-    assert draft.inspect_file(shared / "real-files/penguins.csv", Reading())["rows"] == 344
+        assert len(result.labels) == expected["rows"] and result.files.results.candidate().sound, name
+        assert b"<html" in result.files.file("report.html")
+    assert api.inspect(shared / "real-files/penguins.csv", Reading()).rows == 344
 
 
 def test_several_specs_share_steps_and_survive_one_failure(tmp_path):
     for name, text in [("a", "k: 2..3"), ("b", "k: many"), ("c", "k: 3")]:
         write_study(tmp_path, text, f"{name}.yaml")
     assert "b.yaml:3:" in command("run", "*.yaml", cwd=tmp_path, code=2).stderr
-    assert ksweep.load(tmp_path / "outputs/c").stored.old_run["steps"]["computed"] == 0
+    assert ksweep.load(tmp_path / "outputs/c").files.run.steps.computed == 0
     index = (tmp_path / "outputs/index.html").read_text(encoding="utf-8")
     assert all(text in index for text in ("a/report.html", "c/report.html", "is not a whole number"))
 
@@ -94,7 +94,7 @@ def test_a_url_is_fetched_once(tmp_path, own_cache):
         spec = {"dataset": dataset, "k": 3, "evidence": NO_EVIDENCE}
         first = ksweep.run(spec, report=False)
     shutil.rmtree(own_cache / "steps")
-    assert ksweep.run(spec, report=False).results == first.old_results
+    assert ksweep.run(spec, report=False).results == first.results
     shutil.rmtree(own_cache)
     with pytest.raises(ksweep.StudyError, match="--data"):
         ksweep.run(spec)

@@ -12,7 +12,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
-from ksweep.spec.draft import draft_spec, inspect_file
+from ksweep.spec.draft import draft_spec
+from ksweep.spec.inspection import inspect_file
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.prepare import prepare
 from ksweep_steps.table.read import read_table
@@ -42,15 +43,15 @@ def test_real_files_are_read_as_expected_and_their_drafts_work(shared):
     for name, expected in json.loads((folder / "expected.json").read_text(encoding="utf-8")).items():
         reading = Reading(sheet=expected.get("sheet"))
         seen = inspect_file(folder / name, reading)
-        numeric = {column["name"]: column for column in seen["columns"] if column["numeric"]}
-        assert (seen["rows"], seen["id"], list(numeric)) == (
+        numeric = {column.name: column for column in seen.columns if column.numeric}
+        assert (seen.rows, seen.id, list(numeric)) == (
             expected["rows"],
             expected["id"],
             expected["numeric_columns"],
         )
-        assert sum(column["missing"] for column in numeric.values()) == expected["missing_cells"], name
-        assert sum(column["missing"] for column in seen["columns"]) == expected["missing_cells_all_columns"], name
-        assert {key: numeric[key]["sum"] for key in expected["sums"]} == pytest.approx(expected["sums"]), name
+        assert sum(column.missing for column in numeric.values()) == expected["missing_cells"], name
+        assert sum(column.missing for column in seen.columns) == expected["missing_cells_all_columns"], name
+        assert {key: numeric[key].sum for key in expected["sums"]} == pytest.approx(expected["sums"]), name
         _, dataset = follow(draft_spec(folder / name, reading))
         assert (dataset.ids and dataset.ids[:3]) == expected["first_ids"]
         assert not {*expected["not_measurements"], *expected["constant_columns"]} & set(dataset.features.columns), name

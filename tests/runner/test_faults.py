@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import ksweep
 from ksweep import StudyError
-from ksweep.result import folder
+from ksweep.result import writer
 from studies import blobs, command, files, frame, run, write_study
 
 
@@ -38,8 +38,8 @@ result.save(sys.argv[2])
 """
     assert subprocess.run([sys.executable, "-c", script, spec, out]).returncode == 9
     opened = ksweep.load(out)
-    assert opened.stored.altered() == [] and opened.labels.columns.tolist() == [opened.chosen]
-    assert ksweep.run(spec, out=out, report=False).stored.old_run["steps"]["computed"] == 0
+    assert opened.files.altered() == [] and opened.labels.columns.tolist() == [opened.chosen]
+    assert ksweep.run(spec, out=out, report=False).files.run.steps.computed == 0
     assert ksweep.load(out).chosen.endswith("k=3") and not list(out.glob("*edited*"))
 
 
@@ -64,7 +64,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "Graph", lambda *args: (_ for _ in ()).throw(KeyboardInterrupt()))
         run(blobs())
-    assert set(run(blobs()).stored.old_run["computed"]) == {"standardised: scores"}
+    assert set(run(blobs()).files.run.computed) == {"standardised: scores"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):
@@ -96,7 +96,7 @@ def test_edits_and_other_files_in_a_result_folder_are_kept(tmp_path, two):
     assert after["labels.edited-1.csv"] == b"my notes" and {"t.csv", "study.yaml"} < set(after)
     assert "report.html" not in after  # it described the run before
     with pytest.raises(StudyError, match="not written by ksweep"):
-        folder.write_page(tmp_path / "t.csv", "page")
+        writer.write_page(tmp_path / "t.csv", "page")
 
 
 def test_runs_at_once_all_end_right_and_namesakes_keep_apart(tmp_path):
@@ -108,7 +108,7 @@ def test_runs_at_once_all_end_right_and_namesakes_keep_apart(tmp_path):
     assert [process.wait() for process in running] == [0, 0, 0]
     results = [ksweep.load(path) for path in (tmp_path / "outputs").iterdir()]
     assert sorted(result.chosen[-3:] for result in results) == ["k=2", "k=3"]
-    assert not any(result.stored.altered() for result in results)
+    assert not any(result.files.altered() for result in results)
 
 
 def test_too_much_memory_is_refused(monkeypatch):
@@ -205,7 +205,7 @@ def test_any_study_gives_a_result_or_a_clear_error(unexpected_failures, data, st
     if "mds" not in steps:
         assigned, labels = result.predict(data).cluster, result.labels[result.chosen]
         assert assigned.isna().equals(labels.isna())
-        assert result.stored.old_candidate()["algorithm"] != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
+        assert result.files.results.candidate().algorithm != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ DATA = blobs(3000, apart=4)
 
 def outputs(**options):
     result = ksweep.run(SPEC, DATA, report=False, **options)
-    return [result.stored.file(name) for name in ("results.json", "labels.csv", "members.csv")]
+    return [result.files.file(name) for name in ("results.json", "labels.csv", "members.csv")]
 
 
 @pytest.fixture

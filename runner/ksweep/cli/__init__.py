@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+"""The command line. A command imports the api only when it runs, so that the help appears at once."""
 
 import atexit
 import gc
@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import typer
 
+from ksweep import StudyError
 from ksweep.cli import looking, running, using
-from ksweep_steps.errors import StudyError
 
 app = typer.Typer(
     help="Run a clustering study from a YAML spec, and get one comparison report.",
@@ -19,8 +19,18 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS: list[Callable[..., None]] = [
-    *(running.run, running.validate, running.plan, looking.inspect, looking.init),
-    *(using.predict, using.compare, using.export, looking.examples, looking.methods, looking.schema, looking.cache),
+    running.run,
+    running.validate,
+    running.plan,
+    looking.inspect,
+    looking.init,
+    using.predict,
+    using.compare,
+    using.export,
+    looking.examples,
+    looking.methods,
+    looking.schema,
+    looking.cache,
 ]
 for command in COMMANDS:
     app.command()(command)

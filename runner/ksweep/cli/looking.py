@@ -1,36 +1,38 @@
 """The commands that look at a data file, or at ksweep itself."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from ksweep import StudyError
 from ksweep.cli import console
 from ksweep.cli.running import Sheet
-from ksweep_steps.errors import StudyError
 
 File = Annotated[Path, Argument(help="A CSV, text, Excel, ODS, SPSS or Parquet file.", show_default=False)]
 Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
 Delimiter = Annotated[str | None, Option(help="One character, tab or whitespace.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
 HeaderRow = Annotated[int | None, Option(help="The line with the column names; 0 for none.")]
+_READING_OPTIONS = ("sheet", "encoding", "delimiter", "decimal", "header_row")
 
 
-def _read(work: Any, file: Path, **settings: Any) -> Any:
-    from pydantic import ValidationError
-
-    from ksweep.spec.load import problems_of
-    from ksweep_steps.table.spec import Reading
-
+@contextmanager
+def _naming_options(file: Path) -> Iterator[None]:
+    """A fault names a key of the spec. These commands have no spec, so add the option that stands for the key."""
     try:
-        return work(file, Reading(**settings))
-    except ValidationError as error:
-        raise StudyError(*problems_of(error, Reading)) from None
+        yield
     except StudyError as error:
-        options = {key: f" Here that is the option --{key.replace('_', '-')}." for key in settings}
-        hints = (options.get(str(problem.where[0]), "") if problem.where else "" for problem in error.problems)
-        raise StudyError(*(f"{file}: {p.text}{hint}" for p, hint in zip(error.problems, hints, strict=True))) from None
+        texts = []
+        for problem in error.problems:
+            key = str(problem.where[0]) if problem.where else ""
+            hint = f" Here that is the option --{key.replace('_', '-')}." if key in _READING_OPTIONS else ""
+            texts.append(f"{file}: {problem.text}{hint}")
+        raise StudyError(*texts) from None
 
 
 def inspect(
@@ -43,17 +45,18 @@ def inspect(
     header_row: HeaderRow = None,
 ) -> None:
     """Show how a file is read, and what each column would be used for."""
-    from ksweep.spec.draft import inspect_file
+    from ksweep import api
 
-    found = _read(
-        inspect_file, file, sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row
-    )
+    settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
+    with _naming_options(file):
+        inspection = api.inspect(file, settings)
     if as_json:
-        return print(json.dumps(found, indent=1, ensure_ascii=False))
-    console.say("\n".join([f"{file}: {found['rows']:,} rows", *found["decisions"], ""]))
+        print(json.dumps(asdict(inspection), indent=1, ensure_ascii=False))
+        return
+    console.say("\n".join([f"{file}: {inspection.rows:,} rows", *inspection.decisions, ""]))
     rows = [
-        [c["name"], c["role"], "number" if c["numeric"] else "text", c["missing"], c["reason"]]
-        for c in found["columns"]
+        [column.name, column.role, "number" if column.numeric else "text", column.missing, column.reason]
+        for column in inspection.columns
     ]
     console.table([["column", "role", "type", "missing", "why"], *rows])
 
@@ -67,31 +70,21 @@ def init(
     header_row: HeaderRow = None,
 ) -> None:
     """Print a commented spec for a file: ksweep init FILE > study.yaml"""
-    from ksweep.spec.draft import draft_spec
+    from ksweep import api
 
-    print(
-        _read(
-            draft_spec,
-            file,
-            sheet=sheet,
-            encoding=encoding,
-            delimiter=delimiter,
-            decimal=decimal,
-            header_row=header_row,
-        ),
-        end="",
-    )
+    settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
+    with _naming_options(file):
+        text = api.init(file, settings)
+    print(text, end="")
 
 
 def examples(
     target: Annotated[Path, Argument(metavar="[DIR]", help="Where to put them.")] = Path("ksweep-examples"),
 ) -> None:
     """Copy the example studies and their data to a folder."""
-    from ksweep.result import folder
-    from ksweep.spec.bundled import CONFIGS
+    from ksweep import api
 
-    for file in sorted(file for pattern in ("*.yaml", "*.json", "data/*.*") for file in CONFIGS.glob(pattern)):
-        folder.write_new(target / file.relative_to(CONFIGS), file.read_bytes())
+    api.examples(target)
     console.say(f"The examples are in {target}. Try: ksweep run {target / 'poverty.yaml'}")
 
 
@@ -100,36 +93,29 @@ def methods(
     markdown: Annotated[bool, Option("--markdown", help="Print the whole reference page.")] = False,
 ) -> None:
     """List the pipeline steps and the algorithms."""
-    from ksweep.spec import reference
-    from ksweep_steps.method import on_offer
-    from ksweep_steps.names import suggest
+    from ksweep import api
 
-    found = {kind: (what, method) for what, base in reference.KINDS.items() for kind, method in on_offer(base).items()}
     if markdown:
-        print(reference.markdown(), end="")
+        print(api.reference_page(), end="")
     elif name is None:
-        console.table([[what, kind, method.__doc__] for kind, (what, method) in found.items()])
+        console.table([[method.role, method.name, method.summary] for method in api.methods()])
         console.say("\n`ksweep methods NAME` shows the options of one.")
-    elif name in found:
-        console.say(f"{name}: {found[name][1].__doc__}\n")
-        console.table([("option", "default", "meaning"), *reference.options(found[name][1])])
     else:
-        raise StudyError(f"There is no method '{name}'. {suggest(name, found)}")
+        method = api.method(name)
+        console.say(f"{name}: {method.summary}\n")
+        console.table([("option", "default", "meaning"), *method.options])
 
 
 def schema() -> None:
     """Print the JSON Schema of a spec, which gives editors completion."""
-    from ksweep.spec import reference
+    from ksweep import api
 
-    print(reference.schema(), end="")
+    print(api.schema(), end="")
 
 
 def cache(clear: Annotated[bool, Option("--clear", help="Remove every cached step.")] = False) -> None:
     """Show where the cache is and how large it is, or clear it."""
-    from ksweep.engine.cache import Cache
+    from ksweep import api
 
-    store = Cache()
-    if clear:
-        store.evict(0)
-    sizes = [size for _, size, _ in store.entries()]
-    console.say(f"{store.root}: {len(sizes):,} entries, {sum(sizes) / 1e6:,.1f} MB of {store.limit / 1e6:,.0f} MB")
+    use = api.cache(clear)
+    console.say(f"{use.folder}: {use.entries:,} entries, {use.size / 1e6:,.1f} MB of {use.limit / 1e6:,.0f} MB")

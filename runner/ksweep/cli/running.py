@@ -1,78 +1,104 @@
 """The commands that take a spec."""
 
 import glob
-import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from ksweep.cli import console
-from ksweep_steps.errors import StudyError
+from ksweep import StudyError
+from ksweep.cli import console, summary
 
 if TYPE_CHECKING:
-    from ksweep.result.files import ResultFiles
-    from ksweep.study.plan import Plan
+    from ksweep.api import Result
 
-Spec = Annotated[Path, Argument(help="A YAML spec.", show_default=False)]
+SpecFile = Annotated[Path, Argument(help="A YAML spec.", show_default=False)]
 Data = Annotated[Path | None, Option(help="Use this file in place of the spec's table.", metavar="FILE")]
 Sheet = Annotated[str | None, Option(help="The sheet, when FILE is a workbook.", metavar="NAME")]
 
 
 def _expanded(specs: list[Path]) -> list[Path]:
     """Windows shells leave `*.yaml` to the program."""
-    matches = ([] if spec.exists() else sorted(map(Path, glob.glob(str(spec)))) for spec in specs)  # noqa: PTH207
-    return list(dict.fromkeys(path for spec, found in zip(specs, matches, strict=True) for path in found or [spec]))
-
-
-def _run_all(specs: list[Path], out: Path | None, options: dict[str, Any], last: dict[Path, "ResultFiles"]) -> int:
-    """The exit code. `last` holds each spec's previous result, and is brought up to date."""
-    from ksweep import api
-    from ksweep.result import folder
-
-    root, code = out or Path("outputs"), 0
-    entries: list[tuple[str, str | None, ResultFiles | str]] = []
+    paths: list[Path] = []
     for spec in specs:
-        try:
-            with console.progress():
-                result = api.run(spec, **options)
-                path = result.save(out) if out and len(specs) == 1 else result.save(under=root)
-        except StudyError as error:
-            console.say(str(error), sys.stderr)
-            entries.append((spec.name, None, str(error)))
-            code = 2
-            continue
-        console.summary(result.stored)
-        console.steps(result.stored)
-        page = path / ("report.html" if options["report"] else "results.json")
-        console.say(f"{'Report' if options['report'] else 'Results'}: {page}")
-        if (word := path / "export/report.docx").is_file() and word.stat().st_mtime < page.stat().st_mtime:
-            console.say(f"{word.parent} is from an earlier run; `ksweep export {path}` renews it.")
-        if spec in last:
-            console.changes(last[spec], result.stored)
-        last[spec], code = result.stored, max(code, int(not result.reproduced))
-        entries.append((spec.name, f"{path.name}/{page.name}", result.stored))
-    if len(specs) > 1:
-        from ksweep.report.render.overview import render_index
-
-        folder.write_page(root / "index.html", render_index(entries))
-        console.say(f"\nAll studies: {root / 'index.html'}")
-    return code
+        matches = [] if spec.exists() else sorted(map(Path, glob.glob(str(spec))))  # noqa: PTH207
+        paths += matches or [spec]
+    return list(dict.fromkeys(paths))
 
 
-def _inputs(specs: list[Path], data: Path | None) -> Iterator[Path]:
-    from ksweep.spec import load as study
+@dataclass(kw_only=True)
+class _RunCommand:
+    """One `ksweep run` with its options. Under --watch it is performed again and again."""
 
-    yield from [*specs, *([data] if data else [])]
-    for spec in specs:
-        if spec.suffix.lower() in study.SPEC_SUFFIXES:
-            with suppress(StudyError):
-                loaded = study.from_file(spec)
-                yield from map(loaded.path, filter(None, [loaded.spec.dataset.path, loaded.spec.report.map_file]))
+    specs: list[Path]
+    out: Path | None
+    data: Path | None
+    sheet: str | None
+    report: bool
+    jobs: int | None
+    scheduler: str | None
+    previous: dict[Path, "Result"] = field(default_factory=dict)
+    """Each spec's last result."""
+
+    @property
+    def root(self) -> Path:
+        return self.out or Path("outputs")
+
+    def inputs(self) -> list[Path]:
+        from ksweep import api
+
+        files = [file for spec in self.specs for file in api.input_files(spec)]
+        return [*files, self.data] if self.data else files
+
+    def perform(self) -> int:
+        """Run every spec, whatever happens to the others. Gives the exit code."""
+        from ksweep import api
+
+        code = 0
+        entries = []
+        for spec in self.specs:
+            try:
+                result, folder = self._run(spec)
+            except StudyError as error:
+                console.say(str(error), sys.stderr)
+                entries.append(api.IndexEntry(name=spec.name, link=None, outcome=str(error)))
+                code = 2
+                continue
+            page = folder / ("report.html" if self.report else "results.json")
+            self._show(spec, result, page)
+            self.previous[spec] = result
+            entries.append(api.IndexEntry(name=spec.name, link=f"{folder.name}/{page.name}", outcome=result.files))
+            if not result.reproduced:
+                code = max(code, 1)
+        if len(self.specs) > 1:
+            console.say(f"\nAll studies: {api.write_index(self.root, entries)}")
+        return code
+
+    def _run(self, spec: Path) -> tuple["Result", Path]:
+        from ksweep import api
+
+        with console.progress():
+            result = api.run(
+                spec, self.data, report=self.report, jobs=self.jobs, scheduler=self.scheduler, sheet=self.sheet
+            )
+            folder = result.save(self.out) if self.out and len(self.specs) == 1 else result.save(under=self.root)
+        return result, folder
+
+    def _show(self, spec: Path, result: "Result", page: Path) -> None:
+        from ksweep import api
+
+        summary.show(result.files)
+        console.say(f"{'Report' if self.report else 'Results'}: {page}")
+        word_file = page.parent / "export/report.docx"
+        if word_file.is_file() and word_file.stat().st_mtime < page.stat().st_mtime:
+            console.say(f"{word_file.parent} is from an earlier run; `ksweep export {page.parent}` renews it.")
+        if spec in self.previous:
+            before = self.previous[spec].files
+            summary.show_changes(before, result.files, api.movement(before, result.files))
 
 
 def run(
@@ -88,60 +114,36 @@ def run(
     watch: Annotated[bool, Option("--watch", help="Run again whenever a spec or its data is saved.")] = False,
 ) -> None:
     """Run studies, and write each to outputs/<spec name>/."""
-    specs, options = (
-        _expanded(specs),
-        {"data": data, "sheet": sheet, "report": report, "jobs": jobs, "scheduler": scheduler},
+    command = _RunCommand(
+        specs=_expanded(specs), out=out, data=data, sheet=sheet, report=report, jobs=jobs, scheduler=scheduler
     )
-    last: dict[Path, ResultFiles] = {}
     if not watch:
-        raise typer.Exit(_run_all(specs, out, options, last))
+        raise typer.Exit(command.perform())
     from ksweep.cli.watch import saves
 
     with suppress(KeyboardInterrupt):
-        for _ in saves(lambda: _inputs(specs, data), lambda: console.say("Watching for changes. Ctrl-C stops.")):
-            _run_all(specs, out, options, last)
+        for _ in saves(command.inputs, lambda: console.say("Watching for changes. Ctrl-C stops.")):
+            command.perform()
 
 
-def _checked(spec: Path, data: Path | None) -> tuple["Plan", Any, Any]:
-    from ksweep.engine.cache import Cache
-    from ksweep.engine.engine import Engine
-    from ksweep.engine.workers import Workers
-    from ksweep.spec import load as study
-    from ksweep.study import source
-    from ksweep.study.check import check
-    from ksweep.study.plan import Plan
-
-    loaded, engine = study.from_file(spec), Engine(Cache(), Workers())
-    with loaded.locating():
-        planned = Plan(loaded, source.find(loaded, data))
-        cached = {node.key for node in planned.steps() if node.key in engine.cache}
-        check(planned, engine[planned.dataset])
-    engine.cache.evict()
-    return planned, engine[planned.dataset], cached
-
-
-def validate(spec: Spec, data: Data = None) -> None:
+def validate(spec: SpecFile, data: Data = None) -> None:
     """Check a spec against its data, without clustering."""
-    planned, dataset, _ = _checked(spec, data)
-    counts = f"{len(dataset.used):,} of {dataset.rows:,} rows, {len(dataset.features.columns)} features"
-    console.say(f"{os.fspath(spec)} is valid: {counts}, {len(planned.candidates)} candidates.")
+    from ksweep import api
+
+    size = api.validate(spec, data)
+    rows = f"{size.rows_used:,} of {size.rows:,} rows"
+    console.say(f"{spec} is valid: {rows}, {size.features} features, {size.candidates} candidates.")
 
 
-def plan(spec: Spec, data: Data = None) -> None:
+def plan(spec: SpecFile, data: Data = None) -> None:
     """Show a study's steps, and which of them are cached."""
-    planned, _, cached = _checked(spec, data)
-    batches: dict[str, list[Any]] = {}
-    for node in planned.steps():
-        batches.setdefault(node.label + (node.batch if node.item is None and not node.remote else ""), []).append(node)
-    numbers = {node.key: i for i, nodes in enumerate(batches.values(), 1) for node in nodes} | {planned.features.key: 1}
-    rows: list[list[Any]] = [["", "step", "after", "cached"]]
-    for i, nodes in enumerate(batches.values(), 1):
-        after = sorted({numbers[parent.key] for node in nodes for parent in node.parents if parent.key in numbers})
-        count = f"{sum(node.key in cached for node in nodes)} of {len(nodes)}"
-        rows.append(
-            [i, nodes[0].label, ", ".join(map(str, after[1:] if after[:1] == [1] and after[1:] else after)), count]
-        )
-    console.table(rows)
-    console.say(
-        f"\n{len(planned.steps()) - len(cached)} steps to compute, {len(cached)} cached; then the finalists' evidence."
-    )
+    from ksweep import api
+
+    lines = api.plan(spec, data)
+    rows = [
+        [line.number, line.label, ", ".join(map(str, line.after)), f"{line.cached} of {line.nodes}"] for line in lines
+    ]
+    console.table([["", "step", "after", "cached"], *rows])
+    cached = sum(line.cached for line in lines)
+    to_compute = sum(line.nodes for line in lines) - cached
+    console.say(f"\n{to_compute} steps to compute, {cached} cached; then the finalists' evidence.")

@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from ksweep.cli import console
 from ksweep.cli.running import Sheet
-from ksweep_steps.errors import StudyError
 
 Folder = Annotated[Path, Argument(help="A result folder.", metavar="DIR", show_default=False)]
 
@@ -21,19 +20,12 @@ def predict(
 ) -> None:
     """Assign new rows to a study's chosen clusters."""
     from ksweep import api
-    from ksweep.result import folder
-    from ksweep.result import rows as sheets
 
-    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
-        raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
-    rows = api.load(result).predict(file, sheet)
-    content = sheets.write(list(rows.items()))
-    if out:
-        folder.write_new(out, content)
-    else:
-        sys.stdout.buffer.write(content.removeprefix(sheets.BOM))
-    assigned, far = rows["cluster"].notna().sum(), rows["far_outside"].sum()
-    console.say(f"Assigned {assigned:,} of {len(rows):,} rows; {far:,} lie far outside the original data.", sys.stderr)
+    prediction = api.predict(result, file, out=out, sheet=sheet)
+    if not out:
+        sys.stdout.buffer.write(prediction.csv)
+    assigned = f"Assigned {prediction.assigned:,} of {prediction.rows:,} rows"
+    console.say(f"{assigned}; {prediction.far_outside:,} lie far outside the original data.", sys.stderr)
 
 
 def compare(
@@ -42,27 +34,17 @@ def compare(
 ) -> None:
     """Write one page on how finished runs differ."""
     from ksweep import api
-    from ksweep.report.render.overview import render_comparison
-    from ksweep.result import compare as comparing
-    from ksweep.result import folder
 
-    if not 2 <= len(results) <= 20:
-        raise StudyError(f"compare takes from 2 to 20 result folders, not {len(results)}.")
-    runs, names = [api.load(path).stored for path in results], [path.resolve().name for path in results]
-    names = names if len(set(names)) == len(names) else [path.as_posix() for path in results]
-    with api.intact(*runs):
-        found = comparing.compare(names, runs)
-        folder.write_page(
-            page := out / "compare.html" if out.is_dir() or not out.suffix else out, render_comparison(found)
-        )
-    for (i, j), moves in found.movements.items():
-        if not moves.by_id and runs[i].old_run["data"] != runs[j].old_run["data"]:
+    page = api.compare(results, out)
+    names = page.comparison.names
+    tables = [files.run.data for files in page.comparison.runs]
+    for (i, j), moves in page.comparison.movements.items():
+        if not moves.by_id and tables[i] != tables[j]:
             console.say("The tables differ and have no id, so rows are matched by number, which may mean nothing.")
+        moved = f"{moves.moved_count:,} of {moves.common:,} common rows moved"
         agreement = "" if moves.adjusted_rand is None else f"; adjusted Rand {moves.adjusted_rand:.3f}"
-        console.say(
-            f"{names[i]} against {names[j]}: {moves.moved_count:,} of {moves.common:,} common rows moved{agreement}."
-        )
-    console.say(f"Comparison: {page}")
+        console.say(f"{names[i]} against {names[j]}: {moved}{agreement}.")
+    console.say(f"Comparison: {page.file}")
 
 
 def export(
@@ -73,6 +55,7 @@ def export(
     """Write a study's figures as SVG and PNG, a workbook and a Word document."""
     from ksweep import api
 
+    target = out or result / "export"
     with console.progress():
-        files = api.load(result).export(target := out or result / "export", data)
-    console.say(f"Wrote {len(files)} files to {target}")
+        written = api.export(result, target, data)
+    console.say(f"Wrote {len(written)} files to {target}")

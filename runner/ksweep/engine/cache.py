@@ -8,7 +8,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 
@@ -16,13 +16,21 @@ from ksweep_steps.errors import StudyError
 
 MISS: Any = object()
 _DEFAULT_LIMIT_GB = 2.0
+_ABANDONED_AFTER_SECONDS = 3600
 _OURS = re.compile(r"[0-9a-f]{64}\.(joblib|[0-9a-f]{32}\.part)")
+
+
+class CacheEntry(NamedTuple):
+    last_used: float
+    size: int
+    path: str
 
 
 class Cache:
     def __init__(self) -> None:
         self.root = Path(os.environ.get("KSWEEP_CACHE") or platformdirs.user_cache_dir("ksweep", appauthor=False))
-        self.downloads, self._steps = self.root / "downloads", self.root / "steps"
+        self.downloads = self.root / "downloads"
+        self._nodes = self.root / "steps"
         try:
             self.limit = float(os.environ.get("KSWEEP_CACHE_GB") or _DEFAULT_LIMIT_GB) * 1e9
         except ValueError:
@@ -30,7 +38,7 @@ class Cache:
         self._grown = False
 
     def _file(self, key: str) -> Path:
-        return self._steps / f"{key}.joblib"
+        return self._nodes / f"{key}.joblib"
 
     def __contains__(self, key: str) -> bool:
         return os.access(self._file(key), os.R_OK)
@@ -52,12 +60,14 @@ class Cache:
     def save(self, key: str, value: Any) -> None:
         import joblib
 
-        joblib.dump(value, buffer := io.BytesIO())
-        content, part = buffer.getbuffer(), self._steps / f"{key}.{uuid.uuid4().hex}.part"
+        buffer = io.BytesIO()
+        joblib.dump(value, buffer)
+        content = buffer.getbuffer()
+        part = self._nodes / f"{key}.{uuid.uuid4().hex}.part"
         if len(content) > self.limit:
             return
         try:
-            self._steps.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._nodes.mkdir(mode=0o700, parents=True, exist_ok=True)
             with part.open("wb") as stream:
                 stream.writelines([_checksum(key, content), content])
             part.replace(self._file(key))
@@ -66,27 +76,28 @@ class Cache:
             with suppress(OSError):
                 part.unlink()
 
-    def entries(self) -> list[tuple[float, int, str]]:
-        """Last use, size and path of each file of ours, oldest first. Other files there are left alone."""
-        found = []
+    def entries(self) -> list[CacheEntry]:
+        """Our files, oldest first. Other files there are left alone."""
+        entries = []
         with suppress(OSError):
-            for item in os.scandir(self._steps):
+            for item in os.scandir(self._nodes):
                 with suppress(OSError):
                     if _OURS.fullmatch(item.name):
-                        found.append((item.stat().st_mtime, item.stat().st_size, item.path))
-        return sorted(found)
+                        entries.append(CacheEntry(item.stat().st_mtime, item.stat().st_size, item.path))
+        return sorted(entries)
 
     def evict(self, limit: float | None = None) -> None:
         """Remove the entries longest unused until the rest fit, and what killed runs left half-written."""
         if limit is None and not self._grown:
             return
         entries = self.entries()
-        excess = sum(size for _, size, _ in entries) - (self.limit if limit is None else limit)
-        for used, size, path in entries:
-            if excess > 0 or (path.endswith(".part") and used < time.time() - 3600):
+        excess = sum(entry.size for entry in entries) - (self.limit if limit is None else limit)
+        for entry in entries:
+            abandoned = entry.path.endswith(".part") and entry.last_used < time.time() - _ABANDONED_AFTER_SECONDS
+            if excess > 0 or abandoned:
                 with suppress(OSError):
-                    Path(path).unlink()
-                    excess -= size
+                    Path(entry.path).unlink()
+                    excess -= entry.size
 
 
 def _checksum(key: str, content: memoryview) -> bytes:

@@ -19,7 +19,7 @@ class Engine:
         self.cache, self.workers = cache, workers
         self.values: dict[str, Any] = {}
         self.computed: dict[str, str] = {}
-        """The label of each step computed, by key."""
+        """The label of each node computed, by key."""
         self.asked: set[str] = set()
         self.seconds: defaultdict[str, float] = defaultdict(float)
 

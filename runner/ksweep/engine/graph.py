@@ -15,6 +15,8 @@ from ksweep_steps.method import Method
 
 
 def digest(*parts: Any) -> str:
+    """A key for plain values, options, ranges, and anything that has a `key` of its own."""
+
     def canonical(value: Any) -> Any:
         if isinstance(value, BaseModel):
             return value.identity() if isinstance(value, Method) else value.model_dump(mode="json")
@@ -35,7 +37,7 @@ class Node:
     where: Location = ()
     """The part of the spec to blame for a fault."""
     stored: bool = True
-    """False for a mere view of another node's value, which is no step of its own."""
+    """False for a mere view of another node's value, which is neither cached nor counted."""
     remote: bool = False
     """Whether it is worth sending to a worker."""
 

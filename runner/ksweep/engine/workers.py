@@ -41,7 +41,8 @@ class Workers(ExitStack):
         super().__init__()
         if jobs is not None and not 1 <= jobs <= 256:
             raise StudyError(f"jobs runs from 1 to 256, not {jobs}.")
-        self.jobs, self.scheduler = jobs, scheduler
+        self.jobs = jobs
+        self.scheduler = scheduler
         self.parallel = bool(scheduler) or (jobs or 1) > 1
         self._client: Any = None
         self._sent: dict[int, tuple[Any, Any]] = {}
@@ -71,8 +72,8 @@ class Workers(ExitStack):
             if self.scheduler:
                 with warnings.catch_warnings(), joblib.parallel_config("dask", client=self._client):
                     warnings.filterwarnings("ignore", "Sending large graph")
-                    found = joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(list(calls))
-                yield from found
+                    results = joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(list(calls))
+                yield from results
             else:
                 yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(calls)
         except (StudyError, MemoryError):

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
 from ksweep.predict.model import Model, Rule
-from ksweep.texts import tell
+from ksweep.texts import english
 from ksweep_steps import fitting
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
@@ -35,7 +35,8 @@ class Features(TransformerMixin, BaseEstimator):
     """Picks the study's features: from a DataFrame by name, or from an array in order."""
 
     def __init__(self, columns: list[str], levels: dict[str, list[str]]) -> None:
-        self.columns, self.levels = columns, levels
+        self.columns = columns
+        self.levels = levels
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -45,9 +46,8 @@ class Features(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> pd.DataFrame:
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=self.columns)
-        frame = frame.iloc[:, find_columns(self.columns, [str(name) for name in frame.columns])].set_axis(
-            self.columns, axis=1
-        )
+        positions = find_columns(self.columns, [str(name) for name in frame.columns])
+        frame = frame.iloc[:, positions].set_axis(self.columns, axis=1)
         if frame.isna().any(axis=None):
             raise StudyError("These rows have missing values. `Result.predict` prepares them as the study did.")
         for name, levels in self.levels.items():
@@ -60,7 +60,8 @@ class Features(TransformerMixin, BaseEstimator):
 
 class StepTransformer(TransformerMixin, BaseEstimator):
     def __init__(self, step: Step, seed: int = 0) -> None:
-        self.step, self.seed = step, seed
+        self.step = step
+        self.seed = seed
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self.state_ = fitting.fit_step(fitting.Stage(_space(X)), self.step, self.seed).state
@@ -75,17 +76,23 @@ class Clusterer(ClusterMixin, BaseEstimator):
     """Its labels are ksweep's: clusters from 1, and 0 for noise."""
 
     def __init__(self, algorithm: Algorithm, n_clusters: int, seed: int = 0) -> None:
-        self.algorithm, self.n_clusters, self.seed = algorithm, n_clusters, seed
+        self.algorithm = algorithm
+        self.n_clusters = n_clusters
+        self.seed = seed
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        stage, algorithm = fitting.Stage(_space(X)), self.algorithm
+        stage = fitting.Stage(_space(X))
+        algorithm = self.algorithm
         if not algorithm.fitted or getattr(algorithm, "start_from", None):
             raise StudyError("This algorithm names rows or columns of the study's table, so it cannot be refitted.")
         shared = fitting.share(stage, algorithm, self.seed) if algorithm.shares else None
-        (found,) = fitting.cluster(stage, stage, algorithm, None, shared, self.seed, algorithm.ks([self.n_clusters]))
-        if isinstance(found, Message):
-            raise StudyError(tell(found.code, found.args))
-        self.labels_, self.rule_ = found.labels, Rule.of(algorithm, found, stage.space)
+        (clustering,) = fitting.cluster(
+            stage, stage, algorithm, None, shared, self.seed, algorithm.ks([self.n_clusters])
+        )
+        if isinstance(clustering, Message):
+            raise StudyError(english(clustering))
+        self.labels_ = clustering.labels
+        self.rule_ = Rule.of(algorithm, clustering, stage.space)
         return self
 
     def predict(self, X: pd.DataFrame) -> Ints:
@@ -93,6 +100,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
 
 def fitted_pipeline(model: Model, seed: int, k: int) -> Pipeline:
+    """The model as a scikit-learn Pipeline that needs no fitting."""
     model.check()
     parts: list[tuple[str, Any]] = [("features", Features(model.recipe["features"], model.recipe["levels"]))]
     for i, (step, state) in enumerate(model.steps):

@@ -11,7 +11,7 @@ from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import defined
 from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Clustering
-from ksweep_steps.method import Method, State, on_offer
+from ksweep_steps.method import M, Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
@@ -38,7 +38,19 @@ class Rule:
         return cls(algorithm, algorithm.remember(space, clustering.labels), np.arange(clustering.k + 1))
 
     def label(self, space: Space) -> Ints:
-        return np.append(self.numbers, 0)[np.minimum(self.algorithm.predict(self.state, space), len(self.numbers))]
+        own_labels = self.algorithm.predict(self.state, space)
+        # A cluster that held none of the study's rows has no number, so a row that falls in it is noise.
+        numbers = np.append(self.numbers, 0)
+        return numbers[np.minimum(own_labels, len(self.numbers))]
+
+
+def _saved(method: Method, state: State) -> dict[str, Any]:
+    return {"kind": method.kind, "params": method.params(), "state": state}
+
+
+def _restored(base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
+    method = on_offer(base)[saved["kind"]].model_validate(saved["params"])
+    return method, {name: np.array(values) for name, values in saved["state"].items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +70,16 @@ class Model:
         return cls(found.dataset.recipe, steps, rule, values.min(axis=0), values.max(axis=0))
 
     def check(self) -> None:
-        if kind := next((step.kind for step, _ in self.steps if not step.predicts), None):
-            raise StudyError(
-                f"{_CANNOT} Its chosen pipeline has a {kind} step, which places only the rows that it was fitted on "
-                "and has no formula for others. Choose a pipeline with pca instead."
-            )
+        """Raises if the model has no way to place a new row."""
+        for step, _ in self.steps:
+            if not step.predicts:
+                raise StudyError(
+                    f"{_CANNOT} Its chosen pipeline has a {step.kind} step, which places only the rows that it was "
+                    "fitted on and has no formula for others. Choose a pipeline with pca instead."
+                )
 
     def to_json(self) -> dict[str, Any]:
+        """The contents of model.json: the model, or why there is none."""
         methods: list[tuple[Method, State]] = [*self.steps, (self.rule.algorithm, self.rule.state)]
         try:
             self.check()
@@ -72,34 +87,47 @@ class Model:
                 raise StudyError(f"{_CANNOT} It uses a scikit-learn object, which is code: run it again in Python.")
         except StudyError as error:
             return {"format": FORMAT, "refusal": str(error)}
-        *steps, algorithm = ({"kind": m.kind, "params": m.params(), "state": state} for m, state in methods)
-        rest = {"recipe": self.recipe, "numbers": self.rule.numbers, "low": self.low, "high": self.high}
-        return plain({"format": FORMAT, "steps": steps, "algorithm": algorithm, **rest})
+        saved = {
+            "format": FORMAT,
+            "steps": [_saved(step, state) for step, state in self.steps],
+            "algorithm": _saved(self.rule.algorithm, self.rule.state),
+            "recipe": self.recipe,
+            "numbers": self.rule.numbers,
+            "low": self.low,
+            "high": self.high,
+        }
+        return plain(saved)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Model":
         if "refusal" in saved:
             raise StudyError(str(saved["refusal"]))
-
-        def restore(base: Any, part: dict[str, Any]) -> tuple[Any, State]:
-            method = on_offer(base)[part["kind"]].model_validate(part["params"])
-            return method, {name: np.array(values) for name, values in part["state"].items()}
-
-        rule = Rule(*restore(Algorithm, saved["algorithm"]), np.array(saved["numbers"]))
-        steps = [restore(Step, step) for step in saved["steps"]]
-        return cls(saved["recipe"], steps, rule, np.array(saved["low"]), np.array(saved["high"]))
+        algorithm, state = _restored(Algorithm, saved["algorithm"])
+        return cls(
+            recipe=saved["recipe"],
+            steps=[_restored(Step, step) for step in saved["steps"]],
+            rule=Rule(algorithm, state, np.array(saved["numbers"])),
+            low=np.array(saved["low"]),
+            high=np.array(saved["high"]),
+        )
 
     def assign(self, features: Space) -> Ints:
         """Cluster numbers; -1 for a row that a step is undefined for, such as the log of 0."""
         self.check()
-        labels, rows, space = np.full(len(features), -1), np.arange(len(features)), features
+        labels = np.full(len(features), -1)
+        rows = np.arange(len(features))
+        space = features
         for step, state in self.steps:
             if len(rows):
                 with step.running():
                     space = step.apply(state, space)
                 finite = np.isfinite(space.values).all(axis=1)
-                rows, space = rows[finite], space.rows(finite)
-        if len(rows) and (measurable := defined(space, self.rule.algorithm.metric)).any():
+                rows = rows[finite]
+                space = space.rows(finite)
+        if not len(rows):
+            return labels
+        measurable = defined(space, self.rule.algorithm.metric)
+        if measurable.any():
             labels[rows[measurable]] = self.rule.label(space.rows(measurable))
         return labels
 

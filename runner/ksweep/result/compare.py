@@ -1,8 +1,9 @@
 """The differences between finished runs, from their stored files alone."""
 
 import difflib
+import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from ksweep.result.files import ResultFiles
 from ksweep_steps.scores import agreement
 from ksweep_steps.space import Ints
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _MOST_LISTED = 2000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Movement:
     """The chosen partitions of two runs, on the rows that both clustered."""
 
@@ -30,7 +34,7 @@ class Movement:
     """The first of them: id, cluster before, cluster after."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
     names: list[str]
     runs: list[ResultFiles]
@@ -40,28 +44,47 @@ class Comparison:
     """For each pair of runs, by position."""
 
 
-def _chosen(stored: ResultFiles) -> Any:
+def _chosen(files: ResultFiles) -> "pd.Series":
     """Indexed by id and occurrence, so that the second row with an id meets the second."""
-    labels = stored.labels[stored.old_results["chosen"]]
-    return labels.to_frame("label").set_index(labels.groupby(level=0).cumcount(), append=True)["label"].dropna()
+    labels = files.labels[files.results.chosen]
+    occurrence = labels.groupby(level=0).cumcount()
+    return labels.to_frame("label").set_index(occurrence, append=True)["label"].dropna()
 
 
 def movement(first: ResultFiles, second: ResultFiles) -> Movement:
-    before, after = _chosen(first), _chosen(second)
-    places = after.index.get_indexer(before.index)
-    ids = before.index.get_level_values(0)[places >= 0]
-    a, b = before.to_numpy(np.intp)[places >= 0], after.to_numpy(np.intp)[places[places >= 0]]
-    by_id = first.old_details["dataset"]["has_ids"] and second.old_details["dataset"]["has_ids"]
-    counts = by_id, len(a), len(before) - len(a), len(after) - len(a)
-    if not len(a):
-        return Movement(*counts, None, np.zeros((1, 1), np.intp), 0, [])
-    table, rows = agreement.cross_table(a, b), np.flatnonzero(agreement.moved(a, b))
-    listed = [(ids[row], int(a[row]), int(b[row])) for row in rows[:_MOST_LISTED]]
-    return Movement(*counts, agreement.adjusted_rand(table), table, len(rows), listed)
+    """Which rows changed their cluster from the first run to the second."""
+    first_labels = _chosen(first)
+    second_labels = _chosen(second)
+    places = second_labels.index.get_indexer(first_labels.index)
+    in_both = places >= 0
+    ids = first_labels.index.get_level_values(0)[in_both]
+    before = first_labels.to_numpy(np.intp)[in_both]
+    after = second_labels.to_numpy(np.intp)[places[in_both]]
+    common = len(ids)
+    table = agreement.cross_table(before, after) if common else np.zeros((1, 1), np.intp)
+    moved = np.flatnonzero(agreement.moved(before, after)) if common else np.zeros(0, np.intp)
+    return Movement(
+        by_id=first.table_details.has_ids and second.table_details.has_ids,
+        common=common,
+        only_first=len(first_labels) - common,
+        only_second=len(second_labels) - common,
+        adjusted_rand=agreement.adjusted_rand(table) if common else None,
+        table=table,
+        moved_count=len(moved),
+        moved=[(ids[row], int(before[row]), int(after[row])) for row in moved[:_MOST_LISTED]],
+    )
+
+
+def _spec_difference(first: ResultFiles, second: ResultFiles) -> list[str]:
+    lines = difflib.unified_diff(first.run.spec.splitlines(), second.run.spec.splitlines(), lineterm="", n=2)
+    return list(lines)[2:]  # the first two would name the files
 
 
 def compare(names: list[str], runs: list[ResultFiles]) -> Comparison:
-    first, *others = (stored.old_run["spec"].splitlines() for stored in runs)
-    differences = [list(difflib.unified_diff(first, lines, lineterm="", n=2))[2:] for lines in others]
-    pairs = [(i, j) for i in range(len(runs)) for j in range(i + 1, len(runs))]
-    return Comparison(names, runs, differences, {(i, j): movement(runs[i], runs[j]) for i, j in pairs})
+    pairs = itertools.combinations(range(len(runs)), 2)
+    return Comparison(
+        names=names,
+        runs=runs,
+        spec_differences=[_spec_difference(runs[0], other) for other in runs[1:]],
+        movements={(i, j): movement(runs[i], runs[j]) for i, j in pairs},
+    )

@@ -17,15 +17,24 @@ def _guarded(texts: Any) -> Any:
 
 
 def write(columns: list[tuple[str, Any]]) -> bytes:
+    """The bytes of a CSV file with these names and columns."""
     import pyarrow as pa
     from pyarrow import csv
 
-    arrays = [values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True) for _, values in columns]
-    arrays = [_guarded(a) if pa.types.is_string(a.type) or pa.types.is_large_string(a.type) else a for a in arrays]
+    arrays = []
+    for _, values in columns:
+        array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
+        is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
+        arrays.append(_guarded(array) if is_text else array)
+    names = _guarded(pa.array([name for name, _ in columns])).to_pylist()
     sink = io.BytesIO()
     sink.write(BOM)
-    csv.write_csv(pa.table(arrays, _guarded(pa.array([name for name, _ in columns])).to_pylist()), sink)
+    csv.write_csv(pa.table(arrays, names), sink)
     return sink.getvalue()
+
+
+def _unguarded(names: Any) -> Any:
+    return names.astype(str).str.replace(f"^'({_FORMULA})", r"\1", regex=True)
 
 
 def read(content: bytes) -> Any:
@@ -36,7 +45,6 @@ def read(content: bytes) -> Any:
         io.BytesIO(content), converters={0: str}, keep_default_na=False, na_values=[""], dtype_backend="numpy_nullable"
     )
     frame = frame.set_index(frame.columns[0])
-    frame.index, frame.columns = (
-        names.astype(str).str.replace(f"^'({_FORMULA})", r"\1", regex=True) for names in (frame.index, frame.columns)
-    )
+    frame.index = _unguarded(frame.index)
+    frame.columns = _unguarded(frame.columns)
     return frame

@@ -1,49 +1,25 @@
-"""A first look at a file: what `inspect` shows, and the spec that `init` drafts."""
+"""The spec that `init` drafts for a file."""
 
 import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
 
 from ksweep.spec.bundled import CONFIGS
-from ksweep.texts import tell
+from ksweep.texts import english
 from ksweep_steps.errors import StudyError
-from ksweep_steps.message import Message
 from ksweep_steps.table.missing import MOST_LOST
 from ksweep_steps.table.read import read_table
 from ksweep_steps.table.roles import find_id, guess_roles
 from ksweep_steps.table.spec import Reading
-from ksweep_steps.table.table import Column, Table
+from ksweep_steps.table.table import Table
 
 _HEAVY_SKEW = 2.0
 _LARGEST_K = 10
 _WIDTH = 110
-
-
-def inspect_file(path: Path, reading: Reading) -> dict[str, Any]:
-    table = read_table(path, reading)
-    ids = find_id(table)
-    guesses = guess_roles(table, ids)
-    return {
-        "rows": len(table),
-        "id": ids[0] if len(ids) == 1 else ids or None,
-        "columns": [
-            {
-                "name": name,
-                "role": guesses[name].role,
-                "numeric": column.numeric and name not in ids,
-                "missing": int(column.absent.sum()),
-                "sum": None if name in ids else _sum(column),
-                "reason": _english(guesses[name].reason),
-            }
-            for name, column in table.columns.items()
-        ],
-        "decisions": [_english(decision) for decision in table.decisions],
-    }
 
 
 def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> str:
@@ -51,20 +27,21 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
     table = read_table(path, reading)
     ids = find_id(table)
     guesses = guess_roles(table, ids)
-    features, describe, left_out = (
-        [n for n, g in guesses.items() if g.role == r] for r in ("feature", "describe", "left out")
-    )
+    features = [name for name, guess in guesses.items() if guess.role == "feature"]
+    describe = [name for name, guess in guesses.items() if guess.role == "describe"]
+    left_out = [name for name, guess in guesses.items() if guess.role == "left out"]
     if not features:
-        reasons = (f"  {name}: {_english(guess.reason)}" for name, guess in list(guesses.items())[:20])
+        reasons = (f"  {name}: {english(guess.reason)}" for name, guess in list(guesses.items())[:20])
         raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons]))
 
     def explained(key: str, names: list[str], comment: str) -> list[str]:
-        items = [f"    - {_scalar(name)}  {_comment(_english(guesses[name].reason))}" for name in names]
+        items = [f"    - {_scalar(name)}  {_comment(english(guesses[name].reason))}" for name in names]
         return [f"  {key}:  # {comment}", *items] if names else []
 
-    settings = {key: value for key in Reading.model_fields if (value := getattr(reading, key)) not in (None, [])}
+    settings = {key: value for key, value in reading if key in Reading.model_fields and value not in (None, [])}
     measured = table.columns[features[0]].values is not None
     missing, rows = _missing(table, features)
+    largest_k = min(_LARGEST_K, rows // 2)
     categorical = [name for name in describe if guesses[name].categorical]
     lines = [
         f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}",
@@ -75,11 +52,11 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
             f"  {key}: {_flow(value) if isinstance(value, list) else _scalar(str(value))}"
             for key, value in settings.items()
         ),
-        *(f"  {_comment(_english(decision))}" for decision in table.decisions),
+        *(f"  {_comment(english(decision))}" for decision in table.decisions),
         f"  id: {_scalar(ids[0]) if len(ids) == 1 else _flow(ids)}"
         + ("" if ids else "  # rows are known by their number"),
         f"  features: {_flow(features)}",
-        *(f"  {_comment(f'{n}: {_english(guesses[n].reason)}')}" for n in features if len(table.columns[n].unreadable)),
+        *(f"  {_comment(f'{n}: {english(guesses[n].reason)}')}" for n in features if len(table.columns[n].unreadable)),
         *explained("describe", describe, "profiled for each cluster, never clustered"),
         *([f"  categorical: {_flow(categorical)}"] if categorical else []),
         *explained("exclude", left_out, "to use one, move it to features"),
@@ -88,28 +65,17 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None) -> st
         "  standardised:" if measured else "  encoded:",
         *([*_unskewing(table, features), "    - scale: standard"] if measured else ["    - onehot"]),
         "cluster: [kmeans]",
-        f"k: 2..{top}" if (top := min(_LARGEST_K, rows // 2)) > 2 else "k: 2",
+        f"k: 2..{largest_k}" if largest_k > 2 else "k: 2",
         "# report: {language: zh}  # 中文报告",
     ]
     return "\n".join(lines) + "\n"
 
 
-def _english(message: Message) -> str:
-    return tell(message.code, message.args)
-
-
-def _sum(column: Column) -> float | None:
-    if column.values is None or not column.numeric:
-        return None
-    with np.errstate(all="ignore"):
-        total = float(np.nansum(column.values))
-    return total if math.isfinite(total) else None
-
-
 def _missing(table: Table, features: list[str]) -> tuple[list[str], int]:
     """The line on missing values, and how many rows it leaves."""
     gaps = np.array([table.columns[name].absent for name in features])
-    incomplete, hollow = int(gaps.any(axis=0).sum()), int(gaps.all(axis=0).sum())
+    incomplete = int(gaps.any(axis=0).sum())
+    hollow = int(gaps.all(axis=0).sum())
     if not incomplete:
         return [], len(table)
     drop = incomplete - hollow <= MOST_LOST * (len(table) - hollow)
@@ -128,9 +94,12 @@ def _unskewing(table: Table, features: list[str]) -> list[str]:
         with np.errstate(all="ignore"):
             skew = np.mean(((values - values.mean()) / values.std()) ** 3)
         if skew > _HEAVY_SKEW and column.distinct > 10:
-            # Below about 10, ln(x + 1) is nearly a straight line and would change little.
-            shifted = values.min() == 0 and values.max() > 10
-            step = ("log", "") if values.min() > 0 else ("log", ", offset: 1") if shifted else ("power", "")
+            if values.min() > 0:
+                step = ("log", "")
+            elif values.min() == 0 and values.max() > 10:  # below that, ln(x + 1) is nearly a straight line
+                step = ("log", ", offset: 1")
+            else:
+                step = ("power", "")
             steps.setdefault(step, []).append(name)
     return [
         f"    - {kind}: {{columns: {_flow(names)}{options}}}  # heavily skewed"

@@ -20,6 +20,10 @@ class Entry(Generic[M]):
     variants: list[M]
     swept: tuple[str, ...] = ()
 
+    def identity(self) -> dict[str, Any]:
+        """All that the entry says, as plain values."""
+        return {"variants": [variant.identity() for variant in self.variants], "swept": self.swept}
+
 
 def takes_list(method: type[Method], option: str) -> bool:
     """Whether a list is this option's value, rather than a sweep of it."""
@@ -27,9 +31,12 @@ def takes_list(method: type[Method], option: str) -> bool:
 
 
 def shown(value: Any) -> str:
+    """An option's value as it stands in a candidate's name."""
     if isinstance(value, list | dict):
         return "+".join(value) if len(value) <= 3 else f"{len(value)} names"
-    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 @cache
@@ -52,7 +59,9 @@ def _options(method: type[Method], value: Any) -> dict[str, Any]:
 
 
 def parse(base: type[M], written: Any) -> Entry[M]:
-    methods, what = on_offer(base), "algorithm" if base is Algorithm else "step"
+    """One item of a pipeline or of `cluster`, with a variant for each combination of its swept options."""
+    methods = on_offer(base)
+    what = "algorithm" if base is Algorithm else "step"
     if hasattr(written, "get_params") and not isinstance(written, type):
         from ksweep_steps.external import ExternalAlgorithm, ExternalStep
 
@@ -71,7 +80,8 @@ def parse(base: type[M], written: Any) -> Entry[M]:
     method = methods[kind]
     options = _options(method, value)
     swept = {key: items for key, items in options.items() if isinstance(items, list) and not takes_list(method, key)}
-    if not 0 < (count := math.prod(map(len, swept.values()))) <= MOST_CANDIDATES:
+    count = math.prod(map(len, swept.values()))
+    if not 0 < count <= MOST_CANDIDATES:
         raise ValueError(f"A sweep needs from 1 to {MOST_CANDIDATES:,} combinations of values; this has {count:,}.")
     variants = [
         _validator(method).validate_python({kind: options | dict(zip(swept, values, strict=True))})[kind]

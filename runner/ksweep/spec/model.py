@@ -1,11 +1,13 @@
 """What a spec may say."""
 
 import re
+import typing
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from ksweep.spec import entries
 from ksweep.spec.report_options import ReportOptions
@@ -19,19 +21,32 @@ MOST_K = 200
 AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "spectral", "hdbscan"]
 
 
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The groups of keys that a field's type holds, at any depth."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from models_in(argument)
+
+
+def _k_hint(text: str) -> str:
+    numbers = re.findall(r"[0-9]+", text)
+    if re.search("[,，、]", text):
+        guess = f"Did you mean [{', '.join(numbers)}]?"
+        return f"{FULL_WIDTH} {guess}" if "，" in text else guess
+    if len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", text):
+        return f"Did you mean {numbers[0]}..{numbers[1]}?"
+    return "Write 3, 2..10 or [2, 3, 5]."
+
+
 def _ks(written: Any) -> list[int]:
     ks: list[int] = []
     for item in written if isinstance(written, list | tuple | range) else [written]:
-        if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))):
-            numbers = re.findall(r"[0-9]+", str(item))
-            if re.search("[,，、]", str(item)):
-                hint = f"{FULL_WIDTH if '，' in str(item) else ''} Did you mean [{', '.join(numbers)}]?".strip()
-            elif len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", str(item)):
-                hint = f"Did you mean {numbers[0]}..{numbers[1]}?"
-            else:
-                hint = "Write 3, 2..10 or [2, 3, 5]."
-            raise ValueError(f"'{item}' is not a whole number or a range. {hint}")
-        low, high = int(match[1]), int(match[2] or match[1])
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))
+        if not match:
+            raise ValueError(f"'{item}' is not a whole number or a range. {_k_hint(str(item))}")
+        low = int(match[1])
+        high = int(match[2] or match[1])
         if not 1 <= low <= high <= MOST_K:
             raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
         ks.extend(range(low, high + 1))
@@ -41,16 +56,21 @@ def _ks(written: Any) -> list[int]:
 
 
 def _several(written: Any) -> Any:
-    return [] if written is None else written if isinstance(written, list | tuple) else [written]
+    if written is None:
+        return []
+    return written if isinstance(written, list | tuple) else [written]
 
 
 _K_SCHEMA = {"type": ["integer", "string"], "pattern": r"^\s*\d+\s*(\.\.\s*\d+\s*)?$"}
 Ks = Annotated[
     list[int], PlainValidator(_ks), WithJsonSchema({"anyOf": [_K_SCHEMA, {"type": "array", "items": _K_SCHEMA}]})
 ]
-StepEntry = Annotated[Any, PlainValidator(partial(entries.parse, Step)), WithJsonSchema({"title": "step"})]
+_AS_IDENTITY = PlainSerializer(entries.Entry.identity, return_type=Any)
+StepEntry = Annotated[
+    Any, PlainValidator(partial(entries.parse, Step)), _AS_IDENTITY, WithJsonSchema({"title": "step"})
+]
 AlgorithmEntry = Annotated[
-    Any, PlainValidator(partial(entries.parse, Algorithm)), WithJsonSchema({"title": "algorithm"})
+    Any, PlainValidator(partial(entries.parse, Algorithm)), _AS_IDENTITY, WithJsonSchema({"title": "algorithm"})
 ]
 
 

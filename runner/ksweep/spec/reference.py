@@ -3,18 +3,24 @@
 import inspect
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from ksweep.spec.entries import takes_list
-from ksweep.spec.model import Spec
+from ksweep.spec.model import Spec, models_in
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.method import Method, on_offer
 from ksweep_steps.transform.base import Step
 
 KINDS: dict[str, Any] = {"step": Step, "algorithm": Algorithm}
+
+
+class OptionHelp(NamedTuple):
+    name: str
+    default: str
+    meaning: str
 
 
 def _or_several(one: dict[str, Any]) -> dict[str, Any]:
@@ -48,6 +54,7 @@ def _untitled(part: Any) -> Any:
 
 
 def schema() -> str:
+    """The JSON Schema of a spec."""
     models: list[Any] = [Spec, *(method for base in KINDS.values() for method in on_offer(base).values())]
     definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
     definitions |= {name: _entry(on_offer(base), definitions) for name, base in KINDS.items()}
@@ -62,8 +69,7 @@ def schema() -> str:
     return json.dumps(_untitled(whole), indent=1, ensure_ascii=False) + "\n"
 
 
-def options(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
-    """Name, default and meaning."""
+def options(model: type[BaseModel]) -> Iterator[OptionHelp]:
     described = model.model_json_schema()
     for name, field in model.model_fields.items():
         own = described["properties"][name]
@@ -71,9 +77,12 @@ def options(model: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
         meaning = field.description or ""
         if not all(str(choice) in meaning for choice in choices):
             meaning += f" One of: {', '.join(f'`{choice}`' for choice in choices)}."
-        plain = isinstance(field.default, str | int | float)
-        default = "required" if field.is_required() else json.dumps(field.default).strip('"') if plain else ""
-        yield name, default, meaning.strip()
+        default = ""
+        if field.is_required():
+            default = "required"
+        elif isinstance(field.default, str | int | float):
+            default = json.dumps(field.default).strip('"')
+        yield OptionHelp(name, default, meaning.strip())
 
 
 def _table(model: type[BaseModel]) -> list[str]:
@@ -82,8 +91,6 @@ def _table(model: type[BaseModel]) -> list[str]:
 
 
 def _sections(model: type[BaseModel], path: str) -> Iterator[str]:
-    from ksweep.spec.load import models_in
-
     yield from [f"### {f'`{path}`' if path else 'Top level'}", "", *_table(model)]
     for name, field in model.model_fields.items():
         for part in models_in(field.annotation):
@@ -91,6 +98,7 @@ def _sections(model: type[BaseModel], path: str) -> Iterator[str]:
 
 
 def markdown() -> str:
+    """The text of docs/reference.md."""
     lines = [
         "# Reference",
         "",

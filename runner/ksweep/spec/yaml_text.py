@@ -18,7 +18,8 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 class YamlError(Exception):
     def __init__(self, line: int, text: str) -> None:
-        self.line, self.text = line, text
+        self.line = line
+        self.text = text
 
 
 def decode(raw: bytes) -> str:
@@ -95,10 +96,15 @@ class Document:
             value = self._read(item, at)
             empty = isinstance(item, yaml.ScalarEvent) and not item.style and value in ("", "null", "~")
             mapping[event.value] = None if empty else value
-        return mapping.pop("<<") | mapping if isinstance(mapping.get("<<"), dict) else mapping
+        if isinstance(mapping.get("<<"), dict):  # YAML's merge key
+            merged = mapping.pop("<<")
+            return merged | mapping
+        return mapping
 
     def _until(self, end: type) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), end):
+        for event in self._events:
+            if isinstance(event, end):
+                return
             yield event
 
     def _spend(self, values: int, event: Any) -> None:
@@ -113,9 +119,11 @@ class Document:
         for part in where:
             if isinstance(value, list) and part in value:
                 part = value.index(part)
-            keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
-            if part in keys and (*at, part) in self.lines:
-                at, value = (*at, part), value[part]
+            in_list = isinstance(value, list) and part in range(len(value))
+            in_mapping = isinstance(value, dict) and part in value
+            if (in_list or in_mapping) and (*at, part) in self.lines:
+                at = (*at, part)
+                value = value[part]
         return self.lines[at]
 
 

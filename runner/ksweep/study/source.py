@@ -62,8 +62,10 @@ def _of_frame(frame: Any) -> Source:
 
     if not isinstance(frame, pd.DataFrame):
         raise StudyError(f"`data` must be a pandas DataFrame or a path, not {type(frame).__name__}.")
-    digest = hashlib.sha256(repr((list(frame.columns), frame.index.names, list(map(str, frame.dtypes)))).encode())
-    for _, column in [("", frame.index.to_flat_index().to_series()), *frame.items()]:
+    layout = (list(frame.columns), frame.index.names, [str(dtype) for dtype in frame.dtypes])
+    digest = hashlib.sha256(repr(layout).encode())
+    index = frame.index.to_flat_index().to_series()
+    for column in [index, *(column for _, column in frame.items())]:
         cells = column.map(repr) if column.dtype == object else column  # pandas would hash 1 and "1" alike
         digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
     return Source("DataFrame", digest.hexdigest(), frame=frame)
@@ -85,13 +87,15 @@ def find(study: Study, data: Any = None) -> Source:
     if spec.path:
         return of_file(study.path(spec.path))
     if spec.url:
-        return Source(spec.url.partition("?")[0].rpartition("/")[2], str(spec.sha256), url=spec.url)
+        address = spec.url.partition("?")[0]
+        return Source(address.rpartition("/")[2], str(spec.sha256), url=spec.url)
     if spec.builtin:
         return _builtin(spec.builtin)
     raise StudyError(Problem("The spec names no table. Give `dataset.path`, or pass --data FILE.", ("dataset",)))
 
 
 def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
+    """The table, read and prepared. `also` names further columns that an algorithm needs."""
     from ksweep_steps.table.prepare import prepare
 
     try:
@@ -101,18 +105,23 @@ def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
     return prepare(table, spec, also)
 
 
-def find_again(stored: ResultFiles, spec: DatasetSpec, data: Any = None) -> Source | None:
+def find_again(files: ResultFiles, spec: DatasetSpec, data: Any = None) -> Source | None:
     """The table of a finished run, if it is at hand unchanged. A stored folder never causes a download."""
-    name, sha256 = stored.old_run["data"]["name"], stored.old_run["data"]["sha256"]
+    wanted = files.run.data
     if data is not None:
-        if (found := _given(data)).sha256 != sha256:
-            raise StudyError(f"{found.name} is not the table that this study was run on: its hash differs.")
-        return found
-    if (builtin := _builtin(spec.builtin or "")).sha256 == sha256:
+        given = _given(data)
+        if given.sha256 != wanted.sha256:
+            raise StudyError(f"{given.name} is not the table that this study was run on: its hash differs.")
+        return given
+    builtin = _builtin(spec.builtin or "")
+    if builtin.sha256 == wanted.sha256:
         return builtin
-    recorded = [stored.path / stored.old_run["data_file"]] if stored.path and stored.old_run.get("data_file") else []
-    for file in [*recorded, *(f for f in Cache().downloads.rglob("*") if Path(name).suffix == f.suffix)]:
+    places = [file for file in Cache().downloads.rglob("*") if file.suffix == Path(wanted.name).suffix]
+    if files.path and files.run.data_file:
+        places.insert(0, files.path / files.run.data_file)
+    for file in places:
         with suppress(StudyError):
-            if (found := of_file(file)).sha256 == sha256:
-                return found
+            source = of_file(file)
+            if source.sha256 == wanted.sha256:
+                return source
     return None

@@ -1,4 +1,3 @@
-from pathlib import Path
 from xml.etree import ElementTree
 
 import docx
@@ -7,10 +6,9 @@ import pytest
 
 from ksweep.report.blocks import Figure, Table
 from ksweep.report.context import Context
-from ksweep.report.render import export as exporting
 from ksweep.report.render import images, workbook
-from ksweep.report.render.export import export
-from ksweep_steps.errors import StudyError
+from ksweep.report.render.export import export_files
+from ksweep.result.writer import write_export
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +16,7 @@ def exported(odd, odd_table, tmp_path_factory):
     target = tmp_path_factory.mktemp("导出")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(images, "has_chinese_font", lambda: True)
-        export(odd, target, odd_table.set_index("id").assign(remark="=A1"))
+        write_export(target, export_files(odd, odd_table.set_index("id").assign(remark="=A1")))
     return target
 
 
@@ -70,45 +68,8 @@ def test_rows_beyond_a_sheet_go_on_the_next_and_missing_data_is_said(odd, odd_ta
     assert "data file was not found" in book["Contents"]["A2"].value
 
 
-def test_without_a_chinese_font_no_boxes_are_drawn(odd, monkeypatch, tmp_path, caplog):
+def test_without_a_chinese_font_no_boxes_are_drawn(odd, monkeypatch, caplog):
     monkeypatch.setattr(images, "has_chinese_font", lambda: False)
-    names = {file.name for file in export(odd, tmp_path, None)}
+    names = {name.removeprefix("figures/") for name in export_files(odd, None)}
     assert "dendrogram.svg" in names and "dendrogram.png" not in names and "study.png" in names
     assert "Noto Sans CJK SC" in caplog.text
-
-
-@pytest.fixture
-def write(odd, monkeypatch, tmp_path):
-    """Exports files of the test's choosing."""
-
-    def perform(files):
-        monkeypatch.setattr(exporting, "_files", lambda *_: files)
-        export(odd, tmp_path, None)
-        return {file.relative_to(tmp_path).as_posix(): file.read_bytes() for file in tmp_path.rglob("[!.]*.*")}
-
-    return perform
-
-
-def test_only_our_own_unedited_files_are_replaced_or_removed(write, tmp_path):
-    write({"report.docx": b"1", "figures/old.svg": b"1", "figures/kept.svg": b"1"})
-    for name in ("report.docx", "figures/kept.svg", "figures/mine.svg"):
-        (tmp_path / name).write_bytes(b"mine")
-    kept = dict.fromkeys(("report.edited-1.docx", "figures/kept.svg", "figures/mine.svg"), b"mine")
-    assert write({"report.docx": b"2"}) == kept | {"report.docx": b"2"}
-    with pytest.raises(StudyError, match="not written by ksweep"):
-        write({"report.docx": b"3", "figures/mine.svg": b"3"})
-    assert (tmp_path / "report.docx").read_bytes() == b"2"
-
-
-def test_a_file_held_open_is_named(write, monkeypatch):
-    write({"tables.xlsx": b"1"})
-    real = Path.open
-
-    def refuse(path, mode="r", *args, **options):
-        if mode == "r+b":
-            raise PermissionError(13, "Permission denied", str(path))
-        return real(path, mode, *args, **options)
-
-    monkeypatch.setattr(Path, "open", refuse)
-    with pytest.raises(StudyError, match=r"tables\.xlsx cannot be written. If it is open in Excel"):
-        write({"tables.xlsx": b"2"})

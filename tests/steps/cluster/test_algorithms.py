@@ -41,7 +41,7 @@ def test_trees_and_their_scores_equal_rs(name, linkage):
 def test_optima_are_as_good_as_rs(name, kind, key, score):
     result = run(table(name), pipelines=PIPELINES[name], cluster=kind, k=list(R[name][key]))
     assert (result.scores[score] <= np.array(list(R[name][key].values())) * (1 + 1e-9)).all()
-    assert result.stored.old_candidate()["params"]["starts"] >= 10
+    assert result.files.old_candidate()["params"]["starts"] >= 10
 
 
 def test_tied_heights_still_give_exactly_k_clusters():
@@ -78,9 +78,9 @@ def test_scores_use_the_candidates_own_distance(ours, scipys):
     result = run(data, pipelines=RAW, cluster={"hierarchical": {"linkage": "average", "distance": ours}}, k=3)
     labels = hierarchy.fcluster(hierarchy.linkage(data, "average", scipys), 3, "maxclust")
     assert same_partition(result.labels.iloc[:, 0], labels)
-    widths = sheets.read(result.stored.file("members.csv")).silhouette.to_numpy(float)
+    widths = sheets.read(result.files.file("members.csv")).silhouette.to_numpy(float)
     assert widths == pytest.approx(silhouette_samples(data, labels, metric=scipys))
-    assert result.stored.old_candidate()["distance"] == ours
+    assert result.files.old_candidate()["distance"] == ours
 
 
 @pytest.mark.parametrize("covariance", ["full", "tied", "diag", "spherical"])
@@ -89,7 +89,7 @@ def test_mixtures_equal_scikit_learns(covariance):
     result = run(data, pipelines=RAW, cluster={"gmm": covariance}, k=3)
     model = GaussianMixture(3, covariance_type=covariance, n_init=3, random_state=0).fit(data)
     assert result.scores.bic.iloc[0] == pytest.approx(model.bic(data), rel=1e-5)
-    memberships = sheets.read(result.stored.file("members.csv")).filter(like="membership").to_numpy(float)
+    memberships = sheets.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
     assert memberships.max(axis=1) == pytest.approx(model.predict_proba(data).max(axis=1), abs=0.02)
     assert (memberships.argmax(axis=1) + 1 == result.labels.iloc[:, 0]).all()
 
@@ -97,7 +97,7 @@ def test_mixtures_equal_scikit_learns(covariance):
 def test_fuzzy_memberships_solve_bezdeks_equations():
     data = blobs(apart=4)
     result = run(data, pipelines=RAW, cluster={"fuzzy": {"m": 1.5}}, k=3)
-    u = sheets.read(result.stored.file("members.csv")).filter(like="membership").to_numpy(float)
+    u = sheets.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
     gaps = cdist(data, (u**1.5).T @ data.to_numpy() / (u**1.5).sum(axis=0)[:, None])
     assert u == pytest.approx(1 / ((gaps[:, :, None] / gaps[:, None, :]) ** 4).sum(axis=2), abs=1e-4)
 
@@ -111,7 +111,7 @@ def test_shapes_that_are_not_round(kind):
 def test_noise_is_not_a_cluster():
     points = np.vstack([np.random.default_rng(0).uniform(size=(94, 2)), np.arange(1, 7)[:, None] * [9, -9]])
     result = run(frame(points), pipelines=RAW, cluster={"dbscan": {"eps": 0.5, "min_samples": 5}})
-    found = result.stored.old_candidate()
+    found = result.files.old_candidate()
     assert (result.labels.iloc[:, 0] == DBSCAN(0.5).fit_predict(points) + 1).all()
     assert (found["k"], found["noise"], found["noise_share"], found["scores"]["silhouette"]) == (1, 6, 0.06, None)
     assert found["undefined"]["silhouette"] == "There is only one cluster."
@@ -142,7 +142,7 @@ def test_known_classes_are_scored_but_never_sway_the_result():
         assert result.scores.adjusted_rand[name] == pytest.approx(adjusted_rand_score(data.known, labels))
         assert result.scores.ami[name] == pytest.approx(adjusted_mutual_info_score(data.known, labels))
         assert (
-            result.stored.old_candidate(name)["truth"]["table"] == pd.crosstab(labels.array, data.known).values.tolist()
+            result.files.old_candidate(name)["truth"]["table"] == pd.crosstab(labels.array, data.known).values.tolist()
         )
 
 
@@ -153,7 +153,7 @@ def test_a_full_distance_matrix_is_refused_before_any_work():
 
 def test_one_huge_value_does_not_make_the_other_rows_identical():
     data = pd.concat([blobs(60, 2, k=2), frame([[1e15, 1e15]])], ignore_index=True)
-    assert run(data, pipelines=RAW, cluster="hierarchical", k=3).stored.old_candidate()["sizes"] == [30, 30, 1]
+    assert run(data, pipelines=RAW, cluster="hierarchical", k=3).files.old_candidate()["sizes"] == [30, 30, 1]
 
 
 def test_cluster_numbers_survive_row_order_and_seed():

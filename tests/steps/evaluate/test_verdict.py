@@ -58,7 +58,7 @@ def test_profiles_describe_without_a_p_value():
     data = frame(CLOUDS["gaussian"](np.random.default_rng(0), 3))
     result = run(data, k=3)
     profile, groups = (
-        result.stored.old_details["candidates"][result.chosen]["numeric"]["a"],
+        result.files.old_details["candidates"][result.chosen]["numeric"]["a"],
         data.a.groupby(result.labels.iloc[:, 0].array),
     )
     assert profile["f"] == pytest.approx(f_oneway(*(group for _, group in groups)).statistic)
@@ -79,7 +79,7 @@ def test_study_b_says_unasked_what_its_paper_missed(shared):
     neutral = [evidence["cross_space"][evidence["finalists"][i]]["(standardised original)"]["silhouette"] for i in pair]
     assert neutral == pytest.approx([0.276, 0.069], abs=5e-4)
     assert any("depends on the space" in reason for reason in result.verdict.reasons)
-    chosen = result.stored.old_candidate()
+    chosen = result.files.old_candidate()
     assert dict(zip(chosen["sizes"], chosen["stability"]["jaccard"], strict=True)) == pytest.approx(
         {36: 0.97, 102: 0.94, 29: 0.82}, abs=0.04
     )
@@ -121,7 +121,7 @@ def test_two_outliers_against_the_rest_are_not_recommended():
     data = pd.concat([blobs(), frame([[900, 900, 900], [905, 900, 900]])], ignore_index=True)
     result = run(data, pipelines=RAW, k="2..6")
     assert result.scores.silhouette.iloc[0] > 0.98
-    assert result.stored.old_candidate()["sizes"] == [40, 40, 40, 2]
+    assert result.files.old_candidate()["sizes"] == [40, 40, 40, 2]
     assert "`- log` or `- clip`" in next(f.message for f in result.findings if f.code == "outlier_cluster")
     assert "is not recommended" in run(data, pipelines=RAW, k=2).verdict.reasons[0]
 
@@ -176,7 +176,7 @@ def test_filled_values_and_categories_do_not_sway_the_structure_test():
     "entry", [{"hdbscan": {"min_cluster_size": 600}}, {"dbscan": {"eps": 0.2, "min_samples": 200}}]
 )
 def test_resamples_keep_the_density_that_was_asked_for(entry):
-    found = run(blobs(6000, apart=20), cluster=entry, evidence={"resamples": 3, "null_draws": 0}).stored.old_candidate()
+    found = run(blobs(6000, apart=20), cluster=entry, evidence={"resamples": 3, "null_draws": 0}).files.old_candidate()
     assert found["k"] == 3 and min(found["stability"]["jaccard"]) > 0.75
 
 
@@ -198,7 +198,7 @@ def test_a_large_table_gets_an_estimate_with_an_interval(monkeypatch):
     monkeypatch.setattr(scores, "_REPLICATE_ROWS", 1000)
     data = blobs(6000, apart=3)
     result = run(data, pipelines=RAW, k=3)
-    found = result.stored.old_candidate()
+    found = result.files.old_candidate()
     low, high = found["silhouette_interval"]
     assert found["sampled"] and low < silhouette_score(data, result.labels.iloc[:, 0]) < high < low + 0.03
     assert found["scores"]["dunn"] is None and "samples" in found["undefined"]["dunn"]

@@ -159,7 +159,7 @@ def test_country_loadings_equal_rs(shared):
 
 
 def test_the_overall_score_weighs_components_by_variance():
-    rows = sheets.read(run(ARRESTS, pipelines={"p": [Z, {"pca": 2}]}, k=2).stored.file("members.csv"))
+    rows = sheets.read(run(ARRESTS, pipelines={"p": [Z, {"pca": 2}]}, k=2).files.file("members.csv"))
     variances, vectors = np.array(R["usarrests"]["pca"]["eigenvalues"][:2]), np.array(R["usarrests"]["pca"]["rotation"])
     expected = np.asarray(stats.zscore(ARRESTS, ddof=1)) @ vectors[:, :2] @ variances / variances.sum()
     assert rows["p score"].to_numpy(float) == pytest.approx(expected)
@@ -169,9 +169,7 @@ def test_the_overall_score_weighs_components_by_variance():
 def test_mds_equals_rs_cmdscale():
     result = run(ARRESTS, pipelines={"p": [Z, {"mds": {"distance": "manhattan"}}]}, k=2)
     expected = np.array(R["usarrests"]["cmdscale_manhattan"])
-    assert aligned(pd.DataFrame(result.stored.old_details["spaces"]["p"]["values"]), expected) == pytest.approx(
-        expected
-    )
+    assert aligned(pd.DataFrame(result.files.old_details["spaces"]["p"]["values"]), expected) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "cosine"])

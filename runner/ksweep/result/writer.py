@@ -1,0 +1,154 @@
+"""Writing files, never at the cost of one that is not ours.
+
+`survey` decides what may be replaced, for every command. The commands differ only in how they know their own files:
+a result folder and an export list theirs with their hashes, a page carries a mark, and a new file has none.
+"""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ksweep_steps.errors import StudyError
+
+log = logging.getLogger("ksweep")
+_NOT_OURS = "{} was not written by ksweep, so it stays. Move it, or give another --out."
+_EXISTS = "{} exists already, and stays as it is. Move it, or give another name."
+_OUR_PAGE = b'<meta name="generator" content="ksweep">'
+_EXPORT_LIST = ".ksweep-export.json"
+
+Hashes = dict[str, str]
+"""The SHA-256 of each file, by its name within a folder."""
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _on_disk(folder: Path, names: list[str]) -> Hashes:
+    return {name: sha256((folder / name).read_bytes()) for name in names if (folder / name).is_file()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """What it takes to bring a folder up to date."""
+
+    hashes: Hashes
+    """Of all the new files."""
+    to_write: dict[str, bytes]
+    """The new files that are not there yet, or differ."""
+    edited: list[str]
+    """Our earlier files that the user has changed since."""
+    stale: list[str]
+    """Our earlier files that have no successor."""
+
+
+def survey(folder: Path, files: Mapping[str, bytes], ours: Hashes, refusal: str = _NOT_OURS) -> Changes:
+    """Compare `files` with what the folder holds, given the hashes of what we wrote there before.
+
+    Raises if a file in the way is not ours, or is held open by another program. It changes nothing.
+    """
+    hashes = {name: sha256(content) for name, content in files.items()}
+    present = _on_disk(folder, list(hashes | ours))
+    to_write = {name: content for name, content in files.items() if present.get(name) != hashes[name]}
+    for name in to_write:
+        file = folder / name
+        if os.path.lexists(file) and name not in ours:
+            raise StudyError(refusal.format(file))
+        if file.exists():
+            file.open("r+b").close()  # Windows refuses now, before anything has changed
+    still_there = [name for name in ours if name in present]
+    return Changes(
+        hashes=hashes,
+        to_write=to_write,
+        edited=[name for name in still_there if present[name] not in (ours[name], hashes.get(name))],
+        stale=[name for name in still_there if name not in files],
+    )
+
+
+def set_aside(file: Path) -> Path:
+    """Rename a file of ours that the user has edited since. Gives its new name."""
+    names = (file.with_stem(f"{file.stem}.edited-{i}") for i in range(1, 100_000))
+    return file.rename(next(name for name in names if not os.path.lexists(name)))
+
+
+def create(file: Path, content: bytes) -> None:
+    """Write a file that does not exist yet, through to the disk."""
+    with file.open("xb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _put(file: Path, content: bytes) -> None:
+    """Whole or not at all, and never through a link."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    part = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        create(part, content)
+        part.replace(file)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def _apply(folder: Path, changes: Changes) -> None:
+    for name, content in changes.to_write.items():
+        if name in changes.edited:
+            log.warning("You had edited %s; your version is kept as %s", name, set_aside(folder / name))
+        _put(folder / name, content)
+    for name in changes.stale:
+        if name not in changes.edited:
+            (folder / name).unlink()
+
+
+@contextmanager
+def explaining(target: Path) -> Iterator[None]:
+    """Turns the system's refusal to write `target` into a message."""
+    try:
+        yield
+    except PermissionError as error:
+        file = error.filename2 or error.filename or target
+        raise StudyError(f"{file} cannot be written. If it is open in Excel or Word, close it and run again.") from None
+    except OSError as error:
+        raise StudyError(f"{target} cannot be written: {error.strerror}. What was there before is unchanged.") from None
+
+
+def write_new(file: Path, content: bytes) -> None:
+    """A file that carries no mark of ours, so it may not replace anything."""
+    with explaining(file):
+        _apply(file.parent, survey(file.parent, {file.name: content}, {}, _EXISTS))
+
+
+def write_page(file: Path, page: str) -> None:
+    """A page that stands alone. It replaces only a page of ours."""
+    with explaining(file):
+        earlier = file.read_bytes() if file.is_file() else b""
+        ours = {file.name: sha256(earlier)} if _OUR_PAGE in earlier else {}
+        _apply(file.parent, survey(file.parent, {file.name: page.encode(errors="replace")}, ours))
+
+
+def _exported_before(folder: Path, files: Mapping[str, bytes]) -> Hashes:
+    listed: Hashes = {}
+    with suppress(OSError, ValueError, TypeError):
+        listed = dict(json.loads((folder / _EXPORT_LIST).read_bytes()))
+    # Names come from the folder, not from the list, so a list cannot point elsewhere.
+    figures = [f"figures/{file.name}" for file in (folder / "figures").glob("*")]
+    return {name: listed[name] for name in [*files, *figures] if name in listed}
+
+
+def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Replace an earlier export, and remove those of its figures that are no longer drawn."""
+    with explaining(folder):
+        ours = _exported_before(folder, files)
+        changes = survey(folder, files, ours)
+        try:
+            _apply(folder, changes)
+        finally:  # if the work was cut short, the list must still say which files are ours
+            present = _on_disk(folder, list(files))
+            written = {name: digest for name, digest in present.items() if digest == changes.hashes[name]}
+            earlier = {name: digest for name, digest in ours.items() if name in files}
+            _put(folder / _EXPORT_LIST, json.dumps(earlier | written, indent=1).encode())

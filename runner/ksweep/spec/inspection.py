@@ -1,0 +1,64 @@
+"""A first look at a file: what `inspect` shows. A field's name is its key in the output of `--json`."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ksweep.texts import english
+from ksweep_steps.table.read import read_table
+from ksweep_steps.table.roles import find_id, guess_roles
+from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.table import Column
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectedColumn:
+    name: str
+    role: str
+    numeric: bool
+    missing: int
+    sum: float | None
+    reason: str
+    """For its role, in English."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inspection:
+    rows: int
+    id: str | list[str] | None
+    columns: list[InspectedColumn]
+    decisions: list[str]
+    """What the reader decided, in English."""
+
+
+def _sum(column: Column) -> float | None:
+    if column.values is None or not column.numeric:
+        return None
+    with np.errstate(all="ignore"):
+        total = float(np.nansum(column.values))
+    return total if math.isfinite(total) else None
+
+
+def inspect_file(path: Path, reading: Reading) -> Inspection:
+    table = read_table(path, reading)
+    ids = find_id(table)
+    guesses = guess_roles(table, ids)
+    columns = [
+        InspectedColumn(
+            name=name,
+            role=guesses[name].role,
+            numeric=column.numeric and name not in ids,
+            missing=int(column.absent.sum()),
+            sum=None if name in ids else _sum(column),
+            reason=english(guesses[name].reason),
+        )
+        for name, column in table.columns.items()
+    ]
+    return Inspection(
+        rows=len(table),
+        id=ids[0] if len(ids) == 1 else ids or None,
+        columns=columns,
+        decisions=[english(decision) for decision in table.decisions],
+    )
