@@ -119,10 +119,10 @@ def plan(spec: Path, data: Path | None = None) -> list[PlanLine]:
     """The work of a study that is known in advance, and how much of it is cached."""
     planned = _planned(spec, data)
     cache = Cache()
-    cached = {node.key for node in planned.steps() if node.key in cache}  # before the check caches the table
+    cached = {node.key for node in planned.nodes() if node.key in cache}  # before the check caches the table
     _checked_table(planned)
 
-    groups = _alike(planned.steps())
+    groups = _alike(planned.nodes())
     numbers = {node.key: number for number, nodes in enumerate(groups, 1) for node in nodes}
     table_line = numbers[planned.dataset.key]
     numbers[planned.features.key] = table_line

@@ -23,8 +23,7 @@ from ksweep.result.writer import sha256
 from ksweep.spec.load import Study
 from ksweep.study.plan import Plan
 from ksweep.study.source import Source
-from ksweep_steps import threads
-from ksweep_steps.method import memory_limit, one_thread
+from ksweep_steps.method import memory_limit
 
 log = logging.getLogger("ksweep")
 
@@ -75,23 +74,6 @@ def _with_work(record: RunRecord, engine: Engine, node_count: int, seconds: floa
     )
 
 
-def _compute(plan: Plan, engine: Engine) -> tuple[dict[str, bytes], Model]:
-    from ksweep.study import details, results, row_files
-    from ksweep.study.conclude import conclude
-
-    with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
-        found = conclude(plan, engine)
-        log.info("gather the results")
-        model = Model.of(found)
-        return {
-            "results.json": encode(results.build(plan, found), indent=1),
-            "details.json": encode(details.build(found, plan.spec.seed)),
-            "labels.csv": row_files.labels(found),
-            "members.csv": row_files.members(found),
-            "model.json": encode(model.to_json()),
-        }, model
-
-
 def _report(contents: dict[str, bytes], record: RunRecord) -> bytes:
     from ksweep.report.render.page import render
 
@@ -106,16 +88,19 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     engine = Engine(cache, workers)
     plan = Plan(study, source)
     key = _study_key(plan)
-    external = any(m.external for c in plan.candidates for m in (*c.pipeline.steps, c.method.algorithm))
+    external = plan.external
     model = None
 
     # No key can vouch for the user's own code, so such a study is never taken whole from the cache.
     cached = MISS if external else cache.load(key)
     if cached is MISS:
-        contents, fitted = _compute(plan, engine)
+        from ksweep.study.record import compute
+
+        computed = compute(plan, engine)
+        contents = computed.files
         node_count = len(engine.asked)
         if external:
-            model = fitted
+            model = computed.model
         else:
             cache.save(key, (contents, node_count))
     else:

@@ -1,34 +1,19 @@
-"""Descriptive statistics of columns, overall and by cluster."""
+"""Descriptive statistics of columns by cluster."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
-from ksweep_steps.transform.loadings import correlations
 
-QUANTILE_ROWS = 50_000
-"""Above this, quartiles, whiskers and histograms come from a seeded sample. Means and deviations never do."""
 _MOST_LEVELS = 12
+_SMALL_CLUSTER = 1000
+"""Up to this many rows, a cluster's quartiles are never taken from the sample."""
 
 
-@dataclass(frozen=True, eq=False)
-class Distribution:
-    count: int
-    mean: float
-    sd: float
-    skew: float
-    min: float
-    q1: float
-    median: float
-    q3: float
-    max: float
-    edges: Floats
-    counts: Ints
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NumericProfile:
     """Arrays have an entry for each cluster. F and eta2 describe; a p-value would be meaningless after clustering."""
 
@@ -42,8 +27,12 @@ class NumericProfile:
     f: float
     eta2: float
 
+    def contrast(self, overall: Distribution) -> Floats:
+        """Each cluster's mean, in standard deviations from the mean of all rows."""
+        return (self.mean - overall.mean) / (overall.sd if overall.max > overall.min else np.inf)
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class CategoryProfile:
     levels: list[str]
     """The commonest ones."""
@@ -52,93 +41,99 @@ class CategoryProfile:
     overall: Ints
 
 
-def distributions(space: Space, seed: int) -> dict[str, Distribution]:
-    rows, found = sample_rows(len(space), QUANTILE_ROWS, seed), {}
-    for i in space.numeric:
-        column = np.ascontiguousarray(space.values[:, i])
-        whole, sample = (values[~np.isnan(values)] for values in (column, column[rows]))
-        if len(sample):
-            low, high = whole.min(), whole.max()
-            span = high - low or 1
-            counts, edges = np.histogram((sample - low) / span, min(30, int(np.sqrt(len(sample))) + 2), (0, 1))
-            z = (sample - sample.mean()) / sample.std()
-            q1, median, q3 = np.quantile(sample, [0.25, 0.5, 0.75])
-            moments = len(whole), whole.mean(), whole.std(ddof=1) if len(whole) > 1 else np.nan, (z * z * z).mean()
-            found[space.columns[i]] = Distribution(*moments, low, q1, median, q3, high, low + edges * span, counts)
-    return found
-
-
-def contrast(profile: NumericProfile, overall: Distribution) -> Floats:
-    """Each cluster's mean, in standard deviations from the mean of all rows."""
-    return (profile.mean - overall.mean) / (overall.sd if overall.max > overall.min else np.inf)
-
-
-def correlation(space: Space) -> Floats:
-    return correlations(space.values) if space.columns else np.empty((0, 0))
-
-
-def ranks(scores: Floats) -> Ints:
-    """1 for the highest; equal scores share a rank."""
-    return np.searchsorted(np.sort(-scores), -scores) + 1
-
-
-def _boxes(values: Floats) -> Floats:
-    """Tukey's five numbers, by column."""
+def _five_numbers(values: Floats) -> Floats:
+    """Tukey's whiskers, quartiles and median, from the lowest up, for each column."""
     if not len(values):
         return np.full((5, values.shape[1]), np.nan)
-    ordered = np.sort(values, axis=0)
-    place = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
-    below, above = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
-    q1, median, q3 = below + (above - below) * (place % 1)[:, None]
-    inside = (ordered >= q1 - 1.5 * (q3 - q1)) & (ordered <= q3 + 1.5 * (q3 - q1))
-    ends = np.where(inside, ordered, np.inf).min(axis=0), np.where(inside, ordered, -np.inf).max(axis=0)
-    return np.array([ends[0], q1, median, q3, ends[1]])
+    rising = np.sort(values, axis=0)
+    places = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
+    below = rising[np.floor(places).astype(int)]
+    above = rising[np.ceil(places).astype(int)]
+    q1, median, q3 = below + (above - below) * (places % 1)[:, None]
+    inside = (rising >= q1 - 1.5 * (q3 - q1)) & (rising <= q3 + 1.5 * (q3 - q1))
+    whisker_low = np.where(inside, rising, np.inf).min(axis=0)
+    whisker_high = np.where(inside, rising, -np.inf).max(axis=0)
+    return np.array([whisker_low, q1, median, q3, whisker_high])
 
 
-def _numeric(values: Floats, labels: Ints, k: int, rows: Ints) -> list[NumericProfile]:
-    """Complete columns. A cluster with no row here gets NaN."""
+def _numeric(values: Floats, labels: Ints, k: int, sample: Ints) -> list[NumericProfile]:
+    """A profile for each column, from the rows that have a cluster. A cluster with no such row gets NaN."""
     from ksweep_steps.kernels.moments import moments
 
-    found = moments(values, labels - 1, k)
-    within, between, groups = found.squares.sum(axis=0), found.between, np.count_nonzero(found.sizes)
-    f = between / np.float64(groups - 1) / (within / (found.sizes.sum() - groups))
-    deviations = np.sqrt(found.squares / np.where(found.sizes > 1, found.sizes - 1, np.nan)[:, None])
-    sample, sampled = values[rows], labels[rows]
-    small, eta2 = found.sizes <= 1000, between / (between + within)
-    boxes = np.array([_boxes(values[labels == j + 1] if small[j] else sample[sampled == j + 1]) for j in range(k)])
-    return [
-        NumericProfile(found.means[:, c], deviations[:, c], low, q1, median, q3, high, f[c], eta2[c])
-        for c, (low, q1, median, q3, high) in enumerate(boxes.T)
+    sums = moments(values, labels - 1, k)
+    within = sums.squares.sum(axis=0)
+    groups = np.count_nonzero(sums.sizes)
+    f = sums.between / np.float64(groups - 1) / (within / (sums.sizes.sum() - groups))
+    eta2 = sums.between / (sums.between + within)
+    deviations = np.sqrt(sums.squares / np.where(sums.sizes > 1, sums.sizes - 1, np.nan)[:, None])
+
+    sampled_values = values[sample]
+    sampled_labels = labels[sample]
+    boxes = [
+        _five_numbers(values[labels == label] if size <= _SMALL_CLUSTER else sampled_values[sampled_labels == label])
+        for label, size in enumerate(sums.sizes, 1)
     ]
+    return [
+        NumericProfile(
+            mean=sums.means[:, column],
+            sd=deviations[:, column],
+            whisker_low=low,
+            q1=q1,
+            median=median,
+            q3=q3,
+            whisker_high=high,
+            f=f[column],
+            eta2=eta2[column],
+        )
+        for column, (low, q1, median, q3, high) in enumerate(np.transpose(boxes))
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    """Numeric columns that have values in the same rows."""
+
+    space: Space
+    known: np.ndarray | None
+    """None where that is every row."""
 
 
 class Profiler:
     """Profiles of the same columns for one candidate after another."""
 
     def __init__(self, spaces: list[Space], seed: int) -> None:
-        self.spaces, self.rows = spaces, sample_rows(len(spaces[0]), QUANTILE_ROWS, seed)
-        self.blocks: list[tuple[Space, np.ndarray | bool]] = []
+        self._spaces = spaces
+        self._sample = sample_rows(len(spaces[0]), QUANTILE_ROWS, seed)
+        self._blocks: list[_Block] = []
         for space in spaces:
-            gapped = np.atleast_1d(np.isnan(space.values).any(axis=0))
-            self.blocks.append((space.take([i for i in space.numeric if not gapped[i]]), True))
-            self.blocks += [(space.take([i]), ~np.isnan(space.values[:, i])) for i in space.numeric if gapped[i]]
+            has_gaps = np.isnan(space.values).sum(axis=0) > 0
+            complete = [i for i in space.numeric if not has_gaps[i]]
+            if complete:
+                self._blocks.append(_Block(space.take(complete), None))
+            for i in space.numeric:
+                if has_gaps[i]:
+                    self._blocks.append(_Block(space.take([i]), ~np.isnan(space.values[:, i])))
 
     def numbers(self, clustering: Clustering) -> dict[str, NumericProfile]:
-        found: dict[str, NumericProfile] = {}
-        for block, known in self.blocks:
-            if block.columns and clustering.k:
-                labels = clustering.labels * known
-                rows = self.rows if known is True else self.rows[labels[self.rows] > 0]
-                found |= zip(block.columns, _numeric(block.values, labels, clustering.k, rows), strict=True)
-        return found
+        profiles: dict[str, NumericProfile] = {}
+        for block in self._blocks if clustering.k else []:
+            # A row that lacks the value is passed over, as noise is.
+            labels = clustering.labels if block.known is None else clustering.labels * block.known
+            in_block = _numeric(block.space.values, labels, clustering.k, self._sample)
+            profiles.update(zip(block.space.columns, in_block, strict=True))
+        return profiles
 
     def categories(self, clustering: Clustering) -> dict[str, CategoryProfile]:
-        found = {}
-        for space in self.spaces:
+        profiles = {}
+        for space in self._spaces:
             for name, levels in space.levels.items():
-                column = space.values[:, space.columns.index(name)]
-                overall = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=len(levels))
+                codes = space.values[:, space.columns.index(name)]
+                overall = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
                 common = np.argsort(-overall, kind="stable")[:_MOST_LEVELS]
-                counts = [np.bincount(clustering.labels[column == i], minlength=clustering.k + 1)[1:] for i in common]
-                found[name] = CategoryProfile([levels[i] for i in common], np.transpose(counts), overall[common])
-        return found
+                by_level = [
+                    np.bincount(clustering.labels[codes == level], minlength=clustering.k + 1)[1:] for level in common
+                ]
+                profiles[name] = CategoryProfile(
+                    levels=[levels[level] for level in common], counts=np.transpose(by_level), overall=overall[common]
+                )
+        return profiles

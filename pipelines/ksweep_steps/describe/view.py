@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps.evidence.structure import points_of
+from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.loadings import eigen
 
+_MOST_AXES = 3
 _TYPICAL = 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class View:
     projected: bool
     """Whether the axes are the space's principal axes, rather than its own columns."""
@@ -21,23 +22,31 @@ class View:
     points: Floats
 
     def centres(self, labels: Ints, k: int) -> Floats:
-        return np.array([self.points[labels == j].sum(axis=0) / (labels == j).sum() for j in range(1, k + 1)])
+        """NaN for a cluster that has no row here."""
+        members = [self.points[labels == label] for label in range(1, k + 1)]
+        return np.array([points.sum(axis=0) / len(points) for points in members])
 
 
-def of(space: Space) -> View:
-    points = points_of(space)
+def view_of(space: Space) -> View:
+    points = Geometry.of(space).as_points()
     total = points.var(axis=0).sum()
-    if (len(space.columns) <= 3 and not space.levels) or not np.ptp(points, axis=0).any():
-        axes = list(space.columns[:3])
-        return View(False, axes, points.var(axis=0)[: len(axes)] / total, points[:, : len(axes)])
-    points = (points - points.mean(axis=0)) @ eigen(points)[1][:, :3]
-    return View(True, [f"PC{i + 1}" for i in range(points.shape[1])], points.var(axis=0) / total, points)
+    drawable = len(space.columns) <= _MOST_AXES and not space.levels
+    if drawable or not np.ptp(points, axis=0).any():
+        axes = list(space.columns[:_MOST_AXES])
+        shares = points.var(axis=0)[: len(axes)] / total
+        return View(projected=False, axes=axes, shares=shares, points=points[:, : len(axes)])
+    projected = (points - points.mean(axis=0)) @ eigen(points)[1][:, :_MOST_AXES]
+    axes = [f"PC{i + 1}" for i in range(projected.shape[1])]
+    return View(projected=True, axes=axes, shares=projected.var(axis=0) / total, points=projected)
 
 
-def typical(space: Space, labels: Ints, k: int) -> list[Ints]:
+def typical_rows(space: Space, labels: Ints, k: int) -> list[Ints]:
     """For each cluster, the rows nearest its mean."""
-    points, found = points_of(space), list[Ints]()
-    for rows in (np.flatnonzero(labels == j) for j in range(1, k + 1)):
-        gaps = ((points[rows] - points[rows].sum(axis=0) / len(rows)) ** 2).sum(axis=1)
-        found.append(rows[np.argsort(gaps, kind="stable")[:_TYPICAL]])
-    return found
+    points = Geometry.of(space).as_points()
+    typical: list[Ints] = []
+    for label in range(1, k + 1):
+        rows = np.flatnonzero(labels == label)
+        mean = points[rows].sum(axis=0) / len(rows)
+        squared_distances = ((points[rows] - mean) ** 2).sum(axis=1)
+        typical.append(rows[np.argsort(squared_distances, kind="stable")[:_TYPICAL]])
+    return typical

@@ -10,22 +10,25 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Clustering, Stage, refit_steps, relabel
 from ksweep_steps.method import derive_seed
 from ksweep_steps.scores.agreement import cross_table
-from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.space import Floats, Ints, sample_rows
 from ksweep_steps.transform.base import Step
 
 MOST_ROWS = 2000
+_DISSOLVED = 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Resamples:
     jaccard: Floats
     """Resamples by clusters; NaN where a cluster was not drawn."""
     rows: Ints
     drawn: Ints
+    """For each of `rows`, in how many resamples it was."""
     stayed: Ints
+    """In how many of those it stayed with its cluster."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Stability:
     jaccard: Floats
     dissolved: Floats
@@ -41,12 +44,17 @@ class Stability:
         return shares
 
 
-def _relabel(space: Space, steps: Sequence[Step], algorithm: Algorithm, k: int, seed: int, rows: int) -> Ints | None:
-    try:
-        space = refit_steps(space, steps, seed)
-    except StudyError:
-        return None
-    return relabel(space, algorithm.for_resamples(space, rows), k, seed)
+def _overlaps(old: Ints, new: Ints, k: int) -> Floats:
+    """The Jaccard index of each old label with each new one; NaN for an old label that is absent. 0 is noise."""
+    table = np.zeros((k + 1, int(new.max()) + 1))
+    table[: old.max() + 1] = cross_table(old, new)
+    unions = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    overlaps = table / np.maximum(unions, 1)
+    # Noise is no match for a cluster.
+    overlaps[1:, 0] = 0
+    overlaps[0, 1:] = 0
+    overlaps[~table.any(axis=1)] = np.nan
+    return overlaps
 
 
 def resample(
@@ -54,28 +62,41 @@ def resample(
 ) -> Resamples:
     """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them."""
     rows = sample_rows(len(start.space), MOST_ROWS, seed)
-    space, labels, k = start.space.rows(rows), clustering.labels[rows], clustering.k
-    jaccards, (drawn, stayed) = [], np.zeros((2, len(rows)), np.int64)
+    space = start.space.rows(rows)
+    labels = clustering.labels[rows]
+    k = clustering.k if algorithm.takes_k else 0
+    jaccards = []
+    drawn = np.zeros(len(rows), np.int64)
+    stayed = np.zeros(len(rows), np.int64)
     for draw in draws:
-        own_seed = derive_seed(seed, "resample", draw)
-        picked = np.unique(np.random.default_rng(own_seed).integers(len(rows), size=len(rows)))
-        new = _relabel(space.rows(picked), steps, algorithm, k if algorithm.takes_k else 0, own_seed, len(start.space))
+        draw_seed = derive_seed(seed, "resample", draw)
+        picked = np.unique(np.random.default_rng(draw_seed).integers(len(rows), size=len(rows)))
+        # A draw that cannot be fitted is passed over; the count of resamples shows it.
+        try:
+            refitted = refit_steps(space.rows(picked), steps, draw_seed)
+        except StudyError:
+            continue
+        new = relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
         if new is None:
             continue
-        old, table = labels[picked], np.zeros((k + 1, int(new.max()) + 1))
-        table[: old.max() + 1] = cross_table(old, new)
-        overlap = table / np.maximum(table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table, 1)
-        overlap[1:, 0], overlap[0, 1:] = 0, 0  # noise is no match for a cluster
-        jaccards.append(np.where(table.any(axis=1), overlap.max(axis=1), np.nan)[1:])
+        old = labels[picked]
+        overlaps = _overlaps(old, new, clustering.k)
+        jaccards.append(overlaps.max(axis=1)[1:])
         drawn[picked] += 1
-        stayed[picked] += (overlap.argmax(axis=1)[old] == new) & ((old > 0) == (new > 0))
-    return Resamples(np.reshape(jaccards, (len(jaccards), k)), rows, drawn, stayed)
+        stayed[picked] += (overlaps.argmax(axis=1)[old] == new) & ((old > 0) == (new > 0))
+    jaccard = np.reshape(jaccards, (len(jaccards), clustering.k))
+    return Resamples(jaccard=jaccard, rows=rows, drawn=drawn, stayed=stayed)
 
 
 def combine(parts: list[Resamples]) -> Stability:
     jaccard = np.vstack([part.jaccard for part in parts])
-    seen = np.isfinite(jaccard).sum(axis=0)
-    by_row = np.sum([part.stayed for part in parts], axis=0) / np.sum([part.drawn for part in parts], axis=0)
+    times_drawn = np.isfinite(jaccard).sum(axis=0)
+    stayed = np.sum([part.stayed for part in parts], axis=0)
+    drawn = np.sum([part.drawn for part in parts], axis=0)
     return Stability(
-        np.nansum(jaccard, 0) / seen, (jaccard <= 0.5).sum(axis=0) / seen, len(jaccard), parts[0].rows, by_row
+        jaccard=np.nansum(jaccard, axis=0) / times_drawn,
+        dissolved=(jaccard <= _DISSOLVED).sum(axis=0) / times_drawn,
+        resamples=len(jaccard),
+        rows=parts[0].rows,
+        row_stability=stayed / drawn,
     )

@@ -6,7 +6,9 @@ from ksweep_steps.space import Ints
 
 
 def cross_table(a: Ints, b: Ints) -> Ints:
-    height, width = int(a.max()) + 1, int(b.max()) + 1
+    """How many rows have each label of `a` (down) with each label of `b` (across)."""
+    height = int(a.max()) + 1
+    width = int(b.max()) + 1
     return np.bincount(a.astype(np.intp) * width + b, minlength=height * width).reshape(height, width)
 
 
@@ -16,9 +18,14 @@ def adjusted_rand(table: Ints) -> float:
     def pairs(counts: Ints) -> int:
         return int((counts * (counts - 1) // 2).sum())
 
-    both, rows, columns, everything = (pairs(table.sum(axis=axis)) for axis in ((), 1, 0, None))
-    room = (rows + columns) * everything - 2 * rows * columns
-    return 2 * (both * everything - rows * columns) / room if room else 1.0
+    together_in_both = pairs(table)
+    together_in_a = pairs(table.sum(axis=1))
+    together_in_b = pairs(table.sum(axis=0))
+    all_pairs = pairs(table.sum())
+    # Both are multiplied by the number of pairs, so that they stay whole.
+    by_chance = together_in_a * together_in_b
+    room = (together_in_a + together_in_b) * all_pairs - 2 * by_chance
+    return 2 * (together_in_both * all_pairs - by_chance) / room if room else 1.0
 
 
 def moved(a: Ints, b: Ints) -> np.ndarray:
@@ -28,5 +35,6 @@ def moved(a: Ints, b: Ints) -> np.ndarray:
     table = cross_table(a, b)
     rows, columns = linear_sum_assignment(table[1:, 1:], maximize=True)
     partner = np.full(len(table), -1)
-    partner[0], partner[rows + 1] = 0, columns + 1
+    partner[0] = 0
+    partner[rows + 1] = columns + 1
     return partner[a] != b

@@ -7,34 +7,37 @@ import numpy as np
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.message import Message
 from ksweep_steps.scores.agreement import adjusted_rand, cross_table
+from ksweep_steps.scores.base import Direction, Score
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
 
-NAMES = ("adjusted_rand", "ami")
+ADJUSTED_RAND = Score("adjusted_rand", Direction.HIGHER, decimals=3)
+AMI = Score("ami", Direction.HIGHER, decimals=3)
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    adjusted_rand: float
-    ami: float
+    scores: dict[str, float]
     classes: list[str]
     table: Ints
     """A row for noise, then one for each cluster; a column for each class."""
 
 
-def match(dataset: Dataset, found: list[Clustering | Message]) -> list[Match | None]:
-    """Rows with no known class are passed over."""
+def match(dataset: Dataset, fits: list[Clustering | Message]) -> list[Match | None]:
+    """Each fit against the `truth` column. Rows with no known class are passed over."""
     from sklearn.metrics import adjusted_mutual_info_score
 
-    column = dataset.extras.values[:, dataset.extras.columns.index(str(dataset.truth))]
+    truth = str(dataset.truth)
+    column = dataset.extras.values[:, dataset.extras.columns.index(truth)]
     known = ~np.isnan(column)
     codes, classes = np.unique(column[known].astype(np.intp), return_inverse=True)
-    names = [dataset.extras.levels[str(dataset.truth)][code] for code in codes]
+    names = [dataset.extras.levels[truth][code] for code in codes]
 
     def one(clustering: Clustering) -> Match:
         labels = clustering.labels[known]
         table = cross_table(labels, classes)
         table = np.pad(table, ((0, clustering.k + 1 - len(table)), (0, 0)))
-        return Match(adjusted_rand(table), adjusted_mutual_info_score(classes, labels), names, table)
+        scores = {ADJUSTED_RAND.name: adjusted_rand(table), AMI.name: adjusted_mutual_info_score(classes, labels)}
+        return Match(scores, names, table)
 
-    return [one(item) if isinstance(item, Clustering) and known.any() else None for item in found]
+    return [one(fit) if isinstance(fit, Clustering) and known.any() else None for fit in fits]

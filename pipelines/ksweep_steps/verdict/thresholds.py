@@ -10,8 +10,18 @@ DOUBTFUL = 0.6
 LEAST_COVERAGE = 0.75
 """The share of the rows that a sound candidate has in real clusters."""
 
+SAME_PARTITION = 0.9
+"""From this adjusted Rand index, two partitions are hardly different."""
+
+CLOSE_SILHOUETTES = 0.02
+"""Silhouettes nearer than this cannot be told apart."""
+
 STRONG_PREDICTION = 0.8
 """Tibshirani and Walther's (2005) cut-off for prediction strength."""
+
+GOOD_KMO = 0.8
+FAIR_KMO = 0.6
+"""After Kaiser (1974). Below FAIR_KMO the columns share too little for a reduction."""
 
 ORIGINAL = "(standardised original)"
 """The name of the one space that belongs to no pipeline."""

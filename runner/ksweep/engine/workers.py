@@ -104,10 +104,10 @@ class Workers(ExitStack):
 
     def _once(self, argument: Any) -> Any:
         """A space or a tree goes to each Dask worker once, however many tasks read it."""
-        from ksweep_steps.evidence.null_model import Cloud
+        from ksweep_steps.evidence.null_model import NullModel
         from ksweep_steps.fitting import Clustering, Groundwork, Stage
 
-        if not self._client or not isinstance(argument, Stage | Groundwork | Clustering | Cloud | np.ndarray):
+        if not self._client or not isinstance(argument, Stage | Groundwork | Clustering | NullModel | np.ndarray):
             return argument
         if id(argument) not in self._sent:
             # As a task, which the scheduler keeps: scattered data would be lost with the worker that held it.

@@ -1,7 +1,7 @@
 """The chosen candidate, ready for new rows. It is saved as plain JSON, never as a pickle."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +14,6 @@ from ksweep_steps.fitting import Clustering
 from ksweep_steps.method import M, Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
-
-if TYPE_CHECKING:
-    from ksweep.study.conclude import Conclusion
 
 _FAR = 0.5
 """A value is far outside when it passes the original range by this share of that range."""
@@ -60,14 +57,6 @@ class Model:
     rule: Rule
     low: Floats
     high: Floats
-
-    @classmethod
-    def of(cls, found: "Conclusion") -> "Model":
-        chosen, values = found.chosen.entrants[0], found.dataset.features.values
-        pipeline = next(item for item in found.pipelines if item.name == chosen.pipeline)
-        steps = [(step, stage.state) for step, stage in zip(pipeline.steps, pipeline.stages[1:], strict=True)]
-        rule = Rule.of(chosen.algorithm, chosen.clustering, pipeline.stages[-1].space)
-        return cls(found.dataset.recipe, steps, rule, values.min(axis=0), values.max(axis=0))
 
     def check(self) -> None:
         """Raises if the model has no way to place a new row."""

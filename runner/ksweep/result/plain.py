@@ -54,3 +54,8 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 def restore(kind: type[Record], value: Any) -> Record:
     """A record from plain values. Raises pydantic's ValidationError if they do not fit it."""
     return _adapter(kind).validate_python(value)  # type: ignore[arg-type]
+
+
+def recast(kind: type[Record], computed: Any) -> Record:
+    """The stored record for a computed one that has the same fields, but arrays for its lists."""
+    return restore(kind, plain(computed))

@@ -2,73 +2,28 @@
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from ksweep.engine.graph import Node
-from ksweep.spec.entries import MOST_CANDIDATES, shown
+from ksweep.spec.entries import MOST_CANDIDATES
 from ksweep.spec.load import Study
-from ksweep.spec.model import Selection
-from ksweep.spec.yaml_text import FULL_WIDTH
 from ksweep.study import source as sources
+from ksweep.study.planned import PlannedCandidate, PlannedMethod, PlannedPipeline, plan_methods, plan_pipelines
+from ksweep.study.selections import check_selections
 from ksweep_steps import fitting
 from ksweep_steps.cluster.base import Algorithm
-from ksweep_steps.errors import Location, Problem, StudyError, collecting
+from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import choice_of_k, stability, structure
-from ksweep_steps.names import suggest
-from ksweep_steps.scores import scoring as scores
-from ksweep_steps.scores import truth
+from ksweep_steps.scores import scoring, truth
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
-from ksweep_steps.transform.base import Step
 from ksweep_steps.transform.scale import Scale
 
 MOST_WEIGHED = 8
 """The most pipelines that get evidence."""
 _DRAWS_A_TASK = 25
-
-
-@dataclass(frozen=True, eq=False)
-class PlannedPipeline:
-    name: str
-    written: str
-    """Its name in the spec, before any sweep."""
-    steps: list[Step]
-    stages: list[Node]
-
-
-@dataclass(frozen=True, eq=False)
-class PlannedMethod:
-    name: str
-    algorithm: Algorithm
-    where: Location
-
-    @property
-    def spellings(self) -> list[str]:
-        short = self.algorithm.shorthand
-        return [self.name, self.algorithm.kind, *([str(getattr(self.algorithm, short))] if short else [])]
-
-
-@dataclass(frozen=True, eq=False)
-class PlannedCandidate:
-    pipeline: PlannedPipeline
-    method: PlannedMethod
-    k: int
-    shared: Node | None
-    fit: Node
-    scores: Node
-    truth: Node | None
-
-    @property
-    def name(self) -> str:
-        return f"{self.pipeline.name}/{self.method.name}" + (f"/k={self.k}" if self.k else "")
-
-    def fits(self, selection: Selection) -> bool:
-        in_pipeline = selection.pipeline in (None, self.pipeline.name, self.pipeline.written)
-        return in_pipeline and selection.algorithm in (None, *self.method.spellings)
 
 
 def _features(dataset: Dataset) -> fitting.Stage:
@@ -77,16 +32,12 @@ def _features(dataset: Dataset) -> fitting.Stage:
 
 def _measured(dataset: Dataset) -> fitting.Stage:
     """Filled-in values pile up in one place, which a test would take for a cluster."""
-    return fitting.Stage(dataset.features.rows(np.delete(np.arange(len(dataset.used)), dataset.filled)))
+    complete = np.delete(np.arange(len(dataset.used)), dataset.filled)
+    return fitting.Stage(dataset.features.rows(complete))
 
 
 def _hint(dataset: Dataset, algorithm: Algorithm) -> Ints | None:
     return algorithm.hint(dataset)
-
-
-def _distinct(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    return [f"{name}#{seen[name]}" if seen.update([name]) or seen[name] > 1 else name for name in names]
 
 
 def _chunks(draws: int) -> list[range]:
@@ -95,37 +46,29 @@ def _chunks(draws: int) -> list[range]:
 
 class Plan:
     def __init__(self, study: Study, source: sources.Source) -> None:
-        self.study, self.spec, self.source = study, study.spec, source
-        self.methods = self._methods()
+        self.study = study
+        self.spec = study.spec
+        self.source = source
+        self.methods = plan_methods(self.spec)
         self._check_count()
-        also = [name for method in self.methods for name in method.algorithm.columns_needed()]
-        reading = self.spec.dataset.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))
-        self.dataset = Node("read the table", sources.load, (source, reading, also), where=("dataset",))
+        self.dataset = self._dataset()
         self.features = Node("features", _features, (self.dataset,), stored=False)
-        filled = self.spec.dataset.missing not in (None, "drop")
-        measured = Node("features", _measured, (self.dataset,), stored=False) if filled else self.features
-        self._cloud = Node("null model", structure.null_model, (measured, self.spec.seed))
         self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
-        self.pipelines = self._pipelines()
+        self._null_model = self._plan_null_model()
+        self.pipelines = plan_pipelines(self.spec, self.features)
         self.candidates = [
-            item for p in self.pipelines for method in self.methods for item in self._candidates(p, method)
+            candidate
+            for pipeline in self.pipelines
+            for method in self.methods
+            for candidate in self._candidates(pipeline, method)
         ]
-        self._check_selections()
+        check_selections(self.spec, self.candidates)
 
-    def _methods(self) -> list[PlannedMethod]:
-        found = {}
-        for i, entry in enumerate(self.spec.cluster):
-            for algorithm in entry.variants:
-                fields = type(algorithm).model_fields
-                parts = [
-                    shown(value) if key == algorithm.shorthand else f"{key}={shown(value)}"
-                    for key, value in algorithm.params().items()
-                    if key in fields and (key in (algorithm.shorthand, *entry.swept) or value != fields[key].default)
-                ]
-                name = algorithm.kind + (f"({', '.join(parts)})" if parts else "")
-                found[str(algorithm.identity())] = name, algorithm, ("cluster", i, algorithm.kind)
-        names = _distinct([name for name, _, _ in found.values()])
-        return [PlannedMethod(name, *rest) for name, (_, *rest) in zip(names, found.values(), strict=True)]  # type: ignore[arg-type]
+    @property
+    def external(self) -> bool:
+        """Whether a scikit-learn object from Python takes part."""
+        in_steps = any(step.external for pipeline in self.pipelines for step in pipeline.steps)
+        return in_steps or any(method.algorithm.external for method in self.methods)
 
     def _check_count(self) -> None:
         pipelines = sum(math.prod(len(entry.variants) for entry in steps) for steps in self.spec.pipelines.values())
@@ -134,101 +77,91 @@ class Plan:
             text = f"{pipelines:,} pipeline(s) with {each:,} fits each make {pipelines * each:,} candidates"
             raise StudyError(Problem(f"{text}; the limit is {MOST_CANDIDATES:,}. Narrow k or the sweeps.", ("k",)))
 
-    def _pipelines(self) -> list[PlannedPipeline]:
-        found = []
-        for written, entries in self.spec.pipelines.items():
-            for steps in itertools.product(*(entry.variants for entry in entries)):
-                swept = [
-                    f"{step.kind if key == 'default' else key}={shown(getattr(step, key))}"
-                    for step, entry in zip(steps, entries, strict=True)
-                    for key in entry.swept
-                ]
-                found.append((written + (f"({', '.join(swept)})" if swept else ""), written, list(steps)))
-        pipelines = []
-        for name, (_, written, chain) in zip(_distinct([name for name, _, _ in found]), found, strict=True):
-            stages = [self.features]
-            for i, step in enumerate(chain):
-                inputs, where = (stages[-1], step, self.spec.seed), ("pipelines", written, i, step.kind)
-                stages.append(Node(f"{name}: {step.kind}", fitting.fit_step, inputs, where=where))
-            pipelines.append(PlannedPipeline(name, written, chain, stages))
-        return pipelines
+    def _dataset(self) -> Node:
+        also = [name for method in self.methods for name in method.algorithm.columns_needed()]
+        reading = self.spec.dataset.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))
+        return Node("read the table", sources.load, (self.source, reading, also), where=("dataset",))
+
+    def _plan_null_model(self) -> Node:
+        fills_gaps = self.spec.dataset.missing not in (None, "drop")
+        measured = Node("features", _measured, (self.dataset,), stored=False) if fills_gaps else self.features
+        return Node("null model", structure.null_model, (measured, self.spec.seed))
 
     def _candidates(self, pipeline: PlannedPipeline, method: PlannedMethod) -> Iterator[PlannedCandidate]:
-        stage, algorithm, seed = pipeline.stages[-1], method.algorithm, self.spec.seed
+        algorithm = method.algorithm
+        seed = self.spec.seed
         label = f"{pipeline.name}: {method.name}"
-        shared = (
-            Node(f"{label} tree", fitting.share, (stage, algorithm, seed), remote=True) if algorithm.shares else None
-        )
+        groundwork = None
+        if algorithm.shares:
+            groundwork = Node(f"{label} tree", fitting.share, (pipeline.space, algorithm, seed), remote=True)
         hint = Node("hint", _hint, (self.dataset, algorithm), where=method.where, stored=False)
+        inputs = (self.features, pipeline.space, algorithm, hint, groundwork, seed)
         for k in algorithm.ks(sorted(self.spec.k)):
-            fit = Node(label, fitting.cluster, (self.features, stage, algorithm, hint, shared, seed), k, remote=True)
-            match = Node("known classes", truth.match, (self.dataset,), fit) if self.spec.dataset.truth else None
+            fit = Node(label, fitting.cluster, inputs, k, remote=True)
             yield PlannedCandidate(
-                pipeline, method, k, shared, fit, self.score(pipeline.name, stage, algorithm.metric, fit), match
+                pipeline=pipeline,
+                method=method,
+                k=k,
+                groundwork=groundwork,
+                fit=fit,
+                scores=self.score(pipeline.name, pipeline.space, algorithm.metric, fit),
+                truth=Node("known classes", truth.match, (self.dataset,), fit) if self.spec.dataset.truth else None,
             )
 
-    def _check_selections(self) -> None:
-        choose = self.spec.choose
-        names = {
-            "pipeline": dict.fromkeys(name for p in self.pipelines for name in (p.written, p.name)),
-            "algorithm": dict.fromkeys(name for method in self.methods for name in method.spellings),
-        }
-        selections = [(("choose",), choose), *((("expect", i), item) for i, item in enumerate(self.spec.expect))]
-        with collecting() as attempt:
-            for (where, selection), (key, valid) in itertools.product(selections, names.items()):
-                with attempt(*where, key):
-                    if (name := getattr(selection, key)) not in (None, *valid):
-                        raise StudyError(f"This study has no {key} '{name}'. {suggest(name, valid)}")
-            with attempt("report", "names", "labels"):
-                labels = self.spec.report.names.labels if self.spec.report.names else []
-                if labels and not any(item.k in (0, len(labels)) and len(labels) > 1 for item in self.candidates):
-                    hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
-                    raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
-            with attempt("choose", "k"):
-                if choose.k and not any(item.k in (0, choose.k) for item in self.candidates):
-                    raise StudyError(f"k = {choose.k} is chosen but not tried. Add it to `k`.")
-
-    def score(self, space: str, stage: Node, distance: str, fit: Node) -> Node:
-        inputs = (stage, distance, "c_index" in self.spec.scores, self.spec.seed)
-        return Node(f"{space}: scores", scores.score, inputs, fit, remote=True)
+    def score(self, space_name: str, space: Node, distance: str, fit: Node) -> Node:
+        """The scores of a fit in any space, under any distance."""
+        inputs = (space, distance, "c_index" in self.spec.scores, self.spec.seed)
+        return Node(f"{space_name}: scores", scoring.score_all, inputs, fit, remote=True)
 
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
-        """Up to the first embedding, which is too slow to repeat and makes clusters out of any cloud."""
+        """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""
         steps = list(itertools.takewhile(lambda step: step.predicts, pipeline.steps))
-        label, seed = f"{pipeline.name}: null clouds", self.spec.seed
-        chunks = _chunks(self.spec.evidence.null_draws)
-        return [Node(label, structure.draw_nulls, (self._cloud, steps, seed, chunk), remote=True) for chunk in chunks]
+        inputs = (self._null_model, steps, self.spec.seed)
+        return [
+            Node(f"{pipeline.name}: null clouds", structure.draw_nulls, (*inputs, chunk), remote=True)
+            for chunk in _chunks(self.spec.evidence.null_draws)
+        ]
 
     def resamples(self, candidate: PlannedCandidate) -> list[Node]:
-        """From the last embedding on, which is held fixed."""
-        pipeline, algorithm = candidate.pipeline, candidate.method.algorithm
+        """Bootstrap refits of the steps after the last embedding, which is held fixed, and of the algorithm."""
+        pipeline = candidate.pipeline
+        algorithm = candidate.method.algorithm
         first = max((i + 1 for i, step in enumerate(pipeline.steps) if not step.predicts), default=0)
         inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, candidate.fit, self.spec.seed)
-        chunks = _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
         return [
-            Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk), remote=True) for chunk in chunks
+            Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk), remote=True)
+            for chunk in _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
         ]
 
-    def rules(self, pipeline: PlannedPipeline, most: int) -> tuple[list[Node], list[Node]]:
-        """The gap statistic and prediction strength, for each k from 1."""
-        draws, inputs = self.spec.evidence.null_draws, (pipeline.stages[-1], self.spec.seed)
-        ks = range(1, min(most, choice_of_k.MOST_K) + 1) if draws and len(self.spec.k) > 1 else ()
-        return (
-            [Node(f"{pipeline.name}: gap statistic", choice_of_k.gap, (*inputs, draws), k) for k in ks],
-            [Node(f"{pipeline.name}: prediction strength", choice_of_k.strength, (*inputs, draws // 3), k) for k in ks],
-        )
+    def _simulated_ks(self, most: int) -> range:
+        wanted = self.spec.evidence.null_draws and len(self.spec.k) > 1
+        return range(1, min(most, choice_of_k.MOST_K) + 1) if wanted else range(0)
 
-    def steps(self) -> list[Node]:
-        """Every step that is known in advance. The finalists' evidence follows from these."""
-        nodes: Iterable[Node | None] = [
-            self.dataset,
-            self._cloud if self.spec.evidence.null_draws else None,
-            *(stage for pipeline in self.pipelines for stage in pipeline.stages),
-            *(node for item in self.candidates for node in (item.shared, item.fit, item.scores, item.truth)),
-            *(node for p in self.pipelines if len(self.pipelines) <= MOST_WEIGHED for node in self.nulls(p)),
-        ]
-        found: dict[str, Node] = {}
+    def gaps(self, pipeline: PlannedPipeline, most: int) -> list[Node]:
+        """The gap statistic for each k from 1 to `most`."""
+        inputs = (pipeline.space, self.spec.seed, self.spec.evidence.null_draws)
+        return [Node(f"{pipeline.name}: gap statistic", choice_of_k.gap, inputs, k) for k in self._simulated_ks(most)]
+
+    def strengths(self, pipeline: PlannedPipeline, most: int) -> list[Node]:
+        """Prediction strength for each k from 1 to `most`."""
+        label = f"{pipeline.name}: prediction strength"
+        inputs = (pipeline.space, self.spec.seed, self.spec.evidence.null_draws // 3)
+        return [Node(label, choice_of_k.strength, inputs, k) for k in self._simulated_ks(most)]
+
+    def nodes(self) -> list[Node]:
+        """Every stored node that is known in advance. The finalists' evidence follows from these."""
+        nodes: list[Node | None] = [self.dataset]
+        if self.spec.evidence.null_draws:
+            nodes.append(self._null_model)
+        for pipeline in self.pipelines:
+            nodes += pipeline.stages
+        for candidate in self.candidates:
+            nodes += [candidate.groundwork, candidate.fit, candidate.scores, candidate.truth]
+        if len(self.pipelines) <= MOST_WEIGHED:
+            for pipeline in self.pipelines:
+                nodes += self.nulls(pipeline)
+        by_key: dict[str, Node] = {}
         for node in nodes:
             if node and node.stored:
-                found.setdefault(node.key, node)
-        return list(found.values())
+                by_key.setdefault(node.key, node)
+        return list(by_key.values())

@@ -1,0 +1,81 @@
+"""How a finding is declared, and what its function is given."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.space import Ints, Space
+from ksweep_steps.table.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StudyView:
+    """A judged study: the one argument of every finding."""
+
+    dataset: Dataset
+    pipelines: list[Pipeline]
+    """Those that have a candidate."""
+    candidates: list[Candidate]
+    finalists: Mapping[Candidate, Finalist]
+    best: Candidate
+    chosen: Candidate
+    auto: bool = False
+    """Whether the algorithms are `cluster: auto`, and so not of the user's asking."""
+
+    @property
+    def features(self) -> Space:
+        return self.dataset.features
+
+    @property
+    def shown(self) -> list[Candidate]:
+        """The candidates that the report opens on."""
+        return list(dict.fromkeys([self.chosen, self.best]))
+
+    def candidates_of(self, pipeline: Pipeline) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.pipeline == pipeline.name]
+
+    def ids(self, rows: Ints) -> list[str]:
+        """Of these positions among the clustered rows."""
+        return self.dataset.ids_of(self.dataset.used[rows])
+
+
+class Topic(IntEnum):
+    """Findings are listed in this order, and those of PIPELINE one pipeline after another."""
+
+    TABLE = 1
+    PIPELINE = 2
+    ANSWER = 3
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a finding's function yields. `args` fill the blanks of its text."""
+
+    pipeline: str | None
+    args: dict[str, Any]
+
+
+def remark(pipeline: str | None = None, **args: Any) -> Remark:
+    return Remark(pipeline, args | {"pipeline": pipeline} if pipeline else args)
+
+
+FindingFunction = Callable[[StudyView], Iterator[Remark]]
+
+
+@dataclass(frozen=True, eq=False)
+class Finder:
+    code: str
+    """The key of its text in the catalogues."""
+    topic: Topic
+    function: FindingFunction
+
+
+def finding(topic: Topic, code: str | None = None) -> Callable[[FindingFunction], Finder]:
+    """Declares a finding. Its code is the function's name, unless it shares another's text."""
+
+    def declare(function: FindingFunction) -> Finder:
+        return Finder(code or function.__name__, topic, function)
+
+    return declare

@@ -1,0 +1,76 @@
+"""Findings about the columns: those that say nothing, those that outweigh the rest, and those that repeat another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ksweep_steps.candidate import Pipeline
+from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
+from ksweep_steps.space import Space, sample_rows
+from ksweep_steps.transform.loadings import correlations
+
+_REDUNDANT = 0.98
+_REDUNDANT_WITHIN_CLUSTERS = 0.95
+_MOST_PAIRS = 5
+_FEWEST_ROWS = 10
+_MOST_ROWS = 5000
+_MOST_COLUMNS = 2000
+
+
+def _constant(space: Space) -> list[str]:
+    return [name for name, span in zip(space.columns, np.ptp(space.values, axis=0), strict=True) if not span]
+
+
+@finding(Topic.TABLE)
+def constant_column(study: StudyView) -> Iterator[Remark]:
+    constant = _constant(study.features)
+    if constant:
+        yield remark(columns=constant)
+
+
+def _ignores_variance(study: StudyView, pipeline: Pipeline) -> bool:
+    """Factor analysis and Gower's distance put the columns on a common scale themselves."""
+    by_step = any(step.kind == "factor" or getattr(step, "distance", "") == "gower" for step in pipeline.steps)
+    return by_step or all(candidate.algorithm.metric == "gower" for candidate in study.candidates_of(pipeline))
+
+
+@finding(Topic.PIPELINE)
+def dominant_column(study: StudyView) -> Iterator[Remark]:
+    for pipeline in study.pipelines:
+        shares = pipeline.variance_shares()
+        varying = sum(share != 0 for share in shares.values())
+        if varying < 2 or _ignores_variance(study, pipeline):
+            continue
+        heaviest = max(shares, key=shares.__getitem__)
+        # Half of the variance; but 2/3 of three columns, and 90% of two.
+        limit = min(0.9, max(0.5, 2 / varying))
+        if shares[heaviest] > limit:
+            yield remark(pipeline.name, column=heaviest, share=shares[heaviest])
+
+
+@finding(Topic.PIPELINE, code="constant_column")
+def constant_made_column(study: StudyView) -> Iterator[Remark]:
+    """One that a step made, such as an index."""
+    for pipeline in study.pipelines:
+        constant = [name for name in _constant(pipeline.weighed_space()) if name not in study.features.columns]
+        if constant:
+            yield remark(pipeline.name, columns=constant)
+
+
+@finding(Topic.ANSWER)
+def redundant_columns(study: StudyView) -> Iterator[Remark]:
+    """Far-apart clusters make unrelated columns correlate, so a pair must also move together within clusters."""
+    rows = sample_rows(len(study.features), _MOST_ROWS, 0)
+    space = study.features.rows(rows).take(study.features.numeric)
+    if len(space) < _FEWEST_ROWS or not 1 < len(space.columns) <= _MOST_COLUMNS:
+        return
+    labels = study.chosen.clustering.labels[rows]
+    within = space.values.copy()
+    for label in np.unique(labels):
+        within[labels == label] -= within[labels == label].mean(axis=0)
+    overall = correlations(space.values)
+    tied = (np.abs(overall) >= _REDUNDANT) & (np.abs(correlations(within)) >= _REDUNDANT_WITHIN_CLUSTERS)
+    repeats = np.flatnonzero(np.triu(tied, 1).any(axis=0))
+    for repeat in repeats[:_MOST_PAIRS]:
+        first = tied[:, repeat].argmax()
+        yield remark(column=space.columns[repeat], other=space.columns[first], correlation=overall[first, repeat])

@@ -1,0 +1,43 @@
+"""The links from each row to its nearest neighbours: one graph for each space, for every score that wants one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ksweep_steps.geometry import Geometry
+from ksweep_steps.scores.base import Batch
+from ksweep_steps.space import Floats, Ints, sample_rows
+
+_NEIGHBOURS = 10
+_FEWEST_ROWS = 40
+_MOST_ROWS = 3000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Graph:
+    rows: Ints
+    """The rows of the space that are linked. `start` and `end` are positions among these."""
+    geometry: Geometry
+    start: Ints
+    end: Ints
+    length: Floats
+    weight: Floats
+    """Low for a link that is long beside the others at its two ends. The mean is 1."""
+
+
+def neighbour_graph(batch: Batch) -> Graph | None:
+    """Of a seeded sample of the rows; None if too few differ. Call it through `Batch.once`."""
+    sample = sample_rows(len(batch.geometry), _MOST_ROWS, batch.seed)
+    # Copies of a row would be each other's only neighbours.
+    rows = sample[np.unique(batch.geometry.subset(sample).first_twins())]
+    if len(rows) < _FEWEST_ROWS:
+        return None
+    geometry = batch.geometry.subset(rows)
+    count = min(_NEIGHBOURS, len(rows) // 8)
+    neighbours = geometry.neighbours(count)
+    start = np.repeat(np.arange(len(rows)), count)
+    end = neighbours.rows.ravel()
+    length = neighbours.distances.ravel()
+    reach = neighbours.distances[:, -1]
+    weight = np.exp(-2 * (length / reach[start]) * (length / reach[end]))
+    return Graph(rows=rows, geometry=geometry, start=start, end=end, length=length, weight=weight / weight.mean())

@@ -1,0 +1,96 @@
+"""Runs a plan's pipelines, and fits and scores its candidates."""
+
+from dataclasses import dataclass
+
+from ksweep.engine.engine import Engine
+from ksweep.engine.graph import Node
+from ksweep.study.check import Skips, check
+from ksweep.study.plan import Plan
+from ksweep.study.planned import PlannedCandidate
+from ksweep.texts import english
+from ksweep_steps.candidate import Candidate, Pipeline
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.fitting import Groundwork
+from ksweep_steps.message import Message
+from ksweep_steps.table.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fits:
+    dataset: Dataset
+    pipelines: dict[str, Pipeline]
+    planned: dict[Candidate, PlannedCandidate]
+    """Each candidate with its nodes, in the spec's order."""
+    skipped: Skips
+    trees: dict[tuple[str, str], Groundwork]
+    """By pipeline and method."""
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return list(self.planned)
+
+
+def _under_each_distance(
+    plan: Plan, engine: Engine, fitted: list[PlannedCandidate]
+) -> dict[PlannedCandidate, list[Node]]:
+    """Silhouettes under different distances cannot be compared, so a pipeline's candidates are scored under each."""
+    distances: dict[str, list[str]] = {pipeline.name: [] for pipeline in plan.pipelines}
+    for candidate in fitted:
+        distance = engine[candidate.scores].distance
+        if candidate.method.algorithm.fitted and distance not in distances[candidate.pipeline.name]:
+            distances[candidate.pipeline.name].append(distance)
+
+    def nodes(candidate: PlannedCandidate) -> list[Node]:
+        pipeline = candidate.pipeline
+        if len(distances[pipeline.name]) < 2:
+            return [candidate.scores]
+        return [plan.score(pipeline.name, pipeline.space, name, candidate.fit) for name in distances[pipeline.name]]
+
+    return {candidate: nodes(candidate) for candidate in fitted}
+
+
+def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:
+    engine.run(node for planned in fitted for node in (planned.scores, planned.truth) if node)
+    by_distance = _under_each_distance(plan, engine, fitted)
+    engine.run(node for nodes in by_distance.values() for node in nodes)
+    scored = {}
+    for planned in fitted:
+        candidate = Candidate(
+            name=planned.name,
+            pipeline=planned.pipeline.name,
+            method=planned.method.name,
+            algorithm=planned.method.algorithm,
+            clustering=engine[planned.fit],
+            scores=engine[planned.scores],
+            by_distance=[engine[node] for node in by_distance[planned]],
+            truth=engine[planned.truth] if planned.truth else None,
+        )
+        scored[candidate] = planned
+    return scored
+
+
+def fit(plan: Plan, engine: Engine) -> Fits:
+    """Raises StudyError if the plan does not suit its table, or no candidate can be computed."""
+    dataset = engine[plan.dataset]
+    skipped = check(plan, dataset)
+    engine.run(stage for pipeline in plan.pipelines for stage in pipeline.stages)
+
+    wanted = [candidate for candidate in plan.candidates if candidate not in skipped]
+    engine.run(candidate.fit for candidate in wanted)
+    skipped |= {candidate: engine[candidate.fit] for candidate in wanted if isinstance(engine[candidate.fit], Message)}
+    fitted = [candidate for candidate in wanted if candidate not in skipped]
+    if not fitted:
+        reasons = dict.fromkeys(map(english, skipped.values()))
+        raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
+
+    pipelines = {
+        pipeline.name: Pipeline(pipeline.name, pipeline.steps, [engine[stage] for stage in pipeline.stages])
+        for pipeline in plan.pipelines
+    }
+    trees = {
+        (candidate.pipeline.name, candidate.method.name): engine[candidate.groundwork]
+        for candidate in fitted
+        if candidate.groundwork and engine[candidate.groundwork].facts
+    }
+    planned = _scored(plan, engine, fitted)
+    return Fits(dataset=dataset, pipelines=pipelines, planned=planned, skipped=skipped, trees=trees)

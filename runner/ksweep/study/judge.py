@@ -1,0 +1,163 @@
+"""From scored candidates to the verdict. The costly evidence is spent on the finalists alone."""
+
+from dataclasses import dataclass
+
+from ksweep.engine.engine import Engine
+from ksweep.engine.graph import Node
+from ksweep.study.fit import Fits
+from ksweep.study.plan import MOST_WEIGHED, Plan
+from ksweep.texts import english
+from ksweep_steps.candidate import Candidate, Finalist
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.evidence import stability, structure
+from ksweep_steps.evidence.choice_of_k import Simulated
+from ksweep_steps.findings.base import StudyView
+from ksweep_steps.findings.registry import Finding, find
+from ksweep_steps.message import Message
+from ksweep_steps.scores.scoring import Scores
+from ksweep_steps.verdict.contest import Contest, contest, leaders, pick_finalists, standings
+from ksweep_steps.verdict.thresholds import ORIGINAL
+from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Judgement:
+    finalists: dict[Candidate, Finalist]
+    """In the spec's order."""
+    best: Contest
+    chosen: Contest
+    """The same contest among the candidates that fit `choose`."""
+    tests: dict[str, structure.NullTest]
+    """By pipeline."""
+    choices_of_k: list[ChoiceOfK]
+    findings: list[Finding]
+
+
+def _curve(candidates: list[Candidate], method: str | None, name: str) -> dict[int, float]:
+    """One score of one method, by k."""
+    curve = {}
+    for candidate in candidates:
+        value = (candidate.scores.values | candidate.clustering.scores).get(name)
+        if candidate.method == method and value is not None and not isinstance(value, Message):
+            curve[candidate.k] = value
+    return curve
+
+
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    plan: Plan
+    engine: Engine
+    fits: Fits
+
+    def choosable(self) -> list[Candidate]:
+        """The candidates that fit `choose`."""
+        choose = self.plan.spec.choose
+        choosable = [
+            candidate
+            for candidate, planned in self.fits.planned.items()
+            if planned.fits(choose) and choose.k in (None, candidate.k)
+        ]
+        if choosable:
+            return choosable
+        skipped = self.fits.skipped.items()
+        why = [english(reason) for planned, reason in skipped if planned.fits(choose) and choose.k in (None, planned.k)]
+        raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
+
+    def scores_in(self, spaces: dict[str, Node], candidates: list[Candidate]) -> dict[Candidate, dict[str, Scores]]:
+        """Each candidate's scores in each of these spaces."""
+        nodes = {
+            (candidate, name): self.plan.score(name, space, "euclidean", self.fits.planned[candidate].fit)
+            for name, space in spaces.items()
+            for candidate in candidates
+        }
+        self.engine.run(nodes.values())
+        return {candidate: {name: self.engine[nodes[candidate, name]] for name in spaces} for candidate in candidates}
+
+    def narrowed(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Evidence grows with the square of the pipelines, so a wide sweep is first narrowed in one common space."""
+        best_of_each = leaders(candidates)
+        if len(best_of_each) <= MOST_WEIGHED:
+            return candidates
+        scores = self.scores_in({ORIGINAL: self.plan.standardised}, best_of_each)
+        ranking = standings({leader: Finalist(by_space) for leader, by_space in scores.items()})
+        kept = {leader.pipeline for leader in ranking[:MOST_WEIGHED]}
+        return [candidate for candidate in candidates if candidate.pipeline in kept]
+
+    def weigh(self, finalists: list[Candidate], leading: list[Candidate]) -> dict[Candidate, Finalist]:
+        """Score each finalist in every space, and resample it: those that are not `leading` only briefly."""
+        planned = self.fits.planned
+        spaces = {candidate.pipeline: planned[candidate].pipeline.space for candidate in finalists}
+        scores = self.scores_in(spaces | {ORIGINAL: self.plan.standardised}, finalists)
+        resamples = {}
+        for candidate in finalists:
+            chunks = self.plan.resamples(planned[candidate]) if candidate.k > 1 else []
+            resamples[candidate] = chunks if candidate in leading else chunks[:1]
+        self.engine.run(node for chunks in resamples.values() for node in chunks)
+        return {
+            candidate: Finalist(
+                by_space=scores[candidate],
+                stability=stability.combine([self.engine[node] for node in chunks]) if chunks else None,
+            )
+            for candidate, chunks in resamples.items()
+        }
+
+    def test_structure(self, finalists: list[Candidate]) -> dict[str, structure.NullTest]:
+        nulls = {candidate.pipeline: self.plan.nulls(self.fits.planned[candidate].pipeline) for candidate in finalists}
+        self.engine.run(node for nodes in nulls.values() for node in nodes)
+        draws = {name: [self.engine[node] for node in nodes] for name, nodes in nulls.items()}
+        return structure.test({name: parts for name, parts in draws.items() if parts and parts[0]})
+
+    def _simulated(self, nodes: list[Node]) -> list[Simulated]:
+        self.engine.run(nodes)
+        return [self.engine[node] for node in nodes if self.engine[node]]
+
+    def choice_of_k(self, leader: Candidate, simulate: bool) -> ChoiceOfK:
+        """What the usual rules pick in the leader's pipeline, for its algorithm if that one takes a k."""
+        in_pipeline = [candidate for candidate in self.fits.candidates if candidate.pipeline == leader.pipeline]
+        swept = [candidate for candidate in in_pipeline if candidate.algorithm.takes_k] or [leader]
+        method = leader.method if leader.algorithm.takes_k else swept[0].method
+        mixtures = [candidate.method for candidate in [leader, *swept] if "bic" in candidate.clustering.scores]
+        curves = {name: _curve(swept, method, name) for name in leader.scores.values}
+        curves["bic"] = _curve(swept, mixtures[0] if mixtures else None, "bic")
+
+        pipeline = self.fits.planned[leader].pipeline
+        most = max(candidate.k for candidate in swept) if simulate else 0
+        gaps = self._simulated(self.plan.gaps(pipeline, most))
+        strengths = self._simulated(self.plan.strengths(pipeline, most))
+        return ChoiceOfK(
+            pipeline=leader.pipeline,
+            method=method,
+            picks=picks(curves, gaps, strengths),
+            gap=gaps,
+            prediction_strength=strengths,
+        )
+
+
+def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
+    work = _Judge(plan, engine, fits)
+    within_choose = work.choosable()
+    free = work.narrowed(fits.candidates)
+    choosable = work.narrowed(within_choose)
+
+    picked = pick_finalists(free, choosable)
+    in_order = [candidate for candidate in fits.candidates if candidate in picked]
+    finalists = work.weigh(in_order, leading=[*leaders(free), *leaders(choosable)])
+    best = contest(free, finalists)
+    chosen = contest(choosable, finalists)
+
+    tests = work.test_structure(in_order)
+    shown = {best.winner.pipeline, chosen.winner.pipeline}
+    choices = [work.choice_of_k(leader, simulate=leader.pipeline in shown) for leader in leaders(fits.candidates)]
+    clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
+    view = StudyView(
+        dataset=fits.dataset,
+        pipelines=[fits.pipelines[name] for name in clustered],
+        candidates=fits.candidates,
+        finalists=finalists,
+        best=best.winner,
+        chosen=chosen.winner,
+        auto=plan.study.auto,
+    )
+    return Judgement(
+        finalists=finalists, best=best, chosen=chosen, tests=tests, choices_of_k=choices, findings=find(view)
+    )

@@ -1,0 +1,208 @@
+"""Builds details.json."""
+
+import numpy as np
+
+from ksweep.result.plain import plain, recast
+from ksweep.result.schema import FORMAT
+from ksweep.result.schema.details import (
+    AgainstChosen,
+    CandidateDetails,
+    CategoryRecord,
+    Cells,
+    Correlation,
+    Details,
+    DistributionRecord,
+    LeftOutRows,
+    NumericRecord,
+    Ranking,
+    ShownRows,
+    SpaceDetails,
+    TableDetails,
+    ViewRecord,
+)
+from ksweep.study.fit import Fits
+from ksweep.study.judge import Judgement
+from ksweep_steps import threads
+from ksweep_steps.candidate import Candidate, Pipeline
+from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
+from ksweep_steps.describe.profiles import Profiler
+from ksweep_steps.describe.view import typical_rows, view_of
+from ksweep_steps.evidence import stability
+from ksweep_steps.facts import listed
+from ksweep_steps.geometry import Geometry
+from ksweep_steps.scores import agreement
+from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.transform.loadings import correlations
+
+_MOST_ROWS = 5000
+_MOST_CELLS = 500_000
+_FEWEST_OF_A_CLUSTER = 5
+_MOST_CORRELATED = 100
+_MOST_LISTED = 200
+_MOST_SPACE_COLUMNS = 20
+_ROWS_FOR_THREADS = 20_000
+
+
+def _shown_rows(fits: Fits, chosen: Candidate, seed: int) -> Ints:
+    """A seeded sample, with a few rows of any chosen cluster that it would miss."""
+    width = len(fits.candidates) + len(fits.dataset.features.columns)
+    count = min(_MOST_ROWS, max(stability.MOST_ROWS, _MOST_CELLS // width))
+    sample = sample_rows(len(fits.dataset.used), count, seed)
+    labels = chosen.clustering.labels
+    drawn = np.bincount(labels[sample], minlength=chosen.k + 1)[1:]
+    rare = np.flatnonzero(drawn < _FEWEST_OF_A_CLUSTER) + 1
+    more = [np.flatnonzero(labels == label)[:_FEWEST_OF_A_CLUSTER] for label in rare]
+    return np.unique(np.concatenate([sample, *more]))
+
+
+def _cells(space: Space) -> dict[str, Cells]:
+    cells = {}
+    for name, column in zip(space.columns, space.values.T, strict=True):
+        values = listed(column)
+        if name in space.levels:
+            values = [None if code is None else space.levels[name][int(code)] for code in values]
+        cells[name] = values
+    return cells
+
+
+def _distribution_records(by_column: dict[str, Distribution]) -> dict[str, DistributionRecord]:
+    return {name: recast(DistributionRecord, distribution) for name, distribution in by_column.items()}
+
+
+def _table(dataset: Dataset) -> TableDetails:
+    left_out = [
+        LeftOutRows(reason=group.reason, count=len(group.rows), ids=dataset.ids_of(group.rows[:_MOST_LISTED]))
+        for group in dataset.left_out
+    ]
+    return TableDetails(
+        id_name=dataset.id_name,
+        has_ids=dataset.ids is not None,
+        describe=list(dataset.describe),
+        truth=dataset.truth,
+        columns=dataset.columns,
+        decisions=dataset.decisions,
+        left_out=left_out,
+    )
+
+
+def _correlation(features: Space) -> Correlation:
+    numeric = features.take(features.numeric[:_MOST_CORRELATED])
+    matrix = listed(correlations(numeric.values)) if numeric.columns else []
+    return Correlation(columns=list(numeric.columns), matrix=matrix)
+
+
+class _Builder:
+    def __init__(self, fits: Fits, judgement: Judgement, seed: int) -> None:
+        self.fits = fits
+        self.finalists = judgement.finalists
+        self.chosen = judgement.chosen.winner
+        self.seed = seed
+        dataset = fits.dataset
+        described = (*dataset.describe, dataset.truth)
+        self.described = dataset.extras.take([i for i, name in enumerate(dataset.extras.columns) if name in described])
+        self.profiler = Profiler([dataset.features, self.described], seed)
+        self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
+        self.rows = _shown_rows(fits, self.chosen, seed)
+        self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
+        self.views = {name: view_of(space) for name, space in self.spaces.items()}
+
+    def shown_rows(self) -> ShownRows:
+        dataset = self.fits.dataset
+        positions = dataset.used[self.rows]
+        return ShownRows(
+            sampled=len(self.rows) < len(dataset.used),
+            quantiles_sampled=len(dataset.used) > QUANTILE_ROWS,
+            positions=listed(positions),
+            ids=dataset.ids_of(positions),
+            columns=_cells(dataset.features.rows(self.rows)) | _cells(self.described.rows(self.rows)),
+        )
+
+    def space(self, pipeline: Pipeline) -> SpaceDetails:
+        shown = self.spaces[pipeline.name]
+        overall = pipeline.overall()
+        ranking = None
+        if overall is not None:
+            ranking = Ranking(score=listed(overall[self.rows]), rank=listed(ranks(overall)[self.rows]))
+        return SpaceDetails(
+            view=recast(ViewRecord, self.views[pipeline.name]),
+            values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else None,
+            distributions=_distribution_records(distributions(pipeline.space, self.seed)),
+            ranking=ranking,
+        )
+
+    def _silhouettes(self, candidate: Candidate) -> Floats | None:
+        """Exact where they were computed, and otherwise among the shown rows."""
+        from ksweep_steps.kernels.pairs import summarise
+
+        if candidate.scores.row_silhouettes is not None:
+            return candidate.scores.row_silhouettes[self.rows]
+        labels = candidate.clustering.labels[self.rows]
+        placed = labels > 0
+        present, renumbered = np.unique(labels[placed], return_inverse=True)
+        if candidate.scores.interval is None or len(present) < 2:
+            return None
+        geometry = Geometry.of(self.spaces[candidate.pipeline].rows(placed), candidate.scores.distance)
+        (summary,) = summarise(geometry.as_points(), [renumbered], geometry.metric)
+        widths = np.full(len(labels), np.nan)
+        widths[placed] = summary.silhouettes
+        return widths
+
+    def _against_chosen(self, labels: Ints) -> AgainstChosen:
+        chosen = self.chosen.clustering.labels
+        moved = agreement.moved(chosen, labels)
+        return AgainstChosen(
+            table=listed(agreement.cross_table(chosen, labels)),
+            moved_count=int(moved.sum()),
+            moved=listed(np.flatnonzero(moved[self.rows])),
+        )
+
+    @np.errstate(all="ignore")  # it may run in a thread of its own
+    def candidate(self, candidate: Candidate) -> CandidateDetails:
+        clustering = candidate.clustering
+        labels = clustering.labels[self.rows]
+        widths = self._silhouettes(candidate)
+        numeric = self.profiler.numbers(clustering)
+        categorical = self.profiler.categories(clustering)
+        tree = self.fits.trees.get((candidate.pipeline, candidate.method))
+
+        finalist = self.finalists.get(candidate)
+        row_stability = None
+        memberships = None
+        if finalist and finalist.stability:
+            row_stability = listed(finalist.stability.of_rows(len(clustering.labels))[self.rows].round(3))
+        if finalist and clustering.memberships is not None:
+            memberships = listed(clustering.memberships[self.rows].astype(float).round(4))
+        return CandidateDetails(
+            labels=listed(labels),
+            silhouettes=None if widths is None else listed(widths.round(4)),
+            centres=listed(self.views[candidate.pipeline].centres(labels, candidate.k)),
+            typical=plain(typical_rows(self.spaces[candidate.pipeline], labels, candidate.k)),
+            numeric={name: recast(NumericRecord, profile) for name, profile in numeric.items()},
+            contrasts={
+                name: listed(profile.contrast(self.overall[name]))
+                for name, profile in numeric.items()
+                if name in self.overall
+            },
+            leaves=listed(clustering.labels[tree.facts["leaf_rows"]]) if tree else None,
+            categorical={name: recast(CategoryRecord, profile) for name, profile in categorical.items()},
+            stability=row_stability,
+            memberships=memberships,
+            against_chosen=self._against_chosen(clustering.labels) if finalist else None,
+        )
+
+
+def build_details(fits: Fits, judgement: Judgement, seed: int) -> Details:
+    dataset = fits.dataset
+    builder = _Builder(fits, judgement, seed)
+    candidates = threads.spread(builder.candidate, fits.candidates, len(dataset.used) > _ROWS_FOR_THREADS)
+    return Details(
+        format=FORMAT,
+        dataset=_table(dataset),
+        rows=builder.shown_rows(),
+        distributions=_distribution_records(builder.overall),
+        leaf_ids=[dataset.ids_of(dataset.used[tree.facts["leaf_rows"]]) for tree in fits.trees.values()],
+        correlation=_correlation(dataset.features),
+        spaces={name: builder.space(pipeline) for name, pipeline in fits.pipelines.items()},
+        candidates={candidate.name: details for candidate, details in zip(fits.candidates, candidates, strict=True)},
+    )

@@ -1,0 +1,232 @@
+"""Builds results.json."""
+
+import math
+from dataclasses import replace
+
+from ksweep.result.expect import reproductions
+from ksweep.result.plain import plain, recast
+from ksweep.result.schema import FORMAT
+from ksweep.result.schema.results import (
+    CandidateRecord,
+    Choice,
+    ChoiceOfKRecord,
+    EvidenceRecord,
+    FindingRecord,
+    KnownClasses,
+    PipelineRecord,
+    Recommendation,
+    Results,
+    Skipped,
+    SpaceScores,
+    StabilityRecord,
+    StepRecord,
+    StructureTest,
+    TableSize,
+    TreeRecord,
+)
+from ksweep.study.fit import Fits
+from ksweep.study.judge import Judgement
+from ksweep.study.plan import Plan
+from ksweep.study.planned import PlannedCandidate
+from ksweep.study.selections import subjects
+from ksweep.texts import english, tell
+from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.evidence.structure import NullTest
+from ksweep_steps.facts import ComponentFacts, StepFacts, listed
+from ksweep_steps.findings.registry import Finding
+from ksweep_steps.message import Message, say
+from ksweep_steps.scores.base import Value
+from ksweep_steps.scores.truth import Match
+from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.verdict import reasons
+from ksweep_steps.verdict.entrants import is_sound
+
+
+def _stored(message: Message) -> Message:
+    return Message(message.code, plain(message.args))
+
+
+def _facts(facts: StepFacts) -> StepFacts:
+    if isinstance(facts, ComponentFacts) and facts.undefined_message:
+        return replace(facts, undefined=english(facts.undefined_message))
+    return plain(facts) if isinstance(facts, dict) else facts
+
+
+def _pipeline(pipeline: Pipeline) -> PipelineRecord:
+    steps = [
+        StepRecord(
+            kind=step.kind, params=plain(step.params()), columns=list(stage.space.columns), facts=_facts(stage.facts)
+        )
+        for step, stage in pipeline.fitted_steps
+    ]
+    shares = plain(pipeline.variance_shares())
+    return PipelineRecord(steps=steps, columns=list(pipeline.space.columns), variance_shares=shares)
+
+
+def _why_undefined(values: dict[str, Value]) -> dict[str, Message]:
+    undefined = {}
+    for name, value in values.items():
+        if isinstance(value, Message):
+            undefined[name] = _stored(value)
+        elif not math.isfinite(value):
+            undefined[name] = say("undefined_overflow")
+    return undefined
+
+
+def _known_classes(match: Match | None) -> KnownClasses | None:
+    if match is None:
+        return None
+    return KnownClasses(classes=match.classes, table=listed(match.table[1:]), noise=listed(match.table[0]))
+
+
+def _stability(finalist: Finalist | None) -> StabilityRecord | None:
+    if finalist is None or finalist.stability is None:
+        return None
+    return StabilityRecord(
+        jaccard=listed(finalist.stability.jaccard),
+        dissolved=listed(finalist.stability.dissolved),
+        resamples=finalist.stability.resamples,
+        rows=len(finalist.stability.rows),
+    )
+
+
+def _candidate(candidate: Candidate, finalist: Finalist | None, dataset: Dataset) -> CandidateRecord:
+    clustering = candidate.clustering
+    scores = candidate.scores
+    values = {**scores.values, **clustering.scores, **(candidate.truth.scores if candidate.truth else {})}
+    undefined = _why_undefined(values)
+    facts = dict(clustering.facts)
+    if "medoid_rows" in facts:
+        facts["medoids"] = dataset.ids_of(dataset.used[facts.pop("medoid_rows")])
+    # A fact that is named as an option is the value that the fit took for it.
+    options = type(candidate.algorithm).model_fields
+    settled = {key: value for key, value in facts.items() if key in options}
+    return CandidateRecord(
+        name=candidate.name,
+        pipeline=candidate.pipeline,
+        method=candidate.method,
+        algorithm=candidate.algorithm.kind,
+        params=plain(candidate.algorithm.params() | settled),
+        distance=scores.distance,
+        k=clustering.k,
+        sizes=listed(clustering.sizes),
+        noise=clustering.noise,
+        noise_share=clustering.noise / len(clustering.labels),
+        sound=is_sound(candidate),
+        scores={name: None if name in undefined else plain(value) for name, value in values.items()},
+        undefined={name: english(reason) for name, reason in undefined.items()},
+        undefined_messages=undefined,
+        sampled=scores.interval is not None,
+        silhouette_interval=plain(scores.interval),
+        cluster_silhouettes=plain(scores.cluster_silhouettes),
+        borders=plain(scores.borders),
+        facts=plain({key: value for key, value in facts.items() if key not in options}),
+        truth=_known_classes(candidate.truth),
+        stability=_stability(finalist),
+    )
+
+
+def _recommendation(judgement: Judgement) -> Recommendation:
+    best = judgement.best
+    p_by_pipeline = {name: test.p for name, test in judgement.tests.items()}
+    structure, why = reasons.of_structure(p_by_pipeline, best.winner.pipeline)
+    messages = [*best.reasons, why]
+    return Recommendation(
+        best=best.winner.name,
+        structure=structure,
+        reasons=[english(message) for message in messages],
+        messages=[_stored(message) for message in messages],
+        ranking=[candidate.name for candidate in best.ranking],
+    )
+
+
+def _choice(plan: Plan, judgement: Judgement) -> Choice:
+    chosen = judgement.chosen
+    return Choice(
+        choose=plan.spec.choose.model_dump(exclude_none=True),
+        reasons=[english(message) for message in chosen.reasons],
+        messages=[_stored(message) for message in chosen.reasons],
+        ranking=[candidate.name for candidate in chosen.ranking],
+    )
+
+
+def _finding(finding: Finding) -> FindingRecord:
+    text = tell(finding.code, finding.args)
+    return FindingRecord(code=finding.code, pipeline=finding.pipeline, args=plain(finding.args), message=text)
+
+
+def _skipped(candidate: PlannedCandidate, why: Message) -> Skipped:
+    return Skipped(
+        name=candidate.name,
+        pipeline=candidate.pipeline.name,
+        k=candidate.k or None,
+        reason=english(why),
+        message=_stored(why),
+    )
+
+
+def _structure_test(test: NullTest) -> StructureTest:
+    return StructureTest(
+        rows=test.rows,
+        k=test.ks,
+        observed_r2=listed(test.r2.observed),
+        null_r2_mean=listed(test.r2.mean),
+        null_r2_low=listed(test.r2.low),
+        null_r2_high=listed(test.r2.high),
+        observed_valley=listed(test.valley.observed),
+        null_valley_mean=listed(test.valley.mean),
+        null_valley_low=listed(test.valley.low),
+        null_valley_high=listed(test.valley.high),
+        p_tight=test.p_tight,
+        p_valley=test.p_valley,
+        p_column=test.p_column,
+        p=test.p,
+    )
+
+
+def _in_each_space(finalist: Finalist) -> dict[str, SpaceScores]:
+    return {
+        space: SpaceScores(silhouette=plain(scores.get("silhouette")), separation=plain(scores.get("separation")))
+        for space, scores in finalist.by_space.items()
+    }
+
+
+def _evidence(plan: Plan, judgement: Judgement) -> EvidenceRecord:
+    finalists = judgement.finalists
+    return EvidenceRecord(
+        resamples=plan.spec.evidence.resamples,
+        null_draws=plan.spec.evidence.null_draws,
+        finalists=[candidate.name for candidate in finalists],
+        cross_space={candidate.name: _in_each_space(finalist) for candidate, finalist in finalists.items()},
+        agreement=[[1.0 if a is b else a.agreement(b) for b in finalists] for a in finalists],
+        structure={name: _structure_test(test) for name, test in judgement.tests.items()},
+        choice_of_k=[recast(ChoiceOfKRecord, choice) for choice in judgement.choices_of_k],
+    )
+
+
+def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
+    dataset = fits.dataset
+    results = Results(
+        format=FORMAT,
+        seed=plan.spec.seed,
+        dataset=TableSize(rows=dataset.rows, rows_used=len(dataset.used), features=list(dataset.features.columns)),
+        verdict=_recommendation(judgement),
+        chosen=judgement.chosen.winner.name,
+        choice=_choice(plan, judgement),
+        findings=[_finding(finding) for finding in judgement.findings],
+        pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
+        candidates=[
+            _candidate(candidate, judgement.finalists.get(candidate), dataset) for candidate in fits.candidates
+        ],
+        skipped=[_skipped(candidate, why) for candidate, why in fits.skipped.items()],
+        trees=[
+            recast(TreeRecord, {"pipeline": pipeline, "method": method, **tree.facts})
+            for (pipeline, method), tree in fits.trees.items()
+        ],
+        evidence=_evidence(plan, judgement),
+        expect=[],
+    )
+    checked = []
+    for expectation in plan.spec.expect:
+        checked += reproductions(results, expectation, subjects(expectation, plan.candidates))
+    return replace(results, expect=checked)

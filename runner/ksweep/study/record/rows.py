@@ -1,0 +1,50 @@
+"""labels.csv and members.csv: a line for every input row."""
+
+import numpy as np
+import pyarrow as pa
+
+from ksweep.result.rows import write
+from ksweep.study.fit import Fits
+from ksweep.study.judge import Judgement
+from ksweep_steps.describe.distributions import ranks
+from ksweep_steps.table.dataset import Dataset
+
+_Columns = list[tuple[str, np.ndarray]]
+"""Names, each with a value for every clustered row."""
+
+
+def _by_row(dataset: Dataset, columns: _Columns) -> bytes:
+    """The clustered rows' values in their places among all rows."""
+    places = np.full(dataset.rows, -1)
+    places[dataset.used] = np.arange(len(dataset.used))
+    index = pa.array(places, mask=places < 0)
+    id_name = dataset.id_name
+    if any(name == id_name for name, _ in columns):
+        id_name += " (id)"
+    ids = pa.array(dataset.ids or np.arange(1, dataset.rows + 1))
+    spread = [(name, pa.array(values, from_pandas=True).take(index)) for name, values in columns]
+    return write([(id_name, ids), *spread])
+
+
+def labels_csv(fits: Fits) -> bytes:
+    return _by_row(fits.dataset, [(candidate.name, candidate.clustering.labels) for candidate in fits.candidates])
+
+
+def members_csv(fits: Fits, judgement: Judgement) -> bytes:
+    """What is known of each row under the chosen candidate."""
+    chosen = judgement.chosen.winner
+    clustering = chosen.clustering
+    stability = judgement.finalists[chosen].stability
+    columns: _Columns = [("cluster", clustering.labels)]
+    if chosen.scores.row_silhouettes is not None:
+        columns.append(("silhouette", chosen.scores.row_silhouettes))
+    if stability:
+        columns.append(("stability", stability.of_rows(len(clustering.labels))))
+    if clustering.memberships is not None:
+        for label, degrees in enumerate(clustering.memberships.T, 1):
+            columns.append((f"membership {label}", np.ascontiguousarray(degrees)))
+    for name, pipeline in fits.pipelines.items():
+        overall = pipeline.overall()
+        if overall is not None:
+            columns += [(f"{name} score", overall), (f"{name} rank", ranks(overall))]
+    return _by_row(fits.dataset, columns)

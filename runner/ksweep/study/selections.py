@@ -1,0 +1,80 @@
+"""The parts of a spec that point at its own candidates: `choose`, `expect` and the clusters' names."""
+
+from ksweep.result.expect import FIGURES, OF_PIPELINE, SEVERAL_VALUES
+from ksweep.spec.model import Expectation, Selection, Spec
+from ksweep.spec.yaml_text import FULL_WIDTH
+from ksweep.study.planned import PlannedCandidate, PlannedPipeline
+from ksweep_steps.errors import Problem, StudyError, collecting
+from ksweep_steps.names import listing, suggest
+
+
+def _check_names(selection: Selection, candidates: list[PlannedCandidate]) -> None:
+    pipelines = [name for candidate in candidates for name in (candidate.pipeline.written, candidate.pipeline.name)]
+    algorithms = [name for candidate in candidates for name in candidate.method.spellings]
+    named = (("pipeline", selection.pipeline, pipelines), ("algorithm", selection.algorithm, algorithms))
+    problems = [
+        Problem(f"This study has no {key} '{name}'. {suggest(name, dict.fromkeys(valid))}", (key,))
+        for key, name, valid in named
+        if name is not None and name not in valid
+    ]
+    if problems:
+        raise StudyError(*problems)
+
+
+def _is_tried(k: int, candidates: list[PlannedCandidate]) -> bool:
+    """An algorithm that finds its own k might find any."""
+    return any(candidate.k in (0, k) for candidate in candidates)
+
+
+def check_selections(spec: Spec, candidates: list[PlannedCandidate]) -> None:
+    """Raises every fault that can be seen without the table."""
+    with collecting() as attempt:
+        with attempt("choose"):
+            _check_names(spec.choose, candidates)
+        for position, expectation in enumerate(spec.expect):
+            with attempt("expect", position):
+                _check_names(expectation, candidates)
+        with attempt("report", "names", "labels"):
+            labels = spec.report.names.labels if spec.report.names else []
+            if labels and (len(labels) == 1 or not _is_tried(len(labels), candidates)):
+                hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
+                raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
+        with attempt("choose", "k"):
+            if spec.choose.k and not _is_tried(spec.choose.k, candidates):
+                raise StudyError(f"k = {spec.choose.k} is chosen but not tried. Add it to `k`.")
+
+
+def _has_components(pipeline: PlannedPipeline) -> bool:
+    return any(step.kind in ("pca", "factor") for step in pipeline.steps)
+
+
+def _only(names: list[str], wanted: str) -> str:
+    distinct = list(dict.fromkeys(names))
+    if not distinct:
+        raise StudyError(f"Nothing in this study has {wanted}.")
+    if len(distinct) > 1:
+        raise StudyError(f"Add `pipeline`, `algorithm` or `k` to pick one of: {listing(distinct)}.")
+    return distinct[0]
+
+
+def subjects(expectation: Expectation, candidates: list[PlannedCandidate]) -> list[str]:
+    """The name of the pipeline, or of the candidate for each k, that an expectation is about."""
+    figure = expectation.figure
+    if figure not in FIGURES:
+        raise StudyError(Problem(f"There is no figure '{figure}'. {suggest(figure, FIGURES)}", ("figure",)))
+    fitting = [candidate for candidate in candidates if candidate.fits(expectation)]
+    if figure in OF_PIPELINE:
+        pipelines = [candidate.pipeline for candidate in fitting]
+        names = [_only([pipeline.name for pipeline in pipelines if _has_components(pipeline)], figure)]
+    elif expectation.k:
+        names = [
+            _only([candidate.name for candidate in fitting if candidate.k == k], f"{figure} at k = {k}")
+            for k in expectation.k
+        ]
+    else:
+        names = [_only([candidate.name for candidate in fitting], figure)]
+    if figure not in SEVERAL_VALUES and len(names) != len(expectation.value):
+        raise StudyError(Problem(f"{len(names)} value(s) are needed here, not {len(expectation.value)}.", ("value",)))
+    if figure == "sizes" and len(names) > 1:
+        raise StudyError(Problem("sizes are for one k.", ("k",)))
+    return names
