@@ -231,6 +231,14 @@ class ChoiceOfKRecord:
     gap: list[SimulatedPoint]
     prediction_strength: list[SimulatedPoint]
 
+    def pick(self, rule: str) -> PickRecord | None:
+        return next((pick for pick in self.picks if pick.rule == rule), None)
+
+    def k_by(self, rule: str) -> int | None:
+        """The k that this rule picks, if it was applied and picks one."""
+        pick = self.pick(rule)
+        return pick.k if pick else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceRecord:
