@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-Candidate = dict[str, Any]
-"""An entry of `candidates` in results.json."""
-Spec = dict[str, Any]
+from ksweep.result.schema.results import CandidateRecord
+
+Chart = dict[str, Any]
 """A piece of Vega-Lite."""
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -35,18 +35,33 @@ class Cell(NamedTuple):
         return self.text if self.cluster is None else f"{self.cluster} {self.text}".strip()
 
 
+Row = Sequence[str | Cell]
+
+
+def cell(value: str | Cell) -> Cell:
+    return value if isinstance(value, Cell) else Cell(value)
+
+
 def decimals(size: float | None) -> int:
     """Enough for three or four digits of a number of this size."""
-    return max(0, min(3, 3 - math.floor(math.log10(abs(size)))) + (abs(size) < 0.1)) if size else 3
+    if not size:
+        return 3
+    if abs(size) < 0.1:
+        return 4
+    magnitude = math.floor(math.log10(abs(size)))
+    return max(0, min(3, 3 - magnitude))
 
 
-def number(value: float | None, places: int | None = None, strong: bool = False, hint: str = "") -> Cell:
+def number(value: float | None, places: int | None = None, *, strong: bool = False, hint: str = "") -> Cell:
+    """A figure for a table, or a dash. By default its size decides how many decimals it has."""
     if value is None:
         return Cell("–", hint=hint)
     if places is None:
         places = 0 if isinstance(value, int) else decimals(value)
-    extreme = abs(value) >= 1e12 or (places == 4 and 1e-13 < abs(value) < 1e-3)
-    return Cell(f"{value:.2e}" if extreme else f"{value:z,.{places}f}", value, strong=strong, hint=hint)
+    huge = abs(value) >= 1e12
+    tiny = places == 4 and 1e-13 < abs(value) < 1e-3
+    text = f"{value:.2e}" if huge or tiny else f"{value:z,.{places}f}"
+    return Cell(text, value, strong=strong, hint=hint)
 
 
 def percent(share: float | None) -> Cell:
@@ -54,10 +69,10 @@ def percent(share: float | None) -> Cell:
 
 
 @dataclass(frozen=True, eq=False)
-class Shared:
+class Pooled:
     """Values that many figures use. The page holds them once."""
 
-    values: Any
+    values: Sequence[object]
 
 
 @dataclass(frozen=True)
@@ -68,8 +83,7 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: str = "plain"
-    """plain, lead, note, code or diff."""
+    style: Literal["plain", "lead", "note", "code", "diff"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -88,12 +102,14 @@ class Chips:
     items: list[Cell]
 
 
+Tone = Literal["", "good", "fair", "poor"]
+
+
 class Tile(NamedTuple):
     label: str
     value: str
     note: str
-    tone: str = ""
-    """good, fair or poor."""
+    tone: Tone = ""
 
 
 @dataclass(frozen=True)
@@ -101,14 +117,13 @@ class Tiles:
     items: list[Tile]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Table:
     key: str
     """Unique in a report, and fit for a file name."""
     title: str
-    head: Sequence[Any]
-    rows: Sequence[Sequence[Any]]
-    """Each entry, here and in the head, is a text or a `Cell`."""
+    head: Row
+    rows: Sequence[Row]
     note: str = ""
     folded: bool = False
     """For look-up: closed on the page, and in the Word file's appendix."""
@@ -118,55 +133,47 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns are set flush right."""
-        return [
-            all(isinstance(cell, Cell) and cell.cluster is None and not cell.link for cell in column)
-            for column in zip(*self.rows, strict=True)
-        ] or [False] * len(self.head)
+        if not self.rows:
+            return [False] * len(self.head)
+        return [all(map(_is_figure, column)) for column in zip(*self.rows, strict=True)]
 
 
-@dataclass(frozen=True)
+def _is_figure(entry: str | Cell) -> bool:
+    return isinstance(entry, Cell) and entry.cluster is None and not entry.link
+
+
+@dataclass(frozen=True, kw_only=True)
 class Members:
     """Every shown row, by columns: the id, the cluster, then the rest. Only the page lists it, with a search box."""
 
     head: list[str]
-    columns: list[Shared]
+    columns: list[Pooled]
     legend: list[Cell]
     note: str
 
 
-@dataclass(frozen=True)
+class LegendEntry(NamedTuple):
+    colour: str
+    meaning: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     key: str
     title: str
     note: str
     """What it shows for this data."""
-    panels: list[Spec]
+    panels: list[Chart]
     columns: int = 1
-    legend: Sequence[tuple[str, str]] = field(default_factory=list)
-    """Pairs of a colour and its meaning."""
+    """How many panels go in a row."""
+    legend: Sequence[LegendEntry] = ()
 
 
 @dataclass(frozen=True)
 class Varying:
     """Blocks that follow the reader's choice of candidate."""
 
-    blocks: Callable[[Candidate], Iterable["Block"]]
+    blocks: Callable[[CandidateRecord], Iterable["Block"]]
 
 
 Block = Heading | Text | Points | Chips | Tiles | Table | Members | Figure | Varying
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    key: str
-    title: str
-    blocks: list[Block]
-
-    def fixed(self, candidate: Candidate) -> Iterator[Block]:
-        """Its blocks for one candidate."""
-        for block in self.blocks:
-            yield from block.blocks(candidate) if isinstance(block, Varying) else [block]
-
-
-def cell(value: str | Cell) -> Cell:
-    return value if isinstance(value, Cell) else Cell(value)

@@ -4,7 +4,11 @@ _CLUSTERS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#e0d030"),
     *("#332288", "#882255", "#999933", "#44aa99", "#663300", "#aa4499", "#117733", "#eeaabb", "#222222"),
 )
-INK, MUTED, RULE, FILL, LAND, NOISE = "#1c2530", "#5d6875", "#e3e7eb", "#8494a7", "#e9ecef", "#a9afb6"
+INK = "#1c2530"
+MUTED = "#5d6875"
+FILL = "#8494a7"
+LAND = "#e9ecef"
+NOISE = "#a9afb6"
 SERIES = ("#26323f", "#a8552a", "#7b5ea7", "#5f8a3c", "#b0416b", "#8a97a5", "#2a7f86", "#a08a1e")
 """For algorithms. They are darker and duller than the clusters' colours."""
 DIVERGING = ("#3b6491", "#f7f7f5", "#b5502f")
@@ -14,7 +18,12 @@ def of_cluster(label: int) -> str:
     return _CLUSTERS[(label - 1) % len(_CLUSTERS)] if label else NOISE
 
 
+def of_series(position: int) -> str:
+    return SERIES[position % len(SERIES)]
+
+
 def on_cluster(label: int) -> str:
     """Black or white, whichever can be read on the cluster's colour."""
     red, green, blue = bytes.fromhex(of_cluster(label)[1:])
-    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 135 else "#ffffff"
+    brightness = 0.299 * red + 0.587 * green + 0.114 * blue
+    return INK if brightness > 135 else "#ffffff"

@@ -1,23 +1,48 @@
-"""The sections of a report, in order."""
+"""The sections that there are, and what they say about one result."""
 
-from ksweep.report.blocks import Section
-from ksweep.report.context import Context
-from ksweep.report.sections import answer, choice, clusters, data, evidence, geography, method, reductions, shape
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-_PARTS = {
-    "answer": [answer],
-    "clusters": [clusters],
-    "map": [geography],
-    "shape": [shape],
-    "comparison": [choice, evidence],
-    "data": [data],
-    "reductions": [reductions],
-    "method": [method],
-}
-SWITCHED = ("clusters", "map", "shape")
-"""These stand together, under the page's switch. No other section may hold a `Varying` block."""
+from ksweep.report import sections
+from ksweep.report.blocks import Block, Varying
+from ksweep.report.narrator import Narrator
+from ksweep.report.section import Section
+from ksweep.result.schema.results import CandidateRecord
 
 
-def sections(c: Context) -> list[Section]:
-    found = {key: [block for part in parts for block in part.blocks(c)] for key, parts in _PARTS.items()}
-    return [Section(key, c.t(f"section_{key}"), blocks) for key, blocks in found.items() if blocks]
+@dataclass(frozen=True, kw_only=True)
+class Chapter:
+    """A section, written out for one result."""
+
+    key: str
+    title: str
+    blocks: list[Block]
+    switched: bool = False
+
+    def blocks_for(self, candidate: CandidateRecord) -> Iterator[Block]:
+        """Its blocks, with each `Varying` one replaced by what it shows for this candidate."""
+        for block in self.blocks:
+            if isinstance(block, Varying):
+                yield from block.blocks(candidate)
+            else:
+                yield block
+
+
+def declared_sections() -> list[Section]:
+    """All of them, in the report's order."""
+    names = [f"{sections.__name__}.{module.name}" for module in pkgutil.iter_modules(sections.__path__)]
+    declared: list[Section] = [importlib.import_module(name).SECTION for name in names]
+    return sorted(declared, key=lambda section: section.position)
+
+
+def chapters(narrator: Narrator) -> list[Chapter]:
+    """One for each section that has something to say."""
+    written = []
+    for section in declared_sections():
+        blocks = list(section.blocks(narrator))
+        if blocks:
+            title = narrator.text(f"section_{section.key}")
+            written.append(Chapter(key=section.key, title=title, blocks=blocks, switched=section.switched))
+    return written

@@ -6,7 +6,8 @@ import pytest
 
 import ksweep
 from ksweep.report import outline
-from ksweep.report.context import Context
+from ksweep.report.blocks import Figure, Table
+from ksweep.report.narrator import Narrator
 from ksweep.result.files import ResultFiles
 
 CONFIGS = Path(__file__).parents[3] / "configs"
@@ -15,7 +16,7 @@ NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
 
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
-    """Runs a study into a folder of its own, and gives the result as stored."""
+    """Runs a study into a folder of its own, and gives the result's files."""
 
     def perform(spec, data=None):
         root = tmp_path_factory.mktemp("study")
@@ -70,9 +71,9 @@ def odd(run, odd_table):
 def blocks_of():
     """A report's tables and figures, by key."""
 
-    def collect(stored, candidate=None):
-        item = stored.old_candidate(candidate)
-        found = [block for section in outline.sections(Context(stored)) for block in section.fixed(item)]
-        return {block.key: block for block in found if hasattr(block, "key")}
+    def collect(files, candidate=None):
+        record = files.results.candidate(candidate)
+        blocks = [block for chapter in outline.chapters(Narrator(files)) for block in chapter.blocks_for(record)]
+        return {block.key: block for block in blocks if isinstance(block, Table | Figure)}
 
     return collect

@@ -23,8 +23,8 @@ def show(browser):
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda request: request.url.endswith("/report.html") or faults.append(request.url))
 
-    def open_report(stored):
-        page.goto((stored.path / "report.html").as_uri())
+    def open_report(files):
+        page.goto((files.path / "report.html").as_uri())
         page.wait_for_selector("html[data-ready]", state="attached")
         return page
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from ksweep.report.blocks import Figure, Table
-from ksweep.report.context import Context
+from ksweep.report.narrator import Narrator
 from ksweep.report.render import images, workbook
 from ksweep.report.render.export import export_files
 from ksweep.result.writer import write_export
@@ -34,9 +34,9 @@ def test_every_figure_is_an_svg_and_a_png(exported, odd, blocks_of):
 
 
 def test_the_map_and_the_solid_view_are_exported(countries, blocks_of):
-    found = blocks_of(countries)
+    blocks = blocks_of(countries)
     for key in ("map", "scatter-3d"):
-        drawn = images.svg(found[key])
+        drawn = images.svg(blocks[key])
         assert drawn.count("<path") > 167 and "No Help Needed" in drawn and "NaN" not in drawn
 
 
@@ -44,7 +44,7 @@ def test_the_workbook_has_the_rows_and_every_table_as_text_and_numbers(exported,
     book = openpyxl.load_workbook(exported / "tables.xlsx")
     columns = {head: values for head, *values in book["Rows"].iter_cols(values_only=True)}
     assert columns["id"] == visible(odd_table["id"])
-    assert columns["Cluster"] == list(odd.labels[odd.results["chosen"]])
+    assert columns["Cluster"] == list(odd.labels[odd.results.chosen])
     assert columns["GDP.pc"] == pytest.approx(list(odd_table["GDP.pc"])) and columns["remark"] == ["=A1"] * 10
     assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     titles = {block.title for block in blocks_of(odd).values() if isinstance(block, Table)}
@@ -61,7 +61,7 @@ def test_the_word_file_has_real_tables_and_the_pictures(exported, odd):
 
 def test_rows_beyond_a_sheet_go_on_the_next_and_missing_data_is_said(odd, odd_table, monkeypatch, tmp_path):
     monkeypatch.setattr(workbook, "MOST_ROWS", 6)
-    (tmp_path / "book.xlsx").write_bytes(workbook.build(Context(odd), [], None))
+    (tmp_path / "book.xlsx").write_bytes(workbook.build(Narrator(odd), [], None))
     book = openpyxl.load_workbook(tmp_path / "book.xlsx")
     values = [row[3] for name in ("Rows", "Rows 2") for row in book[name].iter_rows(min_row=2, values_only=True)]
     assert values == pytest.approx(list(odd_table["GDP.pc"]))

@@ -3,13 +3,14 @@ import json
 import pytest
 
 from ksweep.result import maps
+from ksweep.result.maps.shapes import signed_area
 from ksweep_steps.errors import StudyError
 
 
-def placed(stored):
-    found = maps.place(stored)
-    drawn = {found.places[row]: found.shapes[shape] for shape, row in found.rows.items()}
-    return drawn, {why: [found.places[row] for row in rows] for why, rows in found.missed.items()}
+def placed(files):
+    placement = maps.place(files)
+    drawn = {placement.places[row]: placement.shapes[shape] for shape, row in placement.rows.items()}
+    return drawn, {why: [placement.places[row] for row in rows] for why, rows in placement.missed.items()}
 
 
 def square(name, x, clockwise=False):
@@ -64,7 +65,7 @@ def test_own_map_matches_provinces_and_ignores_winding(mapped):
         "内蒙古": "内蒙古自治区",
     }
     assert missed["unmatched"] == ["吉林市"]
-    areas = [maps.area(shape.rings[0]) for shape in drawn.values()]
+    areas = [signed_area(shape.rings[0]) for shape in drawn.values()]
     assert areas == pytest.approx([abs(areas[0])] * 3, rel=0.01)
 
 

@@ -14,13 +14,13 @@ from ksweep.result.compare import compare
 
 
 def test_the_term_paper_has_all_its_figures(countries, blocks_of):
-    found = blocks_of(countries)
-    assert found.keys() >= {
+    blocks = blocks_of(countries)
+    assert blocks.keys() >= {
         *("correlation", "distributions", "pipeline-1-distributions", "pipeline-1.1-index-means"),
         *("pipeline-2.2-scree", "within-ss-by-k", "silhouette-by-k", "scatter-3d", "boxes", "map", "published"),
     }
-    assert {"child_mort", "income"} <= {panel["title"]["text"].strip() for panel in found["boxes"].panels}
-    names = {meaning.split(" · ")[-1] for _, meaning in found["map"].legend}
+    assert {"child_mort", "income"} <= {panel["title"]["text"].strip() for panel in blocks["boxes"].panels}
+    names = {meaning.split(" · ")[-1] for _, meaning in blocks["map"].legend}
     assert names >= {"Help Needed", "Might Need Help", "No Help Needed"}
     page = countries.file("report.html")
     assert len(page) < 3_000_000
@@ -28,8 +28,8 @@ def test_the_term_paper_has_all_its_figures(countries, blocks_of):
 
 
 def test_means_and_f_belong_to_the_labels(poverty, blocks_of):
-    table = pd.read_csv(poverty.path / poverty.run["data_file"])
-    for name in poverty.results["evidence"]["finalists"]:
+    table = pd.read_csv(poverty.path / poverty.run.data_file)
+    for name in poverty.results.evidence.finalists:
         groups = table.groupby(poverty.labels[name].to_numpy(int))
         for column, *cells in blocks_of(poverty, name)["means"].rows:
             f = stats.f_oneway(*(rows[column] for _, rows in groups)).statistic
@@ -37,7 +37,7 @@ def test_means_and_f_belong_to_the_labels(poverty, blocks_of):
 
 
 def test_the_dendrogram_is_the_tree_that_gave_the_labels(poverty, blocks_of):
-    table = pd.read_csv(poverty.path / poverty.run["data_file"], index_col="Country")
+    table = pd.read_csv(poverty.path / poverty.run.data_file, index_col="Country")
     name = "raw/hierarchical(ward.D2)/k=3"
     lines, leaves, cut = (
         layer["data"]["values"][0] for layer in blocks_of(poverty, name)["dendrogram"].panels[0]["layer"]
@@ -50,9 +50,9 @@ def test_the_dendrogram_is_the_tree_that_gave_the_labels(poverty, blocks_of):
 
 
 def test_a_large_table_is_sampled_and_says_so(run, blobs, blocks_of):
-    stored = run({"dataset": {"id": "id"}, "k": 3}, blobs([f"r{i}" for i in range(100_000)]))
-    assert "sample of 5,000 of the 100,000 rows" in blocks_of(stored)["scatter"].note
-    assert len(stored.file("report.html")) < 3_000_000
+    files = run({"dataset": {"id": "id"}, "k": 3}, blobs([f"r{i}" for i in range(100_000)]))
+    assert "sample of 5,000 of the 100,000 rows" in blocks_of(files)["scatter"].note
+    assert len(files.file("report.html")) < 3_000_000
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,8 @@ def test_unusual_studies_show_what_applies(run, blobs, spec, rows, said):
 
 
 def test_categories_classes_and_rows_left_out_are_shown(run, blocks_of):
-    found = blocks_of(run("customers.yaml"))
-    assert {"categories", "known-classes", "left-out"} <= found.keys()
+    blocks = blocks_of(run("customers.yaml"))
+    assert {"categories", "known-classes", "left-out"} <= blocks.keys()
 
 
 def test_the_page_is_the_same_each_time_and_needs_no_heavy_library(poverty):
@@ -82,12 +82,12 @@ def test_the_page_is_the_same_each_time_and_needs_no_heavy_library(poverty):
 import pathlib, sys
 from ksweep.report.render.page import render
 from ksweep.result.files import ResultFiles
-stored = ResultFiles.open(pathlib.Path(sys.argv[1]))
-assert render(stored).encode() == stored.file("report.html")
+files = ResultFiles.open(pathlib.Path(sys.argv[1]))
+assert render(files).encode() == files.file("report.html")
 print(sorted({"pandas", "numba", "sklearn", "vl_convert"} & set(sys.modules)))
 """
-    found = subprocess.run([sys.executable, "-c", script, poverty.path], capture_output=True, text=True, check=True)
-    assert found.stdout.strip() == "[]"
+    process = subprocess.run([sys.executable, "-c", script, poverty.path], capture_output=True, text=True, check=True)
+    assert process.stdout.strip() == "[]"
 
 
 def test_text_stays_text_in_every_page(odd, poverty):

@@ -32,13 +32,13 @@ def test_a_chinese_report_has_no_english_prose(chinese):
 def test_names_follow_the_rule_whatever_the_numbering(run, blobs):
     table = blobs([f"r{i}" for i in range(30)])
     names = {"by": "A", "labels": ["low", "middle", "high"]}
-    stored = run({"dataset": {"id": "id"}, "k": [2, 3], "choose": {"k": 3}, "report": {"names": names}}, table[::-1])
-    labels = stored.labels[stored.old_results["chosen"]]
-    assert [cluster_names(stored)[labels[row] - 1] for row in ("r0", "r1", "r2")] == names["labels"]
-    other = next(item["name"] for item in stored.old_results["candidates"] if item["k"] == 2)
-    assert {name.split()[0] for name in cluster_names(stored, other)} == {"high", "low"}
+    files = run({"dataset": {"id": "id"}, "k": [2, 3], "choose": {"k": 3}, "report": {"names": names}}, table[::-1])
+    labels = files.labels[files.results.chosen]
+    assert [cluster_names(files)[labels[row] - 1] for row in ("r0", "r1", "r2")] == names["labels"]
+    other = next(candidate.name for candidate in files.results.candidates if candidate.k == 2)
+    assert {name.split()[0] for name in cluster_names(files, other)} == {"high", "low"}
 
 
 def test_generated_names_are_distinct(poverty):
-    for item in poverty.results["candidates"]:
-        assert len(set(cluster_names(poverty, item["name"]))) == item["k"]
+    for candidate in poverty.results.candidates:
+        assert len(set(cluster_names(poverty, candidate.name))) == candidate.k

@@ -1,11 +1,13 @@
 """The report to take away: every figure as SVG and PNG, a workbook and a Word file."""
 
 import logging
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ksweep.report import outline
 from ksweep.report.blocks import Block, Figure, Heading, Members, Table
-from ksweep.report.context import Context
+from ksweep.report.narrator import Narrator
+from ksweep.report.outline import Chapter
 from ksweep.report.render import images, word, workbook
 from ksweep.result.files import ResultFiles
 
@@ -15,37 +17,53 @@ if TYPE_CHECKING:
 log = logging.getLogger("ksweep")
 
 
-def _chapters(c: Context) -> list[tuple[str, list[Block]]]:
-    """The sections for the chosen candidate, with the look-up tables moved to an appendix."""
-    chapters, appendix = [], list[Block]()
-    for i, section in enumerate(outline.sections(c), 1):
+def _is_for_appendix(block: Block) -> bool:
+    """A look-up table. The members are folded only because the page has a better list of them."""
+    return isinstance(block, Table) and block.folded and block.key != "members"
+
+
+def _without_empty_headings(blocks: list[Block]) -> list[Block]:
+    end = Heading("")
+    return [
+        block
+        for block, following in pairwise([*blocks, end])
+        if not (isinstance(block, Heading) and isinstance(following, Heading))
+    ]
+
+
+def _printed_chapters(narrator: Narrator) -> list[Chapter]:
+    """Numbered, for the chosen candidate, and with the look-up tables moved to an appendix."""
+    chapters = []
+    appendix: list[Block] = []
+    for position, chapter in enumerate(outline.chapters(narrator), 1):
         body: list[Block] = []
-        for block in section.fixed(c.chosen):
-            if isinstance(block, Members) or (isinstance(block, Table) and block.folded and block.key != "members"):
-                appendix += [block] if isinstance(block, Table) else []
-            else:
+        for block in chapter.blocks_for(narrator.chosen):
+            if _is_for_appendix(block):
+                appendix.append(block)
+            elif not isinstance(block, Members):
                 body.append(block)
-        # A heading may have lost all that stood under it.
-        following = [*body[1:], Heading("")]
-        body = [
-            a for a, b in zip(body, following, strict=True) if not (isinstance(a, Heading) and isinstance(b, Heading))
-        ]
-        chapters.append((f"{i}  {section.title}", body))
-    return [*chapters, (c.t("appendix"), appendix)]
+        title = f"{position}  {chapter.title}"
+        chapters.append(Chapter(key=chapter.key, title=title, blocks=_without_empty_headings(body)))
+    return [*chapters, Chapter(key="appendix", title=narrator.text("appendix"), blocks=appendix)]
 
 
-def export_files(stored: ResultFiles, rows: "pd.DataFrame | None") -> dict[str, bytes]:
-    c = Context(stored)
-    chapters = _chapters(c)
-    blocks = [block for _, body in chapters for block in body]
-    drawn = {block.key: images.svg(block) for block in blocks if isinstance(block, Figure)}
-    pictures = {key: images.png(svg) for key, svg in drawn.items() if not images.lacks_font(svg)}
-    if lacking := len(drawn) - len(pictures):
+def export_files(files: ResultFiles, rows: "pd.DataFrame | None") -> dict[str, bytes]:
+    """The content of each file of an export, by its path within the export's folder.
+
+    `rows` are the table's own, in the order of labels.csv; None if the data file is gone.
+    """
+    narrator = Narrator(files)
+    chapters = _printed_chapters(narrator)
+    blocks = [block for chapter in chapters for block in chapter.blocks]
+    tables = [block for block in blocks if isinstance(block, Table)]
+    svgs = {block.key: images.svg(block) for block in blocks if isinstance(block, Figure)}
+    pngs = {key: images.png(svg) for key, svg in svgs.items() if not images.lacks_font(svg)}
+    if len(pngs) < len(svgs):
         advice = "%d figure(s) hold Chinese text, and no installed font has it, so they are SVG only. Install %s."
-        log.warning(advice, lacking, images.FONT_NEEDED)
+        log.warning(advice, len(svgs) - len(pngs), images.FONT_NEEDED)
     return {
-        "report.docx": word.build(c, chapters, pictures),
-        "tables.xlsx": workbook.build(c, [block for block in blocks if isinstance(block, Table)], rows),
-        **{f"figures/{key}.svg": svg.encode() for key, svg in drawn.items()},
-        **{f"figures/{key}.png": png for key, png in pictures.items()},
+        "report.docx": word.build(narrator, chapters, pngs),
+        "tables.xlsx": workbook.build(narrator, tables, rows),
+        **{f"figures/{key}.svg": svg.encode() for key, svg in svgs.items()},
+        **{f"figures/{key}.png": png for key, png in pngs.items()},
     }

@@ -1,22 +1,24 @@
-"""Figures as SVG and PNG, from the same specs that the page draws."""
+"""Figures as SVG and PNG, from the same charts that the page draws."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import vl_convert
 
 from ksweep.report import charts
-from ksweep.report.blocks import Figure, Shared, Spec, printable
+from ksweep.report.blocks import Chart, Figure, Pooled, printable
 
 SCALE = 2.5
 FONT_NEEDED = "Noto Sans CJK SC (on Debian and Ubuntu, the package fonts-noto-cjk)"
 _AXES = 70
 """The room that a panel's axis and gap take, roughly."""
+_LEGEND_FONT = 12
+_SCALES_APART = {"scale": dict.fromkeys(("color", "stroke", "fill", "shape", "strokeDash"), "independent")}
 
 
 def _plain(value: Any) -> Any:
-    """With shared values written out. A control character would abort the process inside vl-convert."""
-    if isinstance(value, Shared):
+    """With pooled values written out. A control character would abort the process inside vl-convert."""
+    if isinstance(value, Pooled):
         return _plain(value.values)
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
@@ -25,34 +27,67 @@ def _plain(value: Any) -> Any:
     return printable(value) if isinstance(value, str) else value
 
 
-def _legend(figure: Figure) -> Spec:
-    """Entries flow into lines, as they do on the page."""
-    x, line, entries = 0.0, 0, []
-    for colour, meaning in figure.legend:
-        text = charts.short(meaning, 600)
-        if x and x + charts.text_width(text, 12) > charts.WIDTH - _AXES:
-            x, line = 0, line + 1
-        entries.append((x, line, colour, text))
-        x += charts.text_width(text, 12) + 40
-    data = charts.by_columns("x y colour text", entries)
-    width = max(start + charts.text_width(text, 12) for start, _, _, text in entries) + 11
-    at = {"x": charts.bare("x", 0, width), "y": charts.bare("y", line + 0.5, -0.5)}
+class _PlacedEntry(NamedTuple):
+    x: float
+    y: int
+    """Its line."""
+    colour: str
+    text: str
+
+
+def _flowed(figure: Figure) -> list[_PlacedEntry]:
+    """The legend's entries flow into lines, as they do on the page."""
+    entries = []
+    x = 0.0
+    line = 0
+    for entry in figure.legend:
+        text = charts.short(entry.meaning, 600)
+        width = charts.text_width(text, _LEGEND_FONT)
+        if x and x + width > charts.WIDTH - _AXES:
+            x = 0
+            line += 1
+        entries.append(_PlacedEntry(x=x, y=line, colour=entry.colour, text=text))
+        x += width + 40
+    return entries
+
+
+def _legend(figure: Figure) -> Chart:
+    entries = _flowed(figure)
+    last_line = entries[-1].y
+    width = max(entry.x + charts.text_width(entry.text, _LEGEND_FONT) for entry in entries) + 11
+    data = charts.by_columns(entries)
+    x = charts.bare("x", 0, width)
+    y = charts.bare("y", last_line + 0.5, -0.5)
+    swatch = {"type": "square", "size": 120, "opacity": 1}
+    words = {"type": "text", "align": "left", "dx": 11, "fontSize": _LEGEND_FONT}
     layers = [
-        charts.layer(
-            {"type": "square", "size": 120, "opacity": 1}, data, color={"field": "colour", "scale": None}, **at
-        ),
-        charts.layer({"type": "text", "align": "left", "dx": 11, "fontSize": 12}, data, text={"field": "text"}, **at),
+        charts.layer(swatch, data, color={"field": "colour", "scale": None}, x=x, y=y),
+        charts.layer(words, data, text={"field": "text"}, x=x, y=y),
     ]
-    return charts.drawing(layers, width, 18 * (line + 1))
+    return charts.drawing(layers, width, 18 * (last_line + 1))
 
 
 def svg(figure: Figure) -> str:
-    panels: list[Spec] = [{"width": charts.WIDTH / figure.columns - _AXES} | panel for panel in figure.panels]
-    apart = {"resolve": {"scale": dict.fromkeys(("color", "stroke", "fill", "shape", "strokeDash"), "independent")}}
-    params = [param for panel in panels for param in panel.pop("params", [])]
-    parts = [{"concat": panels, "columns": figure.columns, **apart}, *([_legend(figure)] if figure.legend else [])]
-    spec = {"vconcat": parts, "center": True, "params": params, "config": charts.CONFIG, "background": "white", **apart}
-    return vl_convert.vegalite_to_svg(_plain(spec), allowed_base_urls=[])
+    """The figure's panels and legend in one picture."""
+    panel_width = charts.WIDTH / figure.columns - _AXES
+    panels: list[Chart] = []
+    params: list[Chart] = []
+    for panel in figure.panels:
+        sized: Chart = {"width": panel_width} | panel
+        params += sized.pop("params", [])  # Vega-Lite takes these at the top only
+        panels.append(sized)
+    parts: list[Chart] = [{"concat": panels, "columns": figure.columns, "resolve": _SCALES_APART}]
+    if figure.legend:
+        parts.append(_legend(figure))
+    whole = {
+        "vconcat": parts,
+        "center": True,
+        "params": params,
+        "config": charts.CONFIG,
+        "background": "white",
+        "resolve": _SCALES_APART,
+    }
+    return vl_convert.vegalite_to_svg(_plain(whole), allowed_base_urls=[])
 
 
 def png(drawn: str) -> bytes:
@@ -69,4 +104,5 @@ def has_chinese_font() -> bool:
 
 
 def lacks_font(drawn: str) -> bool:
+    """Whether this SVG has Chinese text that a PNG would show as boxes."""
     return any("\u2e80" <= letter <= "\u9fff" for letter in drawn) and not has_chinese_font()

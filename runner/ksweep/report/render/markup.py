@@ -13,6 +13,7 @@ _HERE = Path(__file__).parent
 
 
 def asset(name: str) -> Markup:
+    """A style sheet or script of ours, to be set into the page as it is."""
     return Markup((_HERE / name).read_text(encoding="utf-8"))
 
 
@@ -27,7 +28,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=lambda value: blocks.printable(value) if type(value) is str else value,
     )
-    environment.globals |= {"asset": asset, "colours": colours, "cell": blocks.cell, "kind": lambda x: type(x).__name__}
+    environment.globals |= {"asset": asset, "colours": colours, "kind": lambda block: type(block).__name__}
     return environment
 
 

@@ -1,94 +1,145 @@
 """Light pages about several runs: the index of a folder of results, and the comparison of two or more."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from ksweep.report.blocks import Block, Cell, Heading, Table, Text, number
-from ksweep.report.context import Context
+from ksweep.report.blocks import Block, Cell, Heading, Row, Table, Text, number
+from ksweep.report.narrator import Narrator
+from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.render.markup import fill
-from ksweep.report.sections.answer import least_stable
-from ksweep.report.sections.evidence import crossed
 from ksweep.result.files import ResultFiles
 from ksweep.texts import tell
 
 if TYPE_CHECKING:
     from ksweep.result.compare import Comparison, Movement
 
+_MOST_UNFOLDED = 30
 
-def _language(runs: Sequence[ResultFiles]) -> str:
-    """The runs' own, if they agree."""
-    languages = {stored.options.language for stored in runs}
+
+class _Named(NamedTuple):
+    """A result, under the name by which the page calls it."""
+
+    name: str
+    narrator: Narrator
+    link: str | None = None
+
+
+def _language(results: Sequence[ResultFiles]) -> str:
+    """The results' own, if they agree."""
+    languages = {files.options.language for files in results}
     return languages.pop() if len(languages) == 1 else "en"
 
 
-def _page(code: str, blocks: list[Block], language: str) -> str:
-    def t(word: str) -> str:
-        return tell(word, {}, language)
-
-    return fill("base.html", title=t(code), language=language, blocks=blocks, t=t)
+def _page(title_code: str, blocks: list[Block], language: str) -> str:
+    text = partial(tell, language=language)
+    return fill("base.html", title=text(title_code), language=language, blocks=blocks, text=text)
 
 
-def _chosen(names: Sequence[str | Cell], runs: list[Context]) -> Table:
-    structure = {True: "structure_real", False: "structure_continuum"}
-    rows = [
-        [
-            name,
-            c.label(c.chosen, full=True),
-            number(c.results["dataset"]["rows_used"]),
-            c.score(c.chosen, "silhouette"),
-            c.score(c.chosen, "r2"),
-            number(least_stable(c.chosen), 2),
-            c.t(structure[found]) if (found := c.results["verdict"]["structure"]) is not None else "–",
-            number(len(c.results["findings"])),
-        ]
-        for name, c in zip(names, runs, strict=True)
+def _structure(narrator: Narrator) -> str:
+    structure = narrator.results.verdict.structure
+    if structure is None:
+        return "–"
+    return narrator.text("structure_real" if structure else "structure_continuum")
+
+
+def _chosen_row(result: _Named) -> Row:
+    narrator = result.narrator
+    chosen = narrator.chosen
+    return [
+        Cell(result.name, link=result.link) if result.link else result.name,
+        narrator.label(chosen, full=True),
+        number(narrator.results.dataset.rows_used),
+        narrator.score(chosen, "silhouette"),
+        narrator.score(chosen, "r2"),
+        number(chosen.least_jaccard, 2),
+        _structure(narrator),
+        number(len(narrator.results.findings)),
     ]
+
+
+def _chosen_table(results: list[_Named]) -> Table:
+    narrator = results[0].narrator
     head = ("study", "chosen", "rows", "score_silhouette", "score_r2", "least_jaccard", "structure", "finding_count")
-    t = runs[0].t
-    return Table("runs", t("compare_scores"), [*map(t, head)], rows, t("compare_note"))
+    return Table(
+        key="runs",
+        title=narrator.text("compare_scores"),
+        head=narrator.texts(*head),
+        rows=[_chosen_row(result) for result in results],
+        note=narrator.text("compare_note"),
+    )
 
 
 def render_index(entries: list[tuple[str, str | None, ResultFiles | str]]) -> str:
     """Each entry is a spec's name, the relative link to its report if it has one, and its result or its error."""
-    done = [(name, link, found) for name, link, found in entries if isinstance(found, ResultFiles)]
-    language, blocks = _language([stored for *_, stored in done]), list[Block]()
-    if done:
-        names = [Cell(name, link=link) if link else name for name, link, _ in done]
-        blocks.append(_chosen(names, [Context(stored, language) for *_, stored in done]))
-    for name, _, found in entries:
-        if isinstance(found, str):
-            blocks += [Heading(tell("failed", {"study": name}, language)), Text(found, "code")]
+    language = _language([outcome for _, _, outcome in entries if isinstance(outcome, ResultFiles)])
+    results = []
+    failures: list[Block] = []
+    for name, link, outcome in entries:
+        if isinstance(outcome, ResultFiles):
+            results.append(_Named(name, Narrator(outcome, language), link))
+        else:
+            failures.append(Heading(tell("failed", {"study": name}, language)))
+            failures.append(Text(outcome, "code"))
+    blocks = [_chosen_table(results), *failures] if results else failures
     return _page("index_title", blocks, language)
 
 
-def _movement(key: str, a: str, b: str, first: Context, second: Context, found: "Movement") -> Iterator[Block]:
-    t = first.t
-    yield Heading(t("compare_pair", a=a, b=b))
-    yield Text(
-        first.sentences(
-            t("compare_common", common=found.common, first=found.only_first, second=found.only_second, a=a, b=b),
-            t("compare_moved", count=found.moved_count, index=found.adjusted_rand) if found.common else "",
-            "" if found.by_id else t("compare_by_number"),
-        )
+def _differences(first: _Named, other: _Named, spec_lines: list[str]) -> Iterator[Block]:
+    """In the spec and in the data."""
+    text = first.narrator.text
+    yield Heading(text("compare_spec", a=first.name, b=other.name))
+    yield Text("\n".join(spec_lines), "diff") if spec_lines else Text(text("compare_same_spec"))
+    if other.narrator.files.run.data.sha256 != first.narrator.files.run.data.sha256:
+        yield Text(text("compare_other_data"))
+
+
+def _moved_rows(key: str, first: _Named, second: _Named, movement: "Movement") -> Table:
+    before = first.narrator
+    after = second.narrator
+    rows: list[Row] = [
+        [name, before.cluster(before.chosen, old_label), after.cluster(after.chosen, new_label)]
+        for name, old_label, new_label in movement.moved
+    ]
+    cut_short = len(rows) < movement.moved_count
+    return Table(
+        key=f"moved-{key}",
+        title=before.text("moved_title"),
+        head=[before.details.dataset.id_name, first.name, second.name],
+        rows=rows,
+        note=before.text("compare_first", shown=len(rows), total=movement.moved_count) if cut_short else "",
+        folded=len(rows) > _MOST_UNFOLDED,
     )
-    if found.common:
-        title = t("crossed_title", a=a, b=b)
-        yield crossed(f"crossed-{key}", title, found.table.tolist(), first.names(first.chosen), t("cluster"), False)
-    if rows := [[x, first.cluster(first.chosen, i), second.cluster(second.chosen, j)] for x, i, j in found.moved]:
-        note = t("compare_first", shown=len(rows), total=found.moved_count) if len(rows) < found.moved_count else ""
-        head = [first.details["dataset"]["id_name"], a, b]
-        yield Table(f"moved-{key}", t("moved_title"), head, rows, note, folded=len(rows) > 30)
+
+
+def _movement(key: str, first: _Named, second: _Named, movement: "Movement") -> Iterator[Block]:
+    narrator = first.narrator
+    names = {"a": first.name, "b": second.name}
+    yield Heading(narrator.text("compare_pair", **names))
+
+    counts = {"common": movement.common, "first": movement.only_first, "second": movement.only_second}
+    sentences = [narrator.text("compare_common", **counts, **names)]
+    if movement.common:
+        sentences.append(narrator.text("compare_moved", count=movement.moved_count, index=movement.adjusted_rand))
+    if not movement.by_id:
+        sentences.append(narrator.text("compare_by_number"))
+    yield Text(narrator.sentences(*sentences))
+
+    if movement.common:
+        title = narrator.text("crossed_title", **names)
+        yield cross_table(narrator, movement.table.tolist(), key=f"crossed-{key}", title=title, folded=False)
+    if movement.moved:
+        yield _moved_rows(key, first, second, movement)
 
 
 def render_comparison(comparison: "Comparison") -> str:
-    language, names = _language(comparison.runs), comparison.names
-    runs = [Context(stored, language) for stored in comparison.runs]
-    t, blocks = runs[0].t, list[Block]([_chosen(names, runs)])
-    for name, run, lines in zip(names[1:], runs[1:], comparison.spec_differences, strict=True):
-        blocks.append(Heading(t("compare_spec", a=names[0], b=name)))
-        blocks.append(Text("\n".join(lines), "diff") if lines else Text(t("compare_same_spec")))
-        if run.stored.old_run["data"]["sha256"] != runs[0].stored.old_run["data"]["sha256"]:
-            blocks.append(Text(t("compare_other_data")))
-    for (i, j), found in comparison.movements.items():
-        blocks += _movement(f"{i}-{j}", names[i], names[j], runs[i], runs[j], found)
+    language = _language(comparison.runs)
+    results = [
+        _Named(name, Narrator(files, language)) for name, files in zip(comparison.names, comparison.runs, strict=True)
+    ]
+    blocks: list[Block] = [_chosen_table(results)]
+    for other, spec_lines in zip(results[1:], comparison.spec_differences, strict=True):
+        blocks.extend(_differences(results[0], other, spec_lines))
+    for (i, j), movement in comparison.movements.items():
+        blocks.extend(_movement(f"{i}-{j}", results[i], results[j], movement))
     return _page("compare_title", blocks, language)

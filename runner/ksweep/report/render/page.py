@@ -1,81 +1,102 @@
 """report.html: one file that works offline.
 
 The chosen candidate's text and tables are plain HTML. The charts, and the other candidates' share of the page, travel
-compressed beside it.
+compressed beside it, as the cargo that `templates/page.js` unpacks.
 """
 
 import base64
 import json
 import zlib
 from itertools import groupby
-from typing import Any
+from typing import TypedDict
 
 from markupsafe import Markup
 
 from ksweep.report import charts, outline
-from ksweep.report.blocks import Block, Candidate, Figure, Members, Shared
-from ksweep.report.context import Context
+from ksweep.report.blocks import Figure, Members, Pooled
+from ksweep.report.narrator import Narrator
+from ksweep.report.outline import Chapter
 from ksweep.report.render.markup import fill
-from ksweep.report.sections.answer import scope
 from ksweep.result.files import ResultFiles
+from ksweep.result.schema.results import CandidateRecord
 
 
-class _Packer:
-    """Turns blocks into HTML, and into the data that the page's script needs to bring them to life."""
+class _Part(TypedDict):
+    """A chapter for one candidate, as the page's script takes it."""
 
-    def __init__(self, c: Context) -> None:
-        self.c = c
-        self.pool: dict[Shared, int] = {}
-
-    def encode(self, value: Any) -> str:
-        def refer(shared: Shared) -> dict[str, int]:
-            return {"$": self.pool.setdefault(shared, len(self.pool))}
-
-        return json.dumps(value, default=refer, separators=(",", ":"))
-
-    def part(self, blocks: list[Block]) -> dict[str, Any]:
-        live: list[Any] = []
-        for block in blocks:
-            if isinstance(block, Figure):
-                live += block.panels
-            elif isinstance(block, Members):
-                live.append(block.columns)
-        return {"html": fill("part.html", blocks=blocks, t=self.c.t), "live": live}
+    html: str
+    live: list[object]
+    """For each element of the class `live`, in order: a chart, or the columns of the list of members."""
 
 
-def _switch(c: Context, item: Candidate) -> dict[str, Any]:
-    return {"pipeline": item["pipeline"], "algorithm": c.method(item["method"]), "k": str(item["k"])}
+class _Encoder:
+    """Writes JSON in which each `Pooled` is a reference to its place in the pool."""
+
+    def __init__(self) -> None:
+        self.pool: dict[Pooled, int] = {}
+
+    def _reference(self, pooled: Pooled) -> dict[str, int]:
+        return {"$": self.pool.setdefault(pooled, len(self.pool))}
+
+    def encode(self, value: object) -> str:
+        return json.dumps(value, default=self._reference, separators=(",", ":"))
 
 
-def render(stored: ResultFiles) -> str:
-    c = Context(stored)
-    packer, sections = _Packer(c), outline.sections(c)
-    varying = [section for section in sections if section.key in outline.SWITCHED]
-    shown = {section.key: packer.part(list(section.fixed(c.chosen))) for section in sections}
-    variants = [
-        {s.key: shown[s.key] if item is c.chosen else packer.part(list(s.fixed(item))) for s in varying}
-        for item in c.candidates.values()
-    ]
-    cargo: dict[str, Any] = {
+def _part(narrator: Narrator, chapter: Chapter, candidate: CandidateRecord) -> _Part:
+    blocks = list(chapter.blocks_for(candidate))
+    live: list[object] = []
+    for block in blocks:
+        if isinstance(block, Figure):
+            live.extend(block.panels)
+        elif isinstance(block, Members):
+            live.append(block.columns)
+    return _Part(html=fill("part.html", blocks=blocks, text=narrator.text), live=live)
+
+
+def _cargo(narrator: Narrator, chapters: list[Chapter], shown: dict[str, _Part]) -> str:
+    """`shown` holds the parts for the chosen candidate, by key."""
+    encoder = _Encoder()
+    first = encoder.encode({key: part["live"] for key, part in shown.items()})
+    candidates = []
+    for candidate in narrator.results.candidates:
+        parts = {
+            chapter.key: shown[chapter.key] if candidate is narrator.chosen else _part(narrator, chapter, candidate)
+            for chapter in chapters
+            if chapter.switched
+        }
+        candidates.append(
+            {
+                "pipeline": candidate.pipeline,
+                "algorithm": narrator.method(candidate.method),
+                "k": str(candidate.k),
+                "parts": encoder.encode(parts),  # as text, so that only the candidate on show is ever parsed
+            }
+        )
+    cargo = {
         "config": charts.CONFIG,
-        "first": packer.encode({key: part["live"] for key, part in shown.items()}),
-        "chosen": list(c.candidates).index(c.chosen["name"]),
-        # As text, so that only the candidate on show is ever parsed.
-        "candidates": [
-            _switch(c, item) | {"parts": packer.encode(parts)}
-            for item, parts in zip(c.candidates.values(), variants, strict=True)
-        ],
+        "first": first,
+        "chosen": list(narrator.candidates).index(narrator.chosen.name),
+        "candidates": candidates,
+        "pool": [pooled.values for pooled in encoder.pool],
     }
-    cargo["pool"] = [shared.values for shared in packer.pool]
+    compressed = zlib.compress(encoder.encode(cargo).encode(), level=4)
+    return base64.b64encode(compressed).decode()
+
+
+def render(files: ResultFiles) -> str:
+    """The whole of report.html."""
+    narrator = Narrator(files)
+    chapters = outline.chapters(narrator)
+    shown = {chapter.key: _part(narrator, chapter, narrator.chosen) for chapter in chapters}
     return fill(
         "report.html",
-        title=stored.old_run["title"],
-        language=c.language,
-        t=c.t,
-        scope=scope(c),
-        sections=sections,
-        runs=[(varies, list(run)) for varies, run in groupby(sections, lambda section: section in varying)],
+        title=files.run.title,
+        language=narrator.language,
+        text=narrator.text,
+        scope=narrator.scope(),
+        chapters=chapters,
+        groups=[(switched, list(group)) for switched, group in groupby(chapters, lambda chapter: chapter.switched)],
         html={key: Markup(part["html"]) for key, part in shown.items()},
-        switchable=len(c.candidates) > 1,
-        cargo=Markup(base64.b64encode(zlib.compress(packer.encode(cargo).encode(), 4)).decode()),
+        switchable=len(narrator.candidates) > 1,
+        cargo=Markup(_cargo(narrator, chapters, shown)),
     )

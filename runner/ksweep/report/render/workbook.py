@@ -2,113 +2,179 @@
 
 import io
 import re
-from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 import xlsxwriter
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from ksweep.report import charts
 from ksweep.report.blocks import Cell, Table, cell, printable
-from ksweep.report.context import Context
+from ksweep.report.narrator import Narrator
 from ksweep.result import rows as sheets
 
 MOST_ROWS = 1_048_575
 """Of one sheet, below its header."""
-_MOST_COLUMNS, _MOST_LETTERS = 16_384, 32_767
+_MOST_COLUMNS = 16_384
+_MOST_LETTERS = 32_767
+_LONGEST_SHEET_NAME = 31
+_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\']")
+_HEAD_ROW = 2
+"""A table's sheet begins with its title and an empty row."""
 _OPTIONS = {
-    **dict.fromkeys(("strings_to_formulas", "strings_to_urls"), False),
-    **dict.fromkeys(("constant_memory", "nan_inf_to_errors", "remove_timezone", "use_zip64"), True),
+    "strings_to_formulas": False,
+    "strings_to_urls": False,
+    "constant_memory": True,
+    "nan_inf_to_errors": True,
+    "remove_timezone": True,
+    "use_zip64": True,
     "default_date_format": "yyyy-mm-dd",
 }
 
 
-def _columns(c: Context, rows: pd.DataFrame | None) -> list[tuple[str, pd.Series]]:
+class _Column(NamedTuple):
+    title: str
+    values: pd.Series
+
+
+class _Entry(NamedTuple):
+    """A line of the table of contents."""
+
+    sheet: str
+    title: str
+
+
+def _columns_of(frame: pd.DataFrame) -> list[_Column]:
+    return [_Column(str(name), values) for name, values in frame.items()]
+
+
+def _figure_titles(narrator: Narrator) -> dict[str, str]:
+    """The report's words for the columns of members.csv."""
+    titles = {"silhouette": narrator.text("score_silhouette"), "stability": narrator.text("row_stability")}
+    for cluster in range(1, narrator.chosen.k + 1):
+        titles[f"membership {cluster}"] = narrator.text("membership", cluster=cluster)
+    for pipeline in narrator.results.pipelines:
+        titles[f"{pipeline} score"] = f"{pipeline} {narrator.text('overall_score')}"
+        titles[f"{pipeline} rank"] = f"{pipeline} {narrator.text('rank')}"
+    return titles
+
+
+def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]:
     """The id, the cluster, the table's own columns, then what else is known of each row."""
-    members = sheets.read(c.stored.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
-    ids, labels, *figures = ((str(name), values) for name, values in members.items())
+    members = sheets.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
+    ids, labels, *figures = _columns_of(members)
     if rows is None:
-        held = c.details["rows"]
-        rows = pd.DataFrame(held["columns"], index=held["positions"]).reindex(range(len(members)))
-    own = [(str(name), values) for name, values in rows.items() if name != ids[0]]
-    words = {"silhouette": c.t("score_silhouette"), "stability": c.t("row_stability")}
-    words |= {f"membership {j}": c.t("membership", cluster=j) for j in range(1, c.chosen["k"] + 1)}
-    for pipeline in c.results["pipelines"]:
-        words |= {
-            f"{pipeline} {x}": f"{pipeline} {c.t(code)}" for x, code in (("score", "overall_score"), ("rank", "rank"))
-        }
-    named = labels[1].map(dict(enumerate(c.names(c.chosen))))
-    found = [ids, (c.t("cluster"), labels[1]), (c.t("cluster_name"), named), *own]
-    return [*found, *((words.get(name, name), values) for name, values in figures)][:_MOST_COLUMNS]
+        shown = narrator.details.rows
+        rows = pd.DataFrame(shown.columns, index=shown.positions).reindex(range(len(members)))
+    names = dict(enumerate(narrator.names(narrator.chosen)))
+    titles = _figure_titles(narrator)
+    columns = [
+        ids,
+        _Column(narrator.text("cluster"), labels.values),
+        _Column(narrator.text("cluster_name"), labels.values.map(names)),
+        *(column for column in _columns_of(rows) if column.title != ids.title),
+        *(_Column(titles.get(column.title, column.title), column.values) for column in figures),
+    ]
+    return columns[:_MOST_COLUMNS]
 
 
-def _put(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
-    if isinstance(value, str) and value.startswith("<r>"):  # whole, xlsxwriter would take it for its own XML
-        sheet.write_rich_string(row, column, "<", "r", printable(value)[2:_MOST_LETTERS], *filter(None, [style]))
-    elif isinstance(value, str):  # write() would take {=...} for a formula, whatever the options say
-        sheet.write_string(row, column, printable(value)[:_MOST_LETTERS], style)
-    elif value is not None:
+def _put(sheet: Worksheet, row: int, column: int, value: object, style: Format | None = None) -> None:
+    """Writes a cell, with text kept as text."""
+    if value is None:
+        return
+    if not isinstance(value, str):
         sheet.write(row, column, value, style)
+        return
+    text = printable(value)[:_MOST_LETTERS]
+    if text.startswith("<r>"):  # whole, xlsxwriter would take it for its own XML
+        styles = [style] if style else []
+        sheet.write_rich_string(row, column, "<", "r", text[2:], *styles)
+    else:  # write() would take {=...} for a formula, whatever the options say
+        sheet.write_string(row, column, text, style)
 
 
-def _number_format(found: Cell) -> str:
-    places = len(re.split(r"\D", found.text.partition(".")[2])[0])
-    digits = "0" + ("." + "0" * places if places else "")
-    return f"{digits}%" if found.text.endswith("%") else "General" if "e" in found.text else f"#,##{digits}"
+def _number_format(figure: Cell) -> str:
+    """The format in which Excel shows the figure as the report does."""
+    after_point = figure.text.partition(".")[2]
+    places = len(re.split(r"\D", after_point)[0])
+    digits = "0." + "0" * places if places else "0"
+    if figure.text.endswith("%"):
+        return f"{digits}%"
+    return "General" if "e" in figure.text else f"#,##{digits}"
 
 
-class _Book:
+class _Writer:
     def __init__(self, sink: io.BytesIO) -> None:
         self.book = xlsxwriter.Workbook(sink, _OPTIONS)
         self.book.set_properties({"created": datetime(2000, 1, 1)})  # so that the same result gives the same bytes
         self.head = self.book.add_format({"bold": True, "top": 1, "bottom": 1, "text_wrap": True})
-        self.bold, self.styles = self.book.add_format({"bold": True}), dict[tuple[str, bool], Any]()
+        self.bold = self.book.add_format({"bold": True})
+        self._number_styles: dict[tuple[str, bool], Format] = {}
 
-    def rows(self, name: str, columns: list[tuple[str, pd.Series]]) -> Iterator[str]:
-        for part, start in enumerate(range(0, len(columns[0][1]), MOST_ROWS), 1):
+    def _number_style(self, figure: Cell) -> Format:
+        pattern = _number_format(figure)
+        key = (pattern, figure.strong)
+        if key not in self._number_styles:
+            self._number_styles[key] = self.book.add_format({"num_format": pattern, "bold": figure.strong})
+        return self._number_styles[key]
+
+    def add_rows(self, name: str, columns: list[_Column]) -> list[str]:
+        """Gives the names of as many sheets as the rows need."""
+        names = []
+        for part, start in enumerate(range(0, len(columns[0].values), MOST_ROWS), 1):
             sheet = self.book.add_worksheet(name if part == 1 else f"{name} {part}")
             sheet.freeze_panes(1, 1)
             sheet.set_column(0, len(columns) - 1, 14)
-            for j, (title, _) in enumerate(columns):
-                _put(sheet, 0, j, title, self.head)
-            pieces = [values.iloc[start : start + MOST_ROWS] for _, values in columns]
-            for i, row in enumerate(zip(*(x.astype(object).where(x.notna(), None) for x in pieces), strict=True), 1):
+            for j, column in enumerate(columns):
+                _put(sheet, 0, j, column.title, self.head)
+            pieces = [column.values.iloc[start : start + MOST_ROWS] for column in columns]
+            with_blanks = [piece.astype(object).where(piece.notna(), None) for piece in pieces]
+            for i, row in enumerate(zip(*with_blanks, strict=True), 1):
                 for j, value in enumerate(row):
                     _put(sheet, i, j, value)
             sheet.autofilter(0, 0, len(pieces[0]), len(columns) - 1)
-            yield sheet.name
+            names.append(sheet.name)
+        return names
 
-    def table(self, name: str, table: Table) -> str:
-        sheet = self.book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", printable(name))[:31].strip())
-        grid = [[cell(x) for x in row] for row in (table.head, *table.rows)]
+    def add_table(self, name: str, table: Table) -> str:
+        """Gives the sheet's name, which is as near to `name` as Excel allows."""
+        allowed = _NOT_IN_SHEET_NAME.sub(" ", printable(name))[:_LONGEST_SHEET_NAME].strip()
+        sheet = self.book.add_worksheet(allowed)
+        grid = [[cell(entry) for entry in row] for row in (table.head, *table.rows)]
         for j, column in enumerate(zip(*grid, strict=True)):
-            sheet.set_column(j, j, min(60, 3 + max(charts.text_width(x.written, 2) for x in column)))
+            widest = max(charts.text_width(entry.written, 2) for entry in column)
+            sheet.set_column(j, j, min(60, 3 + widest))
         _put(sheet, 0, 0, table.title, self.bold)
-        for i, row in enumerate(grid, 2):
-            for j, x in enumerate(row):
-                if x.value is None:
-                    _put(sheet, i, j, x.written, self.head if i == 2 else None)
-                    continue
-                if (key := (_number_format(x), x.strong)) not in self.styles:
-                    self.styles[key] = self.book.add_format({"num_format": key[0], "bold": key[1]})
-                _put(sheet, i, j, x.value, self.styles[key])
-        _put(sheet, len(grid) + 3, 0, table.note or None)
+        for i, row in enumerate(grid, _HEAD_ROW):
+            for j, entry in enumerate(row):
+                if entry.value is None:
+                    _put(sheet, i, j, entry.written, self.head if i == _HEAD_ROW else None)
+                else:
+                    _put(sheet, i, j, entry.value, self._number_style(entry))
+        if table.note:
+            _put(sheet, _HEAD_ROW + len(grid) + 1, 0, table.note)
         return sheet.name
 
 
-def build(c: Context, tables: list[Table], rows: pd.DataFrame | None) -> bytes:
+def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) -> bytes:
     """`tables` are in the order of their numbers in the Word file."""
     sink = io.BytesIO()
-    own = _Book(sink)
-    entries = [(name, c.t("all_rows")) for name in own.rows(c.t("rows_sheet"), _columns(c, rows))]
-    contents = own.book.add_worksheet(c.t("contents"))
-    entries += [(own.table(f"{i} {table.title}", table), table.title) for i, table in enumerate(tables, 1)]
+    writer = _Writer(sink)
+    row_sheets = writer.add_rows(narrator.text("rows_sheet"), _row_columns(narrator, rows))
+    entries = [_Entry(sheet, narrator.text("all_rows")) for sheet in row_sheets]
+    contents = writer.book.add_worksheet(narrator.text("contents"))
+    for position, table in enumerate(tables, 1):
+        sheet = writer.add_table(f"{position} {table.title}", table)
+        entries.append(_Entry(sheet, table.title))
+
     contents.set_column(0, 1, 40)
-    _put(contents, 0, 0, f"{c.stored.old_run['title']}: {c.label(c.chosen)}", own.bold)
-    _put(contents, 1, 0, c.t("rows_without_data") if rows is None else None)
-    for i, (name, title) in enumerate(entries, 3):
-        contents.write_url(i, 0, f"internal:'{name}'!A1", string=name)
-        _put(contents, i, 1, title)
-    own.book.close()
+    _put(contents, 0, 0, f"{narrator.files.run.title}: {narrator.label(narrator.chosen)}", writer.bold)
+    if rows is None:
+        _put(contents, 1, 0, narrator.text("rows_without_data"))
+    for i, entry in enumerate(entries, 3):
+        contents.write_url(i, 0, f"internal:'{entry.sheet}'!A1", string=entry.sheet)
+        _put(contents, i, 1, entry.title)
+    writer.book.close()
     return sink.getvalue()

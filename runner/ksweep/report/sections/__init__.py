@@ -1,1 +1,1 @@
-"""One file for each part of the report. Each yields blocks, and nothing where it does not apply."""
+"""One module or package for each section of the report. Each declares its `SECTION`, and is found by that."""

@@ -2,102 +2,147 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Candidate, Cell, Chips, Points, Table, Text, Tile, Tiles, number, percent
-from ksweep.report.context import Context
+from ksweep.report.blocks import Block, Chips, Points, Row, Table, Text, Tile, Tiles, Tone, number, percent
+from ksweep.report.narrator import Narrator
+from ksweep.report.section import Section
+from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
 
-LEVEL = 0.05
-STABLE, _DOUBTFUL = 0.75, 0.6
-"""Hennig's (2007) marks for the Jaccard index."""
-_SILHOUETTES = ((0.7, "strong", "good"), (0.5, "reasonable", "good"), (0.25, "weak", "fair"), (-2, "none", "poor"))
-"""After Kaufman and Rousseeuw (1990)."""
-
-
-def least_stable(item: Candidate) -> float | None:
-    return min((x for x in (item["stability"] or {}).get("jaccard", []) if x is not None), default=None)
+_MOST_CHIPS = 8
+_MOST_SIZES = 8
 
 
-def headline(c: Context) -> str:
-    item = c.chosen
-    code = "headline_unsound" if not item["sound"] else "headline"
-    return c.t(code, k=item["k"], method=c.method(item["method"]), pipeline=item["pipeline"])
+def _headline(narrator: Narrator) -> Text:
+    chosen = narrator.chosen
+    code = "headline" if chosen.sound else "headline_unsound"
+    text = narrator.text(code, k=chosen.k, method=narrator.method(chosen.method), pipeline=chosen.pipeline)
+    return Text(text, "lead")
 
 
-def scope(c: Context) -> str:
-    dataset = c.results["dataset"]
-    sizes = {"rows": dataset["rows_used"], "columns": len(dataset["features"]), "candidates": len(c.candidates)}
-    return c.t("scope", data=c.stored.old_run["data"]["name"], pipelines=len(c.results["pipelines"]), **sizes)
-
-
-def _tiles(c: Context) -> Iterator[Tile]:
-    item, structure = c.chosen, c.results["verdict"]["structure"]
-    if (width := item["scores"].get("silhouette")) is not None:
-        grade, tone = next((grade, tone) for least, grade, tone in _SILHOUETTES if width > least)
-        yield Tile(c.t("score_silhouette"), f"{'≈ ' * item['sampled']}{width:.3f}", c.t(f"tile_{grade}"), tone)
-    if (r2 := item["scores"].get("r2")) is not None:
-        yield Tile(c.t("score_r2"), f"{r2:.3f}", c.t("tile_r2", share=r2))
-    if (low := least_stable(item)) is not None:
-        tone = "good" if low >= STABLE else "fair" if low >= _DOUBTFUL else "poor"
-        yield Tile(c.t("least_jaccard"), f"{low:.2f}", c.t(f"tile_stable_{tone}"), tone)
-    if test := c.evidence["structure"].get(item["pipeline"]):
-        real = structure and test["p"] <= LEVEL
-        note = c.t("tile_real" if real else "tile_continuum")
-        yield Tile(c.t("null_test"), f"p = {test['p']:.2g}", note, "good" if real else "fair")
-    if item["noise"]:
-        yield Tile(c.t("noise"), percent(item["noise_share"]).text, c.t("tile_noise", count=item["noise"]))
-    if expected := c.results["expect"]:
-        met = sum(outcome["met"] for outcome in expected)
-        yield Tile(
-            c.t("published"), f"{met} / {len(expected)}", c.t("tile_met"), "good" if met == len(expected) else "poor"
-        )
-
-
-def steps_of(c: Context, pipeline: str) -> str:
-    return " → ".join(c.word("step", step["kind"]) for step in c.results["pipelines"][pipeline]["steps"]) or c.t(
-        "no_steps"
+def _chips(narrator: Narrator) -> Chips:
+    chosen = narrator.chosen
+    return Chips(
+        [
+            cluster._replace(text=narrator.text("sized", name=cluster.text, size=size))
+            for cluster, size in zip(narrator.clusters(chosen), chosen.sizes, strict=True)
+        ]
     )
 
 
-def _side_by_side(c: Context) -> Table:
-    entrants = [c.candidates[name] for name in c.results["choice"]["ranking"]]
-    at = c.evidence["finalists"].index
-    columns: dict[str, list[str | Cell]] = {
-        "pipeline": [item["pipeline"] for item in entrants],
-        "steps": [steps_of(c, item["pipeline"]) for item in entrants],
-        "algorithm": [c.method(item["method"]) for item in entrants],
-        "k": [number(item["k"]) for item in entrants],
-        "sizes": [c.sizes(item, 8) for item in entrants],
-        "score_silhouette": [c.score(item, "silhouette") for item in entrants],
-        "score_r2": [c.score(item, "r2") for item in entrants],
+def _silhouette_grade(width: float) -> tuple[str, Tone]:
+    """The code of a text, and its tone. After Kaufman and Rousseeuw (1990)."""
+    if width > 0.7:
+        return "tile_strong", "good"
+    if width > 0.5:
+        return "tile_reasonable", "good"
+    if width > 0.25:
+        return "tile_weak", "fair"
+    return "tile_none", "poor"
+
+
+def _stability_tone(jaccard: float) -> Tone:
+    if jaccard >= STABLE:
+        return "good"
+    return "fair" if jaccard >= DOUBTFUL else "poor"
+
+
+def _tiles(narrator: Narrator) -> Iterator[Tile]:
+    chosen = narrator.chosen
+    text = narrator.text
+
+    width = chosen.scores.get("silhouette")
+    if width is not None:
+        grade, tone = _silhouette_grade(width)
+        value = f"≈ {width:.3f}" if chosen.sampled else f"{width:.3f}"
+        yield Tile(text("score_silhouette"), value, text(grade), tone)
+
+    r2 = chosen.scores.get("r2")
+    if r2 is not None:
+        yield Tile(text("score_r2"), f"{r2:.3f}", text("tile_r2", share=r2))
+
+    jaccard = chosen.least_jaccard
+    if jaccard is not None:
+        tone = _stability_tone(jaccard)
+        yield Tile(text("least_jaccard"), f"{jaccard:.2f}", text(f"tile_stable_{tone}"), tone)
+
+    test = narrator.evidence.structure.get(chosen.pipeline)
+    if test:
+        real = narrator.results.verdict.structure and test.p <= LEVEL
+        note = text("tile_real" if real else "tile_continuum")
+        yield Tile(text("null_test"), f"p = {test.p:.2g}", note, "good" if real else "fair")
+
+    if chosen.noise:
+        yield Tile(text("noise"), percent(chosen.noise_share).text, text("tile_noise", count=chosen.noise))
+
+    published = narrator.results.expect
+    if published:
+        met = sum(figure.met for figure in published)
+        tone = "good" if met == len(published) else "poor"
+        yield Tile(text("published"), f"{met} / {len(published)}", text("tile_met"), tone)
+
+
+def _steps(narrator: Narrator, pipeline: str) -> str:
+    steps = [narrator.term("step", step.kind) for step in narrator.results.pipelines[pipeline].steps]
+    return " → ".join(steps) or narrator.text("no_steps")
+
+
+def _side_by_side(narrator: Narrator) -> Table:
+    """The best candidate of each pipeline."""
+    choice = narrator.results.choice
+    ranked = [narrator.candidates[name] for name in choice.ranking]
+    columns: dict[str, Row] = {
+        "pipeline": [candidate.pipeline for candidate in ranked],
+        "steps": [_steps(narrator, candidate.pipeline) for candidate in ranked],
+        "algorithm": [narrator.method(candidate.method) for candidate in ranked],
+        "k": [number(candidate.k) for candidate in ranked],
+        "sizes": [narrator.sizes(candidate, _MOST_SIZES) for candidate in ranked],
+        "score_silhouette": [narrator.score(candidate, "silhouette") for candidate in ranked],
+        "score_r2": [narrator.score(candidate, "r2") for candidate in ranked],
     }
-    if any(item["stability"] for item in entrants):
-        columns["least_jaccard"] = [number(least_stable(item), 2) for item in entrants]
-    if len(entrants) > 1:
-        agreement = c.evidence["agreement"][at(c.chosen["name"])]
-        columns["agreement_with"] = [number(agreement[at(item["name"])], 3) for item in entrants]
-    note, rows = c.t("side_note") if len(entrants) > 1 else "", list(zip(*columns.values(), strict=True))
-    title = c.t("side_title_within" if c.results["choice"]["choose"] else "side_title")
-    return Table("pipelines", title, [*map(c.t, columns)], rows, note, marked=0)
-
-
-def blocks(c: Context) -> Iterator[Block]:
-    verdict, choice = c.results["verdict"], c.results["choice"]
-    yield Text(headline(c), "lead")
-    if 1 < c.chosen["k"] <= 8:
-        sized = zip(c.clusters(c.chosen), c.chosen["sizes"], strict=True)
-        yield Chips([x._replace(text=c.t("sized", name=x.text, size=size)) for x, size in sized])
-    if verdict["structure"] is False:
-        yield Text(c.t("continuum"))
-    if c.chosen["sound"] and (tiles := list(_tiles(c))):  # two outliers against the rest would score splendidly
-        yield Tiles(tiles)
-    overruled = verdict["best"] != c.chosen["name"]
-    if overruled:
-        wishes = [f"{key}: {value}" for key, value in choice["choose"].items()]
-        yield Text(c.t("overruled", choose=wishes, best=c.label(c.candidates[verdict["best"]])))
-    yield Points(
-        c.t("why_chosen" if overruled else "why_best"), c.messages((choice if overruled else verdict)["messages"])
+    if any(candidate.stability for candidate in ranked):
+        columns["least_jaccard"] = [number(candidate.least_jaccard, 2) for candidate in ranked]
+    if len(ranked) > 1:
+        finalists = narrator.evidence.finalists
+        with_chosen = narrator.evidence.agreement[finalists.index(narrator.chosen.name)]
+        columns["agreement_with"] = [number(with_chosen[finalists.index(name)], 3) for name in choice.ranking]
+    return Table(
+        key="pipelines",
+        title=narrator.text("side_title_within" if choice.choose else "side_title"),
+        head=narrator.texts(*columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        note=narrator.text("side_note") if len(ranked) > 1 else "",
+        marked=0,
     )
-    if c.results["findings"]:
-        yield Points(c.t("findings"), c.messages(c.results["findings"]), warning=True)
-    yield _side_by_side(c)
+
+
+def blocks(narrator: Narrator) -> Iterator[Block]:
+    chosen = narrator.chosen
+    verdict = narrator.results.verdict
+    choice = narrator.results.choice
+
+    yield _headline(narrator)
+    if 1 < chosen.k <= _MOST_CHIPS:
+        yield _chips(narrator)
+    if verdict.structure is False:
+        yield Text(narrator.text("continuum"))
+    tiles = list(_tiles(narrator)) if chosen.sound else []  # two outliers against the rest would score splendidly
+    if tiles:
+        yield Tiles(tiles)
+
+    overruled = verdict.best != chosen.name
+    best = narrator.label(narrator.candidates[verdict.best])
     if overruled:
-        yield Points(c.t("why_free", best=c.label(c.candidates[verdict["best"]])), c.messages(verdict["messages"]))
+        wishes = [f"{key}: {value}" for key, value in choice.choose.items()]
+        yield Text(narrator.text("overruled", choose=wishes, best=best))
+        yield Points(narrator.text("why_chosen"), narrator.messages(choice.messages))
+    else:
+        yield Points(narrator.text("why_best"), narrator.messages(verdict.messages))
+
+    findings = [finding.to_message() for finding in narrator.results.findings]
+    if findings:
+        yield Points(narrator.text("findings"), narrator.messages(findings), warning=True)
+    yield _side_by_side(narrator)
+    if overruled:
+        yield Points(narrator.text("why_free", best=best), narrator.messages(verdict.messages))
+
+
+SECTION = Section(key="answer", position=10, blocks=blocks)

@@ -2,81 +2,84 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
 
-from ksweep.report import charts
-from ksweep.report.blocks import Block, Figure, Points, Table, Text, decimals, number
-from ksweep.report.context import Context
+from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number
+from ksweep.report.narrator import Narrator
+from ksweep.report.parts.distributions import histograms, summary
+from ksweep.report.parts.heatmap import heatmap
+from ksweep.report.section import Section
 
-_MOST_DRAWN, _MOST_CORRELATED = 48, 60
-_SUMMARY = ("mean", "sd", "min", "q1", "median", "q3", "max")
-
-
-def first_of(c: Context, shown: int, total: int) -> str:
-    return c.t("first_columns", shown=shown, total=total) if shown < total else ""
-
-
-def histograms(c: Context, key: str, title: str, found: dict[str, Any]) -> Iterator[Block]:
-    if not found:
-        return
-    shown = list(found.items())[:_MOST_DRAWN]
-    panels = [
-        charts.histogram(name, own, c.t("mean_is", mean=number(own["mean"], decimals(own["sd"])).text))
-        for name, own in shown
-    ]
-    name = max(found, key=lambda name: abs(found[name]["skew"] or 0))
-    skew = found[name]["skew"] or 0
-    note = c.t("skewed", column=name, skew=skew) if abs(skew) >= 1 else c.t("not_skewed")
-    sampled = c.t("quantiles_sampled") if c.details["rows"]["quantiles_sampled"] else ""
-    note = c.sentences(note, c.t("histogram_note"), first_of(c, len(shown), len(found)), sampled)
-    yield Figure(key, title, note, panels, 4 if len(panels) > 9 or len(panels) in (4, 7, 8) else 3)
+_MOST_NAMED_COLUMNS = 15
+_MOST_NAMED_ROWS = 60
+_MOST_UNFOLDED = 25
+_MOST_CORRELATED = 60
 
 
-def summary(c: Context, key: str, title: str, found: dict[str, Any], folded: bool) -> Table:
-    rows = [
-        [name, number(x["count"]), *(number(x[f], decimals(x["sd"])) for f in _SUMMARY), number(x["skew"], 2)]
-        for name, x in found.items()
-    ]
-    return Table(key, title, [c.t("column"), "n", *map(c.t, (*_SUMMARY, "skew"))], rows, folded=folded)
+def _opening(narrator: Narrator) -> Text:
+    size = narrator.results.dataset
+    code = "data_used" if narrator.details.dataset.left_out else "data_all"
+    columns = narrator.listing(size.features, _MOST_NAMED_COLUMNS)
+    return Text(narrator.text(code, rows=size.rows, used=size.rows_used, columns=columns))
 
 
-def _correlation(c: Context) -> Iterator[Block]:
-    found = c.details["correlation"]
-    names = found["columns"][:_MOST_CORRELATED]
-    matrix = [row[: len(names)] for row in found["matrix"][: len(names)]]
-    if pairs := [(a, b) for a, b in combinations(range(len(names)), 2) if matrix[a][b] is not None]:
-        a, b = max(pairs, key=lambda pair: abs(matrix[pair[0]][pair[1]]))
-        note = c.t("correlation_note", a=names[a], b=names[b], r=matrix[a][b])
-        numeric = sum(name in c.details["distributions"] for name in c.results["dataset"]["features"])
-        note = c.sentences(note, first_of(c, len(names), numeric))
-        yield Figure("correlation", c.t("correlation_title"), note, [charts.heatmap(names, names, matrix, 1)])
-
-
-def blocks(c: Context) -> Iterator[Block]:
-    dataset, sizes, found = c.details["dataset"], c.results["dataset"], c.details["distributions"]
-    yield Text(
-        c.t(
-            "data_used" if dataset["left_out"] else "data_all",
-            rows=sizes["rows"],
-            used=sizes["rows_used"],
-            columns=c.some(sizes["features"], 15),
-        )
-    )
-    if dataset["decisions"]:
-        yield Points(c.t("decisions"), c.messages(dataset["decisions"]))
-    if dataset["left_out"]:
-        rows = [
-            [c.message(x["reason"]), number(x["count"]), c.some(x["ids"], 60, x["count"])] for x in dataset["left_out"]
+def _left_out(narrator: Narrator) -> Table:
+    rows: list[Row] = [
+        [
+            narrator.message(group.reason),
+            number(group.count),
+            narrator.listing(group.ids, _MOST_NAMED_ROWS, group.count),
         ]
-        yield Table("left-out", c.t("left_out_title"), [c.t("reason"), c.t("rows"), c.t("which")], rows)
-    roles = [
-        [x["name"], c.word("part", x["role"].replace(" ", "_")), c.message(x["reason"]), number(x["missing"])]
-        for x in dataset["columns"]
+        for group in narrator.details.dataset.left_out
     ]
-    yield Table(
-        "columns", c.t("columns_title"), [*map(c.t, ("column", "part", "reason", "missing"))], roles, folded=True
+    head = narrator.texts("reason", "rows", "which")
+    return Table(key="left-out", title=narrator.text("left_out_title"), head=head, rows=rows)
+
+
+def _roles(narrator: Narrator) -> Table:
+    rows: list[Row] = []
+    for column in narrator.details.dataset.columns:
+        role = narrator.term("part", column.role.replace(" ", "_"))
+        rows.append([column.name, role, narrator.message(column.reason), number(column.missing)])
+    head = narrator.texts("column", "part", "reason", "missing")
+    return Table(key="columns", title=narrator.text("columns_title"), head=head, rows=rows, folded=True)
+
+
+def _correlation(narrator: Narrator) -> Iterator[Figure]:
+    correlation = narrator.details.correlation
+    names = correlation.columns[:_MOST_CORRELATED]
+    matrix = [row[: len(names)] for row in correlation.matrix[: len(names)]]
+    defined: dict[tuple[int, int], float] = {}
+    for a, b in combinations(range(len(names)), 2):
+        r = matrix[a][b]
+        if r is not None:
+            defined[a, b] = r
+    if not defined:
+        return
+    a, b = max(defined, key=lambda pair: abs(defined[pair]))
+    numeric_features = sum(name in narrator.details.distributions for name in narrator.results.dataset.features)
+    note = narrator.sentences(
+        narrator.text("correlation_note", a=names[a], b=names[b], r=defined[a, b]),
+        narrator.first_columns_note(len(names), numeric_features),
     )
-    if found:
-        yield summary(c, "summary", c.t("summary_title"), found, len(found) > 25)
-    yield from histograms(c, "distributions", c.t("distributions_title"), found)
-    yield from _correlation(c)
+    chart = heatmap(names, names, matrix, reach=1)
+    yield Figure(key="correlation", title=narrator.text("correlation_title"), note=note, panels=[chart])
+
+
+def blocks(narrator: Narrator) -> Iterator[Block]:
+    table = narrator.details.dataset
+    yield _opening(narrator)
+    if table.decisions:
+        yield Points(narrator.text("decisions"), narrator.messages(table.decisions))
+    if table.left_out:
+        yield _left_out(narrator)
+    yield _roles(narrator)
+
+    columns = narrator.details.distributions
+    if columns:
+        folded = len(columns) > _MOST_UNFOLDED
+        yield summary(narrator, columns, key="summary", title=narrator.text("summary_title"), folded=folded)
+        yield histograms(narrator, columns, key="distributions", title=narrator.text("distributions_title"))
+    yield from _correlation(narrator)
+
+
+SECTION = Section(key="data", position=60, blocks=blocks)

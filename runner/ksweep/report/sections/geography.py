@@ -3,73 +3,120 @@
 from collections.abc import Iterator
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Block, Candidate, Figure, Shared, Table, Varying, number
-from ksweep.report.context import Context
+from ksweep.report.blocks import Block, Chart, Figure, LegendEntry, Pooled, Row, Table, Varying, number
+from ksweep.report.narrator import Narrator
+from ksweep.report.section import Section
 from ksweep.result import maps
+from ksweep.result.maps.shapes import Shape
+from ksweep.result.schema.results import CandidateRecord
 
 _SMALL = 110
 """A shape of less area, on the grid, also gets a dot."""
-_TALLEST, _MARGIN = 620, 5
+_TALLEST = 620
+_MARGIN = 5
+_MOST_NAMED_ROWS = 200
+_LAND = {"type": "geoshape", "stroke": "white", "strokeWidth": 0.4, "strokeJoin": "round"}
+_DOT = {"type": "circle", "size": 34, "opacity": 1, "stroke": "white", "strokeWidth": 0.7}
 
 
-def _outline(shape: maps.Shape) -> dict[str, object]:
-    points = ([*map(list, zip(ring[::2], ring[1::2], strict=True))] for ring in shape.rings)
-    return {"type": "Polygon", "coordinates": [[*ring, ring[0]] for ring in points]}
+def _polygon(shape: Shape) -> Chart:
+    """As GeoJSON, in which a ring ends where it began."""
+    rings = []
+    for ring in shape.rings:
+        points = [[x, y] for x, y in zip(ring[::2], ring[1::2], strict=True)]
+        rings.append([*points, points[0]])
+    return {"type": "Polygon", "coordinates": rings}
 
 
-def _middle(shape: maps.Shape, axis: int) -> float:
-    values = max(shape.rings, key=lambda ring: abs(maps.area(ring)))[axis::2]
-    return (min(values) + max(values)) / 2
+class _Map:
+    """What is the same for all candidates: the outlines, their names and the size of the picture."""
 
+    def __init__(self, narrator: Narrator, placement: maps.Placement) -> None:
+        self.narrator = narrator
+        self.shapes = placement.shapes
+        self.rows = placement.rows
+        self.names = [shape.names[0] for shape in self.shapes]
+        for shape, row in self.rows.items():
+            self.names[shape] = placement.places[row]
+        self.pooled_names = Pooled(self.names)
+        self.pooled_outlines = Pooled([_polygon(shape) for shape in self.shapes])
+        self.dots = {shape: self.shapes[shape].middle for shape in self.rows if self.shapes[shape].area < _SMALL}
 
-def blocks(c: Context) -> Iterator[Block]:
-    if not c.stored.options.map:
-        return
-    found = maps.place(c.stored)
-    shapes, rows = found.shapes, found.rows
-    right, bottom = (max(max(ring[axis::2]) for shape in shapes for ring in shape.rings) or 1 for axis in (0, 1))
-    scale = min(charts.WIDTH / right, _TALLEST / bottom)
-    projection = {"type": "identity", "scale": scale, "translate": [_MARGIN, _MARGIN]}
-    outlines = Shared([_outline(shape) for shape in shapes])
-    names = [found.places[rows[i]] if i in rows else shape.names[0] for i, shape in enumerate(shapes)]
-    small = [i for i in rows if abs(sum(map(maps.area, shapes[i].rings))) < _SMALL]
-    spots = {name: [_middle(shapes[i], axis) for i in small] for axis, name in enumerate("xy")}
-    every_name = Shared(names)
+        rings = [ring for shape in self.shapes for ring in shape.rings]
+        right = max(max(ring[::2]) for ring in rings) or 1
+        bottom = max(max(ring[1::2]) for ring in rings) or 1
+        self.scale = min(charts.WIDTH / right, _TALLEST / bottom)
+        self.width = right * self.scale + 2 * _MARGIN
+        self.height = bottom * self.scale + 2 * _MARGIN
 
-    def figure(item: Candidate) -> Iterator[Block]:
-        labels, k = c.own(item)["labels"], item["k"]
-        clusters = [labels[rows[i]] if i in rows else k + 1 for i in range(len(shapes))]
-        colour = charts.coloured("cluster", range(k + 2), [*map(colours.of_cluster, range(k + 1)), colours.LAND])
-        meaning = charts.lookup([*c.titles(item), c.t("no_data")], "datum.cluster")
+    def _chart(self, candidate: CandidateRecord) -> Chart:
+        labels = self.narrator.details_of(candidate).labels
+        no_data = candidate.k + 1
+        clusters = [no_data] * len(self.shapes)
+        for shape, row in self.rows.items():
+            clusters[shape] = labels[row]
+
+        palette = [*map(colours.of_cluster, range(no_data)), colours.LAND]
+        colour = charts.coloured("cluster", range(no_data + 1), palette)
+        meaning = charts.lookup([*self.narrator.titles(candidate), self.narrator.text("no_data")], "datum.cluster")
         tip = charts.derive("tip", f"datum.name + '\\n' + {meaning}")
-        land = {"shape": outlines, "name": every_name, "cluster": clusters}
-        dots = spots | {"name": [names[i] for i in small], "cluster": [clusters[i] for i in small]}
-        edge = {"stroke": "white", "strokeWidth": 0.4, "strokeJoin": "round"}
-        shape = {"field": "shape", "type": "geojson"}
-        layers = [charts.layer({"type": "geoshape", **edge}, land, tip, shape=shape, color=colour)]
-        if small:
-            mark = {"type": "circle", "size": 34, "opacity": 1, "stroke": "white", "strokeWidth": 0.7}
+        land: charts.Columns = {"shape": self.pooled_outlines, "name": self.pooled_names, "cluster": clusters}
+        layers = [charts.layer(_LAND, land, tip, shape={"field": "shape", "type": "geojson"}, color=colour)]
+        if self.dots:
+            dots: charts.Columns = {
+                "x": [middle.x for middle in self.dots.values()],
+                "y": [middle.y for middle in self.dots.values()],
+                "name": [self.names[shape] for shape in self.dots],
+                "cluster": [clusters[shape] for shape in self.dots],
+            }
             layers.append(
-                charts.layer(mark, dots, tip, longitude={"field": "x"}, latitude={"field": "y"}, color=colour)
+                charts.layer(_DOT, dots, tip, longitude={"field": "x"}, latitude={"field": "y"}, color=colour)
             )
-        chart = charts.drawing(layers, right * scale + 2 * _MARGIN, bottom * scale + 2 * _MARGIN) | {
-            "projection": projection
-        }
-        note = c.sentences(
-            c.t("map_all" if len(rows) == len(c.ids) else "map_some", drawn=len(rows), total=len(c.ids)),
-            c.t("map_dots") if small else "",
-            c.sample_note(),
-            "" if c.stored.options.map_file else c.t("map_credit"),
-        )
-        empty = [(colours.LAND, c.t("no_data"))] * (len(rows) < len(shapes))
-        yield Figure("map", c.t("map_title"), note, [chart], legend=c.legend(item) + empty)
+        projection = {"type": "identity", "scale": self.scale, "translate": [_MARGIN, _MARGIN]}
+        return charts.drawing(layers, self.width, self.height) | {"projection": projection}
 
+    def _note(self) -> str:
+        narrator = self.narrator
+        drawn = len(self.rows)
+        total = len(narrator.ids)
+        return narrator.sentences(
+            narrator.text("map_all" if drawn == total else "map_some", drawn=drawn, total=total),
+            narrator.text("map_dots") if self.dots else "",
+            narrator.sample_note(),
+            "" if narrator.files.options.map_file else narrator.text("map_credit"),
+        )
+
+    def blocks(self, candidate: CandidateRecord) -> Iterator[Block]:
+        legend = self.narrator.legend(candidate)
+        if len(self.rows) < len(self.shapes):
+            legend.append(LegendEntry(colours.LAND, self.narrator.text("no_data")))
+        title = self.narrator.text("map_title")
+        yield Figure(key="map", title=title, note=self._note(), panels=[self._chart(candidate)], legend=legend)
+
+
+def _not_on_map(narrator: Narrator, placement: maps.Placement) -> Iterator[Table]:
+    rows: list[Row] = []
+    for reason, missed in placement.missed.items():
+        if missed:
+            places = narrator.listing([placement.places[row] for row in missed], _MOST_NAMED_ROWS)
+            rows.append([narrator.text(f"map_{reason}"), number(len(missed)), places])
     if rows:
-        yield Varying(figure)
-    if missed := [
-        [c.t(f"map_{why}"), number(len(lost)), c.some([found.places[row] for row in lost], 200)]
-        for why, lost in found.missed.items()
-        if lost
-    ]:
-        head = [c.t("reason"), c.t("rows"), c.t("which")]
-        yield Table("not-on-map", c.t("missed_title"), head, missed, c.t("missed_note"))
+        yield Table(
+            key="not-on-map",
+            title=narrator.text("missed_title"),
+            head=narrator.texts("reason", "rows", "which"),
+            rows=rows,
+            note=narrator.text("missed_note"),
+        )
+
+
+def blocks(narrator: Narrator) -> Iterator[Block]:
+    if not narrator.files.options.map:
+        return
+    placement = maps.place(narrator.files)
+    if placement.rows:
+        yield Varying(_Map(narrator, placement).blocks)
+    yield from _not_on_map(narrator, placement)
+
+
+SECTION = Section(key="map", position=30, blocks=blocks, switched=True)

@@ -1,0 +1,1 @@
+"""Figures, tables and sentences that more than one section or page uses."""

@@ -1,0 +1,135 @@
+"""The Word file, with real headings, captions and three-line tables."""
+
+import io
+import struct
+
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Cm
+from docx.text.paragraph import Paragraph
+
+from ksweep.report import charts
+from ksweep.report.blocks import Block, Cell, Chips, Figure, Heading, Points, Table, Text, Tiles, cell, printable
+from ksweep.report.narrator import Narrator
+from ksweep.report.outline import Chapter
+from ksweep.report.render import images
+from ksweep.report.render.word.elements import add_cell_text, add_field
+from ksweep.report.render.word.grid import add_grid, column_groups
+from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document
+
+_TALLEST_PICTURE = 21.0
+"""In centimetres."""
+_MOST_ROWS = 150
+_TEXT_STYLES = {"note": "Note", "code": "Code"}
+
+
+def _picture_width(png: bytes) -> float:
+    """In centimetres: its natural size, if the page has room for that."""
+    width, height = struct.unpack(">II", png[16:24])
+    natural = TEXT_WIDTH * width / images.SCALE / (0.9 * charts.WIDTH)
+    return min(natural, TEXT_WIDTH, _TALLEST_PICTURE * width / height)
+
+
+class _Writer:
+    def __init__(self, narrator: Narrator, document: Document, pictures: dict[str, bytes]) -> None:
+        self.narrator = narrator
+        self.document = document
+        self.pictures = pictures
+        self.counts = {"figure": 0, "table": 0}
+
+    def paragraph(self, text: str = "", style: str = "Normal") -> Paragraph:
+        return self.document.add_paragraph(printable(text), style)
+
+    def caption(self, kind: str, title: str) -> None:
+        self.counts[kind] += 1
+        paragraph = self.paragraph(f"{self.narrator.text(kind)} ", "Caption")
+        add_field(paragraph, f"SEQ {kind.title()}", self.counts[kind])
+        paragraph.add_run(f"  {printable(title)}")
+        paragraph.paragraph_format.keep_with_next = True
+
+    def table(self, table: Table) -> None:
+        """A wide table is set in parts, and a long one is cut."""
+        self.caption("table", table.title)
+        rows = [[cell(entry) for entry in row] for row in (table.head, *table.rows[:_MOST_ROWS])]
+        note = table.note
+        if len(table.rows) > _MOST_ROWS:
+            cut = self.narrator.text("table_cut", shown=_MOST_ROWS, total=len(table.rows))
+            note = self.narrator.sentences(note, cut)
+        numeric = table.numeric
+        groups = column_groups(numeric)
+        for columns in groups:
+            part = [[row[j] for j in columns] for row in rows]
+            add_grid(self.document, part, [numeric[j] for j in columns], table.marked)
+            self.paragraph(note if columns is groups[-1] else "", "Note")
+
+    def figure(self, figure: Figure) -> None:
+        paragraph = self.paragraph()
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        paragraph.paragraph_format.keep_with_next = True
+        png = self.pictures.get(figure.key)
+        if png:
+            picture = paragraph.add_run().add_picture(io.BytesIO(png), Cm(_picture_width(png)))
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})
+            picture._inline.docPr.set("descr", printable(figure.title))
+        else:
+            paragraph.add_run(self.narrator.text("figure_without_font", file=f"figures/{figure.key}.svg"))
+        self.caption("figure", figure.title.rstrip(".。"))
+        self.paragraph(figure.note, "Note")
+
+    def points(self, points: Points) -> None:
+        self.paragraph(points.title, "Heading 3")
+        for item in points.items:
+            paragraph = self.paragraph(style="List Bullet")
+            for i, piece in enumerate(printable(item).split("`")):
+                is_code = i % 2 == 1
+                paragraph.add_run(piece).font.name = CODE_FONT if is_code else None
+
+    def chips(self, chips: Chips) -> None:
+        paragraph = self.paragraph()
+        for cluster in chips.items:
+            add_cell_text(paragraph, cluster)
+            paragraph.add_run("\u2003 ")
+
+    def tiles(self, tiles: Tiles) -> None:
+        rows = [
+            [Cell(tile.label) for tile in tiles.items],
+            [Cell(tile.value, strong=True) for tile in tiles.items],
+            [Cell(tile.note) for tile in tiles.items],
+        ]
+        add_grid(self.document, rows, numeric=[False] * len(tiles.items))
+        self.paragraph(style="Cell")
+
+    def block(self, block: Block) -> None:
+        match block:
+            case Heading(text):
+                self.paragraph(text, "Heading 2")
+            case Text(text, "lead"):
+                self.paragraph().add_run(printable(text)).bold = True
+            case Text(text, style):
+                self.paragraph(text, _TEXT_STYLES.get(style, "Normal"))
+            case Points():
+                self.points(block)
+            case Chips():
+                self.chips(block)
+            case Tiles():
+                self.tiles(block)
+            case Table():
+                self.table(block)
+            case Figure():
+                self.figure(block)
+
+
+def build(narrator: Narrator, chapters: list[Chapter], pictures: dict[str, bytes]) -> bytes:
+    """`pictures` holds each figure's PNG by its key."""
+    title = printable(narrator.files.run.title)
+    document = new_document(title)
+    writer = _Writer(narrator, document, pictures)
+    writer.paragraph(title, "Title")
+    writer.paragraph(narrator.scope(), "Note")
+    for chapter in chapters:
+        writer.paragraph(chapter.title, "Heading 1")
+        for block in chapter.blocks:
+            writer.block(block)
+    sink = io.BytesIO()
+    document.save(sink)
+    return sink.getvalue()

@@ -1,0 +1,32 @@
+"""Small pieces of a Word file. python-docx has no call for some, so they are written as XML."""
+
+from typing import Any
+
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import RGBColor
+from docx.text.paragraph import Paragraph
+
+from ksweep.report import colours
+from ksweep.report.blocks import Cell, printable
+
+
+def add_child(parent: Any, tag: str, **attributes: object) -> Any:
+    """Appends an XML element in Word's namespace, and gives it."""
+    element = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    parent.append(element)
+    return element
+
+
+def add_field(paragraph: Paragraph, code: str, shown: int) -> None:
+    """A number that Word keeps up to date."""
+    field = add_child(paragraph._p, "fldSimple", instr=code)
+    field.append(paragraph.add_run(str(shown))._r)
+
+
+def add_cell_text(paragraph: Paragraph, entry: Cell) -> None:
+    """After a square in its cluster's colour, if it has one."""
+    if entry.cluster is not None:
+        colour = colours.of_cluster(entry.cluster).removeprefix("#")
+        paragraph.add_run("■\u00a0").font.color.rgb = RGBColor.from_string(colour)
+    paragraph.add_run(printable(entry.written)).bold = entry.strong

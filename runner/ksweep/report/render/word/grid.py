@@ -1,0 +1,89 @@
+"""Three-line tables that fit the page."""
+
+import math
+from collections.abc import Sequence
+
+from docx.document import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Cm, Length
+from docx.table import _Cell
+
+from ksweep.report import charts
+from ksweep.report.blocks import Cell
+from ksweep.report.render.word.elements import add_cell_text, add_child
+from ksweep.report.render.word.styles import TEXT_WIDTH
+
+_MOST_COLUMNS = 11
+_PAGE_PIXELS = 620
+"""The width of the text, as `charts.text_width` measures."""
+_NARROW = 90
+"""A column of text that needs fewer pixels is never squeezed."""
+_THICK = 10
+_THIN = 5
+
+
+def column_groups(numeric: Sequence[bool]) -> list[list[int]]:
+    """The columns of each of the parts in which a table is set. All begin with the columns that name a row."""
+    count = len(numeric)
+    named_by_three = count > _MOST_COLUMNS and not numeric[1]  # the pipeline, the algorithm and k
+    naming = 3 if named_by_three else 1
+    parts = math.ceil((count - naming) / (_MOST_COLUMNS - naming))
+    per_part = math.ceil((count - naming) / parts)
+    return [[*range(naming), *range(start, min(start + per_part, count))] for start in range(naming, count, per_part)]
+
+
+def _pixels_needed(column: Sequence[Cell]) -> float:
+    """The head may wrap between its words."""
+    head, *body = column
+    longest_word = max((charts.text_width(word) for word in head.written.split()), default=0)
+    longest_entry = max((charts.text_width(entry.written) for entry in body), default=0)
+    return 22 + min(450, max(min(longest_word, 70), longest_entry))
+
+
+def _widths(rows: list[list[Cell]], numeric: Sequence[bool]) -> list[Length]:
+    """Figures must not wrap, so it is the wide columns of text that give way."""
+    needs = [_pixels_needed(column) for column in zip(*rows, strict=True)]
+    rigid = [is_number or need < _NARROW for need, is_number in zip(needs, numeric, strict=True)]
+    rigid_pixels = sum(need for need, is_rigid in zip(needs, rigid, strict=True) if is_rigid)
+    flexible_pixels = max(sum(needs) - rigid_pixels, 1)
+    squeeze = min(1, max(0.2, (_PAGE_PIXELS - rigid_pixels) / flexible_pixels))
+    pixels = [need if is_rigid else max(80, need * squeeze) for need, is_rigid in zip(needs, rigid, strict=True)]
+    return [Cm(TEXT_WIDTH * share / sum(pixels)) for share in pixels]
+
+
+def _add_lines(place: _Cell, **sizes: int) -> None:
+    borders = add_child(place._tc.tcPr, "tcBorders")
+    for side, size in sizes.items():
+        add_child(borders, side, val="single", sz=size, color="000000")
+
+
+def add_grid(document: Document, rows: list[list[Cell]], numeric: Sequence[bool], marked: int | None = None) -> None:
+    """The first row is the head. `marked` counts the rows below it."""
+    table = document.add_table(len(rows), len(numeric))
+    table.autofit = False
+    widths = _widths(rows, numeric)
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = width
+    style = document.styles["Cell"].style_id
+    letters = sum(len(entry.text) for row in rows for entry in row)
+    fits_one_page = len(rows) <= 16 and letters < 1200
+
+    for i, (row, entries) in enumerate(zip(table.rows, rows, strict=True)):
+        is_head = i == 0
+        properties = row._tr.get_or_add_trPr()
+        add_child(properties, "cantSplit")
+        if is_head:
+            add_child(properties, "tblHeader")
+        for place, entry, is_number, width in zip(row.cells, entries, numeric, widths, strict=True):
+            place.width = width
+            paragraph = place.paragraphs[0]
+            paragraph._p.style = style  # by id: looking the style up for every cell is slow
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
+            paragraph.paragraph_format.keep_with_next = i < 2 or fits_one_page
+            add_cell_text(paragraph, entry._replace(strong=entry.strong or is_head))
+            if is_head:
+                _add_lines(place, top=_THICK, bottom=_THIN)
+            elif i == len(rows) - 1:
+                _add_lines(place, bottom=_THICK)
+            if i - 1 == marked:
+                add_child(place._tc.tcPr, "shd", val="clear", fill="EEF3F8")

@@ -1,0 +1,59 @@
+"""The categorical columns by cluster, and the clusters against the known classes."""
+
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Row, Table, cell, number, percent
+from ksweep.report.narrator import Narrator
+from ksweep.report.sections.clusters import layout
+from ksweep.result.schema.results import CandidateRecord
+
+_MOST_UNFOLDED = 30
+
+
+def shares(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Table]:
+    """Each category's share of each cluster, if there are any categories."""
+    total = narrator.results.dataset.rows_used
+    rows: list[Row] = []
+    for column, profile in narrator.details_of(candidate).categorical.items():
+        if column == narrator.details.dataset.truth:
+            continue
+        for i, level in enumerate(profile.levels):
+            label = layout.column_label(narrator, column) if i == 0 else ""
+            within = [percent(counts[i] / size) for counts, size in zip(profile.counts, candidate.sizes, strict=True)]
+            rows.append([label, level, *within, percent(profile.overall[i] / total)])
+    if not rows:
+        return
+    described = any(layout.DESCRIBED in cell(row[0]).text for row in rows)
+    clusters = layout.cluster_heads(narrator, candidate)
+    yield Table(
+        key="categories",
+        title=narrator.text("categories_title"),
+        head=[*narrator.texts("column", "category"), *clusters, narrator.text("overall")],
+        rows=rows,
+        note=narrator.sentences(narrator.text("categories_note"), narrator.text("described_note") if described else ""),
+        folded=len(rows) > _MOST_UNFOLDED,
+    )
+
+
+def known_classes(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Table]:
+    """The clusters by the classes of the spec's `truth` column, if it has one."""
+    truth = candidate.truth
+    if truth is None:
+        return
+    rows: list[Row] = []
+    for label in narrator.labels_in_use(candidate):
+        counts = truth.table[label - 1] if label else truth.noise
+        figures = [number(count, strong=count == max(counts)) for count in counts]
+        rows.append([narrator.cluster(candidate, label), *figures])
+    note = narrator.text(
+        "truth_note",
+        adjusted_rand=narrator.score(candidate, "adjusted_rand").text,
+        ami=narrator.score(candidate, "ami").text,
+    )
+    yield Table(
+        key="known-classes",
+        title=narrator.text("truth_title", column=narrator.details.dataset.truth),
+        head=[narrator.text("cluster"), *truth.classes],
+        rows=rows,
+        note=note,
+    )

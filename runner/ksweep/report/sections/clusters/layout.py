@@ -1,0 +1,35 @@
+"""Which columns and rows the profiles show, and how they are headed."""
+
+from ksweep.report.blocks import Cell
+from ksweep.report.narrator import Narrator
+from ksweep.result.schema.results import CandidateRecord
+
+MOST_NAMED_ROWS = 500
+"""A larger table's rows are not listed by cluster, nor drawn one by one beside the boxes."""
+DESCRIBED = "†"
+"""Marks a column that describes the clusters but was not clustered."""
+_MOST_NAMED_HEADS = 5
+
+
+def column_label(narrator: Narrator, name: str) -> str:
+    return name if name in narrator.results.dataset.features else f"{name} {DESCRIBED}"
+
+
+def cluster_heads(narrator: Narrator, candidate: CandidateRecord) -> list[Cell]:
+    """For a table with a column for each cluster. Many clusters have room for their numbers only."""
+    clusters = narrator.clusters(candidate)
+    if candidate.k <= _MOST_NAMED_HEADS:
+        return clusters
+    return [cluster._replace(text="") for cluster in clusters]
+
+
+def most_telling(narrator: Narrator, candidate: CandidateRecord, most: int) -> list[str]:
+    """The columns that differ most between clusters, first."""
+    details = narrator.details_of(candidate)
+    return sorted(details.contrasts, key=lambda name: -(details.numeric[name].eta2 or 0))[:most]
+
+
+def most_telling_note(narrator: Narrator, candidate: CandidateRecord, shown: int) -> str:
+    """A sentence if some columns are not shown, else nothing."""
+    total = len(narrator.details_of(candidate).contrasts)
+    return narrator.text("most_telling", shown=shown, total=total) if shown < total else ""

@@ -1,0 +1,122 @@
+"""The numeric columns by cluster: means, medians and spreads, and the heatmap of contrasts."""
+
+from typing import NamedTuple
+
+from ksweep.report.blocks import Figure, Row, Table, decimals, number
+from ksweep.report.narrator import Narrator
+from ksweep.report.parts.heatmap import heatmap
+from ksweep.report.sections.clusters import layout
+from ksweep.result.schema.results import CandidateRecord
+
+_MARKED = 1
+"""A mean this many standard deviations from the overall mean is set in bold."""
+_REACH = 2
+"""The contrast that has the heatmap's fullest colour."""
+_MOST_MAPPED = 60
+_MOST_ACROSS = 14
+"""With more columns than this, the heatmap lists them downwards."""
+
+
+def _places(narrator: Narrator, column: str) -> int:
+    overall = narrator.details.distributions[column]
+    return decimals(overall.sd or overall.mean)
+
+
+def _head(narrator: Narrator, candidate: CandidateRecord) -> Row:
+    return [narrator.text("column"), *layout.cluster_heads(narrator, candidate), narrator.text("overall")]
+
+
+def _described_note(narrator: Narrator, candidate: CandidateRecord) -> str:
+    described = set(narrator.details_of(candidate).contrasts) - set(narrator.results.dataset.features)
+    return narrator.text("described_note") if described else ""
+
+
+def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
+    details = narrator.details_of(candidate)
+    rows: list[Row] = []
+    for column, by_cluster in details.contrasts.items():
+        profile = details.numeric[column]
+        places = _places(narrator, column)
+        figures = [
+            number(mean, places, strong=abs(contrast or 0) >= _MARKED)
+            for mean, contrast in zip(profile.mean, by_cluster, strict=True)
+        ]
+        overall = number(narrator.details.distributions[column].mean, places)
+        label = layout.column_label(narrator, column)
+        rows.append([label, *figures, overall, number(profile.f, 1), number(profile.eta2, 3)])
+    return Table(
+        key="means",
+        title=narrator.text("means_title"),
+        head=[*_head(narrator, candidate), "F", "η²"],
+        rows=rows,
+        note=narrator.sentences(narrator.text("means_note"), _described_note(narrator, candidate)),
+    )
+
+
+def _row(narrator: Narrator, column: str, by_cluster: list[float | None], overall: float | None) -> Row:
+    places = _places(narrator, column)
+    return [layout.column_label(narrator, column), *(number(value, places) for value in [*by_cluster, overall])]
+
+
+def medians(narrator: Narrator, candidate: CandidateRecord) -> Table:
+    details = narrator.details_of(candidate)
+    overall = narrator.details.distributions
+    return Table(
+        key="medians",
+        title=narrator.text("medians_title"),
+        head=_head(narrator, candidate),
+        rows=[_row(narrator, name, details.numeric[name].median, overall[name].median) for name in details.contrasts],
+        note=narrator.sentences(_described_note(narrator, candidate), narrator.quantile_note()),
+        folded=True,
+    )
+
+
+def standard_deviations(narrator: Narrator, candidate: CandidateRecord) -> Table:
+    details = narrator.details_of(candidate)
+    overall = narrator.details.distributions
+    return Table(
+        key="sds",
+        title=narrator.text("sds_title"),
+        head=_head(narrator, candidate),
+        rows=[_row(narrator, name, details.numeric[name].sd, overall[name].sd) for name in details.contrasts],
+        note=_described_note(narrator, candidate),
+        folded=True,
+    )
+
+
+class _Contrast(NamedTuple):
+    column: str
+    cluster: int
+    z: float
+
+
+def _sharpest_note(narrator: Narrator, shown: dict[str, list[float | None]]) -> str:
+    every = (
+        _Contrast(column, cluster, z or 0)
+        for column, by_cluster in shown.items()
+        for cluster, z in enumerate(by_cluster, 1)
+    )
+    sharpest = max(every, key=lambda contrast: abs(contrast.z))
+    code = "heat_above" if sharpest.z > 0 else "heat_below"
+    return narrator.text(code, column=sharpest.column, cluster=sharpest.cluster, z=abs(sharpest.z))
+
+
+def contrasts(narrator: Narrator, candidate: CandidateRecord) -> Figure:
+    """How far each cluster's means lie from the overall means."""
+    details = narrator.details_of(candidate)
+    shown = {name: details.contrasts[name] for name in layout.most_telling(narrator, candidate, _MOST_MAPPED)}
+    labels = [layout.column_label(narrator, name) for name in shown]
+    if len(shown) <= _MOST_ACROSS:
+        by_cluster = list(zip(*shown.values(), strict=True))
+        chart = heatmap(narrator.titles(candidate)[1:], labels, by_cluster, reach=_REACH)
+        legend = []
+    else:
+        numbers = [str(label) for label in range(1, candidate.k + 1)]
+        chart = heatmap(labels, numbers, list(shown.values()), reach=_REACH)
+        legend = narrator.legend(candidate, noise=False)
+    note = narrator.sentences(
+        narrator.text("heat_note"),
+        _sharpest_note(narrator, shown),
+        layout.most_telling_note(narrator, candidate, len(shown)),
+    )
+    return Figure(key="profile", title=narrator.text("heat_title"), note=note, panels=[chart], legend=legend)

@@ -1,0 +1,82 @@
+"""Whether the columns suit a PCA or a factor analysis, and how much each component explains."""
+
+from ksweep.report import charts, colours
+from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, percent
+from ksweep.report.narrator import Narrator
+from ksweep_steps.facts import ComponentFacts
+
+_MOST_SHOWN = 40
+_MOST_UNFOLDED = 15
+_GOOD_KMO = 0.8
+_FAIR_KMO = 0.6
+_LINE = {"type": "line", "color": colours.INK, "strokeWidth": 1.5}
+_POINT = {"type": "point", "stroke": colours.INK, "opacity": 1, "strokeWidth": 1}
+
+
+def _kmo_grade(kmo: float) -> str:
+    if kmo >= _GOOD_KMO:
+        return "kmo_good"
+    return "kmo_fair" if kmo >= _FAIR_KMO else "kmo_poor"
+
+
+def adequacy(narrator: Narrator, facts: ComponentFacts) -> Text:
+    """KMO and Bartlett's test, or why they are undefined."""
+    test = facts.bartlett
+    if test is None or facts.kmo is None:
+        reason = narrator.message(facts.undefined_message) if facts.undefined_message else ""
+        return Text(narrator.text("undefined", scores=["KMO", "Bartlett"], reason=reason))
+    p = "< 0.001" if test.p < 0.001 else f"= {test.p:.3f}"
+    grade = narrator.text(_kmo_grade(facts.kmo))
+    return Text(narrator.text("adequacy", kmo=facts.kmo, grade=grade, chi2=test.chi2, df=test.df, p=p))
+
+
+def _curve(narrator: Narrator, code: str, values: list[float], *, kept: int, as_shares: bool) -> Chart:
+    """A value for each component. The points of those that are kept are filled."""
+    components = range(1, len(values) + 1)
+    data: charts.Columns = {
+        "x": components,
+        "y": values,
+        "kept": [component <= kept for component in components],
+        "tip": [percent(value).text if as_shares else number(value).text for value in values],
+    }
+    x = charts.counts("x", components, narrator.text("component"))
+    y = charts.amount("y", axis={"format": "%"} if as_shares else None, zero=True)
+    fill = charts.coloured("kept", [True, False], [colours.INK, "white"])
+    layers = [charts.layer(_LINE, data, x=x, y=y), charts.layer(_POINT, data, x=x, y=y, fill=fill)]
+    return charts.panel(layers, 160, narrator.text(code))
+
+
+def scree(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) -> Figure:
+    kept = facts.components
+    return Figure(
+        key=f"{key}-scree",
+        title=narrator.text("scree_title", pipeline=pipeline),
+        note=narrator.text("scree_note", count=kept, share=facts.variance_kept, first=facts.proportion[0]),
+        panels=[
+            _curve(narrator, "eigenvalue", facts.eigenvalues[:_MOST_SHOWN], kept=kept, as_shares=False),
+            _curve(narrator, "cumulative", facts.cumulative[:_MOST_SHOWN], kept=kept, as_shares=True),
+        ],
+        columns=2,
+    )
+
+
+def table(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) -> Table:
+    """The variance that each component explains, with the last one kept marked."""
+    rows: list[Row] = [
+        [
+            str(i + 1),
+            number(eigenvalue, 4),
+            percent(facts.proportion[i]),
+            percent(facts.cumulative[i]),
+            number(facts.ss_loadings[i] if i < facts.components else None, 4),
+        ]
+        for i, eigenvalue in enumerate(facts.eigenvalues[:_MOST_SHOWN])
+    ]
+    return Table(
+        key=f"{key}-eigenvalues",
+        title=narrator.text("explained_title", pipeline=pipeline),
+        head=narrator.texts("component", "eigenvalue", "proportion", "cumulative", "ss_loadings"),
+        rows=rows,
+        folded=len(rows) > _MOST_UNFOLDED,
+        marked=facts.components - 1,
+    )

@@ -1,0 +1,41 @@
+"""The rows in the order of a pipeline's overall score."""
+
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Block, Row, Table, number
+from ksweep.report.narrator import Narrator
+
+_MOST_LISTED = 40
+_AT_EACH_END = 10
+"""How many rows are shown from the top and from the bottom of a longer ranking."""
+
+
+def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
+    ranking = narrator.details.spaces[pipeline].ranking
+    if ranking is None:
+        return
+    order = sorted(range(len(narrator.ids)), key=lambda row: ranking.rank[row])
+    ends_only = len(order) > _MOST_LISTED
+    shown = order[:_AT_EACH_END] + order[-_AT_EACH_END:] if ends_only else order
+    labels = narrator.details_of(narrator.chosen).labels
+    rows: list[Row] = [
+        [
+            number(ranking.rank[row]),
+            narrator.ids[row],
+            number(ranking.score[row], 3),
+            narrator.cluster(narrator.chosen, labels[row]),
+        ]
+        for row in shown
+    ]
+    note = narrator.sentences(
+        narrator.text("ranking_note"),
+        narrator.text("ranking_ends") if ends_only else "",
+        narrator.sample_note(),
+    )
+    yield Table(
+        key=f"{key}-ranking",
+        title=narrator.text("ranking_title", pipeline=pipeline),
+        head=[narrator.text("rank"), narrator.details.dataset.id_name, *narrator.texts("overall_score", "cluster")],
+        rows=rows,
+        note=note,
+    )
