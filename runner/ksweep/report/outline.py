@@ -1,15 +1,13 @@
 """The sections that there are, and what they say about one result."""
 
-import importlib
-import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ksweep.report import sections
 from ksweep.report.blocks import Block, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.section import Section
 from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.discovery import declared_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +30,7 @@ class Chapter:
 
 def declared_sections() -> list[Section]:
     """All of them, in the report's order."""
-    names = [f"{sections.__name__}.{module.name}" for module in pkgutil.iter_modules(sections.__path__)]
-    declared: list[Section] = [importlib.import_module(name).SECTION for name in names]
+    declared = [value for value in declared_in("ksweep.report.sections") if isinstance(value, Section)]
     return sorted(declared, key=lambda section: section.position)
 
 

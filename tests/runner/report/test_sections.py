@@ -14,6 +14,7 @@ from ksweep.report import outline, sections
 from ksweep.report.blocks import Figure, Table, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.render.page import render
+from ksweep.report.sections.comparison import scores
 
 ARCHITECTURE = Path(__file__).parents[3] / "docs" / "architecture.md"
 SECTIONS = outline.declared_sections()
@@ -47,6 +48,13 @@ def test_tables_and_figures_have_unique_keys_that_are_fit_for_file_names(poverty
         keys = Counter(block.key for block in blocks if isinstance(block, Table | Figure))
         assert set(keys.values()) == {1}
         assert all(re.fullmatch(r"[a-z0-9.-]+", key) for key in keys)
+
+
+def test_a_score_that_is_not_declared_is_still_shown(poverty, blocks_of, monkeypatch):
+    monkeypatch.setattr(scores, "SCORES", {name: score for name, score in scores.SCORES.items() if name != "r2"})
+    table = blocks_of(poverty)["further-scores"]
+    column = table.head.index(texts.tell("score_r2"))
+    assert table.rows[table.marked][column].value == poverty.results.candidate().scores["r2"]
 
 
 def test_the_manuals_new_section_is_one_file_and_its_words(poverty, tmp_path, monkeypatch):
