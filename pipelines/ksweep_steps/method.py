@@ -4,7 +4,6 @@ import hashlib
 import importlib
 import importlib.util
 import os
-import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.options import Options
 
@@ -123,9 +123,7 @@ def one_thread() -> Iterator[None]:
 
 @cache
 def _classes(package: str) -> list[type[Method]]:
-    files = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    modules = [importlib.import_module(f"{package}.{file.name}") for file in files]
-    classes = [item for module in modules for item in vars(module).values() if isinstance(item, type)]
+    classes = [value for value in declared_in(package) if isinstance(value, type)]
     return [item for item in classes if issubclass(item, Method) and "kind" in vars(item)]
 
 

@@ -9,8 +9,7 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import ksweep
-from ksweep_steps.scores import agreement
-from ksweep_steps.scores import scoring as scores
+from ksweep_steps.scores import agreement, pairs, sampled_silhouette
 from studies import CONFIGS, RAW, blobs, codes, frame, run, same_partition, step
 
 TESTED = {"resamples": 0, "null_draws": 39}
@@ -194,8 +193,8 @@ def test_findings_about_columns():
 
 
 def test_a_large_table_gets_an_estimate_with_an_interval(monkeypatch):
-    monkeypatch.setattr(scores, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(scores, "_REPLICATE_ROWS", 1000)
+    monkeypatch.setattr(pairs, "EXACT_ROWS", 1000)
+    monkeypatch.setattr(sampled_silhouette, "_REPLICATE_ROWS", 1000)
     data = blobs(6000, apart=3)
     result = run(data, pipelines=RAW, k=3)
     found = result.files.old_candidate()

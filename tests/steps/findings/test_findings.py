@@ -1,0 +1,144 @@
+"""Each finding on small studies that are put together by hand: where it must speak, and where it must keep silent."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from ksweep.texts import catalogue, tell
+from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.cluster.dbscan import Dbscan
+from ksweep_steps.cluster.kmeans import Kmeans
+from ksweep_steps.evidence.stability import Stability
+from ksweep_steps.findings.base import StudyView
+from ksweep_steps.findings.registry import FINDERS
+from ksweep_steps.fitting import Clustering, Stage, fit_step
+from ksweep_steps.method import one_thread
+from ksweep_steps.scores.scoring import Scores
+from ksweep_steps.space import Space
+from ksweep_steps.transform.composite import Composite
+from ksweep_steps.transform.factor import Factor
+from ksweep_steps.transform.pca import Pca
+from ksweep_steps.transform.scale import Scale
+from studies import ROOT
+
+ROWS = 100
+HALVES = np.arange(ROWS) % 2 + 1
+A, B, C, D = np.random.default_rng(0).normal(size=(4, ROWS))
+PLAIN = {"a": A, "b": B, "c": C}
+
+
+def candidate(labels=HALVES, algorithm=None, silhouette=0.3, **facts):
+    algorithm = algorithm or Kmeans()
+    sizes = np.bincount(labels)[1:]
+    clustering = Clustering(
+        labels=labels, sizes=sizes, numbers=np.arange(len(sizes)), state={}, scores={}, facts=facts, memberships=None
+    )
+    scores = Scores(values={"silhouette": silhouette}, merit=silhouette)
+    name = f"p/{algorithm.kind}/k={len(sizes)}"
+    return Candidate(
+        name=name,
+        pipeline="p",
+        method=algorithm.kind,
+        algorithm=algorithm,
+        clustering=clustering,
+        scores=scores,
+        by_distance=[scores],
+    )
+
+
+def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, levels=None):
+    """The first candidate is the best and the chosen one."""
+    features = Space(tuple(columns), np.column_stack(list(columns.values())).astype(float), levels or {})
+    stages = [Stage(features)]
+    for step in steps:
+        stages.append(fit_step(stages[-1], step, 0))
+    candidates = candidates or [candidate()]
+    stability = None
+    if jaccard:
+        stability = Stability(jaccard=np.array(jaccard), dissolved=None, resamples=9, rows=None, row_stability=None)
+    dataset = SimpleNamespace(features=features, used=np.arange(ROWS), ids_of=lambda rows: [f"r{i}" for i in rows])
+    return StudyView(
+        dataset=dataset,
+        pipelines=[Pipeline("p", list(steps), stages)],
+        candidates=candidates,
+        finalists={candidates[0]: Finalist({}, stability)},
+        best=candidates[0],
+        chosen=candidates[0],
+        auto=auto,
+    )
+
+
+def sized(*sizes, noise=0):
+    return np.repeat([*range(1, len(sizes) + 1), 0], [*sizes, noise])
+
+
+def dense(*sizes, noise=0, distinct=None):
+    return candidate(sized(*sizes, noise=noise), Dbscan(), distinct_rows=np.array(distinct or sizes))
+
+
+def index(*columns, **options):
+    return Composite(groups={"x": list(columns), "y": ["c"]}, normalise="standard", **options)
+
+
+OPPOSED = {"a": A, "b": A + 0.3 * B, "minus": 0.3 * D - A, "c": C}
+ONE_FACTOR = {"a": A + D, "b": B + D, "c": C + D}
+APART = 100 * HALVES
+
+# The finding's function, the study, and some of the blanks of its one remark; or None for no remark.
+CASES = [
+    ("constant_column", lambda: study(PLAIN | {"d": 0 * A + 7}), {"columns": ["d"]}),
+    ("constant_column", study, None),
+    ("constant_made_column", lambda: study(PLAIN | {"b": -A}, [index("a", "b")]), {"columns": ["x"]}),
+    ("constant_made_column", lambda: study(PLAIN | {"d": 0 * A}), None),
+    ("dominant_column", lambda: study(PLAIN | {"b": 5 * B}), {"column": "b", "pipeline": "p"}),
+    ("dominant_column", lambda: study(PLAIN | {"b": 5 * B}, [Pca()]), {"column": "b"}),
+    ("dominant_column", lambda: study(PLAIN | {"b": 5 * B}, [Scale()]), None),
+    ("dominant_column", lambda: study(PLAIN | {"b": 5 * B}, [Factor()]), None),
+    ("dominant_column", lambda: study({"a": A, "b": 2 * B}), None),
+    ("redundant_columns", lambda: study(PLAIN | {"inches": A / 2.54}), {"column": "inches", "other": "a"}),
+    ("redundant_columns", lambda: study({"a": A + APART, "b": B + APART}), None),
+    ("opposed_indicators", lambda: study(OPPOSED, [index("a", "b", "minus")]), {"index": "x", "column": "minus"}),
+    ("opposed_indicators", lambda: study(OPPOSED, [index("a", "b", "minus", reverse=["minus"])]), None),
+    ("low_kmo", lambda: study(PLAIN, [Pca()]), {"pipeline": "p"}),
+    ("low_kmo", lambda: study(ONE_FACTOR, [Pca()]), None),
+    ("low_kmo", lambda: study({"a": A, "b": B}, [Pca()]), None),
+    ("outlier_cluster", lambda: study(candidates=[candidate(sized(50, 48, 2))]), {"rows": ["r98", "r99"]}),
+    ("outlier_cluster", lambda: study(candidates=[candidate(sized(50, 46, 4))]), None),
+    ("outlier_cluster", lambda: study(candidates=[candidate(), candidate(sized(98, 2), silhouette=0.9)]), {"count": 2}),
+    ("outlier_cluster", lambda: study(candidates=[candidate(), candidate(sized(98, 2), silhouette=0.4)]), None),
+    ("much_noise", lambda: study(candidates=[dense(40, 30, noise=30)]), {"share": 0.3}),
+    ("much_noise", lambda: study(candidates=[dense(40, 40, noise=20)]), None),
+    ("much_noise", lambda: study(candidates=[candidate(), dense(40, 30, noise=30)], auto=True), None),
+    ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 3])]), {"count": 1, "k": 2}),
+    ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 26])]), None),
+    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.6]), {"clusters": [2], "low": 0.6}),
+    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.75]), None),
+    ("unstable_cluster", study, None),
+    ("k_at_edge", lambda: study(candidates=[candidate(sized(40, 30, 30)), candidate()]), {"k": 3, "wider": 6}),
+    ("k_at_edge", lambda: study(candidates=[candidate(), candidate(sized(40, 30, 30))]), None),
+    ("k_at_edge", study, None),
+]
+BY_NAME = {finder.function.__name__: finder for finder in FINDERS}
+
+
+@pytest.mark.parametrize(("name", "make", "expected"), CASES)
+def test_a_finding_speaks_where_it_should(name, make, expected):
+    finder = BY_NAME[name]
+    with one_thread():
+        remarks = list(finder.function(make()))
+    if expected is None:
+        assert remarks == []
+        return
+    (remark,) = remarks
+    assert {key: remark.args[key] for key in expected} == expected
+    for language in ("en", "zh"):
+        assert tell(finder.code, remark.args, language)
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_every_finding_is_tried_both_ways_and_documented(name):
+    assert {expected is None for tried, _, expected in CASES if tried == name} == {True, False}
+    code = BY_NAME[name].code
+    assert code in catalogue("en") and code in catalogue("zh")
+    assert f"`{code}`" in (ROOT / "docs/verdict.md").read_text(encoding="utf-8")
