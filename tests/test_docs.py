@@ -46,13 +46,18 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-def test_the_wheel_carries_its_examples_and_a_new_method_is_one_file(tmp_path):
+def test_the_wheel_carries_its_examples_and_a_new_method_score_or_finding_is_one_file(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
-    method = next(text for _, language, text in blocks("architecture.md") if language == "python")
-    (site / "ksweep_steps/transform/root.py").write_text(method, encoding="utf-8")
+    examples = [text for _, language, text in blocks("architecture.md") if language == "python"]
+    for name, text in zip(["transform/root", "scores/evenness", "findings/rows"], examples, strict=False):
+        (site / f"ksweep_steps/{name}.py").write_text(text, encoding="utf-8")
+    words = [text for _, language, text in blocks("architecture.md") if language == "toml"]
+    (site / "ksweep/texts/en/added.toml").write_text("".join(words), encoding="utf-8")
     command("examples", "demo", cwd=site)  # `python -m` puts the current folder first on the path
     spec = "dataset: {path: data/poverty.csv}\npipelines: {p: [root]}\nk: 3\nreport: {map: world}"
     (site / "demo/root.yaml").write_text(spec, encoding="utf-8")
-    assert "p/kmeans/k=3" in command("run", "demo/root.yaml", cwd=site).stdout
+    printed = command("run", "demo/root.yaml", cwd=site).stdout
+    assert "p/kmeans/k=3" in printed and "only 32 rows for each cluster" in printed
+    assert "Evenness" in (site / "outputs/root/report.html").read_text(encoding="utf-8")

@@ -39,11 +39,11 @@ def test_a_method_finds_plain_clusters_repeatably_and_assigns_its_own_rows(kind,
     result = ksweep.run(spec(kind) | {"k": 3, "evidence": evidence}, DATA, out=tmp_path / "out")
     labels = result.labels[result.chosen]
     assert adjusted_rand_score(DATA.kind, labels) > 0.85
-    assert kind == "given" or result.files.old_candidate()["stability"]["resamples"] == 3
+    assert kind == "given" or result.files.results.candidate().stability.resamples == 3
 
     monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path / "another"))
     wider = run(DATA, **spec(kind), k="2..5", choose={"k": 3}, evidence=evidence)
-    assert wider.files.old_candidate() == result.files.old_candidate()
+    assert wider.files.results.candidate() == result.files.results.candidate()
 
     saved = ksweep.load(tmp_path / "out")
     if kind in STEPS and not STEPS[kind].predicts:

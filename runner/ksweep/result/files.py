@@ -1,8 +1,7 @@
 """A finished run, as its files. Opening one parses JSON and CSV only, so a stranger's folder can run no code."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -63,18 +62,6 @@ class ResultFiles:
         hashes = folder.listed(self.path)
         return [name for name, digest in hashes.items() if sha256(self.read(name) or b"") != digest]
 
-    @cached_property
-    def old_results(self) -> dict[str, Any]:
-        return self.json("results.json")
-
-    @cached_property
-    def old_details(self) -> dict[str, Any]:
-        return self.json("details.json")
-
-    @cached_property
-    def old_run(self) -> dict[str, Any]:
-        return self.json("run.json")
-
     def _record(self, kind: type[Record], name: str, key: str | None = None) -> Record:
         """A file, or one key of it, as a record."""
         values = self.json(name)
@@ -112,21 +99,3 @@ class ResultFiles:
         from ksweep.result import rows as sheets
 
         return sheets.read(self.file("labels.csv"))
-
-    def old_candidate(self, name: str | None = None) -> dict[str, Any]:
-        """By default the chosen one."""
-        return next(
-            item for item in self.old_results["candidates"] if item["name"] == (name or self.old_results["chosen"])
-        )
-
-
-@contextmanager
-def intact(*results: ResultFiles) -> Iterator[None]:
-    """A folder may have been edited or cut short; a fresh result cannot, so its faults are ours and stay visible."""
-    try:
-        yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration) as error:
-        damaged = [str(files.path / name) for files in results if files.path for name in files.altered()]
-        if damaged:
-            raise StudyError(f"Changed since the run, and no longer readable: {', '.join(damaged)}.") from error
-        raise

@@ -41,7 +41,7 @@ def test_trees_and_their_scores_equal_rs(name, linkage):
 def test_optima_are_as_good_as_rs(name, kind, key, score):
     result = run(table(name), pipelines=PIPELINES[name], cluster=kind, k=list(R[name][key]))
     assert (result.scores[score] <= np.array(list(R[name][key].values())) * (1 + 1e-9)).all()
-    assert result.files.old_candidate()["params"]["starts"] >= 10
+    assert result.files.results.candidate().params["starts"] >= 10
 
 
 def test_tied_heights_still_give_exactly_k_clusters():
@@ -80,7 +80,7 @@ def test_scores_use_the_candidates_own_distance(ours, scipys):
     assert same_partition(result.labels.iloc[:, 0], labels)
     widths = sheets.read(result.files.file("members.csv")).silhouette.to_numpy(float)
     assert widths == pytest.approx(silhouette_samples(data, labels, metric=scipys))
-    assert result.files.old_candidate()["distance"] == ours
+    assert result.files.results.candidate().distance == ours
 
 
 @pytest.mark.parametrize("covariance", ["full", "tied", "diag", "spherical"])
@@ -111,10 +111,10 @@ def test_shapes_that_are_not_round(kind):
 def test_noise_is_not_a_cluster():
     points = np.vstack([np.random.default_rng(0).uniform(size=(94, 2)), np.arange(1, 7)[:, None] * [9, -9]])
     result = run(frame(points), pipelines=RAW, cluster={"dbscan": {"eps": 0.5, "min_samples": 5}})
-    found = result.files.old_candidate()
+    found = result.files.results.candidate()
     assert (result.labels.iloc[:, 0] == DBSCAN(0.5).fit_predict(points) + 1).all()
-    assert (found["k"], found["noise"], found["noise_share"], found["scores"]["silhouette"]) == (1, 6, 0.06, None)
-    assert found["undefined"]["silhouette"] == "There is only one cluster."
+    assert (found.k, found.noise, found.noise_share, found.scores["silhouette"]) == (1, 6, 0.06, None)
+    assert found.undefined["silhouette"] == "There is only one cluster."
 
 
 def test_copies_of_survey_answers_are_remarked_on():
@@ -141,9 +141,7 @@ def test_known_classes_are_scored_but_never_sway_the_result():
     for name, labels in result.labels.items():
         assert result.scores.adjusted_rand[name] == pytest.approx(adjusted_rand_score(data.known, labels))
         assert result.scores.ami[name] == pytest.approx(adjusted_mutual_info_score(data.known, labels))
-        assert (
-            result.files.old_candidate(name)["truth"]["table"] == pd.crosstab(labels.array, data.known).values.tolist()
-        )
+        assert result.files.results.candidate(name).truth.table == pd.crosstab(labels.array, data.known).values.tolist()
 
 
 def test_a_full_distance_matrix_is_refused_before_any_work():
@@ -153,7 +151,7 @@ def test_a_full_distance_matrix_is_refused_before_any_work():
 
 def test_one_huge_value_does_not_make_the_other_rows_identical():
     data = pd.concat([blobs(60, 2, k=2), frame([[1e15, 1e15]])], ignore_index=True)
-    assert run(data, pipelines=RAW, cluster="hierarchical", k=3).files.old_candidate()["sizes"] == [30, 30, 1]
+    assert run(data, pipelines=RAW, cluster="hierarchical", k=3).files.results.candidate().sizes == [30, 30, 1]
 
 
 def test_cluster_numbers_survive_row_order_and_seed():

@@ -169,7 +169,7 @@ def test_the_overall_score_weighs_components_by_variance():
 def test_mds_equals_rs_cmdscale():
     result = run(ARRESTS, pipelines={"p": [Z, {"mds": {"distance": "manhattan"}}]}, k=2)
     expected = np.array(R["usarrests"]["cmdscale_manhattan"])
-    assert aligned(pd.DataFrame(result.files.old_details["spaces"]["p"]["values"]), expected) == pytest.approx(expected)
+    assert aligned(pd.DataFrame(result.files.details.spaces["p"].values), expected) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "cosine"])

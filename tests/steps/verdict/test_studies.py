@@ -57,13 +57,13 @@ def test_profiles_describe_without_a_p_value():
     data = frame(CLOUDS["gaussian"](np.random.default_rng(0), 3))
     result = run(data, k=3)
     profile, groups = (
-        result.files.old_details["candidates"][result.chosen]["numeric"]["a"],
+        result.files.details.candidates[result.chosen].numeric["a"],
         data.a.groupby(result.labels.iloc[:, 0].array),
     )
-    assert profile["f"] == pytest.approx(f_oneway(*(group for _, group in groups)).statistic)
-    assert profile["median"] == pytest.approx(groups.median().tolist())
-    assert profile["eta2"] == pytest.approx(groups.transform("mean").var() / data.a.var())
-    assert not {"p", "p_value"} & set(profile)
+    assert profile.f == pytest.approx(f_oneway(*(group for _, group in groups)).statistic)
+    assert profile.median == pytest.approx(groups.median().tolist())
+    assert profile.eta2 == pytest.approx(groups.transform("mean").var() / data.a.var())
+    assert not {"p", "p_value"} & set(vars(profile))
 
 
 def test_study_b_says_unasked_what_its_paper_missed(shared):
@@ -78,8 +78,8 @@ def test_study_b_says_unasked_what_its_paper_missed(shared):
     neutral = [evidence["cross_space"][evidence["finalists"][i]]["(standardised original)"]["silhouette"] for i in pair]
     assert neutral == pytest.approx([0.276, 0.069], abs=5e-4)
     assert any("depends on the space" in reason for reason in result.verdict.reasons)
-    chosen = result.files.old_candidate()
-    assert dict(zip(chosen["sizes"], chosen["stability"]["jaccard"], strict=True)) == pytest.approx(
+    chosen = result.files.results.candidate()
+    assert dict(zip(chosen.sizes, chosen.stability.jaccard, strict=True)) == pytest.approx(
         {36: 0.97, 102: 0.94, 29: 0.82}, abs=0.04
     )
     rules, gap = evidence["choice_of_k"][0], theirs["gap"]["power2_scaledPCA"]
@@ -120,7 +120,7 @@ def test_two_outliers_against_the_rest_are_not_recommended():
     data = pd.concat([blobs(), frame([[900, 900, 900], [905, 900, 900]])], ignore_index=True)
     result = run(data, pipelines=RAW, k="2..6")
     assert result.scores.silhouette.iloc[0] > 0.98
-    assert result.files.old_candidate()["sizes"] == [40, 40, 40, 2]
+    assert result.files.results.candidate().sizes == [40, 40, 40, 2]
     assert "`- log` or `- clip`" in next(f.message for f in result.findings if f.code == "outlier_cluster")
     assert "is not recommended" in run(data, pipelines=RAW, k=2).verdict.reasons[0]
 
@@ -175,8 +175,10 @@ def test_filled_values_and_categories_do_not_sway_the_structure_test():
     "entry", [{"hdbscan": {"min_cluster_size": 600}}, {"dbscan": {"eps": 0.2, "min_samples": 200}}]
 )
 def test_resamples_keep_the_density_that_was_asked_for(entry):
-    found = run(blobs(6000, apart=20), cluster=entry, evidence={"resamples": 3, "null_draws": 0}).files.old_candidate()
-    assert found["k"] == 3 and min(found["stability"]["jaccard"]) > 0.75
+    found = run(
+        blobs(6000, apart=20), cluster=entry, evidence={"resamples": 3, "null_draws": 0}
+    ).files.results.candidate()
+    assert found.k == 3 and min(found.stability.jaccard) > 0.75
 
 
 def test_findings_about_columns():
@@ -197,10 +199,10 @@ def test_a_large_table_gets_an_estimate_with_an_interval(monkeypatch):
     monkeypatch.setattr(sampled_silhouette, "_REPLICATE_ROWS", 1000)
     data = blobs(6000, apart=3)
     result = run(data, pipelines=RAW, k=3)
-    found = result.files.old_candidate()
-    low, high = found["silhouette_interval"]
-    assert found["sampled"] and low < silhouette_score(data, result.labels.iloc[:, 0]) < high < low + 0.03
-    assert found["scores"]["dunn"] is None and "samples" in found["undefined"]["dunn"]
+    found = result.files.results.candidate()
+    low, high = found.silhouette_interval
+    assert found.sampled and low < silhouette_score(data, result.labels.iloc[:, 0]) < high < low + 0.03
+    assert found.scores["dunn"] is None and "samples" in found.undefined["dunn"]
 
 
 def test_the_costly_index_waits_to_be_asked_for():
