@@ -1,7 +1,8 @@
 """A finished run, as its files. Opening one parses JSON and CSV only, so a stranger's folder can run no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -99,3 +100,15 @@ class ResultFiles:
         from ksweep.result import rows as sheets
 
         return sheets.read(self.file("labels.csv"))
+
+
+@contextmanager
+def intact(*results: ResultFiles) -> Iterator[None]:
+    """A folder may have been edited or cut short; a fresh result cannot, so its faults are ours and stay visible."""
+    try:
+        yield
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration) as error:
+        damaged = [str(files.path / name) for files in results if files.path for name in files.altered()]
+        if damaged:
+            raise StudyError(f"Changed since the run, and no longer readable: {', '.join(damaged)}.") from error
+        raise
