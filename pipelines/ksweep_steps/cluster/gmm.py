@@ -1,23 +1,61 @@
-"""Gaussian mixtures, fitted by EM in scikit-learn."""
+"""Gaussian mixtures, fitted by EM from several kinds of start."""
 
-from typing import Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps.cluster import em, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.method import State
+from ksweep_steps.errors import StudyError
+from ksweep_steps.method import State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.transform import loadings
+
+_EFFORT = em.Effort(first_rounds=8, finalists=3, finalist_rounds=25, last_rounds=300, tolerance=1e-5)
+_AUTO_COMPONENTS = 10
+_ROWS_A_COMPONENT = 10
+_PATCHES = 16
+"""The small groups whose common shape stands in for that of the clusters."""
 
 
-def _log_densities(state: State, space: Space) -> Floats:
-    z = (space.values - state["shift"]) / state["spread"]
-    return np.column_stack(
-        [
-            np.log(weight) + np.log(np.diag(root)).sum() - 0.5 * (((z - mean) @ root) ** 2).sum(axis=1)
-            for weight, mean, root in zip(state["weights"], state["means"], state["precision_roots"], strict=True)
-        ]
-    )
+def _log_densities(state: State, points: Floats) -> Floats:
+    """Rows by components, up to a constant."""
+    z = (points - state["shift"]) / state["spread"]
+    roots = state["precision_roots"]
+    densities = []
+    for j, (weight, mean) in enumerate(zip(state["weights"], state["means"], strict=True)):
+        root = roots[j % len(roots)]  # a tied mixture has one
+        whitened = (z - mean) * root if root.ndim == 1 else (z - mean) @ root
+        diagonal = root if root.ndim == 1 else np.diag(root)
+        densities.append(np.log(weight) + np.log(diagonal).sum() - (whitened**2).sum(axis=1) / 2)
+    return np.column_stack(densities)
+
+
+def _projected(state: State, space: Space) -> Floats:
+    return (space.values - state["centre"]) @ state["axes"] if "axes" in state else space.values
+
+
+def _stretch_free_views(z: Floats, rounding: Floats, seed: int) -> list[Floats]:
+    """The rows in two metrics in which k-means does not cut across long, thin clusters.
+
+    The first undoes the shape of the whole table. The second undoes the shape that small patches of it share, which
+    is the idea of Art, Gnanadesikan and Kettenring (1982).
+    """
+    from ksweep_steps.kernels import kmeans, mixture
+
+    table = mixture.Table(z, em.guarded(mixture.TIED, rounding, rounding))
+
+    def whitened(labels: Ints, k: int) -> Floats:
+        fit = table.improve(table.start(em.indicators(labels, k)), rounds=20, tolerance=1e-3)
+        return z @ fit.estimate.roots[0].T
+
+    overall = local = whitened(np.zeros(len(z), np.intp), 1)
+    patches = max(2, min(_PATCHES, (len(z) - z.shape[1]) // 5))
+    for _ in range(2):
+        local = whitened(kmeans.sweep(local, [patches], 1, seed, rough=True)[0][1], patches)
+    return [overall, local]
 
 
 class Gmm(Algorithm):
@@ -25,37 +63,127 @@ class Gmm(Algorithm):
 
     kind = "gmm"
     shorthand = "covariance"
-    backend = "sklearn.mixture"
     soft = True
+    instead = "`components: auto`"
     covariance: Literal["full", "tied", "diag", "spherical"] = Field(
         "full", description="In mclust's names: VVV, EEE, VVI, VII."
     )
-    starts: int = Field(3, ge=1, le=1000, description="The likeliest fit of so many is kept.")
+    starts: int = Field(
+        3,
+        ge=1,
+        le=1000,
+        description="Runs of k-means to start from, beside Ward's tree. Full and tied mixtures repeat these starts "
+        "on two whitened copies of the rows. The likeliest fit is kept.",
+    )
+    components: Annotated[int, Field(ge=1)] | Literal["auto"] | None = Field(
+        None,
+        description="Fit on at most so many leading principal components. auto: one for every 10 rows, from 2 to 10. "
+        "Default: fit on the columns themselves.",
+    )
+
+    @property
+    def _correlated(self) -> bool:
+        return self.covariance in ("full", "tied")
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"starts": 1})
+        return self.model_copy(update={"starts": 1, "components": self._most_columns(rows)})
 
-    def fit(self, job: Job, k: int) -> Partition:
-        from scipy.special import softmax
-        from sklearn.mixture import GaussianMixture
+    def _most_columns(self, rows: int) -> int | None:
+        if self.components == "auto":
+            return min(max(rows // _ROWS_A_COMPONENT, 2), _AUTO_COMPONENTS)
+        return self.components
 
-        points = job.space.values
-        n, d = points.shape
-        # scikit-learn adds a fixed 1e-6 to each variance, which is only harmless at unit scale.
-        spread = np.full(d, points.std(axis=0).max()) if self.covariance == "spherical" else points.std(axis=0)
-        state = {"shift": points.mean(axis=0), "spread": np.where(np.ptp(points, axis=0) > 0, spread, 1)}
+    def _covariance_parameters(self, k: int, d: int) -> int:
+        triangle = d * (d + 1) // 2
+        return {"full": k * triangle, "tied": triangle, "diag": k * d, "spherical": k}[self.covariance]
+
+    def _check_size(self, rows: int, d: int, k: int) -> None:
+        needed = {"full": k * (d + 1), "tied": k + d}.get(self.covariance, 0)
+        if rows < needed:
+            raise StudyError(
+                f"{k} cluster(s) with {self.covariance} covariances on {d:,} columns need at least {needed:,} rows, "
+                f"and there are {rows:,}. Use `components: auto`, `covariance: diag` or a smaller k."
+            )
+        copies_of_table = 8
+        estimates = 3 * (self.starts + 1)
+        numbers = copies_of_table * rows * d + 4 * estimates * (k * d + self._covariance_parameters(k, d))
+        self.check_memory(8 * numbers, f"{k} cluster(s) on {d:,} columns")
+
+    def _projection(self, space: Space) -> State:
+        most = self._most_columns(len(space))
+        if most is None or len(space.columns) <= most:
+            return {}
+        centre = space.values.mean(axis=0)
+        return {"centre": centre, "axes": loadings.eigen(space.values - centre)[1][:, :most]}
+
+    def _scaling(self, points: Floats) -> State:
+        spread = points.std(axis=0)
+        if self.covariance == "spherical":
+            spread[:] = spread.max()
+        else:
+            spread[np.ptp(points, axis=0) == 0] = 1
+        return {"shift": points.mean(axis=0), "spread": spread}
+
+    def _start_labels(self, views: list[Floats], ks: list[int], seed: int) -> dict[int, list[Ints]]:
+        from ksweep_steps.kernels import kmeans, ward
+
+        labels: dict[int, list[Ints]] = {k: [] for k in ks}
+        for position, view in enumerate(views):
+            merges = ward.tree(view)
+            for k in ks:
+                labels[k].append(tree.cut(merges, k))
+            for run in range(self.starts):
+                fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), rough=True)
+                for k, (_, own, _) in zip(ks, fits, strict=True):
+                    labels[k].append(own)
+        return labels
+
+    def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        from ksweep_steps.kernels import mixture
+
+        state = self._projection(job.space)
+        points = _projected(state, job.space)
+        rows, d = points.shape
+        self._check_size(rows, d, max(ks))
+        state |= self._scaling(points)
         z = (points - state["shift"]) / state["spread"]
-        model = GaussianMixture(
-            k, covariance_type=self.covariance, n_init=self.starts, tol=3e-4, max_iter=300, random_state=job.seed
-        ).fit(z)
-        roots = model.precisions_cholesky_
-        if self.covariance in ("diag", "spherical"):
-            roots = roots.reshape(k, 1, -1) * np.eye(d)
-        state |= {"weights": model.weights_, "means": model.means_, "precision_roots": roots * np.ones((k, 1, 1))}
-        densities = _log_densities(state, job.space)
-        scores = {"bic": model.bic(z) + 2 * n * np.log(state["spread"]).sum()}
-        facts = {"starts": self.starts, "converged": model.converged_}
-        return Partition(densities.argmax(axis=1), state, scores, facts, softmax(densities, axis=1))
+        sampled = em.start_rows(z, job.seed)
+
+        rounding = em.rounding_variances(job.space.values[sampled])
+        if "axes" in state:
+            rounding = rounding @ state["axes"] ** 2
+        rounding /= state["spread"] ** 2
+        views = [z[sampled]]
+        if self._correlated:
+            variances = np.diag(np.linalg.cholesky(z.T @ z / rows + 1e-10 * np.eye(d))) ** 2
+            views += _stretch_free_views(z[sampled], rounding, job.seed)
+        elif self.covariance == "spherical":
+            rounding[:] = rounding.mean()
+            variances = np.full(d, z.var(axis=0).mean())
+        else:
+            variances = z.var(axis=0)
+        labels = self._start_labels(views, ks, job.seed)
+
+        def starts(k: int) -> Iterator[Floats]:
+            return (em.indicators(own, k) for own in labels[k])
+
+        model = em.guarded(getattr(mixture, self.covariance.upper()), rounding, variances)
+        return [self._partition(best, state) for best in em.likeliest(z, model, ks, starts, _EFFORT, job.seed)]
+
+    def _partition(self, best: em.Mixture, preparation: State) -> Partition:
+        estimate = best.fit.estimate
+        k, d = estimate.means.shape
+        state = preparation | {
+            "weights": estimate.proportions,
+            "means": estimate.means,
+            "precision_roots": estimate.roots.transpose(0, 2, 1) if self._correlated else estimate.roots[:, 0],
+        }
+        parameters = k - 1 + k * d + self._covariance_parameters(k, d)
+        scores = {"bic": best.bic(parameters, np.log(state["spread"]).sum())}
+        facts = {"starts": self.starts, "converged": best.fit.converged}
+        if "axes" in state:
+            facts["components"] = d
+        return Partition(best.memberships.argmax(axis=1), state, scores, facts, best.memberships)
 
     def predict(self, state: State, space: Space) -> Ints:
-        return _log_densities(state, space).argmax(axis=1)
+        return _log_densities(state, _projected(state, space)).argmax(axis=1)

@@ -146,6 +146,8 @@ def _define(symbol: Any, on_floats: str, on_integers: str) -> None:
 
 _define(operator.add, "fadd", "add")
 _define(operator.sub, "fsub", "sub")
+_define(operator.mul, "fmul", "mul")
+_define(operator.truediv, "fdiv", "sdiv")
 root, magnitude = _unary("sqrt"), _unary("fabs")
 lesser, greater = _binary(_min), _binary(_max)
 least, greatest, total = _across(_min), _across(_max), _across(lambda builder, a, b: builder.fadd(a, b))

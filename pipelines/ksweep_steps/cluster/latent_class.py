@@ -1,0 +1,119 @@
+"""Latent class analysis (Lazarsfeld and Henry 1968; Goodman 1974), with Gaussians for measurements."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.cluster import em
+from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.method import State, derive_seed
+from ksweep_steps.space import Floats, Ints, Space
+
+_EFFORT = em.Effort(first_rounds=12, finalists=4, finalist_rounds=50, last_rounds=1000, tolerance=1e-8)
+_BLUR = 0.2
+"""The share of each row that a start spreads over all classes, since EM never leaves a probability of 0."""
+
+
+def _coded(state: State, space: Space) -> Floats:
+    """The standardised measurements, then a column of 0 and 1 for each answer to each item.
+
+    A category that was not seen counts for no class. A number that was not seen counts as the nearest that was.
+    """
+    items, answers = state["items"].astype(np.intp), state["answers"]
+    parts = [(np.delete(space.values, items, axis=1) - state["shift"]) / state["spread"]]
+    for item in np.unique(items):
+        given, seen = space.values[:, [item]], answers[items == item]
+        if space.columns[item] not in space.levels:
+            given = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, given)]
+        parts.append(given == seen)
+    return np.hstack(parts)
+
+
+class LatentClass(Algorithm):
+    """Classes within which the answers are independent. For categories, yes-or-no items and ratings, with no `onehot`.
+
+    Other numbers count as independent Gaussians within a class.
+    """
+
+    kind = "latent_class"
+    soft = True
+    instead = "fewer categories, or a `famd` step and kmeans"
+    starts: int = Field(20, ge=1, le=1000, description="The likeliest fit of so many is kept.")
+    most_values: int = Field(
+        10,
+        ge=0,
+        le=200,
+        description="A numeric column with at most so many different values, such as a rating, counts as categories.",
+    )
+
+    def check(self, space: Space) -> None:
+        """Any space will do."""
+
+    def for_resamples(self, sample: Space, rows: int) -> Self:
+        return self.model_copy(update={"starts": min(self.starts, 4)})
+
+    def _coding(self, space: Space) -> State:
+        """`items` and `answers` hold the column and the value of each answer that occurs."""
+        items: list[int] = []
+        answers: list[float] = []
+        for position, name in enumerate(space.columns):
+            seen = np.unique(space.values[:, position])
+            if name in space.levels or len(seen) <= max(self.most_values, 1):
+                items += [position] * len(seen)
+                answers += seen.tolist()
+        measured = np.delete(space.values, items, axis=1)
+        return {
+            "items": np.array(items, np.intp),
+            "answers": np.array(answers),
+            "shift": measured.mean(axis=0),
+            "spread": measured.std(axis=0),
+        }
+
+    def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        from ksweep_steps.kernels import kmeans, mixture
+
+        coding = self._coding(job.space)
+        measured = len(coding["shift"])
+        columns = measured + len(coding["answers"])
+        self.check_memory(
+            3 * 8 * len(job.space) * columns, f"{len(job.space):,} rows with {columns:,} possible answers"
+        )
+        points = _coded(coding, job.space)
+        sample = points[em.start_rows(points, job.seed)]
+        runs = range(0, self.starts, 2)
+        by_kmeans = [kmeans.sweep(sample, ks, 1, derive_seed(job.seed, run), rough=True) for run in runs]
+
+        def starts(k: int) -> Iterator[Floats]:
+            """Half come from k-means and half are random."""
+            random = np.random.default_rng([job.seed, k])
+            labels = [fits[ks.index(k)][1] for fits in by_kmeans]
+            labels += list(random.integers(k, size=(self.starts // 2, len(sample))))
+            return ((1 - _BLUR) * em.indicators(own, k) + _BLUR / k for own in labels)
+
+        model = em.guarded(mixture.DIAG, em.rounding_variances(sample[:, :measured]), np.ones(measured))
+        return [self._partition(best, coding) for best in em.likeliest(points, model, ks, starts, _EFFORT, job.seed)]
+
+    def _partition(self, best: em.Mixture, coding: State) -> Partition:
+        estimate = best.fit.estimate
+        k, measured = estimate.means.shape
+        answers = len(coding["answers"])
+        state = coding | {
+            "weights": estimate.proportions,
+            "probabilities": np.exp(estimate.weights[:k, 1 + measured :][:, :answers]),
+            "means": estimate.means,
+            "deviations": 1 / estimate.roots[:, 0],
+        }
+        free_probabilities = answers - len(np.unique(coding["items"]))
+        parameters = k - 1 + k * (free_probabilities + 2 * measured)
+        scores = {"bic": best.bic(parameters, np.log(coding["spread"]).sum())}
+        facts = {"starts": self.starts, "converged": best.fit.converged}
+        return Partition(best.memberships.argmax(axis=1), state, scores, facts, best.memberships)
+
+    def predict(self, state: State, space: Space) -> Ints:
+        measurements, answers = np.hsplit(_coded(state, space), [len(state["shift"])])
+        densities = np.log(state["weights"]) + answers @ np.log(state["probabilities"]).T
+        for j, (mean, deviation) in enumerate(zip(state["means"], state["deviations"], strict=True)):
+            densities[:, j] -= (((measurements - mean) / deviation) ** 2).sum(axis=1) / 2 + np.log(deviation).sum()
+        return densities.argmax(axis=1)

@@ -1,0 +1,98 @@
+"""Factor analysis of mixed data (Pagès 2004), as FactoMineR's FAMD, MCA and PCA give it."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from ksweep_steps.method import State
+from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.transform import loadings
+from ksweep_steps.transform.base import Reduction
+from ksweep_steps.transform.scale import shift_and_spread
+
+_MOST_BY_DEFAULT = 10
+
+
+def _sources(space: Space) -> Ints:
+    """For each coded column, the position of the column that it comes from."""
+    widths = [len(space.levels[name]) if name in space.levels else 1 for name in space.columns]
+    return np.repeat(np.arange(len(widths)), widths)
+
+
+def _coded(space: Space) -> Floats:
+    """Numbers as they are, and a column of 0 and 1 for each category."""
+    parts = [
+        space.values[:, [i]] == np.arange(len(space.levels[name])) if name in space.levels else space.values[:, [i]]
+        for i, name in enumerate(space.columns)
+    ]
+    return np.hstack(parts, dtype=np.float64)
+
+
+class Famd(Reduction):
+    """Principal components of numbers and categories together, each column with an equal say. It needs no `scale`.
+
+    With only categories it is multiple correspondence analysis, and with only numbers PCA of the correlations.
+    """
+
+    kind = "famd"
+    prefix = "Dim"
+    instead = "fewer categories"
+    components: int | None = Field(
+        None, ge=1, description="How many to keep. Default: those with an eigenvalue above the mean, from 2 to 10."
+    )
+
+    def outline(self, space: Space) -> Space:
+        most = len(_sources(space)) - len(space.levels)
+        return self.outline_axes(most if self.components else min(most, _MOST_BY_DEFAULT))
+
+    def fit(self, space: Space, seed: int) -> State:
+        rows = len(space)
+        sources = _sources(space)
+        self.check_memory(4 * 8 * rows * len(sources), f"{rows:,} rows with {len(sources):,} numbers and categories")
+        coded = _coded(space)
+        numeric = np.isin(sources, space.numeric)
+        centre = coded.mean(axis=0)
+        spread = np.sqrt(np.where(numeric | (centre == 0), 1, centre))
+        if space.numeric:
+            centre[numeric], spread[numeric] = shift_and_spread(space.take(space.numeric), "standard")
+        # Correspondence analysis takes the mean over the columns, where the other two take the sum.
+        divisor = 1 if space.numeric else len(space.columns)
+        spread *= np.sqrt(divisor)
+
+        eigenvalues, vectors = loadings.eigen((coded - centre) / spread)
+        eigenvalues = eigenvalues[: vectors.shape[1]] * (rows - 1) / rows
+        above_mean = int((eigenvalues > eigenvalues.mean() * (1 + 1e-12)).sum())
+        vectors = vectors[:, : self.components or min(max(above_mean, 2), _MOST_BY_DEFAULT)]
+        associations = np.zeros((len(space.columns), vectors.shape[1]))
+        np.add.at(associations, sources, divisor * vectors**2 * eigenvalues[: vectors.shape[1]])
+        return {
+            "centre": centre,
+            "weights": vectors / spread[:, None],
+            "eigenvalues": eigenvalues,
+            "associations": associations,
+        }
+
+    def apply(self, state: State, space: Space) -> Space:
+        """A category that the fit has not seen counts as the average of those that it has."""
+        sources = _sources(space)
+        centred = _coded(space) - state["centre"]
+        for position, name in enumerate(space.columns):
+            if name in space.levels:
+                own = sources == position
+                seen = np.flatnonzero(state["centre"][own])
+                centred[np.ix_(~np.isin(space.values[:, position], seen), own)] = 0
+        return self.axes(np.einsum("ij,jk->ik", centred, state["weights"]))
+
+    def facts(self, state: State, space: Space) -> dict[str, Any]:
+        eigenvalues = state["eigenvalues"]
+        kept = state["weights"].shape[1]
+        return {
+            "components": kept,
+            "variables": space.columns,
+            "eigenvalues": eigenvalues,
+            "proportion": eigenvalues / eigenvalues.sum(),
+            "cumulative": eigenvalues.cumsum() / eigenvalues.sum(),
+            "associations": state["associations"],
+            "variance_kept": eigenvalues[:kept].sum() / eigenvalues.sum(),
+        }
