@@ -49,6 +49,7 @@ def _modules(value: Any) -> Iterator[str]:
 
 class _External(Method):
     external = True
+    sorts_rows = False  # so that it gives what it would give outside a study
     estimator: Any
 
     @property

@@ -13,7 +13,7 @@ from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.message import Message, say
-from ksweep_steps.method import State
+from ksweep_steps.method import Method, State
 from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
@@ -102,9 +102,13 @@ def or_skip(work: Callable[[], T]) -> T | Message:
         return say("skipped_failed", cause=_cause(error))
 
 
-def _transform(step: Step, space: Space, seed: int) -> tuple[State, Space]:
+def _in_fitting_order(space: Space, method: Method) -> Space:
+    return space.rows(space.sorted_order) if method.sorts_rows else space
+
+
+def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[State, Space]:
     try:
-        state = step.fit(space, step.seed(seed))
+        state = step.fit(fitted_on, step.seed(seed))
         result = step.apply(state, space)
     except (MemoryError, StudyError):
         raise
@@ -121,7 +125,9 @@ def _transform(step: Step, space: Space, seed: int) -> tuple[State, Space]:
 
 def fit_step(before: Stage, step: Step, seed: int) -> Stage:
     with step.running():
-        state, space = _transform(step, before.space, seed)
+        # An embedding's state has a point for each row, so it sorts the rows itself and puts them back.
+        fitted_on = _in_fitting_order(before.space, step) if step.predicts else before.space
+        state, space = _transform(step, before.space, seed, fitted_on)
         return Stage(space, state, step.facts(state, before.space))
 
 
@@ -129,7 +135,7 @@ def refit_steps(space: Space, steps: Sequence[Step], seed: int) -> Space:
     """The space that these steps make when they are fitted afresh, as on a resample."""
     for step in steps:
         with step.running():
-            _, space = _transform(step, space, seed)
+            _, space = _transform(step, space, seed, fitted_on=space)
     return space
 
 
@@ -137,7 +143,7 @@ def share(stage: Stage, algorithm: Algorithm, seed: int) -> Groundwork | Message
     """The algorithm's work for every k, or why there is none."""
 
     def prepare() -> Groundwork:
-        job = algorithm.job(stage.space, algorithm.seed(seed))
+        job = algorithm.job(_in_fitting_order(stage.space, algorithm), algorithm.seed(seed))
         job = replace(job, shared=algorithm.share(job))
         return Groundwork(job.shared, algorithm.shared_facts(job))
 
@@ -213,6 +219,29 @@ def _sweep(algorithm: Algorithm, job: Job, ks: list[int]) -> Sequence[Partition 
     return [_sweep(algorithm, job, [k])[0] for k in ks]
 
 
+def _sweep_sorted(algorithm: Algorithm, job: Job, ks: list[int], twins: Ints) -> Sequence[Partition | Message]:
+    """Fit on the sorted rows, and give the partitions in the order of the table."""
+    if not algorithm.sorts_rows:
+        return _sweep(algorithm, job, ks)
+    order = job.space.sorted_order
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    # Identical rows all take the label of the one that is sorted first, wherever it stands in the file.
+    first_places = places.copy()
+    np.minimum.at(first_places, twins, places)
+
+    def restored(partition: Partition) -> Partition:
+        return replace(
+            partition,
+            labels=partition.labels[first_places],
+            memberships=None if partition.memberships is None else partition.memberships[places],
+            exemplars=None if partition.exemplars is None else order[partition.exemplars],
+        )
+
+    sorted_job = replace(job, space=job.space.rows(order), hint=None if job.hint is None else places[job.hint])
+    return [item if isinstance(item, Message) else restored(item) for item in _sweep(algorithm, sorted_job, ks)]
+
+
 def cluster(
     features: Stage,
     stage: Stage,
@@ -237,7 +266,7 @@ def cluster(
     shared = groundwork.value if isinstance(groundwork, Groundwork) else None
     job = replace(algorithm.job(space, algorithm.seed(seed)), hint=hint, shared=shared)
     with algorithm.running():
-        partitions = dict(zip(feasible, _sweep(algorithm, job, feasible), strict=True))
+        partitions = dict(zip(feasible, _sweep_sorted(algorithm, job, feasible, twins), strict=True))
 
     def finish(k: int) -> Clustering | Message:
         if k not in partitions:

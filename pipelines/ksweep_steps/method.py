@@ -35,6 +35,8 @@ class Method(Options):
     """The optional extra that installs the backend."""
     external: ClassVar[bool] = False
     """Whether it wraps a scikit-learn object that a program handed in."""
+    sorts_rows: ClassVar[bool] = True
+    """Whether it is fitted on the rows in sorted order, so that their order in the file cannot matter."""
     most_rows: ClassVar[int | None] = None
     instead: ClassVar[str] = ""
     """What to use on a table too large for this method."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,28 @@ class Space:
     def numeric(self) -> list[int]:
         """The positions of the columns that are not categorical."""
         return [i for i, name in enumerate(self.columns) if name not in self.levels]
+
+    @cached_property
+    def sorted_order(self) -> Ints:
+        """The positions that sort the rows, by the first column and then by the others.
+
+        Work that goes through the rows in this order cannot depend on their order in the file.
+        """
+        order = np.arange(len(self))
+        # Each column sorts only the rows that still tie, which mostly are none after the first.
+        tied = np.arange(len(self))
+        groups = np.zeros(len(self), np.intp)
+        for column in self.values.T:
+            values = column[order[tied]]
+            refined = np.lexsort((values, groups)) if groups.any() else np.argsort(values)
+            order[tied] = order[tied[refined]]
+            is_new = np.append(True, (np.diff(values[refined]) != 0) | (np.diff(groups) != 0))
+            still_tied = ~(is_new & np.append(is_new[1:], True))
+            if not still_tied.any():
+                break
+            tied = tied[still_tied]
+            groups = is_new.cumsum()[still_tied]
+        return order
 
     def rows(self, index: Any) -> "Space":
         """These rows, chosen by positions, a mask or a slice."""

@@ -84,7 +84,7 @@ class Algorithm(Method):
         return []
 
     def hint(self, dataset: Dataset) -> Ints | None:
-        """What the algorithm needs of the table besides its space."""
+        """What the algorithm needs of the table besides its space: positions of rows, if it `sorts_rows`."""
         return None
 
     def check(self, space: Space) -> None:

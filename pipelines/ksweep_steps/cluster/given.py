@@ -18,6 +18,7 @@ class Given(Algorithm):
     needs = Need.LABELS
     takes_k = False
     fitted = False
+    sorts_rows = False
     column: str = Field(description="The column that holds the labels. It is not a feature.")
 
     def columns_needed(self) -> list[str]:

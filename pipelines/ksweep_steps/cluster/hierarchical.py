@@ -1,5 +1,6 @@
 """Agglomerative trees with R's eight linkages. Tree scores follow SAS's CLUSTER."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,13 +11,17 @@ from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import Distance
 from ksweep_steps.geometry import Need
 from ksweep_steps.message import Message, say
-from ksweep_steps.space import Floats
+from ksweep_steps.space import Floats, Ints
 
 _SCIPY = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}
 _ON_SQUARES = ("centroid", "median")
 """R grows these from squared distances, so its heights are the squares of SciPy's."""
 _MATRIX_ROWS = 2000
-"""Up to here the tree is grown from the distance matrix, as R grows it, so that near-ties round alike."""
+"""Up to here the tree is grown from the distance matrix, as R grows it, and in the table's order, so that ties
+fall as they do in R. A larger tree is grown on the sorted rows."""
+_CUTS_COMPARED = 50
+_ALWAYS_REGROWN_ROWS = 200
+"""Above this, a tree is grown in other orders only if two of its heights tie."""
 _COPHENETIC_ROWS = 5000
 
 
@@ -32,6 +37,7 @@ class Hierarchical(Algorithm):
     backend = "scipy.cluster.hierarchy"
     needs = Need.DISTANCES
     shares = True
+    sorts_rows = False
     most_rows = 200_000
     instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` with euclidean distance"
     linkage: Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "centroid", "median"] = Field(
@@ -50,6 +56,26 @@ class Hierarchical(Algorithm):
         return 0 if self._is_euclidean_ward else 16
 
     def share(self, job: Job) -> Floats:
+        return self._grow(job) if len(job.space) <= _MATRIX_ROWS else self._grow_in_order(job, job.space.sorted_order)
+
+    def _grow_in_order(self, job: Job, order: Ints) -> Floats:
+        return tree.renumbered(self._grow(replace(job, space=job.space.rows(order))), order)
+
+    def _order_dependent_k(self, job: Job) -> list[int]:
+        """The k at which tied distances give other clusters when the rows come sorted, reversed or shuffled."""
+        rows = len(job.space)
+        heights = np.sort(job.shared[:, tree.HEIGHT])
+        tied = (np.diff(heights) < 1e-12 * heights[1:]).any()
+        if rows > _MATRIX_ROWS or (rows > _ALWAYS_REGROWN_ROWS and not tied):
+            return []
+        order = job.space.sorted_order
+        ks: set[int] = set()
+        for other in (order, order[::-1], np.random.default_rng(job.seed).permutation(order)):
+            ks.update(tree.differing_cuts(job.shared, self._grow_in_order(job, other), _CUTS_COMPARED))
+        distinct = len(np.unique(job.geometry.first_twins()))
+        return sorted(k for k in ks if k <= distinct)
+
+    def _grow(self, job: Job) -> Floats:
         from scipy.cluster.hierarchy import linkage
 
         from ksweep_steps.kernels import ward
@@ -73,7 +99,11 @@ class Hierarchical(Algorithm):
             if self.linkage in _ON_SQUARES:
                 merges[:, tree.HEIGHT] **= 0.5
             correlation, _ = cophenet(merges, job.geometry.condensed())
-        return {"cophenetic_correlation": correlation, **tree.outline(job.shared)}
+        return {
+            "cophenetic_correlation": correlation,
+            "order_dependent_k": self._order_dependent_k(job),
+            **tree.outline(job.shared),
+        }
 
     def fit(self, job: Job, k: int) -> Partition:
         return Partition(tree.cut(job.shared, k), scores=self._last_merge(job, k))

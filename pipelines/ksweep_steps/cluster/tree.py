@@ -37,6 +37,29 @@ def cut(merges: Floats, k: int) -> Ints:
     return labels
 
 
+def renumbered(merges: Floats, rows: Ints) -> Floats:
+    """The tree that was grown on `rows` of a table, with its leaves numbered as in the table."""
+    nodes = np.append(rows, np.arange(len(rows), 2 * len(rows) - 1))
+    merges = merges.copy()
+    merges[:, JOINED] = np.sort(nodes[merges[:, JOINED].astype(np.intp)], axis=1)
+    return merges
+
+
+def differing_cuts(merges: Floats, other: Floats, most: int) -> list[int]:
+    """The k, up to `most`, at which two trees of the same rows are cut into different clusters."""
+    most = min(most, len(merges))
+    nodes = np.column_stack([groups(merges, most), groups(other, most)])
+    pairs = np.unique(nodes, axis=0)
+    differing = []
+    for k in range(most, 1, -1):
+        if len(set(map(tuple, pairs.tolist()))) > k:
+            differing.append(k)
+        step = len(merges) + 1 - k
+        for side, own in zip(pairs.T, (merges, other), strict=True):
+            side[(side == own[step, 0]) | (side == own[step, 1])] = len(merges) + 1 + step
+    return differing[::-1]
+
+
 def outline(merges: Floats) -> dict[str, Any]:
     """The top of the tree, small enough to draw and list: all of it for a small table.
 

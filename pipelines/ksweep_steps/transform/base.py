@@ -127,7 +127,8 @@ class Embedding(Reduction):
         raise NotImplementedError
 
     def fit(self, space: Space, seed: int) -> State:
-        points = self.embed(space, seed)
+        order = space.sorted_order
+        points = self.embed(space.rows(order), seed)[np.argsort(order)]
         return {"points": points[first_twins(space.values)]}  # identical rows stay identical
 
     def apply(self, state: State, space: Space) -> Space:
