@@ -11,7 +11,8 @@ STARTS = 5
 
 
 def sampled(stage: Stage, seed: int) -> Space:
-    return stage.space.rows(sample_rows(len(stage.space), MOST_ROWS, seed))
+    space = stage.space
+    return space.rows(space.sorted_order[sample_rows(len(space), MOST_ROWS, seed)])
 
 
 def compact(points: Floats) -> Floats:

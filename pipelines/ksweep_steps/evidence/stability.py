@@ -61,7 +61,7 @@ def resample(
     start: Stage, steps: Sequence[Step], algorithm: Algorithm, clustering: Clustering, seed: int, draws: Sequence[int]
 ) -> Resamples:
     """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them."""
-    rows = sample_rows(len(start.space), MOST_ROWS, seed)
+    rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
     space = start.space.rows(rows)
     labels = clustering.labels[rows]
     k = clustering.k if algorithm.takes_k else 0

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.fitting import Groundwork
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
 
@@ -21,6 +22,8 @@ class StudyView:
     finalists: Mapping[Candidate, Finalist]
     best: Candidate
     chosen: Candidate
+    trees: Mapping[tuple[str, str], Groundwork]
+    """By pipeline and method."""
     auto: bool = False
     """Whether the algorithms are `cluster: auto`, and so not of the user's asking."""
 

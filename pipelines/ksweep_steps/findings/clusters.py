@@ -65,6 +65,20 @@ def duplicate_rows(study: StudyView) -> Iterator[Remark]:
 
 
 @finding(Topic.ANSWER)
+def order_matters(study: StudyView) -> Iterator[Remark]:
+    """In the candidates that the user is shown, or else in the first other one of a tree that they asked for."""
+
+    def depends_on_order(candidate: Candidate) -> bool:
+        tree = study.trees.get((candidate.pipeline, candidate.method))
+        return tree is not None and candidate.k in tree.facts.get("order_dependent_k", [])
+
+    others = [] if study.auto else study.candidates
+    candidate = next(filter(depends_on_order, [*study.shown, *others]), None)
+    if candidate:
+        yield remark(candidate.pipeline, name=candidate.name)
+
+
+@finding(Topic.ANSWER)
 def unstable_cluster(study: StudyView) -> Iterator[Remark]:
     chosen = study.chosen
     stability = study.finalists[chosen].stability

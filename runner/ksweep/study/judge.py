@@ -150,6 +150,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     choices = [work.choice_of_k(leader, simulate=leader.pipeline in shown) for leader in leaders(fits.candidates)]
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
     view = StudyView(
+        trees=fits.trees,
         dataset=fits.dataset,
         pipelines=[fits.pipelines[name] for name in clustered],
         candidates=fits.candidates,

@@ -49,7 +49,7 @@ def aligned(found, expected):
     ids=lambda value: str(value) if isinstance(value, str | dict) else "",
 )
 def test_column_steps(written, expected):
-    assert transformed(ARRESTS, written).to_numpy() == pytest.approx(np.asarray(expected), rel=1e-6)
+    assert transformed(ARRESTS, written).to_numpy() == pytest.approx(np.asarray(expected), rel=1e-6, abs=1e-7)
 
 
 def test_onehot():

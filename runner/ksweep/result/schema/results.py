@@ -2,7 +2,7 @@
 
 import dataclasses
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Discriminator, Tag
@@ -174,6 +174,8 @@ class TreeRecord:
     pipeline: str
     method: str
     cophenetic_correlation: float | None
+    order_dependent_k: list[int] = field(default_factory=list)
+    """The k, up to 50, at which tied distances gave other clusters when the rows came in another order."""
     leaf_rows: list[int]
     leaf_sizes: list[int]
     merges: list[list[int]]
