@@ -1,6 +1,6 @@
 """How much thinner the rows lie between two crowded places than at either.
 
-A depth is (peak - valley) / sqrt(peak + valley + 1), for counts of rows in windows of one width.
+A depth is the rows in a window on the lower peak, less those in one on the valley, in standard errors.
 """
 
 import math
@@ -11,44 +11,74 @@ import numpy as np
 from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.space import Floats, Ints
 
+_REACH = 0.7
+"""Of a triangular window between two centres, as a share of the way from a centre to the border."""
+_NO_VALLEY = -10.0
 _BINS = 48
 _WINDOWS = (3, 6, 12)
 """Their widths, in bins."""
 
 
 @part
-def _depth(peak: float, valley: float) -> float:
-    return (peak - valley) / math.sqrt(peak + valley + 1)
+def _window(place: float) -> float:
+    return max(0.0, 1 - abs(place) / _REACH)
+
+
+@part
+def _pair_depth(a: int, b: int, apart: Any, squares: Any, inside: Any) -> float:
+    """Along the line through centres a and b, which lie at places 1 and -1.
+
+    Rows count if they are inside a tube around the line that keeps other clusters out. The rows of clusters a and b
+    would not do: those clusters narrow towards their border, which looks like a valley even in an even cloud.
+    """
+    length = apart[a, b]
+    for row in range(len(inside)):
+        inside[row] = 1.0
+    for c in range(len(apart)):
+        place = (apart[b, c] - apart[a, c]) / length
+        if c != a and c != b and abs(place) < 1 + _REACH:
+            # The tube's wall is halfway between centre c and its foot on the line, which is a share t from a to b.
+            t = (1 - place) / 2
+            for row in range(len(inside)):
+                to_foot = (1 - t) * squares[a, row] + t * squares[b, row] - t * (1 - t) * length
+                inside[row] *= to_foot < squares[c, row]
+    shallower = np.inf
+    for centre in (1.0, -1.0):
+        excess = 0.0
+        variance = 1.0
+        for row in range(len(inside)):
+            place = (squares[b, row] - squares[a, row]) / length
+            weight = (_window(place - centre) - _window(place)) * inside[row]
+            excess += weight
+            variance += weight * weight
+        shallower = min(shallower, excess / math.sqrt(variance))
+    return shallower
 
 
 @kernel
-def _between_centres(points: Any, centres: Any, labels: Any, tables: Any) -> float:
+def _between_centres(points: Any, centres: Any, apart: Any, squares: Any, inside: Any) -> float:
     k = len(centres)
     for a in range(k):
         for b in range(k):
-            tables[0, a, b] = square(centres, a, centres, b)
-    for row in range(len(points)):
-        a = labels[row]
-        own = square(points, row, centres, a)
-        for b in range(k):
-            place = (square(points, row, centres, b) - own) / tables[0, a, b]  # 0 at the border, 1 at its centre
-            tables[1, a, b] += 0.5 <= place < 1.5
-            tables[2, a, b] += place < 0.5
-    deepest = -np.inf
+            apart[a, b] = square(centres, a, centres, b)
+        for row in range(len(points)):
+            squares[a, row] = square(points, row, centres, a)
+    deepest = _NO_VALLEY
     for a in range(k):
         for b in range(a):
-            adjacent = True  # a third cluster between them would take the valley's rows
+            adjacent = apart[a, b] > 0
             for c in range(k):
-                adjacent &= tables[0, a, c] + tables[0, b, c] >= tables[0, a, b]
-            peak = tables[1, a, b] if tables[1, a, b] < tables[1, b, a] else tables[1, b, a]
-            depth = _depth(peak, tables[2, a, b] + tables[2, b, a])
-            deepest = depth if adjacent and depth > deepest else deepest
+                adjacent &= apart[a, c] + apart[b, c] >= apart[a, b]
+            if adjacent:
+                deepest = max(deepest, _pair_depth(a, b, apart, squares, inside))
     return deepest
 
 
-def between_centres(points: Floats, centres: Floats, labels: Ints) -> float:
+def between_centres(points: Floats, centres: Floats) -> float:
     """The deepest valley between two neighbouring k-means clusters, along the line through their centres."""
-    return _between_centres(ready(points), ready(centres), labels, np.zeros((3, len(centres), len(centres))))
+    k = len(centres)
+    rows = len(points)
+    return _between_centres(ready(points), ready(centres), np.empty((k, k)), np.empty((k, rows)), np.empty(rows))
 
 
 def _histograms(ordered: Floats) -> Ints:
