@@ -80,4 +80,17 @@ class ComponentFacts:
     """Why there is no KMO and no Bartlett's test."""
 
 
-StepFacts = ComponentFacts | CompositeFacts | ScaleFacts | PowerFacts | dict[str, Any]
+@dataclass(frozen=True, kw_only=True)
+class FamdFacts:
+    components: int
+    variables: list[str]
+    eigenvalues: list[float]
+    proportion: list[float]
+    cumulative: list[float]
+    associations: list[list[float]]
+    """Variables by components: the squared correlation of a number, or eta² of a categorical column."""
+    variance_kept: float
+
+
+EigenFacts = ComponentFacts | FamdFacts
+StepFacts = ComponentFacts | FamdFacts | CompositeFacts | ScaleFacts | PowerFacts | dict[str, Any]

@@ -1,5 +1,7 @@
 """Which failures are the data's, and which look like bugs."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
@@ -62,7 +64,7 @@ def test_a_bug_in_a_resample_is_logged(monkeypatch, unexpected_failures):
 def test_categories_are_refused_unless_gower_measures_them(kind):
     algorithm = on_offer(Algorithm)[kind]
     categories = Space(("a",), np.empty((0, 1)), {"a": ("x", "y")})
-    with pytest.raises(StudyError, match=f"{kind} needs numbers"):
+    with nullcontext() if algorithm.takes_categories else pytest.raises(StudyError, match=f"{kind} needs numbers"):
         algorithm().check(categories)
     if "distance" in algorithm.model_fields:
         algorithm(distance="gower").check(categories)

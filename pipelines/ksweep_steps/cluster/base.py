@@ -57,6 +57,8 @@ class Algorithm(Method):
 
     needs: ClassVar[Need] = Need.COORDINATES
     """Coordinates are read from `job.space`, and distances from `job.geometry`."""
+    takes_categories: ClassVar[bool] = False
+    """Whether it reads categorical columns as they are."""
     takes_k: ClassVar[bool] = True
     shares: ClassVar[bool] = False
     """Whether `share` does work, such as growing a tree, that is kept for every k."""
@@ -89,7 +91,7 @@ class Algorithm(Method):
 
     def check(self, space: Space) -> None:
         """Raises StudyError if the space lacks what the algorithm needs. It may be given a space with no rows."""
-        if not space.levels or self.needs is Need.LABELS:
+        if not space.levels or self.takes_categories or self.needs is Need.LABELS:
             return
         # Categories are no coordinates, and only Gower's distance measures them.
         if self.needs is Need.COORDINATES or self.metric != "gower":

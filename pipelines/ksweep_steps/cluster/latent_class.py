@@ -39,6 +39,7 @@ class LatentClass(Algorithm):
 
     kind = "latent_class"
     soft = True
+    takes_categories = True
     instead = "fewer categories, or a `famd` step and kmeans"
     starts: int = Field(20, ge=1, le=1000, description="The likeliest fit of so many is kept.")
     most_values: int = Field(
@@ -47,9 +48,6 @@ class LatentClass(Algorithm):
         le=200,
         description="A numeric column with at most so many different values, such as a rating, counts as categories.",
     )
-
-    def check(self, space: Space) -> None:
-        """Any space will do."""
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"starts": min(self.starts, 4)})

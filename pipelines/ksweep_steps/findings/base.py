@@ -1,7 +1,7 @@
 """How a finding is declared, and what its function is given."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
@@ -22,7 +22,7 @@ class StudyView:
     finalists: Mapping[Candidate, Finalist]
     best: Candidate
     chosen: Candidate
-    trees: Mapping[tuple[str, str], Groundwork]
+    trees: Mapping[tuple[str, str], Groundwork] = field(default_factory=dict)
     """By pipeline and method."""
     auto: bool = False
     """Whether the algorithms are `cluster: auto`, and so not of the user's asking."""

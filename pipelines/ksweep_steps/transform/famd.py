@@ -1,10 +1,9 @@
 """Factor analysis of mixed data (Pagès 2004), as FactoMineR's FAMD, MCA and PCA give it."""
 
-from typing import Any
-
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps.facts import FamdFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform import loadings
@@ -84,15 +83,15 @@ class Famd(Reduction):
                 centred[np.ix_(~np.isin(space.values[:, position], seen), own)] = 0
         return self.axes(np.einsum("ij,jk->ik", centred, state["weights"]))
 
-    def facts(self, state: State, space: Space) -> dict[str, Any]:
-        eigenvalues = state["eigenvalues"]
+    def facts(self, state: State, space: Space) -> FamdFacts:
+        shares = state["eigenvalues"] / state["eigenvalues"].sum()
         kept = state["weights"].shape[1]
-        return {
-            "components": kept,
-            "variables": space.columns,
-            "eigenvalues": eigenvalues,
-            "proportion": eigenvalues / eigenvalues.sum(),
-            "cumulative": eigenvalues.cumsum() / eigenvalues.sum(),
-            "associations": state["associations"],
-            "variance_kept": eigenvalues[:kept].sum() / eigenvalues.sum(),
-        }
+        return FamdFacts(
+            components=kept,
+            variables=list(space.columns),
+            eigenvalues=listed(state["eigenvalues"]),
+            proportion=listed(shares),
+            cumulative=listed(shares.cumsum()),
+            associations=listed(state["associations"]),
+            variance_kept=float(shares[:kept].sum()),
+        )

@@ -1,5 +1,6 @@
 """Each finding on small studies that are put together by hand: where it must speak, and where it must keep silent."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +13,7 @@ from ksweep_steps.cluster.kmeans import Kmeans
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import FINDERS
-from ksweep_steps.fitting import Clustering, Stage, fit_step
+from ksweep_steps.fitting import Clustering, Groundwork, Stage, fit_step
 from ksweep_steps.method import one_thread
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.space import Space
@@ -69,6 +70,10 @@ def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, le
     )
 
 
+def with_tree(**facts):
+    return replace(study(), trees={("p", "kmeans"): Groundwork(None, facts)})
+
+
 def sized(*sizes, noise=0):
     return np.repeat([*range(1, len(sizes) + 1), 0], [*sizes, noise])
 
@@ -112,6 +117,8 @@ CASES = [
     ("much_noise", lambda: study(candidates=[candidate(), dense(40, 30, noise=30)], auto=True), None),
     ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 3])]), {"count": 1, "k": 2}),
     ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 26])]), None),
+    ("order_matters", lambda: with_tree(order_dependent_k=[2, 5]), {"name": "p/kmeans/k=2"}),
+    ("order_matters", lambda: with_tree(order_dependent_k=[5]), None),
     ("unstable_cluster", lambda: study(jaccard=[0.9, 0.6]), {"clusters": [2], "low": 0.6}),
     ("unstable_cluster", lambda: study(jaccard=[0.9, 0.75]), None),
     ("unstable_cluster", study, None),

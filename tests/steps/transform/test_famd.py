@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from studies import ROOT, run, step, table
+import ksweep
+from studies import NO_EVIDENCE, ROOT, run, step, table
 
 FLOWER = pd.read_csv(ROOT / "tests/data/flower.csv", index_col=0)
 CATEGORIES = ["V1", "V2", "V3", "V4", "V5", "V6"]
@@ -61,3 +62,12 @@ def test_a_new_category_counts_as_the_average_one():
     with_each_rows_category = data.assign(V1=0, V7=50, V8=30)
     new = with_each_rows_category.head(1).assign(V4=99)
     assert np.asarray(transform(new))[0] == pytest.approx(np.asarray(transform(with_each_rows_category)).mean(axis=0))
+
+
+def test_the_report_shows_the_eigenvalues(tmp_path):
+    spec = {"dataset": {"features": list(FLOWER), "categorical": CATEGORIES}, "pipelines": {"p": ["famd"]}}
+    ksweep.run(spec | {"k": 2, "evidence": NO_EVIDENCE}, FLOWER, out=tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "Scree plot" in page
+    assert "3.5414" in page
+    assert "What each dimension" in page

@@ -168,7 +168,7 @@ def test_filled_values_and_categories_do_not_sway_the_structure_test():
     mixed = blobs(k=2, apart=6).assign(job=["x", "y"] * 60)
     spec = {"pipelines": {"p": ["onehot", "scale"]}, "k": 2, "evidence": TESTED}
     assert run(mixed, dataset={"features": list(mixed)}, **spec).verdict.structure is True
-    assert run(mixed, dataset={"features": ["job"]}, **spec).verdict.structure is None
+    assert run(mixed, dataset={"features": ["job"]}, **spec).verdict.structure is False
 
 
 @pytest.mark.parametrize(

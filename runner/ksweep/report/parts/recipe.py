@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import StepRecord
-from ksweep_steps.facts import ComponentFacts
+from ksweep_steps.facts import EigenFacts
 
 
 def _setting(value: object) -> str:
@@ -48,7 +48,7 @@ def _composite(narrator: Narrator, step: StepRecord) -> str:
     )
 
 
-def _components(narrator: Narrator, step: StepRecord, facts: ComponentFacts) -> str:
+def _components(narrator: Narrator, step: StepRecord, facts: EigenFacts) -> str:
     text = narrator.text(f"does_{step.kind}", count=facts.components, share=facts.variance_kept)
     manners = [step.params.get(option, "none") for option in ("extraction", "rotation")]
     return narrator.with_aside(text, [narrator.term("manner", manner) for manner in manners if manner != "none"])
@@ -59,7 +59,7 @@ def _step(narrator: Narrator, step: StepRecord) -> str:
         return _scale(narrator, step)
     if step.kind == "composite":
         return _composite(narrator, step)
-    if isinstance(step.facts, ComponentFacts):
+    if isinstance(step.facts, EigenFacts):
         return _components(narrator, step, step.facts)
     text = narrator.text("does_other", step=narrator.term("step", step.kind))
     return with_settings(narrator, text, step.params)

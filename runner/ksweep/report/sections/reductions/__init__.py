@@ -9,7 +9,7 @@ from ksweep.report.parts.recipe import recipe
 from ksweep.report.section import Section
 from ksweep.report.sections.reductions import eigenvalues, indices, loadings, ranking, shares
 from ksweep.result.schema.results import StepRecord
-from ksweep_steps.facts import ComponentFacts, CompositeFacts
+from ksweep_steps.facts import ComponentFacts, CompositeFacts, FamdFacts
 
 
 def _step(narrator: Narrator, key: str, pipeline: str, step: StepRecord) -> Iterator[Block]:
@@ -22,6 +22,10 @@ def _step(narrator: Narrator, key: str, pipeline: str, step: StepRecord) -> Iter
             yield eigenvalues.scree(narrator, key, pipeline, facts)
             yield eigenvalues.table(narrator, key, pipeline, facts)
             yield from loadings.blocks(narrator, key, pipeline, step, facts)
+        case FamdFacts() as facts:
+            yield eigenvalues.scree(narrator, key, pipeline, facts)
+            yield eigenvalues.table(narrator, key, pipeline, facts)
+            yield loadings.associations(narrator, key, pipeline, step, facts)
 
 
 def _pipeline(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, percent
 from ksweep.report.narrator import Narrator
-from ksweep_steps.facts import ComponentFacts
+from ksweep_steps.facts import ComponentFacts, EigenFacts
 
 _MOST_SHOWN = 40
 _MOST_UNFOLDED = 15
@@ -46,7 +46,7 @@ def _curve(narrator: Narrator, code: str, values: list[float], *, kept: int, as_
     return charts.panel(layers, 160, narrator.text(code))
 
 
-def scree(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) -> Figure:
+def scree(narrator: Narrator, key: str, pipeline: str, facts: EigenFacts) -> Figure:
     kept = facts.components
     return Figure(
         key=f"{key}-scree",
@@ -60,7 +60,7 @@ def scree(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) ->
     )
 
 
-def table(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) -> Table:
+def table(narrator: Narrator, key: str, pipeline: str, facts: EigenFacts) -> Table:
     """The variance that each component explains, with the last one kept marked."""
     rows: list[Row] = [
         [
@@ -68,14 +68,17 @@ def table(narrator: Narrator, key: str, pipeline: str, facts: ComponentFacts) ->
             number(eigenvalue, 4),
             percent(facts.proportion[i]),
             percent(facts.cumulative[i]),
-            number(facts.ss_loadings[i] if i < facts.components else None, 4),
         ]
         for i, eigenvalue in enumerate(facts.eigenvalues[:_MOST_SHOWN])
     ]
+    head = narrator.texts("component", "eigenvalue", "proportion", "cumulative")
+    if isinstance(facts, ComponentFacts):
+        head.append(narrator.text("ss_loadings"))
+        rows = [[*row, number(facts.ss_loadings[i] if i < facts.components else None, 4)] for i, row in enumerate(rows)]
     return Table(
         key=f"{key}-eigenvalues",
         title=narrator.text("explained_title", pipeline=pipeline),
-        head=narrator.texts("component", "eigenvalue", "proportion", "cumulative", "ss_loadings"),
+        head=head,
         rows=rows,
         folded=len(rows) > _MOST_UNFOLDED,
         marked=facts.components - 1,

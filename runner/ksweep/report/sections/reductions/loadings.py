@@ -6,7 +6,7 @@ from ksweep.report.blocks import Block, Figure, Row, Table, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import Matrix, heatmap
 from ksweep.result.schema.results import StepRecord
-from ksweep_steps.facts import ComponentFacts
+from ksweep_steps.facts import ComponentFacts, FamdFacts
 
 _MOST_AXES = 16
 _MOST_DRAWN = 60
@@ -39,6 +39,18 @@ def _rows(names: list[str], matrix: Matrix, axes: list[str], *extra: Sequence[fl
         figures = [*matrix[i][: len(axes)], *(column[i] for column in extra)]
         rows.append([name, *(number(figure, 3) for figure in figures)])
     return rows
+
+
+def associations(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: FamdFacts) -> Table:
+    axes = step.columns[:_MOST_AXES]
+    return Table(
+        key=f"{key}-associations",
+        title=narrator.text("associations_title", pipeline=pipeline),
+        note=narrator.text("associations_note"),
+        head=[narrator.text("column"), *axes],
+        rows=_rows(facts.variables, facts.associations, axes),
+        folded=len(facts.variables) > _MOST_UNFOLDED,
+    )
 
 
 def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
