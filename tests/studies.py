@@ -4,14 +4,18 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import ksweep
+from ksweep import cli
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / "configs"
+CASES = ROOT / "tests/data/cases"
 R = json.loads((ROOT / "tests/data/r.json").read_text(encoding="utf-8"))
 NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
 RAW = {"raw": []}
@@ -71,3 +75,13 @@ def write_study(folder, text="", name="study.yaml"):
 
 def files(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir() if file.name[0] != "." and file.is_file()}
+
+
+def quick_command(capture, *words, code=0):
+    """The command line in this process. `capture` is pytest's capsys or capfd."""
+    capture.readouterr()
+    with mock.patch.object(sys, "argv", ["ksweep", *map(str, words)]), pytest.raises(SystemExit) as ended:
+        cli.main()
+    printed = capture.readouterr()
+    assert (ended.value.code or 0) == code, printed.out + printed.err
+    return printed

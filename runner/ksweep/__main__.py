@@ -1,4 +1,36 @@
-from ksweep.cli import main
+"""The start of the `ksweep` command. It imports almost nothing, so that Ctrl-C is in hand from the first moment."""
+
+import signal
+import sys
+
+_INTERRUPTED = 130
+
+
+def start() -> None:
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        # Python cannot raise from some places, such as a library's callback, and would print a traceback there.
+        sys.unraisablehook = lambda _: None
+        raise KeyboardInterrupt
+
+    listening = signal.getsignal(signal.SIGINT) is signal.default_int_handler  # not so in a background job
+    if listening:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        from ksweep.cli import main
+
+        main()
+    except (KeyboardInterrupt, Exception):  # a library that is interrupted while it loads may raise anything
+        if not interrupted:
+            raise
+        sys.exit(_INTERRUPTED)
+    finally:
+        if listening:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -1,6 +1,5 @@
 """The Python interface, on which the command line is built. `run`, `load` and `Result` are its documented part."""
 
-import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,21 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ksweep import runs
+from ksweep import exporting, runs, saving
 from ksweep.engine.workers import Workers
 from ksweep.installation import cache, examples, method, methods, warm_up
 from ksweep.overviews import IndexEntry, compare, movement, write_index
 from ksweep.predict.model import Model
-from ksweep.preview import init, input_files, inspect, plan, reading, validate
+from ksweep.preview import init, input_files, inspect, plan, reading, validate, write_spec
 from ksweep.result import rows as sheets
 from ksweep.result import writer
-from ksweep.result.files import ResultFiles, intact
+from ksweep.result.files import ResultFiles
 from ksweep.spec.load import Study, from_file, from_mapping
 from ksweep.spec.reference import markdown as reference_page
 from ksweep.spec.reference import schema
 from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.spec import DatasetSpec
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,10 +51,10 @@ __all__ = [
     "validate",
     "warm_up",
     "write_index",
+    "write_spec",
 ]
 
 FilePath = str | os.PathLike[str]
-log = logging.getLogger("ksweep")
 
 
 @dataclass(frozen=True)
@@ -150,7 +148,7 @@ class Result:
         """
         labels = self.files.labels
         frame = self._source.frame if self._source else None
-        if frame is None or len(frame) != len(labels) or self._dataset_spec.aggregate:
+        if frame is None or len(frame) != len(labels) or self.files.dataset_spec.aggregate:
             return labels
         return labels.set_axis(frame.index)
 
@@ -164,10 +162,6 @@ class Result:
         means = pd.DataFrame({name: column.mean for name, column in numeric.items()}, dtype=float)
         frame = pd.concat([pd.DataFrame({"name": self.names, "size": sizes}), means], axis=1)
         return frame.set_axis(pd.RangeIndex(1, len(sizes) + 1, name="cluster"))
-
-    @cached_property
-    def _dataset_spec(self) -> DatasetSpec:
-        return DatasetSpec.model_validate(self.files.run.dataset)
 
     @cached_property
     def _model(self) -> Model:
@@ -185,36 +179,27 @@ class Result:
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`."""
         from ksweep.predict import new_rows
 
-        with intact(self.files), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             return new_rows.predict(self._model, self.names, data, sheet)
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""
         if not self._study or not self._source:
             raise StudyError(f"This result was opened from {self.files.path}; copy that folder instead.")
-        path = Path(folder) if folder is not None else runs.folder_under(Path(under), self._study)
-        runs.save(self.files, self._study, self._source, path)
-        return path
+        if folder is None:
+            return saving.save_under(self.files, self._study, self._source, Path(under))
+        saving.save(self.files, self._study, self._source, Path(folder))
+        return Path(folder)
 
-    def export(self, folder: FilePath, data: "pd.DataFrame | FilePath | None" = None) -> list[Path]:
-        """Write the figures, the workbook and the Word file. `data` is the study's table, if it has moved."""
-        from ksweep.report.render.export import export_files
+    def export(
+        self, folder: FilePath, data: "pd.DataFrame | FilePath | None" = None, *, whole_table: bool = False
+    ) -> list[Path]:
+        """Write the figures, the workbook and the Word file. `data` is the study's table, if it has moved.
 
-        with intact(self.files):
-            contents = export_files(self.files, self._original_rows(data))
-        writer.write_export(Path(folder), contents)
-        return [Path(folder, name) for name in contents]
-
-    def _original_rows(self, data: Any) -> "pd.DataFrame | None":
-        """A result holds no column that the study left out, so the workbook reads the table again."""
-        from ksweep_steps.table.prepare import rows_of
-
-        spec = self._dataset_spec
-        source = self._source if self._source and data is None else sources.find_again(self.files, spec, data)
-        if not source:
-            log.warning("The study's data file was not found unchanged. Pass it with --data for all of its columns.")
-            return None
-        return rows_of(source.table(spec), spec)
+        The workbook has the columns that the study used; with `whole_table`, it has all.
+        """
+        source = self._source if self._source and data is None else sources.find_again(self.files, data)
+        return exporting.export(self.files, source, Path(folder), whole_table)
 
     def __repr__(self) -> str:
         return f"<ksweep.Result: {self.chosen} of {len(self.files.results.candidates)} candidates>"
@@ -277,6 +262,6 @@ def predict(folder: Path, file: Path, *, out: Path | None = None, sheet: str | N
     )
 
 
-def export(folder: Path, out: Path, data: Path | None = None) -> list[Path]:
+def export(folder: Path, out: Path, *, data: Path | None = None, whole_table: bool = False) -> list[Path]:
     """Export the result in `folder` to `out`. Gives the files written."""
-    return load(folder).export(out, data)
+    return load(folder).export(out, data, whole_table=whole_table)

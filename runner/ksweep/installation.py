@@ -10,7 +10,7 @@ from ksweep.engine.cache import Cache
 from ksweep.result import writer
 from ksweep.spec import reference
 from ksweep.spec.bundled import CONFIGS
-from ksweep_steps.errors import StudyError
+from ksweep_steps.errors import StudyError, collecting
 from ksweep_steps.method import on_offer
 from ksweep_steps.names import suggest
 
@@ -33,11 +33,25 @@ class CacheUse:
     limit: float
 
 
-def examples(target: Path) -> None:
-    """Copy the example studies and their data to a folder."""
-    files = [file for pattern in ("*.yaml", "*.json", "data/*.*") for file in CONFIGS.glob(pattern)]
-    for file in sorted(files):
-        writer.write_new(target / file.relative_to(CONFIGS), file.read_bytes())
+def examples(target: Path) -> list[Path]:
+    """Copy the example studies and their data to a folder. Gives the files there that differ, and so were kept.
+
+    A file that cannot be written does not stop the others; the faults are raised at the end.
+    """
+    originals = [file for pattern in ("*.yaml", "*.json", "data/*.*") for file in CONFIGS.glob(pattern)]
+    with writer.explaining(target):
+        target.mkdir(parents=True, exist_ok=True)
+    kept = []
+    with collecting() as attempt:
+        for original in sorted(originals):
+            copy = target / original.relative_to(CONFIGS)
+            content = original.read_bytes()
+            with attempt(), writer.explaining(copy):
+                if copy.is_file() and copy.read_bytes() != content:
+                    kept.append(copy)
+                else:
+                    writer.write_new(copy, content)
+    return kept
 
 
 def methods() -> list[MethodHelp]:

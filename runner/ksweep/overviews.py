@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ksweep.result import folder, writer
-from ksweep.result.files import ResultFiles, intact
+from ksweep.result import folder, privacy, writer
+from ksweep.result.files import ResultFiles
 from ksweep_steps.errors import StudyError
 
 if TYPE_CHECKING:
@@ -41,7 +41,11 @@ def write_index(root: Path, entries: list[IndexEntry]) -> Path:
     from ksweep.report.render.overview import render_index
 
     file = root / "index.html"
-    _write_page(file, render_index([(entry.name, entry.link, entry.outcome) for entry in entries]))
+    rows = []
+    for entry in entries:
+        outcome = privacy.without_homes(entry.outcome) if isinstance(entry.outcome, str) else entry.outcome
+        rows.append((entry.name, entry.link, outcome))
+    _write_page(file, render_index(rows))
     return file
 
 
@@ -62,9 +66,10 @@ def compare(folders: list[Path], out: Path) -> ComparisonPage:
     results = [ResultFiles.open(path) for path in folders]
     names = [path.resolve().name for path in folders]
     if len(set(names)) < len(names):
-        names = [path.as_posix() for path in folders]
+        names = [privacy.shareable(path.as_posix()) for path in folders]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     file = out / "compare.html" if out.is_dir() or not out.suffix else out
-    with intact(*results):
-        comparison = comparing.compare(names, results)
-        _write_page(file, render_comparison(comparison))
+    comparison = comparing.compare(names, results)
+    _write_page(file, render_comparison(comparison))
     return ComparisonPage(comparison, file)

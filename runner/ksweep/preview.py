@@ -1,5 +1,6 @@
 """What can be told without clustering: how a file is read, whether a spec fits it, and what work it would take."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from ksweep.engine.cache import Cache
 from ksweep.engine.engine import Engine
 from ksweep.engine.graph import Node
 from ksweep.engine.workers import Workers
+from ksweep.result import writer
 from ksweep.spec import load
 from ksweep.spec.faults import problems_of
 from ksweep.study import source
@@ -60,11 +62,27 @@ def inspect(file: Path, settings: Reading) -> "Inspection":
     return inspect_file(file, settings)
 
 
-def init(file: Path, settings: Reading) -> str:
-    """The text of a commented spec for a file."""
+def _path_from(spec: Path, file: Path) -> str:
+    """How a spec at this place names the file."""
+    target = file.parent.resolve() / file.name
+    try:
+        return Path(os.path.relpath(target, spec.parent.resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return target.as_posix()
+
+
+def init(file: Path, settings: Reading, place: Path | None = None) -> str:
+    """The text of a commented spec for a file. `place` is where the spec will be, if not in the current folder."""
     from ksweep.spec.draft import draft_spec
 
-    return draft_spec(file, settings)
+    return draft_spec(file, settings, _path_from(place, file) if place else None)
+
+
+def write_spec(place: Path, text: str) -> None:
+    """Save a spec as a new file."""
+    if place.suffix.lower() not in load.SPEC_SUFFIXES:
+        raise StudyError(f"The name of a spec ends in .yaml, which {place} does not.")
+    writer.write_new(place, text.encode(errors="replace"))
 
 
 def input_files(spec: Path) -> list[Path]:

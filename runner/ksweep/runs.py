@@ -1,10 +1,8 @@
-"""One run of one study, from its plan to its files and their folder. An unchanged study is found whole in the cache."""
+"""One run of one study, from its plan to its files. An unchanged study is found whole in the cache."""
 
 import logging
-import os
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -14,7 +12,7 @@ from ksweep.engine.graph import digest
 from ksweep.engine.versions import fingerprint, versions
 from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
-from ksweep.result import folder
+from ksweep.result import folder, privacy
 from ksweep.result.files import ResultFiles
 from ksweep.result.plain import encode, plain
 from ksweep.result.schema import FORMAT
@@ -51,15 +49,23 @@ def _study_key(plan: Plan) -> str:
 
 def _record(study: Study, source: Source) -> RunRecord:
     """What is known of a run before it starts."""
-    lines = study.text.splitlines(keepends=True)
+    spec = study.spec
+    dataset = spec.dataset.model_dump(mode="json", exclude_defaults=True)
+    report = spec.report.model_dump(mode="json", exclude_defaults=True)
+    paths = []
+    for keys, key in [(dataset, "path"), (report, "map")]:
+        if key in keys:
+            paths.append(keys[key])
+            keys[key] = privacy.shareable(keys[key])
     return RunRecord(
         format=FORMAT,
         title=study.title,
-        spec="".join(line for line in lines if not line.startswith("# yaml-language-server")),
-        dataset=study.spec.dataset.model_dump(mode="json", exclude_defaults=True),
-        report=study.spec.report.model_dump(mode="json", exclude_defaults=True),
+        spec=privacy.shareable_spec(study.text, paths),
+        dataset=dataset,
+        report=report,
         data=DataRecord(name=source.name, sha256=source.sha256),
         versions=versions(),
+        spec_tag=study.tag,
     )
 
 
@@ -106,7 +112,7 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     else:
         contents, node_count = cached
     if study.geojson:
-        contents["map.geojson"] = study.geojson
+        contents[folder.MAP] = study.geojson
 
     record = _record(study, source)
     if report:
@@ -119,33 +125,3 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     cache.evict()
     contents[folder.RUN] = encode(_with_work(record, engine, node_count, perf_counter() - start))
     return ResultFiles(contents), model
-
-
-def _relative(file: Path, start: Path) -> str:
-    """Relative, so that a folder can be moved with its project, and names no home folder when it is sent on."""
-    try:
-        return Path(os.path.relpath(file.resolve(), start.resolve())).as_posix()
-    except ValueError:  # on another Windows drive
-        return file.resolve().as_posix()
-
-
-def folder_under(root: Path, study: Study) -> Path:
-    """root/<spec name>, unless that holds the results of another spec of the same name."""
-    path = root / study.name
-    if not study.file or folder.claim(path, _relative(study.file, path)):
-        return path
-    tag = sha256(os.fsencode(study.file.resolve()))[:6]
-    path = root / f"{study.name}-{tag}"
-    folder.claim(path, _relative(study.file, path))
-    return path
-
-
-def save(files: ResultFiles, study: Study, source: Source, path: Path) -> None:
-    """Write a fresh result to a folder, noting where its spec and its table are from there."""
-    record = replace(
-        files.run,
-        spec_file=_relative(study.file, path) if study.file else None,
-        data_file=_relative(source.file, path) if source.file else None,
-    )
-    contents = {name: content for name, content in files.contents.items() if name != folder.RUN}
-    folder.write(path, contents, record)

@@ -96,9 +96,9 @@ def test_a_folder_is_data_and_a_damaged_one_says_so(tmp_path):
     model = json.loads((tmp_path / "model.json").read_bytes())
     model["steps"][0]["kind"] = "os.system"
     (tmp_path / "model.json").write_text(json.dumps(model), encoding="utf-8")
-    with pytest.raises(ksweep.StudyError, match=r"Changed since the run.*model\.json"):
+    with pytest.raises(ksweep.StudyError, match=r"model\.json in .* has been changed"):
         ksweep.load(tmp_path).predict(blobs())
-    (tmp_path / "results.json").write_bytes(b'{"format": 99}')
+    (tmp_path / "run.json").write_bytes(b'{"format": 99}')
     with pytest.raises(ksweep.StudyError, match="newer ksweep"):
         ksweep.load(tmp_path)
 

@@ -62,7 +62,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     from ksweep_steps.scores import borders
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(borders, "Graph", lambda *args: (_ for _ in ()).throw(KeyboardInterrupt()))
+        patch.setattr(borders, "neighbour_graph", lambda *args, **more: (_ for _ in ()).throw(KeyboardInterrupt()))
         run(blobs())
     assert set(run(blobs()).files.run.computed) == {"standardised: scores"}
 
@@ -89,10 +89,10 @@ def test_a_file_that_is_not_ours_is_never_replaced(tmp_path, two, name):
     assert files(tmp_path) == {name: b"{}"}
 
 
-def test_edits_and_other_files_in_a_result_folder_are_kept(tmp_path, two):
+def test_edits_and_other_files_in_a_result_folder_are_kept(tmp_path):
     ksweep.run(write_study(tmp_path, "k: 2"), out=tmp_path)
     (tmp_path / "labels.csv").write_bytes(b"my notes")
-    after = files(two[1].save(tmp_path))
+    after = files(ksweep.run(write_study(tmp_path, "k: 3"), report=False).save(tmp_path))
     assert after["labels.edited-1.csv"] == b"my notes" and {"t.csv", "study.yaml"} < set(after)
     assert "report.html" not in after  # it described the run before
     with pytest.raises(StudyError, match="not written by ksweep"):

@@ -2,14 +2,13 @@
 
 import atexit
 import gc
-import io
 import sys
 from collections.abc import Callable
 
 import typer
 
 from ksweep import StudyError
-from ksweep.cli import looking, running, using
+from ksweep.cli import console, looking, running, streams, using
 
 app = typer.Typer(
     help="Run a clustering study from a YAML spec, and get one comparison report.",
@@ -40,11 +39,14 @@ def main() -> None:
     # Scanning the objects of the imported libraries, while running and again at exit, is a fifth of a small study.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it could not hold Chinese names
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    streams.guard()
     try:
         app(prog_name="ksweep")
     except StudyError as error:
-        print(error, file=sys.stderr)
+        console.say(str(error), sys.stderr)
         sys.exit(2)
+    finally:
+        fault = streams.output_fault()
+        if fault:
+            console.say(f"Standard output cannot be written: {fault}.", sys.stderr)
+            sys.exit(2)

@@ -58,6 +58,7 @@ def progress() -> Iterator[None]:
     """Shows what ksweep logs meanwhile: the work in hand, and warnings."""
     log = logging.getLogger("ksweep")
     with ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
         log.setLevel(logging.INFO)
         handler = _Progress(stack)
         log.addHandler(handler)

@@ -1,38 +1,16 @@
 """The commands that look at a data file, or at ksweep itself."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ksweep import StudyError
 from ksweep.cli import console
-from ksweep.cli.running import Sheet
+from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
 
 File = Annotated[Path, Argument(help="A CSV, text, Excel, ODS, SPSS or Parquet file.", show_default=False)]
-Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
-Delimiter = Annotated[str | None, Option(help="One character, tab or whitespace.")]
-Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
-HeaderRow = Annotated[int | None, Option(help="The line with the column names; 0 for none.")]
-_READING_OPTIONS = ("sheet", "encoding", "delimiter", "decimal", "header_row")
-
-
-@contextmanager
-def _naming_options(file: Path) -> Iterator[None]:
-    """A fault names a key of the spec. These commands have no spec, so add the option that stands for the key."""
-    try:
-        yield
-    except StudyError as error:
-        texts = []
-        for problem in error.problems:
-            key = str(problem.where[0]) if problem.where else ""
-            hint = f" Here that is the option --{key.replace('_', '-')}." if key in _READING_OPTIONS else ""
-            texts.append(f"{file}: {problem.text}{hint}")
-        raise StudyError(*texts) from None
 
 
 def inspect(
@@ -48,7 +26,7 @@ def inspect(
     from ksweep import api
 
     settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
-    with _naming_options(file):
+    with naming_options(file):
         inspection = api.inspect(file, settings)
     if as_json:
         print(json.dumps(asdict(inspection), indent=1, ensure_ascii=False))
@@ -63,19 +41,24 @@ def inspect(
 
 def init(
     file: File,
+    out: Annotated[Path | None, Option(help="A new YAML file. Default: standard output.", metavar="SPEC")] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
     decimal: Decimal = None,
     header_row: HeaderRow = None,
 ) -> None:
-    """Print a commented spec for a file: ksweep init FILE > study.yaml"""
+    """Draft a commented spec for a file: ksweep init FILE --out study.yaml"""
     from ksweep import api
 
     settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
-    with _naming_options(file):
-        text = api.init(file, settings)
-    print(text, end="")
+    with naming_options(file):
+        text = api.init(file, settings, out)
+    if out:
+        api.write_spec(out, text)
+        console.say(f"Wrote {out}. Next: ksweep run {out}")
+    else:
+        print(text, end="")
 
 
 def examples(
@@ -84,7 +67,8 @@ def examples(
     """Copy the example studies and their data to a folder."""
     from ksweep import api
 
-    api.examples(target)
+    for file in api.examples(target):
+        console.say(f"Kept your version of {file}")
     console.say(f"The examples are in {target}. Try: ksweep run {target / 'poverty.yaml'}")
 
 

@@ -12,13 +12,13 @@ from typer import Argument, Option
 
 from ksweep import StudyError
 from ksweep.cli import console, summary
+from ksweep.cli.reading import Sheet
 
 if TYPE_CHECKING:
     from ksweep.api import Result
 
 SpecFile = Annotated[Path, Argument(help="A YAML spec.", show_default=False)]
 Data = Annotated[Path | None, Option(help="Use this file in place of the spec's table.", metavar="FILE")]
-Sheet = Annotated[str | None, Option(help="The sheet, when FILE is a workbook.", metavar="NAME")]
 
 
 def _expanded(specs: list[Path]) -> list[Path]:

@@ -27,10 +27,12 @@ def _table_read(files: "ResultFiles") -> None:
     for decision in files.table_details.decisions:
         say(f"  {english(decision)}")
     for group in files.table_details.left_out[:_MOST_LINES]:
-        ids = ", ".join(group.ids[:_MOST_IDS])
-        if group.count > _MOST_IDS:
-            ids += ", ..."
-        say(f"  Left out {group.count:,} row(s), as each {english(group.reason)}: {ids}")
+        line = f"  Left out {group.count:,} row(s), as each {english(group.reason)}"
+        if group.ids:
+            line += ": " + ", ".join(group.ids[:_MOST_IDS])
+        if len(group.ids) > _MOST_IDS:
+            line += ", ..."
+        say(line)
 
 
 def _sizes(candidate: "CandidateRecord") -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ksweep.cli import console
-from ksweep.cli.running import Sheet
+from ksweep.cli.reading import Sheet
 
 Folder = Annotated[Path, Argument(help="A result folder.", metavar="DIR", show_default=False)]
 
@@ -37,9 +37,8 @@ def compare(
 
     page = api.compare(results, out)
     names = page.comparison.names
-    tables = [files.run.data for files in page.comparison.runs]
     for (i, j), moves in page.comparison.movements.items():
-        if not moves.by_id and tables[i] != tables[j]:
+        if not moves.by_id and not moves.same_rows:
             console.say("The tables differ and have no id, so rows are matched by number, which may mean nothing.")
         moved = f"{moves.moved_count:,} of {moves.common:,} common rows moved"
         agreement = "" if moves.adjusted_rand is None else f"; adjusted Rand {moves.adjusted_rand:.3f}"
@@ -51,11 +50,14 @@ def export(
     result: Folder,
     out: Annotated[Path | None, Option(help="Where to write. Default: DIR/export.", metavar="DIR")] = None,
     data: Annotated[Path | None, Option(help="The study's data file, if it has moved.", metavar="FILE")] = None,
+    whole_table: Annotated[
+        bool, Option("--whole-table", help="Put every column in the workbook, even those that the study did not use.")
+    ] = False,
 ) -> None:
     """Write a study's figures as SVG and PNG, a workbook and a Word document."""
     from ksweep import api
 
     target = out or result / "export"
     with console.progress():
-        written = api.export(result, target, data)
+        written = api.export(result, target, data=data, whole_table=whole_table)
     console.say(f"Wrote {len(written)} files to {target}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ksweep.result import rows as sheets
 from ksweep.result.files import ResultFiles
 from ksweep_steps.scores import agreement
 from ksweep_steps.space import Ints
@@ -22,7 +23,9 @@ class Movement:
     """The chosen partitions of two runs, on the rows that both clustered."""
 
     by_id: bool
-    """False where a run has no id column, so that rows could only be matched by number."""
+    """False where the runs share no id, so that rows could only be matched by number."""
+    same_rows: bool
+    """Whether both runs read the same rows from the same table."""
     common: int
     only_first: int
     only_second: int
@@ -44,30 +47,59 @@ class Comparison:
     """For each pair of runs, by position."""
 
 
-def _chosen(files: ResultFiles) -> "pd.Series":
-    """Indexed by id and occurrence, so that the second row with an id meets the second."""
-    labels = files.labels[files.results.chosen]
-    occurrence = labels.groupby(level=0).cumcount()
-    return labels.to_frame("label").set_index(occurrence, append=True)["label"].dropna()
+def _same_rows(first: ResultFiles, second: ResultFiles) -> bool:
+    """Whether each line of one labels.csv is about the same row as that line of the other."""
+    same_table = first.run.data.sha256 == second.run.data.sha256
+    same_shape = all(first.run.dataset.get(key) == second.run.dataset.get(key) for key in ("sheet", "aggregate"))
+    return same_table and same_shape and len(first.labels) == len(second.labels)
+
+
+def _pair_by_number(first: "pd.Series", second: "pd.Series") -> tuple[Ints, Ints]:
+    lines = np.intersect1d(np.flatnonzero(first.notna()), np.flatnonzero(second.notna()))
+    return lines, lines
+
+
+def _pair_by_id(first: "pd.Series", second: "pd.Series", blanks_too: bool) -> tuple[Ints, Ints]:
+    """The lines of each run that belong together, among those that were clustered.
+
+    Of the rows that share an id, the n-th in one table meets the n-th in the other. If that pairs none of them, as
+    when each run's filter keeps another year, they are counted again among the clustered rows only.
+    """
+    ours = np.flatnonzero(first.notna() & (blanks_too | (first.index != "")))
+    theirs = np.flatnonzero(second.notna())
+    places = sheets.keys(second.index)[theirs].get_indexer(sheets.keys(first.index)[ours])
+    ids = first.index[ours]
+    unpaired = ~ids.isin(ids[places >= 0]) & (ids != "")
+    if unpaired.any():
+        places[unpaired] = sheets.keys(second.index[theirs]).get_indexer(sheets.keys(ids[unpaired]))
+    return ours[places >= 0], theirs[places[places >= 0]]
 
 
 def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     """Which rows changed their cluster from the first run to the second."""
-    first_labels = _chosen(first)
-    second_labels = _chosen(second)
-    places = second_labels.index.get_indexer(first_labels.index)
-    in_both = places >= 0
-    ids = first_labels.index.get_level_values(0)[in_both]
-    before = first_labels.to_numpy(np.intp)[in_both]
-    after = second_labels.to_numpy(np.intp)[places[in_both]]
+    first_labels = first.labels[first.results.chosen]
+    second_labels = second.labels[second.results.chosen]
+    same_rows = _same_rows(first, second)
+    by_id = first.table_details.has_ids and second.table_details.has_ids
+    if same_rows and first.table_details.id_name != second.table_details.id_name:
+        by_id = False
+    if by_id:
+        # A blank id tells nothing, unless the rows are known to be the same.
+        ours, theirs = _pair_by_id(first_labels, second_labels, blanks_too=same_rows)
+    else:
+        ours, theirs = _pair_by_number(first_labels, second_labels)
+    ids = first_labels.index[ours]
+    before = first_labels.iloc[ours].to_numpy(np.intp)
+    after = second_labels.iloc[theirs].to_numpy(np.intp)
     common = len(ids)
     table = agreement.cross_table(before, after) if common else np.zeros((1, 1), np.intp)
     moved = np.flatnonzero(agreement.moved(before, after)) if common else np.zeros(0, np.intp)
     return Movement(
-        by_id=first.table_details.has_ids and second.table_details.has_ids,
+        by_id=by_id,
+        same_rows=same_rows,
         common=common,
-        only_first=len(first_labels) - common,
-        only_second=len(second_labels) - common,
+        only_first=int(first_labels.count()) - common,
+        only_second=int(second_labels.count()) - common,
         adjusted_rand=agreement.adjusted_rand(table) if common else None,
         table=table,
         moved_count=len(moved),

@@ -1,8 +1,10 @@
-"""A finished run, as its files. Opening one parses JSON and CSV only, so a stranger's folder can run no code."""
+"""A finished run, as its files. Opening one parses JSON and CSV only, so a stranger's folder can run no code.
+
+Each file is checked against its hash in run.json before it is used.
+"""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from ksweep.result.schema.run import RunRecord
 from ksweep.result.writer import sha256
 from ksweep.spec.report_options import ReportOptions
 from ksweep_steps.errors import StudyError
+from ksweep_steps.table.spec import DatasetSpec
 
 
 class ResultFiles:
@@ -33,15 +36,40 @@ class ResultFiles:
         files.results  # noqa: B018  # fail now, and clearly, if this is no result
         return files
 
-    def read(self, name: str) -> bytes | None:
-        """A file that a result need not have."""
-        return self.contents.get(name)
+    def _damaged(self, name: str) -> StudyError:
+        return StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.")
 
-    def file(self, name: str) -> bytes:
-        """A file that every result has."""
+    def _present(self, name: str) -> bytes:
         if name not in self.contents:
             raise StudyError(f"{self.path} has no {name}. Is it a folder that `ksweep run` wrote?")
         return self.contents[name]
+
+    def _as_written(self, name: str) -> bytes | None:
+        """A file's bytes, or None if they are not those that the run wrote."""
+        content = self._present(name)
+        if self.path is None or name == folder.RUN:
+            return content
+        if self.run.files is None:
+            raise self._damaged(folder.RUN)
+        expected = self.run.files.get(name)
+        if expected is None or sha256(content) == expected:
+            return content
+        content = content.replace(b"\r\n", b"\n")  # Git on Windows changes the ends of lines
+        return content if sha256(content) == expected else None
+
+    def file(self, name: str) -> bytes:
+        """A file that every result has, as the run wrote it."""
+        content = self._as_written(name)
+        if content is None:
+            raise StudyError(
+                f"{name} in {self.path} has been changed since the run, so it is not used. "
+                "Run the study again: that restores it, and keeps your version beside it."
+            )
+        return content
+
+    def read(self, name: str) -> bytes | None:
+        """A file that a result need not have."""
+        return self.file(name) if name in self.contents else None
 
     def json(self, name: str) -> dict[str, Any]:
         """A JSON file as plain values, if this release can read its format."""
@@ -49,19 +77,14 @@ class ResultFiles:
             values = json.loads(self.file(name))
             version = int(values["format"])
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.") from None
+            raise self._damaged(name) from None
         if version > FORMAT:
             raise StudyError(f"{self.path} was written by a newer ksweep (format {version}). Upgrade to open it.")
         return values
 
     def altered(self) -> list[str]:
-        """The files that are no longer as the run wrote them."""
-        if self.path is None:
-            return []
-        if folder.record(self.path) is None:
-            return [folder.RUN]
-        hashes = folder.listed(self.path)
-        return [name for name, digest in hashes.items() if sha256(self.read(name) or b"") != digest]
+        """The files that are gone, or no longer as the run wrote them."""
+        return [name for name in self.run.files or {} if name not in self.contents or self._as_written(name) is None]
 
     def _record(self, kind: type[Record], name: str, key: str | None = None) -> Record:
         """A file, or one key of it, as a record."""
@@ -71,7 +94,7 @@ class ResultFiles:
         except ValidationError:
             if self.path is None:  # a fresh result cannot have been edited, so the fault is ours
                 raise
-            raise StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.") from None
+            raise self._damaged(name) from None
 
     @cached_property
     def results(self) -> Results:
@@ -92,7 +115,17 @@ class ResultFiles:
 
     @cached_property
     def options(self) -> ReportOptions:
-        return ReportOptions.model_validate(self.run.report)
+        try:
+            return ReportOptions.model_validate(self.run.report)
+        except ValidationError:
+            raise self._damaged(folder.RUN) from None
+
+    @cached_property
+    def dataset_spec(self) -> DatasetSpec:
+        try:
+            return DatasetSpec.model_validate(self.run.dataset)
+        except ValidationError:
+            raise self._damaged(folder.RUN) from None
 
     @cached_property
     def labels(self) -> Any:
@@ -100,15 +133,3 @@ class ResultFiles:
         from ksweep.result import rows as sheets
 
         return sheets.read(self.file("labels.csv"))
-
-
-@contextmanager
-def intact(*results: ResultFiles) -> Iterator[None]:
-    """A folder may have been edited or cut short; a fresh result cannot, so its faults are ours and stay visible."""
-    try:
-        yield
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, StopIteration) as error:
-        damaged = [str(files.path / name) for files in results if files.path for name in files.altered()]
-        if damaged:
-            raise StudyError(f"Changed since the run, and no longer readable: {', '.join(damaged)}.") from error
-        raise

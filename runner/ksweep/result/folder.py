@@ -8,12 +8,12 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ksweep.result import writer
 from ksweep.result.plain import plain, restore
@@ -21,12 +21,20 @@ from ksweep.result.schema.run import RunRecord
 from ksweep_steps.errors import StudyError
 
 log = logging.getLogger("ksweep")
-NAMES = ("results.json", "details.json", "labels.csv", "members.csv", "model.json", "report.html", "map.geojson")
+MAP = "map.geojson"
+NAMES = ("results.json", "details.json", "labels.csv", "members.csv", "model.json", "report.html", MAP)
 RUN = "run.json"
 _DRAFT = ".ksweep-draft"
 _READY = ".ksweep-ready"
 _LOCK = ".ksweep-lock"
-_OWNER = ".ksweep-spec"
+_OLD_OWNER = ".ksweep-spec"
+"""Folders of release 0.1.0 have it, and it may name a home folder."""
+_LONGEST_WAIT = 20
+"""In seconds. A folder is locked only while its files are read or written."""
+
+
+class FolderTakenError(StudyError):
+    """The folder holds the results of another study."""
 
 
 def record(path: Path) -> RunRecord | None:
@@ -63,7 +71,13 @@ def _finish(path: Path) -> None:
 
 @contextmanager
 def _held(path: Path) -> Iterator[None]:
-    with FileLock(path / _LOCK):
+    try:
+        lock = FileLock(path / _LOCK).acquire(timeout=_LONGEST_WAIT)
+    except Timeout:
+        raise StudyError(
+            f"Another ksweep has held {path} for over {_LONGEST_WAIT} seconds. End that one, then run this again."
+        ) from None
+    with lock:
         _finish(path)
         try:
             yield
@@ -101,34 +115,30 @@ def _commit(path: Path, files: Mapping[str, bytes], edited: list[str]) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write(path: Path, files: Mapping[str, bytes], run: RunRecord) -> None:
-    """Replace the folder's results with `files` and a run.json that lists them."""
+def _check_owner(path: Path, may_replace: Callable[[RunRecord], bool]) -> None:
+    earlier = record(path)
+    if earlier is None or may_replace(earlier):
+        return
+    if any((path / name).is_file() for name in listed(path)):
+        raise FolderTakenError(
+            f"{path} holds the results of another study ({earlier.title}, on {earlier.data.name}), so they stay. "
+            "Give another folder, or delete that one."
+        )
+
+
+def write(path: Path, files: Mapping[str, bytes], run: RunRecord, may_replace: Callable[[RunRecord], bool]) -> None:
+    """Write `files` and a run.json that lists them. `may_replace` is asked about any run that the folder holds."""
     with writer.explaining(path):
         path.mkdir(parents=True, exist_ok=True)
         with _held(path):
+            _check_owner(path, may_replace)
             ours = listed(path)
             changes = writer.survey(path, files, ours)
-            # A file of the user's that happens to be just what is needed, such as their map, stays theirs.
-            claimed = {*ours, *changes.to_write}
-            hashes = {name: digest for name, digest in changes.hashes.items() if name in claimed}
+            hashes = dict(changes.hashes)
+            if MAP not in ours and MAP not in changes.to_write:  # it is the user's own, and stays theirs
+                hashes.pop(MAP, None)
             run_file = {RUN: json.dumps(plain(replace(run, files=hashes)), indent=1).encode()}
             earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if record(path) else {}
             writer.survey(path, run_file, earlier_run)
             _commit(path, changes.to_write | run_file, changes.edited)
-
-
-def claim(path: Path, spec: str) -> bool:
-    """Whether the spec at this relative path may use the folder: it is free, or no other existing spec has it."""
-    with writer.explaining(path):
-        path.mkdir(parents=True, exist_ok=True)
-        with _held(path):
-            mark = path / _OWNER
-            run = record(path)
-            owner = run.spec_file if run else None
-            if mark.is_file():
-                owner = os.fsdecode(mark.read_bytes())
-            if owner and owner != spec and (path / owner).exists():
-                return False
-            if owner != spec:
-                mark.write_bytes(os.fsencode(spec))
-            return True
+            (path / _OLD_OWNER).unlink(missing_ok=True)

@@ -34,7 +34,7 @@ def write(columns: list[tuple[str, Any]]) -> bytes:
 
 
 def _unguarded(names: Any) -> Any:
-    return names.astype(str).str.replace(f"^'({_FORMULA})", r"\1", regex=True)
+    return names.fillna("").astype(str).str.replace(f"^'({_FORMULA})", r"\1", regex=True)
 
 
 def read(content: bytes) -> Any:
@@ -48,3 +48,11 @@ def read(content: bytes) -> Any:
     frame.index = _unguarded(frame.index)
     frame.columns = _unguarded(frame.columns)
     return frame
+
+
+def keys(ids: Any) -> Any:
+    """An index of each id with its occurrence, by which the second row with an id is joined to the second."""
+    import pandas as pd
+
+    ids = pd.Series(ids, dtype=object)
+    return pd.MultiIndex.from_arrays([ids, ids.groupby(ids).cumcount()])

@@ -20,6 +20,8 @@ _NOT_OURS = "{} was not written by ksweep, so it stays. Move it, or give another
 _EXISTS = "{} exists already, and stays as it is. Move it, or give another name."
 _OUR_PAGE = b'<meta name="generator" content="ksweep">'
 _EXPORT_LIST = ".ksweep-export.json"
+_STUDY = "of the study"
+"""The one key of that list which names no file."""
 
 Hashes = dict[str, str]
 """The SHA-256 of each file, by its name within a folder."""
@@ -131,19 +133,24 @@ def write_page(file: Path, page: str) -> None:
         _apply(file.parent, survey(file.parent, {file.name: page.encode(errors="replace")}, ours))
 
 
-def _exported_before(folder: Path, files: Mapping[str, bytes]) -> Hashes:
-    listed: Hashes = {}
+def _export_list(folder: Path) -> dict[str, str]:
     with suppress(OSError, ValueError, TypeError):
-        listed = dict(json.loads((folder / _EXPORT_LIST).read_bytes()))
-    # Names come from the folder, not from the list, so a list cannot point elsewhere.
-    figures = [f"figures/{file.name}" for file in (folder / "figures").glob("*")]
-    return {name: listed[name] for name in [*files, *figures] if name in listed}
+        return dict(json.loads((folder / _EXPORT_LIST).read_bytes()))
+    return {}
 
 
-def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace an earlier export, and remove those of its figures that are no longer drawn."""
+def write_export(folder: Path, files: Mapping[str, bytes], study: str = "", check_study: bool = False) -> None:
+    """Replace an earlier export, and remove those of its figures that are no longer drawn.
+
+    With `check_study`, the earlier export must have been written for the same `study`.
+    """
     with explaining(folder):
-        ours = _exported_before(folder, files)
+        listed = _export_list(folder)
+        # Names come from the folder, not from the list, so a list cannot point elsewhere.
+        figures = [f"figures/{file.name}" for file in (folder / "figures").glob("*")]
+        ours = {name: listed[name] for name in [*files, *figures] if name in listed}
+        if check_study and listed.get(_STUDY, study) != study and _on_disk(folder, list(ours)):
+            raise StudyError(f"{folder} holds the export of another study, so it stays. Give another folder.")
         changes = survey(folder, files, ours)
         try:
             _apply(folder, changes)
@@ -151,4 +158,4 @@ def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
             present = _on_disk(folder, list(files))
             written = {name: digest for name, digest in present.items() if digest == changes.hashes[name]}
             earlier = {name: digest for name, digest in ours.items() if name in files}
-            _put(folder / _EXPORT_LIST, json.dumps(earlier | written, indent=1).encode())
+            _put(folder / _EXPORT_LIST, json.dumps(earlier | written | {_STUDY: study}, indent=1).encode())

@@ -1,5 +1,6 @@
 """A validated spec, with where it came from so that any fault can be given its file and line."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,8 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.spec import Reading
 
 SPEC_SUFFIXES = (".yaml", ".yml")
+UNTITLED = "study"
+"""The name of a spec from Python."""
 _MOST_MAP_BYTES = 50_000_000
 
 
@@ -37,6 +40,16 @@ class Study:
     @property
     def title(self) -> str:
         return self.spec.title or self.name
+
+    @property
+    def tag(self) -> str | None:
+        """Stands for the place of the spec's file, and does not show it."""
+        if not self.file:
+            return None
+        place = os.fsencode(self.file.resolve())
+        if self.name != self.file.stem:  # a spec drafted for one sheet of a workbook
+            place += os.fsencode(self.name)
+        return hashlib.sha256(place).hexdigest()[:12]
 
     def path(self, written: str) -> Path:
         """A path in the spec, whichever system it was written on."""
@@ -66,7 +79,7 @@ class Study:
         except StudyError as error:
             problems = list(error.problems)
             if self.file and not self.document:
-                problems.append(Problem("To change a setting, first write a spec: ksweep init FILE > study.yaml"))
+                problems.append(Problem("To change a setting, first write a spec: ksweep init FILE --out study.yaml"))
             raise located(problems, self.file, self.document) from None
         except MemoryError:
             text = "The machine ran out of memory. Try fewer rows, columns or candidates, or kmeans alone."
@@ -151,4 +164,4 @@ def from_mapping(mapping: Mapping[str, Any]) -> Study:
     """A spec given in Python."""
     written = _as_in_yaml(mapping)
     text = yaml.dump(written, Dumper=_Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None)
-    return _validated(written, name="study", text=text)
+    return _validated(written, name=UNTITLED, text=text)

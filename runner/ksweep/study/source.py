@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ksweep.engine.cache import Cache
+from ksweep.engine.cache import MISS, Cache
+from ksweep.engine.graph import digest
 from ksweep.result.files import ResultFiles
 from ksweep.spec.load import Study
 from ksweep_steps.errors import Problem, StudyError
@@ -63,12 +64,12 @@ def _of_frame(frame: Any) -> Source:
     if not isinstance(frame, pd.DataFrame):
         raise StudyError(f"`data` must be a pandas DataFrame or a path, not {type(frame).__name__}.")
     layout = (list(frame.columns), frame.index.names, [str(dtype) for dtype in frame.dtypes])
-    digest = hashlib.sha256(repr(layout).encode())
+    hasher = hashlib.sha256(repr(layout).encode())
     index = frame.index.to_flat_index().to_series()
     for column in [index, *(column for _, column in frame.items())]:
         cells = column.map(repr) if column.dtype == object else column  # pandas would hash 1 and "1" alike
-        digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
-    return Source("DataFrame", digest.hexdigest(), frame=frame)
+        hasher.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
+    return Source("DataFrame", hasher.hexdigest(), frame=frame)
 
 
 def _given(data: Any) -> Source:
@@ -105,7 +106,17 @@ def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
     return prepare(table, spec, also)
 
 
-def find_again(files: ResultFiles, spec: DatasetSpec, data: Any = None) -> Source | None:
+def _place_key(sha256: str) -> str:
+    return digest("the place of a table", sha256)
+
+
+def remember(source: Source) -> None:
+    """Note in the user's cache where a table is, when the result folder may not say."""
+    if source.file:
+        Cache().save(_place_key(source.sha256), source.file.absolute())
+
+
+def find_again(files: ResultFiles, data: Any = None) -> Source | None:
     """The table of a finished run, if it is at hand unchanged. A stored folder never causes a download."""
     wanted = files.run.data
     if data is not None:
@@ -113,10 +124,13 @@ def find_again(files: ResultFiles, spec: DatasetSpec, data: Any = None) -> Sourc
         if given.sha256 != wanted.sha256:
             raise StudyError(f"{given.name} is not the table that this study was run on: its hash differs.")
         return given
-    builtin = _builtin(spec.builtin or "")
+    builtin = _builtin(files.dataset_spec.builtin or "")
     if builtin.sha256 == wanted.sha256:
         return builtin
     places = [file for file in Cache().downloads.rglob("*") if file.suffix == Path(wanted.name).suffix]
+    remembered = Cache().load(_place_key(wanted.sha256))
+    if remembered is not MISS:
+        places.insert(0, remembered)
     if files.path and files.run.data_file:
         places.insert(0, files.path / files.run.data_file)
     for file in places:

@@ -27,7 +27,7 @@ def _left_out(narrator: Narrator) -> Table:
         [
             narrator.message(group.reason),
             number(group.count),
-            narrator.listing(group.ids, _MOST_NAMED_ROWS, group.count),
+            narrator.listing(group.ids, _MOST_NAMED_ROWS, group.count) if group.ids else "–",
         ]
         for group in narrator.details.dataset.left_out
     ]

@@ -14,7 +14,12 @@ class LeftOutRows:
     reason: Message
     count: int
     ids: list[str]
-    """The first of them."""
+    """The first of them. None are named if a filter left them out, since that would tell who fails its condition."""
+
+    def __post_init__(self) -> None:
+        # Here, so that it also holds for the pages that are made from a folder of release 0.1.0.
+        if self.reason.code in ("row_filtered", "row_undecided"):
+            object.__setattr__(self, "ids", [])
 
 
 @dataclass(frozen=True, kw_only=True)

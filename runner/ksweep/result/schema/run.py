@@ -25,7 +25,7 @@ class RunRecord:
     format: int
     title: str
     spec: str
-    """As it was written."""
+    """As it was written, but for paths of this machine."""
     dataset: dict[str, Any]
     """The keys that the spec sets under `dataset`."""
     report: dict[str, Any]
@@ -36,8 +36,12 @@ class RunRecord:
     computed: dict[str, int] = field(default_factory=dict)
     """How many nodes were computed, by label."""
     timings: dict[str, float] = field(default_factory=dict)
+    features: list[str] = field(default_factory=list)
+    """With the title and the table, they tell one study from Python from another."""
+    spec_tag: str | None = None
+    """A hash of where the spec's file is. None for a spec from Python."""
     spec_file: str | None = None
-    """Relative to the folder, as `data_file` is."""
+    """Relative to the folder, as `data_file` is. None where that would name a home folder."""
     data_file: str | None = None
     files: dict[str, str] | None = field(default=None, metadata=OMITTED_IF_NONE)
     """The SHA-256 of each file of ours in the folder. None until the result is saved."""

@@ -1,0 +1,31 @@
+"""The options that say how a data file is read, for the commands that have no spec to say it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ksweep import StudyError
+
+Sheet = Annotated[str | None, Option(help="The sheet, when FILE is a workbook.", metavar="NAME")]
+Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
+Delimiter = Annotated[str | None, Option(help="One character, tab or whitespace.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
+HeaderRow = Annotated[int | None, Option(help="The line with the column names; 0 for none.")]
+_READING_OPTIONS = ("sheet", "encoding", "delimiter", "decimal", "header_row")
+
+
+@contextmanager
+def naming_options(file: Path | None = None) -> Iterator[None]:
+    """A fault names a key of the spec. These commands have no spec, so add the option that stands for the key."""
+    try:
+        yield
+    except StudyError as error:
+        texts = []
+        for problem in error.problems:
+            key = str(problem.where[0]) if problem.where else ""
+            hint = f" Here that is the option --{key.replace('_', '-')}." if key in _READING_OPTIONS else ""
+            texts.append(f"{file}: {problem.text}{hint}" if file else problem.text + hint)
+        raise StudyError(*texts) from None

@@ -1,0 +1,74 @@
+"""A result's export, and the rows of the table that go into its workbook."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ksweep.result import rows as sheets
+from ksweep.result import writer
+from ksweep.result.files import ResultFiles
+from ksweep.study.source import Source
+from ksweep_steps.errors import StudyError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("ksweep")
+
+
+def _ids_of(rows: "pd.DataFrame", files: ResultFiles) -> "pd.Series":
+    """As labels.csv has them: an id of several columns is their texts with a space between."""
+    table = files.table_details
+    names = [column.name for column in table.columns if column.role == "id"]
+    names.sort(key=lambda name: f" {table.id_name} ".find(f" {name} "))
+    first, *others = (texts for _, texts in rows.reindex(columns=names).astype("string").fillna("").items())
+    return first.str.cat(others, sep=" ") if others else first
+
+
+def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
+    """The table, read again, with its rows in the order of labels.csv."""
+    from ksweep_steps.table.prepare import rows_of
+
+    rows = rows_of(source.table(files.dataset_spec), files.dataset_spec)
+    if files.table_details.has_ids:
+        places = sheets.keys(_ids_of(rows, files)).get_indexer(sheets.keys(files.labels.index))
+        if (places >= 0).all():
+            return rows.iloc[places].reset_index(drop=True)
+    elif len(rows) == len(files.labels):
+        return rows.reset_index(drop=True)
+    raise StudyError(f"{source.name} is now read with other rows than when the study ran. Run the study again.")
+
+
+def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
+    """Only the columns that the study used, and their values only in the rows that it clustered."""
+    columns = files.table_details.columns
+    used = {column.name for column in columns if column.role != "left out" or column.reason.code == "role_labels"}
+    clustered = files.labels[files.results.chosen].notna().to_numpy()
+    return rows.loc[clustered, [name for name in rows if name in used]].reindex(rows.index)
+
+
+def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool) -> "pd.DataFrame | None":
+    """None leaves the workbook with the values that the result holds, which for a large table are a sample."""
+    try:
+        if source is None:
+            raise StudyError("The study's data file was not found unchanged. Pass it with --data.")
+        rows = _joined(files, source)
+    except StudyError as error:
+        if whole_table:
+            raise
+        log.warning("%s Until then, the workbook has only the values that the result holds.", error)
+        return None
+    return rows if whole_table else _as_used(rows, files)
+
+
+def export(files: ResultFiles, source: Source | None, folder: Path, whole_table: bool) -> list[Path]:
+    """Write the export to a folder, and give its files. `source` is the study's table, if it is at hand."""
+    from ksweep.report.render.export import export_files
+
+    # Ask for these first, so that a changed file is refused before any work.
+    files.file("labels.csv")
+    files.file("members.csv")
+    contents = export_files(files, _workbook_rows(files, source, whole_table))
+    in_own_folder = files.path is not None and folder.resolve().is_relative_to(files.path.resolve())
+    writer.write_export(folder, contents, files.run.spec_tag or files.run.title, check_study=not in_own_folder)
+    return [folder / name for name in contents]
