@@ -30,7 +30,11 @@ event.register("numba:compile", _Notice())
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """A function called from Python."""
+    """A function called from Python, and never from another kernel.
+
+    The caller would hold a second copy, optimised another way under the same symbol. Whichever copy a process loaded
+    first would then serve both, and the last digits would depend on what had run before.
+    """
     # numba's cache watches only the kernel's own file. Its entries are named after the function, so this adds the rest.
     function.__qualname__ += f"_{_SOURCES}"
     try:
@@ -53,7 +57,7 @@ def _square(a: Any, i: int, b: Any, j: int) -> float:
     return amount
 
 
-square = part(_square, fastmath={"reassoc", "contract"})
+square = part(_square, fastmath={"reassoc", "contract"}, forceinline=True)
 """The squared distance between row i of `a` and row j of `b`."""
 
 

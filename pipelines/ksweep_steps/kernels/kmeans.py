@@ -121,7 +121,7 @@ def _farthest(blocks: Any, n: int, labels: Any, centres: Any, s: int) -> int:
     return farthest
 
 
-@kernel
+@part
 def _round(blocks: Any, n: int, centres: Any, sums: Any, sizes: Any, labels: Any, table: Any, shifts: Any) -> None:
     """One round of Lloyd's algorithm for each start whose shift is positive."""
     count, d, width = blocks.shape
@@ -196,9 +196,8 @@ def _nearest(points: Any, centres: Any, labels: Any) -> float:
 
 
 @kernel
-def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> float:
+def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
     """Move single rows while that lowers the within-SS, which it can where Lloyd's algorithm has stopped."""
-    _nearest(points, centres, labels)
     for label in labels:
         sizes[label] += 1
     for _ in range(_MOST_ROUNDS):
@@ -221,7 +220,6 @@ def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> float:
                     centres[new, c] += (points[row, c] - centres[new, c]) / sizes[new]
         if not moved:
             break
-    return _nearest(points, centres, labels)
 
 
 def nearest(points: Floats, centres: Floats) -> tuple[Ints, float]:
@@ -284,7 +282,10 @@ class _Search:
 
     def polish(self, centres: Floats) -> float:
         """Improves the centres in place, and gives their within-SS."""
-        return _hartigan(self.points, centres, np.empty(len(self.points), np.int32), np.zeros(len(centres), np.int64))
+        labels = np.empty(len(self.points), np.int32)
+        _nearest(self.points, centres, labels)
+        _hartigan(self.points, centres, labels, np.zeros(len(centres), np.int64))
+        return _nearest(self.points, centres, labels)
 
     def batches(self, ks: list[int], starts: int, seed: int, threaded: bool) -> list[Ints]:
         """The seed rows of all starts, in enough batches to keep the threads busy and the memory bounded."""
