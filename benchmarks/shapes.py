@@ -59,22 +59,3 @@ def generated(repeats, seed):
         yield "rings", *_rings(random, n + 200)
         yield "bars", *_bars(random, n)
         yield "spirals", *_spirals(random, n + 200)
-
-
-def cloud(family, random, rows, columns):
-    """A table with no clusters and randomly correlated columns."""
-    mixing = np.eye(columns) + random.normal(size=(columns, columns)) * random.choice([0, 0.5])
-    normal = random.normal(size=(rows, columns)) @ (mixing / np.linalg.norm(mixing, axis=0))
-    return {
-        "gaussian": normal,
-        "log-normal": np.exp(normal),
-        "uniform": random.uniform(size=(rows, columns)),
-        "t(4), by column": random.standard_t(4, (rows, columns)),
-        "t(4), by row": normal / np.sqrt(random.chisquare(4, (rows, 1)) / 4),
-    }[family]
-
-
-def three_clusters(random, rows, columns):
-    """Three round clusters, each five deviations from the others, turned at random."""
-    centres = np.eye(3, columns) * 5 / np.sqrt(2) @ np.linalg.qr(random.normal(size=(columns, columns)))[0]
-    return centres[random.integers(3, size=rows)] + random.normal(size=(rows, columns))

@@ -38,16 +38,6 @@ def main():
         means = np.mean([recovery(*pair) for pair in sets], axis=0)
         print(f"| {len(sets)} {name} sets |", " | ".join(f"{mean:.2f}" for mean in means), "|", flush=True)
 
-    print("\n| 200 rows, 3 to 8 columns | Called clustered, of 60 |\n|---|---|")
-    for family in ["gaussian", "log-normal", "uniform", "t(4), by column", "t(4), by row", "three clusters"]:
-        random, count = np.random.default_rng(SEED), 0
-        for d in [*range(3, 9)] * 10:
-            points = (
-                shapes.three_clusters(random, 200, d) if "three" in family else shapes.cloud(family, random, 200, d)
-            )
-            count += study(points, k=3, evidence={"resamples": 0}).verdict.structure
-        print(f"| {family} | {count} |", flush=True)
-
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["KSWEEP_CACHE"]:

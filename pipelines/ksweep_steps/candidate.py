@@ -43,7 +43,10 @@ class Pipeline:
         return space.take(space.numeric)
 
     def variance_shares(self) -> dict[str, float]:
-        """Of the columns of `weighed_space`."""
+        """Of the columns of `weighed_space`. There are none before `famd`, which weighs the columns itself."""
+        reductions = [step.kind for step in self.steps if isinstance(step, Reduction)]
+        if reductions[:1] == ["famd"]:
+            return {}
         space = self.weighed_space()
         variances = space.values.var(axis=0)
         return dict(zip(space.columns, (variances / (variances.sum() or 1)).tolist(), strict=True))

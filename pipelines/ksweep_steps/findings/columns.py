@@ -29,9 +29,10 @@ def constant_column(study: StudyView) -> Iterator[Remark]:
 
 
 def _ignores_variance(study: StudyView, pipeline: Pipeline) -> bool:
-    """Factor analysis and Gower's distance put the columns on a common scale themselves."""
+    """Factor analysis, Gower's distance and latent classes put the columns on a common scale themselves."""
     by_step = any(step.kind == "factor" or getattr(step, "distance", "") == "gower" for step in pipeline.steps)
-    return by_step or all(candidate.algorithm.metric == "gower" for candidate in study.candidates_of(pipeline))
+    algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
+    return by_step or all(algorithm.metric == "gower" or algorithm.takes_categories for algorithm in algorithms)
 
 
 @finding(Topic.PIPELINE)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import ksweep
-from studies import NO_EVIDENCE, ROOT, run, step, table
+from studies import NO_EVIDENCE, ROOT, codes, run, step, table
 
 FLOWER = pd.read_csv(ROOT / "tests/data/flower.csv", index_col=0)
 CATEGORIES = ["V1", "V2", "V3", "V4", "V5", "V6"]
@@ -62,6 +62,12 @@ def test_a_new_category_counts_as_the_average_one():
     with_each_rows_category = data.assign(V1=0, V7=50, V8=30)
     new = with_each_rows_category.head(1).assign(V4=99)
     assert np.asarray(transform(new))[0] == pytest.approx(np.asarray(transform(with_each_rows_category)).mean(axis=0))
+
+
+def test_the_units_of_a_column_do_not_matter():
+    result = study(FLOWER.assign(V7=FLOWER.V7 * 1000), "famd")
+    assert step(result)["eigenvalues"][:3] == pytest.approx(FACTOMINER["FAMD(flower)"][1])
+    assert "dominant_column" not in codes(result)
 
 
 def test_the_report_shows_the_eigenvalues(tmp_path):

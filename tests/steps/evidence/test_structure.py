@@ -1,0 +1,82 @@
+"""The test for clusters on categories and small tables, and the null tables behind it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import isotonic_regression
+
+from ksweep_steps.evidence import latent
+from ksweep_steps.evidence.null_model import NullModel
+from ksweep_steps.kernels.one_mode import one_mode
+from ksweep_steps.kernels.valleys import between_centres
+from ksweep_steps.space import Space
+from studies import blobs, frame, run
+
+NAMES = np.array(["low", "middle", "high", "extreme"])
+
+
+def one_factor(seed, rows, columns, correlation):
+    random = np.random.default_rng(seed)
+    shared = np.sqrt(correlation) * random.normal(size=(rows, 1))
+    return shared + np.sqrt(1 - correlation) * random.normal(size=(rows, columns))
+
+
+def is_clustered(data):
+    spec = {"dataset": {"id": [], "features": list(data)}, "pipelines": {"p": ["famd"]}, "k": 2}
+    return run(data, evidence={"resamples": 0, "null_draws": 39}, **spec).verdict.structure
+
+
+def test_the_correlation_of_two_halves_is_sheppards():
+    """Variables that are cut at their medians correlate at 2 / pi * arcsin(rho)."""
+    halves = np.repeat([[0, 0], [1, 1], [0, 1], [1, 0]], [35, 35, 15, 15], axis=0).astype(float)
+    root = latent.correlation_root(halves)
+    assert (root.T @ root)[0, 1] == pytest.approx(np.sin(np.pi / 2 * 0.4), abs=1e-3)
+
+
+def test_null_tables_keep_the_association_of_categories_in_any_order():
+    codes = np.array([2, 0, 3, 1])[np.searchsorted([-0.8, 0, 1], one_factor(0, 1000, 3, 0.7))]
+    space = Space(tuple("abc"), codes.astype(float), dict.fromkeys("abc", tuple("wxyz")))
+    assert all(order.tolist() in ([2, 0, 3, 1], [1, 3, 0, 2]) for order in latent.category_orders(space).values())
+    drawn = NullModel(space).draw(np.random.default_rng(0)).values
+    real, null = (pd.crosstab(table[:, 0], table[:, 1], normalize=True).to_numpy() for table in (codes, drawn))
+    assert null == pytest.approx(real, abs=0.03)
+
+
+def test_one_mode_is_two_isotonic_regressions():
+    values = np.sort(blobs(100, 2, k=2).a.to_numpy())
+    gaps = np.diff(values)
+    fits = [
+        np.append(isotonic_regression(gaps[:mode], increasing=False).x, isotonic_regression(gaps[mode:]).x)
+        for mode in range(1, len(gaps))
+    ]
+    assert any(np.allclose(np.diff(one_mode(values)), fit) for fit in fits)
+
+
+def test_an_even_cloud_has_no_valley_however_many_rows():
+    points = np.random.default_rng(0).uniform(-2, 2, (50_000, 2))
+    angles = np.arange(6) * np.pi / 3
+    honeycomb = np.vstack([[0, 0], np.column_stack([np.cos(angles), np.sin(angles)])])
+    assert between_centres(points, honeycomb) < 3
+    assert between_centres(points[np.abs(points[:, 0] - 0.5) > 0.1], honeycomb) > 8
+
+
+@pytest.mark.parametrize("correlation", [0, 0.6])
+def test_categories_of_one_population_are_seldom_called_clustered(correlation):
+    tables = [frame(NAMES[np.searchsorted([-0.5, 0.3, 1], one_factor(seed, 200, 8, correlation))]) for seed in range(8)]
+    assert [is_clustered(table) for table in tables].count(False) >= 7
+
+
+def test_latent_classes_are_called_clustered():
+    yes = (np.arange(200) % 2 == 0)[:, None] ^ (np.random.default_rng(0).random((200, 10)) < 0.15)
+    assert is_clustered(frame(np.where(yes, "u", "v")))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_forty_rows_in_two_far_groups_are_called_clustered(seed):
+    random = np.random.default_rng(seed)
+    assert is_clustered(frame(random.normal(size=(40, 12)) + 3 * (np.arange(40) % 2)[:, None]))
+
+
+@pytest.mark.parametrize("name", ["flea", "votes"])
+def test_real_groups_are_called_clustered(shared, name):
+    assert is_clustered(pd.read_csv(shared / f"real-tables/{name}.csv"))
