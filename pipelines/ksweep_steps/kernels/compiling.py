@@ -15,11 +15,16 @@ _FLAGS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, 
 _SOURCES = zlib.crc32(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))))
 
 
+_kernels: list[Any] = []
+
+
 class _Notice(event.Listener):
     """Compiling takes seconds, and a silent wait looks like a hang."""
 
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+        # This hears every compilation in the process, so it assumes nothing about functions that are not ours.
+        compiled = (started.data or {}).get("dispatcher")
+        if any(compiled is ours for ours in _kernels):
             logging.getLogger("ksweep").info("compile the fast kernels (only on first use)")
 
     def on_end(self, ended: event.Event) -> None:
@@ -38,9 +43,11 @@ def kernel(function: Callable[..., Any]) -> Any:
     # numba's cache watches only the kernel's own file. Its entries are named after the function, so this adds the rest.
     function.__qualname__ += f"_{_SOURCES}"
     try:
-        return njit(cache=True, **_FLAGS)(function)
+        dispatcher = njit(cache=True, **_FLAGS)(function)
     except RuntimeError:  # numba found no writable folder: compile on every run instead
-        return njit(**_FLAGS)(function)
+        dispatcher = njit(**_FLAGS)(function)
+    _kernels.append(dispatcher)
+    return dispatcher
 
 
 def part(function: Callable[..., Any], **more: Any) -> Any:
