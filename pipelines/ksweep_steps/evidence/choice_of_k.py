@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps import threads
-from ksweep_steps.evidence.sample import STARTS, compact, sampled
+from ksweep_steps.evidence.sample import compact, sampled
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
@@ -13,6 +13,8 @@ from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Floats, Ints
 
 MOST_K = 20
+_GAP_STARTS = 10
+"""For the table and its references alike: a better search on one side would pass for a gap."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,9 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
     points = _points(stage, seed)
     total = points.var(axis=0).sum() * len(points)
 
-    def log_within(table: Floats, fit_seed: int, starts: int) -> Floats:
-        fits = sweep(table, ks, starts, fit_seed, starts == STARTS)
-        return np.log([max(within, 1e-12 * total) for *_, within in fits])
+    def log_within(table: Floats, fit_seed: int) -> Floats:
+        fits = sweep(table, ks, _GAP_STARTS, fit_seed, rough=True)
+        return np.log([max(fit.within_ss, 1e-12 * total) for fit in fits])
 
     with one_thread():
         centred = points - points.mean(axis=0)
@@ -44,10 +46,10 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
 
         def reference(draw: int) -> Floats:
             draw_seed = derive_seed(seed, "gap", draw)
-            return log_within(np.random.default_rng(draw_seed).random(on_axes.shape) * box, draw_seed, STARTS)
+            return log_within(np.random.default_rng(draw_seed).random(on_axes.shape) * box, draw_seed)
 
         references = np.array(threads.spread(reference, range(draws), points.size > 2000))
-        gaps_by_k = np.ascontiguousarray((references - log_within(points, seed, 100)).T)
+        gaps_by_k = np.ascontiguousarray((references - log_within(points, seed)).T)
         return [
             Simulated(k, gaps.mean(), gaps.std(ddof=1) * np.sqrt(1 + 1 / draws))
             if k < len(points) and draws > 1

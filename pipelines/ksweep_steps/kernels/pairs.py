@@ -24,6 +24,8 @@ _STRIPE = 8
 _EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
 _METRICS = {"euclidean": _EUCLIDEAN, "sqeuclidean": _SQUARED, "cityblock": _MANHATTAN}
 _MOST_TOTALS = 8_000_000
+_MOST_LABELS = 12_000_000
+"""Past these, the labelings are taken in two halves, to bound the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +123,17 @@ def _stripe(first: int, metric: int, unit: float, shared: Any, own: Any) -> None
 
 
 @kernel
+def _against_all(i: int, metric: int, unit: float, shared: Any, totals: Any, tile: Any) -> None:
+    """All pairs between block i, which holds chosen rows, and the table's blocks, which come first."""
+    blocks, slots, starts, changes = shared
+    running = fill(totals, 0)
+    for j in range(len(slots) // W):
+        _fill_tile(blocks, i, j, metric, tile)
+        running = _book(tile, j * W, starts, changes, unit, totals, 0, running)
+    _close(slots, len(slots) - 1, totals, 0, running)
+
+
+@kernel
 def _widths(totals: Any, slots: Any, sizes: Any, bounds: Any, bias: int, widths: Any, within: Any) -> None:
     """Each row's silhouette and its total within its own cluster. A row alone in its cluster scores 0."""
     for row in range(widths.shape[1]):
@@ -139,26 +152,6 @@ def _widths(totals: Any, slots: Any, sizes: Any, bounds: Any, bias: int, widths:
                 widths[m, row] = (nearest - inside) / larger if larger > 0 else 0.0
 
 
-class _Ledger:
-    """The sorted rows' labels as the kernels read them. Each cluster of each labeling has a slot for its totals."""
-
-    def __init__(self, labelings: list[Ints], order: Ints) -> None:
-        n = len(order)
-        padded = np.pad(order, (0, -n % W), mode="edge")
-        self.labels = np.stack(labelings)[:, padded].astype(np.int64, order="C")
-        # Labeling m has the slots from bounds[m] up to bounds[m + 1].
-        self.bounds = np.cumsum([0, *map(_clusters, labelings)])
-        self.slots = np.ascontiguousarray(self.labels.T + self.bounds[:-1])
-        self.slots[n:] = self.bounds[-1]  # the filler rows are booked to a spare slot
-        # The (old slot, new slot) pairs on reaching row r are changes[starts[r] : starts[r + 1]].
-        rows, labeling = np.nonzero(self.slots[1:] != self.slots[:-1])
-        self.changes = np.stack([self.slots[rows, labeling], self.slots[rows + 1, labeling]], axis=1)
-        self.starts = np.concatenate([[0], np.cumsum(np.bincount(rows + 1, minlength=len(self.slots)))])
-        # Blocks by labelings: a bit for each label in the block. Two blocks with no bit in common share no cluster.
-        label_bits = (1 << self.labels % 63).reshape(len(labelings), -1, W)
-        self.present = np.bitwise_or.reduce(label_bits, axis=2).T.copy()
-
-
 def _clusters(labels: Ints) -> int:
     return int(labels.max()) + 1
 
@@ -170,27 +163,95 @@ def _diagonal(spans: Floats, metric: str) -> float:
     return math.hypot(*spans) ** 2 if metric == "sqeuclidean" else math.hypot(*spans)
 
 
-def _visit_pairs(
-    blocks: Floats, ledger: _Ledger, metric: str, unit: float, workers: int
-) -> tuple[Ints, Floats, Floats]:
-    """Each row's total for each slot, then each labeling's separation and diameter."""
-    shared = (blocks, ledger.labels.astype(np.float64), ledger.present, ledger.slots, ledger.starts, ledger.changes)
+class _Pass:
+    """Rows and labels as the kernels read them. Each cluster of each labeling has a slot for its totals."""
 
-    def work(worker: int) -> tuple[Ints, Floats]:
-        totals = lanes.aligned((len(blocks), ledger.bounds[-1] + 1, W), np.int64)
-        extremes = np.tile([np.inf, 0.0], (len(ledger.labels), 1))
-        tile, turned = lanes.aligned((2, W, W), np.float64)
-        running = lanes.aligned((_STRIPE, W), np.int64)
-        for first in range(worker * _STRIPE, len(blocks), workers * _STRIPE):
-            _stripe(first, _METRICS[metric], unit, shared, (totals, extremes, tile, turned, running))
-        return totals, extremes
+    def __init__(self, points: Floats, labelings: list[Ints], metric: str) -> None:
+        n = len(points)
+        self.points = points
+        self.metric = _METRICS[metric]
+        self.order = np.lexsort(labelings[::-1])
+        # The last row is repeated to fill the last block.
+        self.padded_order = np.pad(self.order, (0, -n % W), mode="edge")
+        self.place_of_row = np.empty(n, np.intp)
+        self.place_of_row[self.order] = np.arange(n)
 
-    totals_by_worker, extremes_by_worker = zip(*threads.spread(work, range(workers)), strict=True)
-    totals = totals_by_worker[0]
-    for more in totals_by_worker[1:]:
-        totals += more
-    extremes = np.array(extremes_by_worker)
-    return totals, extremes[:, :, 0].min(axis=0), extremes[:, :, 1].max(axis=0)
+        spans = np.ptp(points, axis=0)
+        self.scale = power_of_two_above(spans.max())
+        # Any distance + unit has the exponent of unit, so its bits less those of unit are the distance in fixed point.
+        self.unit = power_of_two_above(1.001 * _diagonal(spans / self.scale, metric) * max(1, n / 2048))
+
+        # Labeling m has the slots from bounds[m] up to bounds[m + 1]. Noise and filler rows go to a spare one.
+        self.bounds = np.cumsum([0, *map(_clusters, labelings)])
+        spare = self.bounds[-1]
+        self.slots = np.full((len(self.padded_order), len(labelings)), spare, np.int32)
+        self.sizes = np.zeros(spare + 1, np.int64)
+        for m, labels in enumerate(labelings):
+            ordered = labels[self.order].astype(np.int32)
+            self.slots[:n, m] = np.where(ordered < 0, spare, ordered + self.bounds[m])
+            self.sizes[self.bounds[m] : self.bounds[m + 1]] = np.bincount(ordered + 1)[1:]
+
+        # The (old slot, new slot) pairs on reaching row r are changes[starts[r] : starts[r + 1]].
+        rows, labeling = np.nonzero(self.slots[1:] != self.slots[:-1])
+        self.changes = np.stack([self.slots[rows, labeling], self.slots[rows + 1, labeling]], axis=1)
+        self.starts = np.concatenate([[0], np.cumsum(np.bincount(rows + 1, minlength=len(self.slots)))])
+
+    def blocked(self, rows: Ints) -> Floats:
+        values = self.points[rows].astype(np.float64, copy=False)
+        values -= self.points[0]
+        values /= self.scale
+        return lanes.blocked(values, np.float64)
+
+    def new_totals(self, rows: int) -> Ints:
+        """Blocks by slots by lanes."""
+        return lanes.aligned((math.ceil(rows / W), len(self.sizes), W), np.int64)
+
+    def widths(self, totals: Ints, slots: Ints) -> tuple[Floats, Floats]:
+        """Labelings by rows: the silhouettes, and the fixed-point totals within the rows' own clusters."""
+        widths = np.zeros(slots.shape[::-1])
+        within = np.zeros_like(widths)
+        _widths(totals, slots, self.sizes, self.bounds, int(self.unit.view(np.int64)), widths, within)
+        return widths, within
+
+    def all_pairs(self) -> tuple[Ints, Floats, Floats]:
+        """The sorted rows' totals, then each labeling's separation and diameter."""
+        blocks = self.blocked(self.order)
+        labels = np.ascontiguousarray((self.slots[self.place_of_row[self.padded_order]] - self.bounds[:-1]).T)
+        # Blocks by labelings: a bit for each label in the block. Two blocks with no bit in common share no cluster.
+        label_bits = (1 << labels % 63).reshape(len(labels), -1, W)
+        present = np.bitwise_or.reduce(label_bits, axis=2).T.copy()
+        shared = (blocks, labels.astype(np.float64), present, self.slots, self.starts, self.changes)
+        workers = threads.count() if len(self.points) > 1500 else 1
+
+        def work(worker: int) -> tuple[Ints, Floats]:
+            totals = self.new_totals(len(self.points))
+            extremes = np.tile([np.inf, 0.0], (len(labels), 1))
+            tile, turned = lanes.aligned((2, W, W), np.float64)
+            running = lanes.aligned((_STRIPE, W), np.int64)
+            for first in range(worker * _STRIPE, len(blocks), workers * _STRIPE):
+                _stripe(first, self.metric, self.unit, shared, (totals, extremes, tile, turned, running))
+            return totals, extremes
+
+        totals_by_worker, extremes_by_worker = zip(*threads.spread(work, range(workers)), strict=True)
+        totals = totals_by_worker[0]
+        for more in totals_by_worker[1:]:
+            totals += more
+        extremes = np.array(extremes_by_worker)
+        return totals, extremes[:, :, 0].min(axis=0), extremes[:, :, 1].max(axis=0)
+
+    def pairs_of(self, rows: Ints) -> Ints:
+        """The totals of these rows alone."""
+        blocks = self.blocked(np.concatenate([self.padded_order, rows]))
+        first = len(self.padded_order) // W
+        shared = (blocks, self.slots, self.starts, self.changes)
+        totals = self.new_totals(len(rows))
+
+        def work(block: int) -> None:
+            tile = lanes.aligned((W, W), np.float64)
+            _against_all(first + block, self.metric, self.unit, shared, totals[block], tile)
+
+        threads.spread(work, range(len(totals)))
+        return totals
 
 
 def summarise(points: Floats, labelings: list[Ints], metric: str = "euclidean") -> list[PairSummary]:
@@ -200,32 +261,34 @@ def summarise(points: Floats, labelings: list[Ints], metric: str = "euclidean") 
         half = len(labelings) // 2
         return summarise(points, labelings[:half], metric) + summarise(points, labelings[half:], metric)
 
-    order = np.lexsort(labelings[::-1])
-    ledger = _Ledger(labelings, order)
-    spans = np.ptp(points, axis=0)
-    scale = power_of_two_above(spans.max())
-    blocks = lanes.blocked((points[order] - points[0]) / scale, np.float64)
-    # Any distance + unit has the exponent of unit, so its bits less those of unit are the distance in fixed point.
-    unit = power_of_two_above(1.001 * _diagonal(spans / scale, metric) * max(1, n / 2048))
-    unit_bits = int(unit.view(np.int64))
-    workers = threads.count() if n > 1500 else 1
-    totals, separations, diameters = _visit_pairs(blocks, ledger, metric, unit, workers)
-
-    widths = np.zeros((len(labelings), n))
-    within = np.zeros_like(widths)
-    sizes = np.bincount(ledger.slots.ravel())
-    _widths(totals, ledger.slots, sizes, ledger.bounds, unit_bits, widths, within)
-
-    unsorted = np.empty(n, np.intp)
-    unsorted[order] = np.arange(n)
-    distance_scale = scale**2 if metric == "sqeuclidean" else scale
-    last_bit = unit * 2.0**-52 * distance_scale
+    visit = _Pass(points, labelings, metric)
+    totals, separations, diameters = visit.all_pairs()
+    widths, within = visit.widths(totals, visit.slots[:n])
+    distance_scale = visit.scale**2 if metric == "sqeuclidean" else visit.scale
+    last_bit = visit.unit * 2.0**-52 * distance_scale
     return [
         PairSummary(
-            silhouettes=widths[m, unsorted],
-            within_sum=float(within[m, unsorted].sum() * last_bit / 2),
+            silhouettes=widths[m, visit.place_of_row],
+            within_sum=float(within[m, visit.place_of_row].sum() * last_bit / 2),
             separation=float(separations[m] * distance_scale),
             diameter=float(diameters[m] * distance_scale),
         )
         for m in range(len(labelings))
     ]
+
+
+def silhouettes_of(points: Floats, labelings: list[Ints], chosen: list[Ints], metric: str) -> list[Floats]:
+    """For each labeling, the exact silhouettes of its chosen rows, measured against all rows.
+
+    Labels are as for `summarise`, but noise, labelled -1, is passed over. A row costs the same however many choose it.
+    """
+    rows = np.unique(np.concatenate(chosen))
+    too_many = len(points) * len(labelings) > _MOST_LABELS or len(rows) * sum(map(_clusters, labelings)) > _MOST_TOTALS
+    if len(labelings) > 1 and too_many:
+        half = len(labelings) // 2
+        first_half = silhouettes_of(points, labelings[:half], chosen[:half], metric)
+        return first_half + silhouettes_of(points, labelings[half:], chosen[half:], metric)
+
+    visit = _Pass(points, labelings, metric)
+    widths, _ = visit.widths(visit.pairs_of(rows), visit.slots[visit.place_of_row[rows]])
+    return [widths[m, np.searchsorted(rows, own)] for m, own in enumerate(chosen)]

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps import threads
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.message import say
@@ -71,8 +70,7 @@ def _exact(batch: Batch, clusterings: list[Clustering]) -> dict[Clustering, Pair
     return measured
 
 
-def _estimated(batch: Batch, clustering: Clustering) -> PairScores:
-    estimate = sampled_silhouette.estimate(batch.geometry, clustering, batch.seed)
+def _estimated(estimate: sampled_silhouette.Estimate) -> PairScores:
     needs_every_pair = say("undefined_sampled", rows=EXACT_ROWS)
     return PairScores(
         silhouette=estimate.mean,
@@ -86,8 +84,8 @@ def _estimated(batch: Batch, clustering: Clustering) -> PairScores:
 def pair_scores(batch: Batch) -> dict[Clustering, PairScores]:
     """For each clustering whose clusters can be compared. Call it through `Batch.once`."""
     if len(batch.geometry) > EXACT_ROWS:
-        estimates = threads.spread(lambda clustering: _estimated(batch, clustering), batch.divided)
-        return dict(zip(batch.divided, estimates, strict=True))
+        estimates = sampled_silhouette.estimate(batch.geometry, batch.divided, batch.seed)
+        return dict(zip(batch.divided, map(_estimated, estimates), strict=True))
     by_noise_rows: dict[bytes, list[Clustering]] = {}
     for clustering in batch.divided:
         by_noise_rows.setdefault(np.packbits(clustering.labels > 0).tobytes(), []).append(clustering)

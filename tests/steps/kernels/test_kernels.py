@@ -40,6 +40,25 @@ def test_pairs_agree_with_scikit_learn(n, d, seed, metric, offset, scale, duplic
         assert [found.separation, found.diameter, found.within_sum] == pytest.approx(expected, rel=1e-10, abs=0)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "sqeuclidean"])
+@pytest.mark.parametrize("n", [256, 701])
+def test_chosen_rows_get_their_exact_silhouettes(n, metric):
+    random = np.random.default_rng(n)
+    points = random.normal(size=(n, 3)) + 1e9
+    labelings = [random.integers(3, size=n), random.integers(-1, 40, size=n), (np.arange(n) == 5).astype(int)]
+    chosen = [random.permutation(np.flatnonzero(labels >= 0))[:70] for labels in labelings]
+    together = pairs.silhouettes_of(points, labelings, chosen, metric)
+    for labels, rows, silhouettes in zip(labelings, chosen, together, strict=True):
+        kept = labels >= 0
+        expected = np.full(n, np.nan)
+        distances = cdist(points[kept], points[kept], metric)
+        expected[kept] = silhouette_samples(distances, labels[kept], metric="precomputed")
+        assert silhouettes == pytest.approx(expected[rows], abs=1e-10)
+        with threads.limited(1):
+            (alone,) = pairs.silhouettes_of(points, [labels], [rows], metric)
+        assert alone.tobytes() == silhouettes.tobytes()
+
+
 def test_results_depend_on_neither_threads_nor_company():
     points = np.random.default_rng(0).normal(size=(5000, 5))
     with threads.limited(1):

@@ -196,7 +196,7 @@ def test_findings_about_columns():
 
 def test_a_large_table_gets_an_estimate_with_an_interval(monkeypatch):
     monkeypatch.setattr(pairs, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(sampled_silhouette, "_REPLICATE_ROWS", 1000)
+    monkeypatch.setattr(sampled_silhouette, "_MOST_ROWS", 1000)
     data = blobs(6000, apart=3)
     result = run(data, pipelines=RAW, k=3)
     found = result.files.results.candidate()
