@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
+from ksweep_steps.rounding import join_runs, noise
 from ksweep_steps.space import Floats, Ints, Space
 
 Distance = Annotated[
@@ -20,7 +21,9 @@ METRIC = {
     "correlation": "sqeuclidean",
     "gower": "cityblock",
 }
-_ANGULAR = ("cosine", "correlation")
+ANGULAR = ("cosine", "correlation")
+"""These see only a row's direction, so rows that differ can be at no distance."""
+_WIDEST_SAME_ANGLE = 1e-6
 
 
 def effective(space: Space, distance: str = "euclidean") -> str:
@@ -28,19 +31,39 @@ def effective(space: Space, distance: str = "euclidean") -> str:
     return "gower" if space.levels else distance
 
 
-def _directions(values: Floats, distance: str) -> tuple[Floats, np.ndarray]:
-    """The vectors between which an angular distance is measured, and which of them have a direction."""
-    vectors = values - values.mean(axis=1, keepdims=True) if distance == "correlation" else values
-    directed = np.linalg.norm(vectors, axis=1) > 1e-14 * np.abs(values).max(axis=1)
-    return vectors, directed
+def _directions(values: Floats, distance: str) -> tuple[Floats, Floats]:
+    """Unit vectors, and the angle by which rounding may have turned each. At 1 or more, or NaN, it has no direction."""
+    sizes = np.abs(values).max(axis=1)
+    # A row near 0 after centring carries the rounding of the larger numbers that it came from.
+    sizes = np.maximum(sizes, np.median(sizes))
+    vectors = values
+    if distance == "correlation":
+        vectors = vectors - vectors.mean(axis=1, keepdims=True)
+        vectors -= vectors.mean(axis=1, keepdims=True)  # a large offset leaves a residue after the first centring
+    lengths = np.linalg.norm(vectors, axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return vectors / lengths[:, None], noise(sizes) / lengths
+
+
+def _join_same_directions(directions: Floats, blur: Floats) -> Floats:
+    """Directions that differ only by rounding become identical, so that their distance is exactly 0."""
+    # Along any one oblique axis, they come next to each other.
+    axis = np.random.default_rng(0).normal(size=directions.shape[1])
+    order = np.argsort(np.einsum("ij,j->i", directions, axis), kind="stable")
+    ordered = directions[order]
+    blur = np.minimum(blur[order], _WIDEST_SAME_ANGLE)
+    same = np.linalg.norm(np.diff(ordered, axis=0), axis=1) <= np.maximum(blur[:-1], blur[1:])
+    joined = np.empty_like(directions)
+    joined[order] = join_runs(ordered, same)
+    return joined
 
 
 def defined(space: Space, distance: str) -> np.ndarray:
     """Which rows this distance can measure."""
-    if distance not in _ANGULAR:
+    if distance not in ANGULAR or not len(space):
         return np.ones(len(space), bool)
-    _, directed = _directions(space.values, distance)
-    return directed
+    _, blur = _directions(space.values, distance)
+    return blur < 1
 
 
 def _gower_points(space: Space, spans: Floats) -> Floats:
@@ -57,19 +80,21 @@ def _gower_points(space: Space, spans: Floats) -> Floats:
 
 def _angular_points(values: Floats, distance: str) -> Floats:
     """On a sphere of radius 1 / sqrt(2), the squared distance is 1 less the cosine."""
-    vectors, directed = _directions(values, distance)
-    undirected = int((~directed).sum())
+    if not len(values):
+        return values
+    directions, blur = _directions(values, distance)
+    undirected = len(values) - int((blur < 1).sum())
     if undirected:
         same = "0" if distance == "cosine" else "the same value"
         raise StudyError(f"The {distance} distance is undefined for {undirected} row(s) with {same} in every column.")
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True) / np.sqrt(2)
+    return _join_same_directions(directions, blur) / np.sqrt(2)
 
 
 def recode(space: Space, distance: str, spans: Floats | None = None) -> Floats:
     """Points whose `METRIC[distance]` is that distance. Gower divides by `spans`, by default the columns' own."""
     if distance == "gower":
         return _gower_points(space, np.ptp(space.values, axis=0) if spans is None else spans)
-    if distance in _ANGULAR:
+    if distance in ANGULAR:
         return _angular_points(space.values, distance)
     return space.values
 
@@ -92,8 +117,13 @@ def _on_grid(column: Floats) -> Floats:
     """Whole numbers of steps from the median. A step is 2^-42 of the interquartile range, which no far row sways."""
     sample = np.sort(column[:: len(column) // 1000 + 1])
     quarter = len(sample) // 4
-    spread = sample[-1 - quarter] - sample[quarter] or np.ptp(column) or 1
-    steps = np.rint((column - sample[len(sample) // 2]) / spread * 2.0**42)
+    median = sample[len(sample) // 2]
+    spread = sample[-1 - quarter] - sample[quarter]
+    if spread <= noise(abs(median)):
+        spread = np.ptp(column)
+    if spread <= noise(abs(median)):
+        return np.zeros(len(column))
+    steps = np.rint((column - median) / spread * 2.0**42)
     return steps + 0.0  # turns -0.0 into 0.0, whose bits differ
 
 

@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.distance import first_twins
+from ksweep_steps.distance import ANGULAR
 from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import listing
+from ksweep_steps.rounding import without_noise
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
@@ -120,19 +121,22 @@ def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[S
         finite = np.isfinite(result.values).all(axis=0)
         broken = [result.columns[i] for i in np.flatnonzero(~finite)]
         raise StudyError(f"{step.kind} gives values that are not finite in: {listing(broken)}.")
-    return state, result
+    return state, without_noise(result)
 
 
 def fit_step(before: Stage, step: Step, seed: int) -> Stage:
+    """No step is given, or passes on, a column that varies only by rounding."""
+    given = without_noise(before.space)
     with step.running():
         # An embedding's state has a point for each row, so it sorts the rows itself and puts them back.
-        fitted_on = _in_fitting_order(before.space, step) if step.predicts else before.space
-        state, space = _transform(step, before.space, seed, fitted_on)
-        return Stage(space, state, step.facts(state, before.space))
+        fitted_on = _in_fitting_order(given, step) if step.predicts else given
+        state, space = _transform(step, given, seed, fitted_on)
+        return Stage(space, state, step.facts(state, given))
 
 
 def refit_steps(space: Space, steps: Sequence[Step], seed: int) -> Space:
     """The space that these steps make when they are fitted afresh, as on a resample."""
+    space = without_noise(space)
     for step in steps:
         with step.running():
             _, space = _transform(step, space, seed, fitted_on=space)
@@ -251,10 +255,14 @@ def cluster(
     seed: int,
     ks: list[int],
 ) -> list[Clustering | Message]:
-    """A clustering for each k, or why there is none. A fit never splits identical rows."""
+    """A clustering for each k, or why there is none. A fit never splits rows that are at no distance."""
     space = stage.space
+    shared = groundwork.value if isinstance(groundwork, Groundwork) else None
+    job = replace(algorithm.job(space, algorithm.seed(seed)), hint=hint, shared=shared)
     rows = np.arange(len(space))
-    twins = first_twins(space.values) if algorithm.fitted else rows
+    twins = or_skip(lambda: job.geometry.first_twins()) if algorithm.fitted else rows
+    if isinstance(twins, Message):
+        return [twins] * len(ks)
     is_first = twins == rows
     distinct = int(is_first.sum())
     feasible = [k for k in ks if k <= distinct and distinct > 1]
@@ -263,12 +271,12 @@ def cluster(
     if feasible and isinstance(groundwork, Message):
         return [groundwork] * len(ks)
 
-    shared = groundwork.value if isinstance(groundwork, Groundwork) else None
-    job = replace(algorithm.job(space, algorithm.seed(seed)), hint=hint, shared=shared)
     with algorithm.running():
         partitions = dict(zip(feasible, _sweep_sorted(algorithm, job, feasible, twins), strict=True))
 
     def finish(k: int) -> Clustering | Message:
+        if k not in partitions and algorithm.metric in ANGULAR:
+            return say("skipped_directions", distinct=distinct, distance=algorithm.metric)
         if k not in partitions:
             return say("skipped_distinct", distinct=distinct)
         partition = partitions[k]

@@ -208,6 +208,12 @@ def test_any_study_gives_a_result_or_a_clear_error(unexpected_failures, data, st
         assert result.files.results.candidate().algorithm != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
 
 
+@pytest.mark.parametrize("value", [0.1, 1e-200])
+def test_birch_on_rows_with_no_spread_is_a_clear_error(value):
+    with pytest.raises(StudyError, match=r"distinct row|too large or too small"):
+        run(frame([value, value, value + 1e-200]), dataset={"features": ["a"]}, pipelines={"p": []}, cluster="birch")
+
+
 @pytest.mark.parametrize(
     "place", ["transform.scale.Scale.apply", "cluster.fuzzy.Fuzzy.fit", "cluster.birch.Birch.share"]
 )

@@ -29,7 +29,8 @@ def _default_threshold(centred: Floats, seed: int) -> float:
     sample = centred[:: max(1, len(centred) // 2000)]
     k = min(100, math.ceil(len(sample) / 2))
     (fit,) = kmeans.sweep(sample, [k], starts=1, seed=seed)
-    return max(np.sqrt(fit.within_ss / len(sample)), 1e-6 * centred.std())
+    radius = np.sqrt(fit.within_ss / len(sample))
+    return max(radius, 1e-6 * centred.std()) or 1.0  # identical rows make one group under any threshold
 
 
 class Birch(Algorithm):

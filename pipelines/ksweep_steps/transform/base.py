@@ -12,6 +12,7 @@ from ksweep_steps.method import Method, State
 from ksweep_steps.names import find_columns, listing
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Space
+from ksweep_steps.transform.loadings import directions
 
 
 class Step(Method):
@@ -110,10 +111,11 @@ class Reduction(Step):
         return self.axes(np.einsum("ij,jk->ik", space.values - state["centre"], state["weights"]))
 
     def overall(self, state: State, result: Space) -> Floats | None:
+        """The axes weighted by their variances, each turned to point the way that most of its variables do."""
         if "variances" not in state:
             return None
         shares = state["variances"] / state["variances"].sum()
-        return result.values @ shares
+        return result.values @ (shares * directions(state["loadings"]))
 
 
 class Embedding(Reduction):

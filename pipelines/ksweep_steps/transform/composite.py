@@ -10,6 +10,7 @@ from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.facts import CompositeFacts, Index, listed
 from ksweep_steps.method import State
 from ksweep_steps.options import Names
+from ksweep_steps.rounding import column_sizes, without_noise
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Step
 from ksweep_steps.transform.loadings import correlations
@@ -106,7 +107,12 @@ class Composite(Step):
 
     def apply(self, state: State, space: Space) -> Space:
         normalised = (space.values - state["shift"]) / state["spread"]
-        return Space(tuple(self.groups), np.einsum("ij,jk->ik", normalised, state["weights"]))
+        indices = Space(tuple(self.groups), np.einsum("ij,jk->ik", normalised, state["weights"]))
+        if not len(space):
+            return indices
+        # Indicators such as x and 100 - x cancel, and leave the rounding of their own, larger, values.
+        term_sizes = column_sizes(space.values) / np.abs(state["spread"])
+        return without_noise(indices, term_sizes @ state["weights"])
 
     def facts(self, state: State, space: Space) -> CompositeFacts:
         positions = self._positions(space)

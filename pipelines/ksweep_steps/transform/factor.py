@@ -9,6 +9,7 @@ from pydantic import Field
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ComponentFacts, listed
 from ksweep_steps.method import State
+from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
@@ -79,7 +80,7 @@ class Factor(Reduction):
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
         correlation = z.T @ z / (len(z) - 1)
-        eigenvalues, vectors = loadings.eigen(z)
+        eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
         kept = loadings.how_many(self.components, z, eigenvalues, seed)
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from ksweep_steps.facts import FamdFacts, listed
 from ksweep_steps.method import State
+from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
@@ -59,7 +60,7 @@ class Famd(Reduction):
         divisor = 1 if space.numeric else len(space.columns)
         spread *= np.sqrt(divisor)
 
-        eigenvalues, vectors = loadings.eigen((coded - centre) / spread)
+        eigenvalues, vectors = loadings.eigen((coded - centre) / spread, column_sizes(coded) / spread)
         eigenvalues = eigenvalues[: vectors.shape[1]] * (rows - 1) / rows
         above_mean = int((eigenvalues > eigenvalues.mean() * (1 + 1e-12)).sum())
         vectors = vectors[:, : self.components or min(max(above_mean, 2), _MOST_BY_DEFAULT)]

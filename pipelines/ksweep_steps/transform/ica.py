@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.method import State
+from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
@@ -20,7 +21,7 @@ class Ica(Reduction):
     def fit(self, space: Space, seed: int) -> State:
         from sklearn.decomposition import FastICA
 
-        eigenvalues, _ = loadings.eigen(space.values)
+        eigenvalues, _ = loadings.eigen(space.values, column_sizes(space.values))
         kept = loadings.how_many(self.components, space.values, eigenvalues, seed)
         model = FastICA(kept, max_iter=1000, random_state=seed).fit(space.values)
         # FastICA leaves the signs and the order to chance.

@@ -10,6 +10,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import Bartlett, ComponentFacts, listed
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import State
+from ksweep_steps.rounding import noise
 from ksweep_steps.space import Floats, Space
 
 Count = Annotated[int, Field(ge=1)] | Literal["kaiser", "parallel"]
@@ -26,20 +27,30 @@ def signs(vectors: Floats) -> Floats:
     return np.where(vectors[leading, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
 
 
-def eigen(centred: Floats) -> tuple[Floats, Floats]:
+def directions(loadings: Floats) -> Floats:
+    """For each component, the sign that makes its loadings sum above 0, as in R's psych. 1 where they sum to 0."""
+    sums = loadings.sum(axis=0)
+    return np.where(sums < -1e-8 * np.abs(loadings).sum(axis=0), -1.0, 1.0)
+
+
+def eigen(centred: Floats, sizes: Floats | None = None) -> tuple[Floats, Floats]:
     """All eigenvalues of the covariance (n - 1), and the eigenvectors of those above zero.
 
-    The SVD of the rows keeps the small eigenvalues that forming the covariance would round away.
+    The SVD of the rows keeps the small eigenvalues that forming the covariance would round away. Given the `sizes`
+    of the columns before centring, an axis that holds only their rounding noise counts as zero too.
     """
     n, d = centred.shape
     centred = centred - centred.mean(axis=0)  # a large offset leaves a residue after the first centring
     square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
     _, singular, axes = np.linalg.svd(square, full_matrices=False)
-    rank = int((singular > singular[0] * 1e-13 * max(d, 10)).sum())
-    if not rank:
+    real = singular > singular[0] * 1e-13 * max(d, 10)
+    if sizes is not None:
+        # Rounding errors mostly cancel, so their deviation is far below the bound that `noise` gives for a range.
+        real &= singular / np.sqrt(n) > noise(np.abs(axes) @ sizes) / 20
+    if not real.any():
         raise StudyError("Every row is the same, so there is nothing to reduce.")
-    eigenvalues = np.pad(singular[:rank] ** 2 / (n - 1), (0, d - rank))
-    vectors = axes[:rank].T
+    eigenvalues = np.pad(singular[real] ** 2 / (n - 1), (0, d - real.sum()))
+    vectors = axes[real].T
     return eigenvalues, vectors * signs(vectors)
 
 

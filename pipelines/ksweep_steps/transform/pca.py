@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from ksweep_steps.facts import ComponentFacts
 from ksweep_steps.method import State
+from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
@@ -39,7 +40,7 @@ class Pca(Reduction):
     def fit(self, space: Space, seed: int) -> State:
         centre = space.values.mean(axis=0)
         centred = space.values - centre
-        eigenvalues, vectors = loadings.eigen(centred)
+        eigenvalues, vectors = loadings.eigen(centred, column_sizes(space.values))
         kept = loadings.how_many(self.components or self._enough(eigenvalues), centred, eigenvalues, seed)
         vectors = vectors[:, :kept]
         deviations = np.sqrt(eigenvalues[:kept])

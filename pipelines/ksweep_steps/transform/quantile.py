@@ -6,10 +6,17 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.method import State
+from ksweep_steps.rounding import join_runs, noise
 from ksweep_steps.space import Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise
 
 _MOST_KNOTS = 10_000
+
+
+def _with_ties_restored(ordered: Floats) -> Floats:
+    """0.1 + 0.2 ties with 0.3. The limit by the range keeps the ranks of values that share a large offset."""
+    allowed = np.minimum(noise(np.abs(ordered[1:])), 1e-9 * (ordered[-1] - ordered[0]))
+    return join_runs(ordered, np.diff(ordered) <= allowed)
 
 
 class Quantile(Columnwise):
@@ -20,7 +27,10 @@ class Quantile(Columnwise):
 
     def learn(self, chosen: Space) -> State:
         ordered = np.sort(chosen.values, axis=0)
-        return {"knots": ordered[evenly_spaced(len(ordered), _MOST_KNOTS)]}
+        knots = ordered[evenly_spaced(len(ordered), _MOST_KNOTS)]
+        for column in knots.T:
+            column[:] = _with_ties_restored(column)
+        return {"knots": knots}
 
     def change(self, state: State, values: Floats) -> Floats:
         from scipy.special import ndtri

@@ -9,6 +9,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ScaleFacts
 from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.method import State
+from ksweep_steps.rounding import noise
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Step
 
@@ -29,7 +30,7 @@ def _medians_and_ranges(names: tuple[str, ...], columns: Floats, varies: np.ndar
     """The ranges are interquartile."""
     lower, medians, upper = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
     for i, name in enumerate(names):
-        if varies[i] and lower[i] == upper[i]:
+        if varies[i] and upper[i] - lower[i] <= noise(abs(medians[i])):
             raise StudyError(f"'{name}' has no robust scale: half its values are {medians[i]:g}. Use standard for it.")
     return medians, upper - lower
 

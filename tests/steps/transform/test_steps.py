@@ -8,7 +8,7 @@ from sklearn import decomposition, preprocessing
 
 from ksweep import StudyError
 from ksweep.result import rows as sheets
-from studies import R, blobs, codes, frame, run, step, table, transformed
+from studies import ROOT, R, blobs, codes, frame, run, step, table, transformed
 
 ARRESTS = table("usarrests").astype(float)
 Z = {"scale": "standard_sample"}
@@ -161,9 +161,41 @@ def test_country_loadings_equal_rs(shared):
 def test_the_overall_score_weighs_components_by_variance():
     rows = sheets.read(run(ARRESTS, pipelines={"p": [Z, {"pca": 2}]}, k=2).files.file("members.csv"))
     variances, vectors = np.array(R["usarrests"]["pca"]["eigenvalues"][:2]), np.array(R["usarrests"]["pca"]["rotation"])
+    vectors *= np.sign(vectors.sum(axis=0))
     expected = np.asarray(stats.zscore(ARRESTS, ddof=1)) @ vectors[:, :2] @ variances / variances.sum()
     assert rows["p score"].to_numpy(float) == pytest.approx(expected)
     assert rows["p rank"].tolist() == stats.rankdata(-expected).tolist()
+
+
+def overall_scores(data, *steps):
+    members = sheets.read(run(data, pipelines={"p": list(steps)}, k=2).files.file("members.csv"))
+    return members["p score"].to_numpy(float)
+
+
+# psych 2.6.1: p <- principal(x, n, rotate = r, eps = 1e-14); v <- colSums(p$loadings^2); p$scores %*% v / sum(v)
+@pytest.mark.parametrize(
+    ("components", "rotation", "first_scores", "with_income"),
+    [
+        (1, "varimax", [-0.4863319254, -0.7920040969, 0.2304067359, 0.639535375], 0.8001280583),
+        (2, "varimax", [-0.3689282105, -0.5732547095, 0.1616055362, 0.437001053], 0.7783622621),
+        (2, "none", [-0.520390448, -0.7487063699, 0.1993033237, 0.5117528177], 0.7354784319),
+    ],
+)
+def test_the_overall_score_points_the_way_psychs_does(components, rotation, first_scores, with_income):
+    data = pd.read_csv(ROOT / "tests/data/cases/overall-rank-reversed/t.csv", index_col=0)
+    options = {"components": components, "rotation": rotation}
+    for reduction in ({"factor": options}, {"pca": options | {"whiten": True}}):
+        scores = overall_scores(data, Z, reduction)
+        assert scores[:4] == pytest.approx(first_scores, abs=1e-5)
+        assert np.corrcoef(scores, data.income)[0, 1] == pytest.approx(with_income, abs=1e-5)
+
+
+def test_loadings_that_sum_to_zero_give_one_ranking_in_any_row_order():
+    data = ARRESTS[["Murder", "Rape"]]
+    expected = pd.Series(overall_scores(data, Z, {"pca": 2}), data.index)
+    for seed in range(4):
+        shuffled = data.sample(frac=1, random_state=seed)
+        assert overall_scores(shuffled, Z, {"pca": 2}) == pytest.approx(expected[shuffled.index].to_numpy())
 
 
 def test_mds_equals_rs_cmdscale():

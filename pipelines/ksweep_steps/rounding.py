@@ -1,0 +1,78 @@
+"""Telling rounding noise from real differences.
+
+Shares that add up to 1 give 1 ± 2e-16, and scaling would blow that up to a whole column's worth of variance. Noise is
+judged against the size of the numbers that were rounded, so a column in tiny units keeps its differences.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ksweep_steps.space import Floats, Space
+
+_RELATIVE_NOISE = 5e-14
+"""A few units in the 15th digit, the last that Excel and R save."""
+_EXACT_WHOLE_NUMBERS = 2.0**53
+_GLANCE_ROWS = 100
+
+
+def noise(size: Any) -> Any:
+    """The largest difference that rounding explains between numbers of this size, or of each of these sizes."""
+    relative = _RELATIVE_NOISE * size
+    # Long whole numbers, such as times in microseconds, are exact: a difference of 1 between them is real.
+    return np.where(size < _EXACT_WHOLE_NUMBERS, np.minimum(relative, 0.5), relative)
+
+
+def _spans(values: Floats) -> Floats:
+    return np.fmax.reduce(values) - np.fmin.reduce(values)
+
+
+def column_sizes(values: Floats) -> Floats:
+    """The largest absolute value in each column, passing over NaN. 0 for a constant one, which adds no noise."""
+    low = np.fmin.reduce(values)
+    high = np.fmax.reduce(values)
+    return np.where(low < high, np.fmax(high, -low), 0.0)
+
+
+def without_noise(space: Space, sizes: Floats | None = None) -> Space:
+    """The space with each column that varies only by rounding made constant. NaN stays NaN.
+
+    For columns that are sums, `sizes` gives the size of their terms, which may be far above their own.
+    """
+    if not len(space):
+        return space
+    # A few rows are enough to clear nearly every column.
+    glance = space.values[:_GLANCE_ROWS]
+    varies = _spans(glance) > 2 * noise(column_sizes(glance) if sizes is None else sizes)
+    values = space.values
+    for i in np.flatnonzero(~varies):
+        column = space.values[:, i]
+        size = column_sizes(column) if sizes is None else sizes[i]
+        if 0 < _spans(column) <= noise(size) < np.inf:
+            if values is space.values:
+                values = values.copy()
+            values[~np.isnan(column), i] = np.nanmedian(column)
+    return space if values is space.values else replace(space, values=values)
+
+
+def cleaned(result: Floats, sizes: Floats) -> Floats:
+    """A column of arithmetic, given for each row the size of its largest term.
+
+    Terms that cancel give exactly 0, and results that all agree but for rounding become one number.
+    """
+    finite = np.isfinite(result) & np.isfinite(sizes)
+    if not finite.any():
+        return result
+    allowed = noise(sizes)
+    result = np.where(finite & (np.abs(result) <= allowed), 0.0, result)
+    most_exact = result[finite][sizes[finite].argmin()]
+    if (np.abs(result - most_exact) <= allowed)[finite].all():
+        return np.where(finite, most_exact, result)
+    return result
+
+
+def join_runs(ordered: Floats, same_as_previous: np.ndarray) -> Floats:
+    """Each run of rows that count as the same takes the values of its first. The mask starts at the second row."""
+    starts_run = np.append(True, ~same_as_previous)
+    return ordered[starts_run][starts_run.cumsum() - 1]
