@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.table.dataset import ColumnRole, Role
 from ksweep_steps.table.reshape import Reshaped
-from ksweep_steps.table.roles import doubtful, find_id, mostly_empty, names_rows
+from ksweep_steps.table.roles import doubtful, find_id, is_time_of_day, mostly_empty, names_rows
 from ksweep_steps.table.spec import DatasetSpec
+from ksweep_steps.table.survey import not_items, platform_columns
 from ksweep_steps.table.table import Table
 
 _NOT_LISTED: tuple[Role, Message] = ("left out", say("role_not_listed"))
@@ -22,7 +24,7 @@ _KEYS: dict[str, tuple[Role, Message]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Assignment:
     """Columns by their names in the table."""
 
@@ -35,6 +37,15 @@ class Assignment:
     columns: list[ColumnRole]
     decisions: list[Message]
 
+    @property
+    def extras(self) -> list[str]:
+        return list(dict.fromkeys([*self.describe, *self.truth, *self.also]))
+
+    @property
+    def used(self) -> list[str]:
+        """The columns whose values a study's results may show."""
+        return list(dict.fromkeys([*self.id, *self.features, *self.extras]))
+
 
 def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Assignment:
     """Raises every fault in the spec's names and expressions at once."""
@@ -44,50 +55,84 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         "features": shaped.find(spec.features or [], ("features",)),
         "truth": shaped.find([] if spec.truth is None else [spec.truth], ("truth",)),
         "describe": shaped.find(spec.describe, ("describe",)),
-        "exclude": shaped.find([n for n in spec.exclude if n not in table.empty], ("exclude",)),
+        "exclude": shaped.find([name for name in spec.exclude if name not in table.empty], ("exclude",)),
     }
-    categorical, extra = shaped.find(spec.categorical, ("categorical",)), shaped.find(list(also), ("also",))
+    categorical = shaped.find(spec.categorical, ("categorical",))
+    requested = shaped.find(list(also), ("also",))
     for key in ("id", "truth", "describe", "exclude"):
-        for name in (name for name in listed[key] if name in listed["features"]):
-            shaped.problems.append(Problem(f"'{name}' is under both `features` and `{key}`. Keep one.", (key, name)))
+        for name in listed[key]:
+            if name in listed["features"]:
+                text = f"'{name}' is under both `features` and `{key}`. Keep one."
+                shaped.problems.append(Problem(text, (key, name)))
     if shaped.problems:
         raise StudyError(*shaped.problems)
 
     decisions = []
     if spec.id is None:
-        taken = {*categorical, *extra, *spec.derive, *(name for names in listed.values() for name in names)}
+        taken = {*categorical, *requested, *spec.derive, *chain(*listed.values())}
         listed["id"] = shaped.keys or find_id(table, taken)
         decisions.append(say("prep_id", columns=listed["id"]) if listed["id"] else say("prep_no_id"))
-    roles: dict[str, tuple[Role, Message]] = {}
-    named = {name for names in listed.values() for name in names}
-    rest = {name: column for name, column in table.columns.items() if name not in named}
-    any_full = any(column.values is not None and not mostly_empty(column) for column in rest.values())
-    for name, column in rest.items():
-        if name in extra:
-            roles[name] = ("left out", say("role_labels"))
-        elif spec.features is not None:
-            roles[name] = _NOT_LISTED
-        elif column.values is None or name in categorical:
-            roles[name] = ("left out", say("role_not_numeric"))
-        elif name in shaped.keys or names_rows(name, column):
-            roles[name] = ("left out", say("role_serial"))
-            decisions.append(say("prep_serial", column=name))
-        elif column.absent.all() or (any_full and mostly_empty(column)):
-            roles[name] = ("left out", say("role_mostly_empty", missing=int(column.absent.sum())))
-        else:
-            roles[name] = ("feature", say("role_measurement"))
-    features = listed["features"] or [name for name in rest if roles[name][0] == "feature"]
-    if not features:
-        text = "No column of numbers is left to cluster on. Check how the file was read, or list text under `features`."
-        raise StudyError(Problem(text, ("features",)))
-    if sparse := [name for name in rest if roles[name][1].code == "role_mostly_empty"]:
-        decisions.append(say("prep_mostly_empty", columns=sparse))
-    if spec.features is None and (odd := doubtful(table, features)):
-        decisions.append(say("prep_doubtful", columns=odd))
-    columns = roles_by_key(table, listed, roles)
+    roles: dict[str, tuple[Role, Message]] = {name: ("left out", say("role_labels")) for name in requested}
+    features = listed["features"]
+    if spec.features is None:
+        named = {*requested, *chain(*listed.values())}
+        rest = [name for name in table.columns if name not in named]
+        reasons = _reasons_to_leave_out(shaped, rest, categorical)
+        features = [name for name in rest if name not in reasons]
+        if not features:
+            cure = "Check how the file was read, or list text under `features`."
+            raise StudyError(Problem(f"No column of numbers is left to cluster on. {cure}", ("features",)))
+        roles |= {name: ("left out", reason) for name, reason in reasons.items()}
+        roles |= {name: ("feature", say("role_measurement")) for name in features}
+        decisions += _default_decisions(table, features, reasons)
     return Assignment(
-        listed["id"], features, listed["describe"], listed["truth"], extra, categorical, columns, decisions
+        id=listed["id"],
+        features=features,
+        describe=listed["describe"],
+        truth=listed["truth"],
+        also=requested,
+        categorical=categorical,
+        columns=roles_by_key(table, listed, roles),
+        decisions=decisions,
     )
+
+
+def _reasons_to_leave_out(shaped: Reshaped, names: list[str], categorical: list[str]) -> dict[str, Message]:
+    """Those of these columns that are no features when a spec lists none."""
+    table = shaped.table
+    columns = {name: table.columns[name] for name in names}
+    any_full = any(column.values is not None and not mostly_empty(column) for column in columns.values())
+    recorded = platform_columns(table)
+    single_questions = not_items(table)
+    reasons = {}
+    for name, column in columns.items():
+        if column.values is None or name in categorical:
+            reasons[name] = say("role_not_numeric")
+        elif name in shaped.keys or names_rows(name, column):
+            reasons[name] = say("role_serial")
+        elif name in recorded:
+            reasons[name] = say("role_survey_record")
+        elif name in single_questions:
+            reasons[name] = say("role_single_question")
+        elif is_time_of_day(name, column):
+            reasons[name] = say("role_time_of_day")
+        elif column.absent.all() or (any_full and mostly_empty(column)):
+            reasons[name] = say("role_mostly_empty", missing=int(column.absent.sum()))
+    return reasons
+
+
+def _default_decisions(table: Table, features: list[str], reasons: dict[str, Message]) -> list[Message]:
+    def left_out_as(*codes: str) -> list[str]:
+        return [name for name, reason in reasons.items() if reason.code in codes]
+
+    concerned = {
+        "prep_survey": left_out_as("role_survey_record", "role_single_question"),
+        "prep_time_of_day": left_out_as("role_time_of_day"),
+        "prep_mostly_empty": left_out_as("role_mostly_empty"),
+        "prep_doubtful": doubtful(table, features),
+    }
+    serials = [say("prep_serial", column=name) for name in left_out_as("role_serial")]
+    return serials + [say(code, columns=names) for code, names in concerned.items() if names]
 
 
 def roles_by_key(
@@ -95,7 +140,9 @@ def roles_by_key(
 ) -> list[ColumnRole]:
     """The role of every column, from the names listed under each key of a spec and the roles of the `others`."""
     roles = others | {name: role for key, role in _KEYS.items() for name in listed.get(key, [])}
-    return [
-        ColumnRole(name, *roles.get(name, _NOT_LISTED), column.numeric, int(column.absent.sum()))
-        for name, column in table.columns.items()
-    ]
+    columns = []
+    for name, column in table.columns.items():
+        role, reason = roles.get(name, _NOT_LISTED)
+        missing = int(column.absent.sum())
+        columns.append(ColumnRole(name=name, role=role, reason=reason, numeric=column.numeric, missing=missing))
+    return columns

@@ -1,9 +1,10 @@
-"""What the cells of a column mean: numbers however they are spelt, marks for a missing value, or text."""
+"""The one place where a column is given its type, from all of its cells, whatever the file's format or size."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,60 +13,79 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
+from ksweep_steps.table import spelling
+from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
-from ksweep_steps.table.table import Bools, Cells, Column, Table, as_text, mask, matching, spread
+from ksweep_steps.table.spelling import is_number, marked
+from ksweep_steps.table.table import Bools, Cells, Column, Table, as_text, mask, matching
 
-_ERRORS = ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#n/d"]
-_ABSENT = ["", "na", "n/a", "n.a.", "NaN", "<na>", "null", "\\N", "?", "缺失", *_ERRORS]
-# Among words these can be answers: "None" is a level of education.
-_ABSENT_NUMBER = [
-    *_ABSENT,
-    *("none", "nil", "missing", "unknown", "n.a", "n.d.", "nd", "-NaN", "无", "暂无", "未知", "空"),
-    *("-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "/", "*"),
-]
-_ABSENT_LOWER = {mark.lower() for mark in _ABSENT_NUMBER}
-
-_SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₫฿元%‰]|USD|EUR|GBP|CNY|RMB)"
-_EXPONENT = r"(?:[eE][+-]?\d+)?"
-_GAP = r"[ '’]"
+_HEAD = 200
+"""A look at this many cells often spares a pass over all of them. It never changes a value."""
 
 
-def _number(point: str, thousands: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:{thousands}|{_GAP})\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}"
-    return rf"^[+-]?(?:(?:\d+|{grouped})(?:{point}\d*)?|{point}\d+){_EXPONENT}$"
+@dataclass(frozen=True, eq=False)
+class _Numbers:
+    """A column of written numbers whose decimal mark is still to be settled."""
+
+    cells: Cells
+    absent: Bools
+    bare: Cells
+    """The cells without signs or flags, null where absent."""
+    plain: Floats | None = None
+    """The values under a decimal point, if every cell is written as a program would write it."""
+    percent: Bools | None = None
+    signed: bool = False
+    flagged: bool = False
+
+    def proven_mark(self, preferred: str | None, contested: bool) -> str | None:
+        """The decimal mark that this column's own values prove. Unless `contested`, its first cells will do."""
+        if self.plain is not None:
+            proven = _proves_point(self.bare[:_HEAD]) or (contested and _proves_point(self.bare))
+            return "." if proven else None
+        fits_point = matching(self.bare, spelling.BARE_NUMBER["."])
+        fits_comma = matching(self.bare, spelling.BARE_NUMBER[","])
+        proofs = {".": (fits_point & ~fits_comma).sum(), ",": (fits_comma & ~fits_point).sum()}
+        if preferred and proofs[preferred]:
+            return preferred
+        return max(proofs, key=proofs.__getitem__) if any(proofs.values()) else None
+
+    def first_doubt(self) -> int | None:
+        """The position of a cell like 1,234, whose value depends on the decimal mark."""
+        doubtful = matching(self.bare, spelling.EITHER_WAY)
+        return int(doubtful.argmax()) if doubtful.any() else None
+
+    def column(self, mark: str) -> Column:
+        if self.plain is not None and mark == ".":
+            return Column(self.cells, self.absent, self.plain)
+        values = _convert(self.bare, mark)
+        refused = np.isinf(values)
+        if self.percent is not None:
+            # 5% beside 0.05 is a hundred times too large, so whichever spelling is the rarer is refused.
+            counted = np.abs(values) > 0
+            mostly_percent = 2 * self.percent[counted].sum() > counted.sum()
+            refused |= counted & (self.percent != mostly_percent)
+        return _with_unreadable(self.cells, self.absent, np.where(refused, np.nan, values))
 
 
-_NUMBER = {".": _number(r"\.", ","), ",": _number(",", r"\.")}
-_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
-_UNDRESS = [
-    ("[−–]", "-"),
-    (rf"^([+-]?) ?{_SIGN} ?", r"\1"),
-    (r"^\((.*)\)$", r"-\1"),
-    (rf"^([+-]?) ?{_SIGN} ?| ?{_SIGN}$", r"\1"),
-]
-_UNDRESS_ONE = [(re.compile(pattern), replacement) for pattern, replacement in _UNDRESS]
-_ANY_NUMBER = re.compile("|".join(_NUMBER.values()))
+def _with_unreadable(cells: Cells, absent: Bools, values: Floats) -> Column:
+    return Column(cells, absent, values, unreadable=np.flatnonzero(np.isnan(values) & ~absent))
 
 
-def is_absent(cell: str, na: Sequence[str] = ()) -> bool:
-    return cell.lower() in _ABSENT_LOWER or cell in na
+def _proves_point(text: Cells) -> bool:
+    return bool((matching(text, r"\d\.|\.\d") & ~matching(text, spelling.EITHER_WAY)).any())
 
 
-def is_number(cell: str) -> bool:
-    """Whether a cell is a number under either decimal mark."""
-    if len(cell) > 400:
-        return False
-    if _ANY_NUMBER.match(cell):
-        return True
-    cell = unicodedata.normalize("NFKC", cell)
-    for pattern, replacement in _UNDRESS_ONE:
-        cell = pattern.sub(replacement, cell)
-    return bool(_ANY_NUMBER.match(cell))
+def _convert(bare: Cells, mark: str) -> Floats:
+    fitting = pc.if_else(pc.match_substring_regex(bare, spelling.BARE_NUMBER[mark]), bare, None)
+    digits = pc.replace_substring_regex(fitting, rf"[^\deE+{mark}-]", "")
+    return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def plain_numbers(cells: Cells) -> Floats | None:
+def _plain_numbers(cells: Cells) -> Floats | None:
     """The values, if each cell is null or a finite number as a program writes it."""
     try:
+        # Arrow is slow to fail on a long column of words.
+        cells[:_HEAD].cast(pa.float64(), safe=False)
         numbers = cells.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
         return None
@@ -73,147 +93,159 @@ def plain_numbers(cells: Cells) -> Floats | None:
     return values if np.count_nonzero(np.isfinite(values)) == len(values) - numbers.null_count else None
 
 
-def marked(text: Cells, *marks: str) -> Bools:
-    """Which cells are one of these marks, in any usual letter case."""
-    spellings = {form for mark in map(str.strip, marks) for form in (mark, mark.lower(), mark.upper(), mark.title())}
-    return mask(pc.is_in(text, pa.array(spellings, pa.string())))
+def _is_ascii(text: Cells) -> bool:
+    return pc.all(pc.string_is_ascii(text)).as_py() is not False
 
 
 def _words(text: Cells, na: Sequence[str]) -> Column:
-    absent = marked(text, *_ABSENT, *na)
+    absent = marked(text, *spelling.ABSENT, *na)
     # Among codes such as EU and AF, NA is a code too.
     if absent.any() and "NA" not in na and matching(text, "^[A-Z]{2,4}$")[~absent].all():
         absent = absent & ~mask(pc.equal(text, "NA"))
     # macOS writes an accent as a character of its own.
-    if not mask(pc.string_is_ascii(text)).all() and matching(text, r"\pM").any():
+    if not _is_ascii(text) and matching(text, r"\pM").any():
         text = pa.array([unicodedata.normalize("NFC", cell) for cell in text.to_pylist()], pa.string())
     return Column(text, absent)
 
 
-class _Parser:
-    """Reads one column. The decimal mark may have to come from other columns, so the values come in a second call."""
+def _durations(cells: Cells, absent: Bools, text: Cells) -> Column:
+    parts = pc.extract_regex(text, spelling.DURATION)
 
-    def __init__(self, cells: Cells, na: Sequence[str]) -> None:
-        self.cells, self.na = cells, na
-        self.bare: Cells | None = None
-        self.words: Column | None = None
-        self.signed = False
-        typed = pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)
-        self.spelt = not typed
-        self.values = plain_numbers(cells) if typed or pa.types.is_string(cells.type) else None
-        if self.values is not None:
-            return
-        text = as_text(cells)
-        self.absent = marked(text, *_ABSENT_NUMBER, *na)
-        present = np.flatnonzero(~self.absent)
-        sample = text.take(present[spread(len(present), 200)]).to_pylist()
-        if 2 * sum(map(is_number, sample)) < len(sample):
-            self.words = _words(text, na)
-            return
-        self.text = pc.if_else(pa.array(self.absent), None, text)
-        self.values = plain_numbers(self.text)
-        if self.values is None:
-            self.bare = normal = pc.utf8_normalize(self.text, "NFKC")
-            for pattern, replacement in _UNDRESS:
-                self.bare = pc.replace_substring_regex(self.bare, pattern, replacement)
-            self.signed = bool(matching(normal, _SIGN).any())
-            self.percent = matching(normal, "%")
-            self.fits = {mark: matching(self.bare, pattern) for mark, pattern in _NUMBER.items()}
+    def part(name: str) -> Floats:
+        digits = pc.replace_substring(pc.struct_field(parts, name), ",", ".")
+        return digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
-    def own_mark(self, preferred: str | None, contested: bool) -> str | None:
-        """The decimal mark that this column's own values prove. Unless `contested`, its first cells will do."""
-        if self.words or not self.spelt:
-            return None
-        if self.bare is None:
-            for part in (self.cells[:200], self.cells) if contested else (self.cells[:200],):
-                text = as_text(part)
-                if (matching(text, r"\d\.|\.\d") & ~matching(text, _EITHER_WAY)).any():
-                    return "."
-            return None
-        proofs = {".": (self.fits["."] & ~self.fits[","]).sum(), ",": (self.fits[","] & ~self.fits["."]).sum()}
-        if preferred and proofs[preferred]:
-            return preferred
-        return max(proofs, key=proofs.__getitem__) if any(proofs.values()) else None
-
-    def doubt(self) -> int | None:
-        """The position of a cell like 1,234, whose value depends on the decimal mark."""
-        if self.words or not self.spelt:
-            return None
-        doubtful = matching(as_text(self.cells) if self.bare is None else self.bare, _EITHER_WAY)
-        return int(doubtful.argmax()) if doubtful.any() else None
-
-    def column(self, mark: str) -> Column:
-        if self.words:
-            return self.words
-        if self.bare is None:
-            assert self.values is not None
-            values, absent = self.values, np.isnan(self.values)
-            if mark == ",":
-                text = pc.if_else(pa.array(absent), None, as_text(self.cells))
-                values = _convert(text, mark, ~absent)
-        else:
-            values, absent = _convert(self.bare, mark, self.fits[mark]), self.absent
-            # 5% beside 0.05 is a hundred times too large, so whichever spelling is the rarer is refused.
-            counted = np.abs(values) > 0
-            mostly_percent = 2 * self.percent[counted].sum() > counted.sum()
-            values = np.where((counted & (self.percent != mostly_percent)) | np.isinf(values), np.nan, values)
-        if coded := [float(m.replace(",", ".")) for m in self.na if re.fullmatch(r"[+-]?\d+([.,]\d+)?", m, re.ASCII)]:
-            absent = absent | np.isin(values, coded)
-            values = np.where(absent, np.nan, values)
-        if self.bare is None and mark == ".":
-            return Column(self.cells, absent, values)
-        return Column(self.cells, absent, values, np.flatnonzero(np.isnan(values) & ~absent))
+    seconds = 3600 * part("hours") + 60 * part("minutes") + part("seconds")
+    seconds = np.where(mask(pc.starts_with(text, "-")), -seconds, seconds)
+    return replace(_with_unreadable(cells, absent, seconds), duration=True)
 
 
-def _convert(text: Cells, mark: str, fits: Bools) -> Floats:
-    digits = pc.replace_substring_regex(pc.if_else(pa.array(fits), text, None), rf"[^\deE+{mark}-]", "")
-    return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _classify(cells: Cells, na: Sequence[str], from_eurostat: Callable[[], bool]) -> Column | _Numbers:
+    """A column holds numbers, or durations, if at least half of the cells that are not absent do."""
+    plain = _plain_numbers(cells)
+    if plain is not None and pa.types.is_string(cells.type):
+        return _Numbers(cells, np.isnan(plain), bare=cells, plain=plain)
+    if plain is not None:
+        return Column(cells, np.isnan(plain), plain)
+
+    text = as_text(cells)
+    absent = marked(text, *spelling.ABSENT_AMONG_NUMBERS, *na)
+    present = pc.if_else(pa.array(absent), None, text)
+    plain = _plain_numbers(present)
+    if plain is not None:
+        return _Numbers(cells, absent, bare=present, plain=plain)
+
+    if not _is_ascii(present):
+        present = pc.utf8_normalize(present, "NFKC")
+    half = np.count_nonzero(~absent) / 2
+    numbers = matching(present, spelling.NUMBER).sum()
+    flags = matching(present, spelling.FLAGGED).sum()
+    # Elsewhere, a column of "3 b" and "4 c" holds names.
+    flagged = bool(flags) and (numbers >= half or from_eurostat())
+    if flagged:
+        numbers += flags
+        present = pc.replace_substring_regex(present, spelling.FLAGGED, r"\1\2")
+        absent = absent | mask(pc.equal(present, ":"))
+    if numbers >= half:
+        signed = bool(matching(present, spelling.SIGN).any())
+        percent = matching(present, "%") if signed else None
+        return _Numbers(cells, absent, spelling.undress(present), percent=percent, signed=signed, flagged=flagged)
+    if matching(present, spelling.DURATION).sum() >= half:
+        return _durations(cells, absent, present)
+    return _words(text, na)
 
 
-def parse(cells: dict[str, Cells], table: Table, reading: Reading, usual_mark: str | None, semicolons: bool) -> Table:
-    """`table` with `cells` as its columns.
+def _is_from_eurostat(cells: dict[str, Cells]) -> bool:
+    """Its tables have a colon for a missing value, or a first name that ends like geo\\TIME_PERIOD."""
+    if any("\\time" in name.lower() for name in cells):
+        return True
+    return any(pa.types.is_string(column.type) and matching(column, "^ *:").any() for column in cells.values())
 
-    A column's own values decide its decimal mark. Where they do not, the spec does, then the other columns, then
-    `usual_mark`. With none of those, 1.234 is a fraction, except in a file of semicolons: that comes from a
-    country where it may be a thousand.
+
+def _without_coded_gaps(column: Column, na: Sequence[str]) -> Column:
+    """A number under `na`, such as -999, is missing however it is written."""
+    codes = [float(mark.replace(",", ".")) for mark in na if re.fullmatch(r"[+-]?\d+([.,]\d+)?", mark, re.ASCII)]
+    if column.values is None or not codes:
+        return column
+    absent = column.absent | np.isin(column.values, codes)
+    return replace(column, absent=absent, values=np.where(absent, np.nan, column.values))
+
+
+def _mark_of_study(study: Recipe, delimiter: str | None, proven: set[str]) -> str | None:
+    """The study's decimal mark, unless this file shows that it was saved in another way."""
+    if study.origin is None:
+        unlike = delimiter == ";" and study.decimal == "." and study.spec.decimal is None
+        unlike = unlike or (study.spec.decimal is None and bool(proven - {study.decimal}))
+    else:
+        unlike = delimiter != study.origin.delimiter or bool(proven - {study.decimal, *study.origin.proven_marks})
+    return None if unlike else study.decimal
+
+
+def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe | None) -> Table:
+    """`table` with `cells` as its columns. For new rows, `study` is the recipe of their study.
+
+    A column's own values decide its decimal mark. Where they do not, the spec does, then the other columns. With none
+    of those, 1.234 is a fraction, except in a file of semicolons: that comes from a country where it may be a thousand.
     """
-    parsers = {name: _Parser(column, reading.na) for name, column in cells.items()}
+    from_eurostat = cache(lambda: _is_from_eurostat(cells))
+    classified = {name: _classify(column, reading.na, from_eurostat) for name, column in cells.items()}
+    numbers = {name: column for name, column in classified.items() if isinstance(column, _Numbers)}
+
+    semicolons = table.origin.delimiter == ";"
+    preferred = reading.decimal or (study.spec.decimal if study else None)
+    comma_expected = "," in (reading.decimal, study.decimal if study else None)
     # A file of plain numbers has only points, and needs no search for proof of that.
-    dressed = any(parser.bare is not None for parser in parsers.values())
-    contested = dressed or semicolons or "," in (reading.decimal, usual_mark)
-    own = {name: parser.own_mark(reading.decimal, contested) for name, parser in parsers.items()}
-    proven = {mark for mark in own.values() if mark}
-    general = reading.decimal or (min(proven) if len(proven) == 1 else usual_mark)
-    columns, marks = {}, {}
-    for name, parser in parsers.items():
-        mark = own[name]
-        if mark is None and contested and (row := parser.doubt()) is not None:
-            cell = as_text(parser.cells[row : row + 1])[0].as_py()
-            mark = general or (None if "," in cell or semicolons or proven else ".")
-            if mark is None:
-                text = (
-                    f"'{cell}' in column '{name}', {table.place(row)}, can be read with a decimal mark or a thousands "
-                    'mark, and no other value settles it. Set `decimal: ","` or `decimal: "."`.'
-                )
-                raise StudyError(Problem(text, ("decimal",)))
-        columns[name], marks[name] = parser.column(mark or "."), mark
-    notes: list[Message] = []
-    if commas := [name for name, mark in marks.items() if mark == ","]:
-        notes.append(say("read_decimal_comma", columns=commas))
-    if grouped := [
-        n for n, p in parsers.items() if marks[n] == "." and p.bare is not None and matching(p.bare, ",").any()
-    ]:
-        notes.append(say("read_thousands", columns=grouped))
-    if signed := [name for name, parser in parsers.items() if parser.signed]:
-        notes.append(say("read_signs", columns=signed))
-    if found := _marks_found(columns):
-        notes.append(say("read_missing_marks", marks=found))
-    return replace(table, columns=columns, decisions=[*table.decisions, *notes], decimal=general)
+    contested = semicolons or comma_expected or any(column.plain is None for column in numbers.values())
+    marks = {name: column.proven_mark(preferred, contested) for name, column in numbers.items()}
+    proven = {mark for mark in marks.values() if mark}
+    general = reading.decimal
+    if general is None and study:
+        general = _mark_of_study(study, table.origin.delimiter, proven)
+    if general is None and len(proven) == 1:
+        general = min(proven)
+
+    for name, column in numbers.items():
+        row = column.first_doubt() if contested and marks[name] is None else None
+        if row is None:
+            continue
+        cell = as_text(column.cells[row : row + 1])[0].as_py()
+        if general is None and ("," in cell or semicolons or proven):
+            text = (
+                f"'{cell}' in column '{name}', {table.place(row)}, can be read with a decimal mark or a thousands "
+                'mark, and no other value settles it. Set `decimal: ","` or `decimal: "."`.'
+            )
+            raise StudyError(Problem(text, ("decimal",)))
+        marks[name] = general or "."
+
+    columns = {}
+    for name, kind in classified.items():
+        typed = kind.column(marks[name] or ".") if isinstance(kind, _Numbers) else kind
+        columns[name] = _without_coded_gaps(typed, reading.na)
+    return replace(
+        table,
+        columns=columns,
+        decisions=[*table.decisions, *_decisions(columns, numbers, marks)],
+        decimal=general,
+        origin=table.origin.model_copy(update={"proven_marks": sorted(proven)}),
+    )
 
 
-def _marks_found(columns: dict[str, Column]) -> list[str]:
+def _decisions(columns: dict[str, Column], numbers: dict[str, _Numbers], marks: dict[str, str | None]) -> list[Message]:
+    dressed = {name: column for name, column in numbers.items() if column.plain is None}
+    with_commas = [name for name, column in dressed.items() if matching(column.bare, ",").any()]
+    concerned = {
+        "read_decimal_comma": [name for name in numbers if marks[name] == ","],
+        "read_thousands": [name for name in with_commas if marks[name] == "."],
+        "read_signs": [name for name in dressed if dressed[name].signed],
+        "read_flags": [name for name in dressed if dressed[name].flagged],
+        "read_durations": [name for name in columns if columns[name].duration],
+    }
+    decisions = [say(code, columns=names) for code, names in concerned.items() if names]
     gaps = (column.cells.filter(pa.array(column.absent)) for column in columns.values() if column.absent.any())
-    return sorted({mark for cells in gaps for mark in pc.unique(as_text(cells)).to_pylist()} - {""})
+    missing_marks = {mark for cells in gaps for mark in pc.unique(as_text(cells)).to_pylist()} - {""}
+    if missing_marks:
+        decisions.append(say("read_missing_marks", marks=sorted(missing_marks)))
+    return decisions
 
 
 def not_a_number(table: Table, name: str, among: Bools | None = None) -> str | None:
@@ -226,10 +258,9 @@ def not_a_number(table: Table, name: str, among: Bools | None = None) -> str | N
         return None
     row = int(rows[0])
     if column.values is None:
-        row = next((int(r) for r in rows[:200] if not is_number(column.text[int(r)].as_py())), row)
+        row = next((int(other) for other in rows[:_HEAD] if not is_number(column.text[int(other)].as_py())), row)
     cell = column.text[row].as_py()
-    fault = (
-        "is not written like the other numbers" if is_number(cell) and column.values is not None else "is not a number"
-    )
+    odd_one_out = is_number(cell) and column.values is not None
+    fault = "is not written like the other numbers" if odd_one_out else "is not a number"
     more = f" ({len(rows):,} such cells)" if len(rows) > 1 else ""
     return f"'{cell[:60]}' in column '{name}', {table.place(row)}, {fault}{more}."

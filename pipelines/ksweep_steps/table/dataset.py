@@ -1,6 +1,6 @@
 """A table made ready for a study. It holds no pandas object, so loading it from the cache is quick."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ksweep_steps.message import Message
@@ -27,6 +27,14 @@ class LeftOut:
 
 
 @dataclass(frozen=True, eq=False)
+class RowNote:
+    """Something to tell about rows that are used, as positions among all rows."""
+
+    text: Message
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     """The rows of a study: those of the file, or one for each key after `aggregate`."""
 
@@ -40,6 +48,8 @@ class Dataset:
     """The used rows, complete and finite, in original units."""
     filled: Ints
     """The rows of `features` in which a missing value was filled in."""
+    row_notes: list[RowNote] = field(default_factory=list)
+    """For new rows: which of their values were filled in. A row has at most one note."""
     extras: Space
     """The used rows of the describe, truth and otherwise requested columns. NaN marks a missing cell."""
     describe: tuple[str, ...]

@@ -1,6 +1,7 @@
 """Columns of dates, whose order of day and month is decided by all their values together."""
 
 import re
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,24 @@ _LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|
 _ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 _SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
 _TIME = r"[ T]\d{1,2}:\d\d.*$"
+
+
+@dataclass
+class Calendar:
+    """What the expressions of one table share about dates."""
+
+    formats: dict[str, str] = field(default_factory=dict)
+    """The format of each column of dates: known from the study, or added when the column is first read."""
+    moved: dict[pd.Timestamp, pd.Timestamp] = field(default_factory=dict)
+    """Dates written in the spec, and those that take their place."""
+    days_to_spare: float | None = None
+    """The fewest days that were counted up to a written date. Below 0, the table runs past that date."""
+
+    def counted(self, days: pd.Series) -> None:
+        """Takes note of days that were counted up to a written date."""
+        fewest = float(days.min())
+        if not np.isnan(fewest) and (self.days_to_spare is None or fewest < self.days_to_spare):
+            self.days_to_spare = fewest
 
 
 def holds_dates(column: Column) -> bool:
@@ -48,7 +67,8 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
         )
     form = usual if usual in fitting else fitting[0]
     for other in fitting if form != usual else []:
-        if (differs := readings[other] != readings[form]).any():
+        differs = readings[other] != readings[form]
+        if differs.any():
             raise StudyError(
                 f"'{spellings[int(differs.argmax())]}' in {what} could have the day or the month first. "
                 'Give the format, as in date(column, "%d/%m/%Y") or date(column, "%m/%d/%Y").'

@@ -1,78 +1,94 @@
-"""Text files: from bytes to a grid of cells."""
+"""Text files: from bytes to a grid of cells. Arrow splits every file, and gives no cell a type."""
 
-import codecs
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
-from charset_normalizer import from_bytes
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import say
+from ksweep_steps.names import fold
+from ksweep_steps.space import Ints
+from ksweep_steps.table import decoding
+from ksweep_steps.table.formats import refusal
 from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.limits import check_shape
+from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spec import WHITESPACE, Reading
+from ksweep_steps.table.table import Cells
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DELIMITERS = ",;\t|，"
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 200
-_NOT_A_TABLE = (
-    "This is not a table in a known format: CSV or other delimited text, xlsx, xls, ods, SPSS .sav or Parquet."
-)
-_NOT_TEXT = Problem(f"{_NOT_A_TABLE} If it is text, set `encoding`.", ("encoding",))
+_LONGEST_ROW = 1 << 23
+_STAND_IN = "\x1f"
+"""Takes the place of a delimiter of several bytes, which Arrow cannot split at."""
 
 
-def read_text(raw: bytes, reading: Reading) -> Grid:
-    encoding = reading.encoding or _encoding(raw)
-    data = _as_utf8(raw, encoding)
+def read_text(raw: bytes, reading: Reading, study: Recipe | None) -> Grid:
+    encoding = decoding.encoding_of(raw, reading, study)
+    data = decoding.as_utf8(raw, encoding)
     sample = data[:_SAMPLE_BYTES].decode("utf-8", "ignore")
-    if re.match(r'\s*(<[?!a-zA-Z][^\n]*>\s*[<\n]|\[?\s*\{\s*")', sample[:2000]):
-        raise StudyError(
-            f"{_NOT_A_TABLE} It looks like HTML, XML or JSON: open it in a spreadsheet and save it as CSV."
-        )
-    start = sample[:4000]
-    if 20 * len(re.findall(r"[\x01-\x08\x0e-\x19]", start)) + 3 * start.count("\0") > len(start):
-        raise StudyError(_NOT_TEXT)
-    delimiter = reading.delimiter or _delimiter(sample)
+    _check_is_table(sample[:4000])
+    delimiter = reading.delimiter or _delimiter_of_study(sample, study) or _delimiter(sample)
     shown = {"\t": "tab", WHITESPACE: WHITESPACE}.get(delimiter, f'"{delimiter}"')
-    decisions = [say("read_text", encoding=encoding.replace("_", "-"), delimiter=shown)]
-    return _regular(data, delimiter, decisions) or Grid.of_rows(_records(data, delimiter), delimiter, decisions)
+    columns, lines, widths = split(data, delimiter)
+    origin = Origin(encoding=encoding, delimiter=delimiter)
+    return Grid(columns, lines, widths, origin, [say("read_text", encoding=encoding, delimiter=shown)])
 
 
-def _encoding(raw: bytes) -> str:
-    match = from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise StudyError(_NOT_TEXT)
-    return match.encoding
+def _check_is_table(start: str) -> None:
+    if re.match(r"\s*<[?!a-zA-Z][^\n]*>\s*[<\n]", start):
+        raise refusal("HTML or XML")
+    if re.match(r'\s*(\[?\s*\{\s*"|\[\s*\[)', start):
+        raise refusal("JSON")
+    controls = len(re.findall(r"[\x01-\x08\x0e-\x19]", start))
+    if 20 * controls + 3 * start.count("\0") > len(start):
+        raise StudyError(decoding.NOT_TEXT)
 
 
-def _as_utf8(raw: bytes, encoding: str) -> bytes:
-    try:
-        # A large file of plain digits is not worth two copies.
-        same = codecs.lookup(encoding).name == "utf-8" and raw.isascii()
-        return raw if same else raw.decode(encoding).encode("utf-8").removeprefix(codecs.BOM_UTF8)
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise StudyError(
-            Problem(f"Line {line} is not {encoding} text. Set another `encoding`.", ("encoding",))
-        ) from None
+def _unquoted_lines(sample: str) -> list[str]:
+    """The first lines that are not blank, with a letter in place of each quoted cell."""
+    unquoted = re.sub(r'"[^"]*"', "q", sample)
+    return [line for line in unquoted.splitlines() if line.strip()][:_SAMPLE_LINES]
+
+
+def _in_most(mark: str, lines: list[str]) -> bool:
+    return 2 * sum(mark in line for line in lines) > len(lines)
+
+
+def _delimiter_of_study(sample: str, study: Recipe | None) -> str | None:
+    """The delimiter that the study's spec states, if it also cuts this file into the study's columns."""
+    if study is None or study.spec.delimiter is None:
+        return None
+    delimiter = study.spec.delimiter
+    separator = None if delimiter == WHITESPACE else delimiter
+    if study.headerless:
+        fits = any(len(line.split(separator)) >= len(study.header) for line in _unquoted_lines(sample))
+    else:
+        names = set(map(fold, study.header))
+        rows = (line.replace('"', "").split(separator) for line in sample.splitlines()[:_SAMPLE_LINES])
+        fits = any(len(names.intersection(map(fold, row))) >= min(2, len(names)) for row in rows)
+    return delimiter if fits else None
 
 
 def _delimiter(sample: str) -> str:
-    if told := re.match(r'"?sep=(.)"?\s*[\r\n]', sample):
+    told = re.match(r'"?sep=(.)"?\s*[\r\n]', sample)
+    if told:
         return told[1]
-    unquoted = re.sub(r'"[^"]*"', "q", sample)
-    lines = [line for line in unquoted.splitlines() if line.strip()][:_SAMPLE_LINES]
-    marks = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in lines) > len(lines)]
+    lines = _unquoted_lines(sample)
+    marks = [mark for mark in _DELIMITERS if _in_most(mark, lines)]
     words = [len(line.split()) for line in lines]
-    aligned = bool(words) and 2 * sum(count > 1 for count in words) > len(words)
+    aligned = 2 * sum(count > 1 for count in words) > len(words)
+    if not marks and aligned:
+        return WHITESPACE
     if not marks:
-        return WHITESPACE if aligned else next((m for m in _DELIMITERS if lines and m in lines[0]), ",")
+        return next((mark for mark in _DELIMITERS if lines and mark in lines[0]), ",")
     if aligned and len(set(words)) == 1:
         # Columns lined up with runs of tabs, or with spaces between numbers that have decimal commas.
         uneven_tabs = marks == ["\t"] and len({line.count("\t") for line in lines}) > 1
@@ -91,50 +107,119 @@ def _delimiter(sample: str) -> str:
         raise StudyError(Problem(text, ("delimiter",))) from None
 
 
-def _regular(data: bytes, delimiter: str, decisions: list[Message]) -> Grid | None:
-    """The grid by Arrow's fast reader, if every line is one row of the same width."""
-    if delimiter == WHITESPACE or not delimiter.isascii():
-        return None
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """All the rows of one width."""
+
+    positions: Ints
+    columns: list[Cells]
+
+
+def split(data: bytes, delimiter: str) -> tuple[list[Cells], Ints, Ints]:
+    """The columns of UTF-8 text, the line that each row starts on, and the number of cells in each row."""
+    if not data:
+        raise StudyError("The file is empty.")
+    mark = delimiter
+    if delimiter == WHITESPACE:
+        mark = " "
+        data = b"\n".join(" ".join(line.decode().split()).encode() for line in data.splitlines()) + b"\n"
+    elif not delimiter.isascii():
+        mark = _STAND_IN
+        data = data.replace(delimiter.encode(), mark.encode())
     quoted = b'"' in data
-    if quoted and f'{delimiter} "'.encode() in data:
-        return None
-    first = re.match(rb"[^\r\n]*", data)
-    assert first
-    width = re.sub(rb'"[^"]*"', b"", first[0]).count(delimiter.encode()) + 1
+    if quoted:
+        data = _with_sound_quotes(data, mark)
+
+    columns, widths = _interleave(_rows_by_width(data, mark, quoted))
+    if mark != delimiter and mark == _STAND_IN:
+        columns = [pc.replace_substring(column, mark, delimiter) for column in columns]
+    lines = np.arange(1, len(widths) + 1)
+    if quoted and data.count(b"\n", 0, -1) >= len(widths):
+        breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in columns)
+        lines += np.cumsum(breaks) - breaks
+    return columns, lines, widths
+
+
+def _with_sound_quotes(data: bytes, mark: str) -> bytes:
+    """The text without spaces before opening quotes. An open quote is refused, since it would swallow rows."""
+    ends = re.escape(mark) + r"\r\n"
+    inside = r'(?:[^"]|"")*'
+    text = decoding.as_one_cell(data)
+    if mark != " " and pc.match_substring_regex(text, f'(?:^|[{ends}]) +"')[0].as_py():
+        data = re.sub(f'(?<![^{ends}]) *+("{inside}+")'.encode(), rb"\1", data)
+        text = decoding.as_one_cell(data)
+    quoted_cell = f'"{inside}" *'
+    starts_with_quotation = f'"[^"{ends}]*"[^"{ends}][^{ends}]*'
+    plain_cell = f'[^"{ends}][^{ends}]*'
+    cell = f"(?:{quoted_cell}|{starts_with_quotation}|{plain_cell}|)"
+    if pc.match_substring_regex(text, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py():
+        return data
+    sound_start = re.match(f"(?:{cell}[{ends}])*+".encode(), data)
+    assert sound_start
+    line = len((sound_start[0] + b".").splitlines())
+    raise StudyError(f'Line {line} has a quote that is not closed. Inside a quoted cell, write a quote twice: "".')
+
+
+def _rows_by_width(data: bytes, mark: str, quoted: bool) -> list[_Rows]:
+    """Arrow reads rows of one width at a time, so the commonest width goes first and sets the others aside."""
+    sample = _unquoted_lines(data[:_SAMPLE_BYTES].decode("utf-8", "ignore"))
+    usual = Counter(line.count(mark) + 1 for line in sample or [""]).most_common(1)[0][0]
+    columns, others = _read_rows(data, mark, usual, quoted)
+    count = len(columns[0]) + len(others)
+    groups = [_Rows(np.delete(np.arange(count), [row.number - 1 for row in others]), columns)]
+    by_width = defaultdict(list)
+    for row in others:
+        by_width[row.actual_columns].append(row)
+    check_shape(count, max([usual, *by_width]))
+    for width, rows in by_width.items():
+        # Arrow drops a byte-order mark at the start, which could leave it no first row.
+        text = "".join(f"{row.text}\n" for row in rows).encode("utf-8-sig")
+        columns, _ = _read_rows(text, mark, width, quoted)
+        groups.append(_Rows(np.array([row.number - 1 for row in rows]), columns))
+    return groups
+
+
+def _read_rows(data: bytes, mark: str, width: int, quoted: bool) -> tuple[list[Cells], list[arrow_csv.InvalidRow]]:
+    """The columns of the rows that have this width or are empty, and the other rows."""
     check_shape(1, width)
-    names = [str(i) for i in range(width)]
+    names = [str(position) for position in range(width)]
+    others = []
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        others.append(row)
+        return "skip"
+
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
-            arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=quoted),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            # With threads, Arrow does not number the rows that it sets aside.
+            arrow_csv.ReadOptions(column_names=names, block_size=_LONGEST_ROW, use_threads=False),
+            arrow_csv.ParseOptions(
+                delimiter=mark, ignore_empty_lines=False, newlines_in_values=quoted, invalid_row_handler=set_aside
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
         )
-    except pa.ArrowInvalid:
-        return None
-    rows = table.num_rows
-    if quoted and (rows != data.count(b"\n") + (not data.endswith(b"\n")) or data.count(b'"') % 2):
-        return None
-    check_shape(rows, width)
-    return Grid(table.columns, np.arange(1, rows + 1), np.full(rows, width), delimiter, decisions)
+    except pa.ArrowInvalid as error:
+        raise StudyError(f"The file cannot be split into rows ({error}). A row may hold 8 MB at most.") from None
+    return table.columns, others
 
 
-def _records(data: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line it starts on."""
-    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
-    if delimiter == WHITESPACE:
-        lines, delimiter = (" ".join(line.split()) for line in lines), " "
-    elif b'" ' in data:
-        padding = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
-        lines = (padding.sub('"', line) for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise StudyError(
-            f"Line {line} has a cell that does not end: a quote that is not closed, or more than "
-            f'{csv.field_size_limit():,} characters. Inside a quoted cell, write a quote twice: "".'
-        ) from None
+def _interleave(groups: list[_Rows]) -> tuple[list[Cells], Ints]:
+    """The columns with their rows back in the file's order, and the width of each row."""
+    widths = np.concatenate([np.full(len(group.positions), len(group.columns)) for group in groups])
+    if len(groups) == 1:
+        return groups[0].columns, widths
+    order = np.argsort(np.concatenate([group.positions for group in groups]), kind="stable")
+    columns = []
+    for _ in range(widths.max()):
+        chunks = []
+        for group in groups:
+            # Each column is let go as it is copied, so that the table is never held twice.
+            chunks += group.columns.pop(0).chunks if group.columns else [pa.nulls(len(group.positions), pa.string())]
+        columns.append(pa.chunked_array(chunks, pa.string()).take(order))
+    return columns, widths[order]

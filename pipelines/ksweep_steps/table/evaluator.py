@@ -1,6 +1,6 @@
 """The expressions of `derive`, `filter` and `aggregate`, evaluated on whole columns.
 
-Only the syntax listed in `Evaluator.nodes` has a meaning, so there is no attribute, import or loop. Every number
+Only the syntax listed in `Evaluator._eval` has a meaning, so there is no attribute, import or loop. Every number
 is a float, so 9**9**9 is infinity at once. A condition is 1, 0, or NaN where it cannot be told.
 """
 
@@ -13,15 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from simpleeval import InvalidExpression, SimpleEval
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.names import find_columns, suggest
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.cells import not_a_number
-from ksweep_steps.table.dates import read_dates
-from ksweep_steps.table.expression import LONGEST, SYNTAX, Expression
-from ksweep_steps.table.table import Column, Table, mask
+from ksweep_steps.table.dates import Calendar, read_dates
+from ksweep_steps.table.expression import LONGEST, SYNTAX, Expression, is_written_date
+from ksweep_steps.table.table import EXACT_WHOLE, Column, Table, mask
 
 _ARITHMETIC = {
     ast.Add: np.add,
@@ -56,37 +55,70 @@ def _kind(value: pd.Series) -> str:
     return {"f": "number", "M": "date"}.get(value.dtype.kind, "text")
 
 
-class Evaluator(SimpleEval):
+def _not_allowed() -> StudyError:
+    return StudyError(f"That cannot be used in an expression. {SYNTAX}")
+
+
+class Evaluator:
     """Values are Series of numbers, dates or text. With `source`, each row of `table` is a group of its rows."""
 
     def __init__(
-        self, expression: Expression, table: Table, dates: dict[str, str], source: tuple[Table, Ints] | None = None
+        self, expression: Expression, table: Table, calendar: Calendar, source: tuple[Table, Ints] | None = None
     ) -> None:
-        super().__init__(operators={}, functions={}, names={})
-        self.expression, self.table, self.dates, self.source = expression, table, dates, source
-        self.nodes = {
-            ast.Constant: self._constant,
-            ast.Name: self._column,
-            ast.UnaryOp: self._unary,
-            ast.BinOp: self._binary,
-            ast.BoolOp: self._logic,
-            ast.Compare: self._compare,
-            ast.IfExp: self._choose,
-            ast.Call: self._call,
-        }
+        self.expression = expression
+        self.table = table
+        self.calendar = calendar
+        self.source = source
 
     def column(self) -> tuple[Column, int]:
         """The result, and how many of its values were infinite and so count as missing."""
         try:
             with np.errstate(all="ignore"):
                 value = self._eval(self.expression.tree)
-        except (InvalidExpression, RecursionError):
-            raise StudyError(f"That cannot be used in an expression. {SYNTAX}") from None
+        except RecursionError:
+            raise _not_allowed() from None
         if _kind(value) == "number":
-            infinite = np.isinf(values := value.to_numpy())
+            values = value.to_numpy()
+            infinite = np.isinf(values)
             return Column.of_numbers(np.where(infinite, np.nan, values)), int(infinite.sum())
         cells = pa.array(value, from_pandas=True).cast(pa.date32() if _kind(value) == "date" else pa.string())
         return Column(cells, mask(cells.is_null())), 0
+
+    def reference_dates(self) -> list[pd.Timestamp]:
+        """The written dates that the expression counts days up to."""
+        return [self._date(node).iloc[0] for node in self.expression.reference_dates]
+
+    def _eval(self, node: ast.expr) -> pd.Series:
+        match node:
+            case ast.Constant():
+                return self._constant(node)
+            case ast.Name():
+                return self._column(node)
+            case ast.UnaryOp():
+                return self._unary(node)
+            case ast.BinOp():
+                return self._binary(node)
+            case ast.BoolOp():
+                return self._logic(node)
+            case ast.Compare():
+                return self._compare(node)
+            case ast.IfExp():
+                return self._choose(node)
+            case ast.Call():
+                return self._call(node)
+        raise _not_allowed()
+
+    def _named(self, node: ast.expr) -> Column | None:
+        """The column that a node is the bare name of."""
+        return self.table.columns[self._find(node)] if isinstance(node, ast.Name) else None
+
+    def _as_written(self, node: ast.expr, value: pd.Series) -> pd.Series:
+        column = self._named(node)
+        if column is not None:
+            return column.text.to_pandas()
+        if isinstance(node, ast.Constant) and _is_long_id(node):
+            return pd.Series(str(node.value), index=value.index)
+        return value
 
     def _find(self, node: ast.Name) -> str:
         names = list(self.table.columns)
@@ -100,7 +132,7 @@ class Evaluator(SimpleEval):
 
     def _constant(self, node: ast.Constant) -> pd.Series:
         if not isinstance(node.value, int | float | str):
-            raise InvalidExpression
+            raise _not_allowed()
         value = node.value if isinstance(node.value, str) else float(min(node.value, 1e308))
         return pd.Series(value, index=range(len(self.table)))
 
@@ -114,12 +146,14 @@ class Evaluator(SimpleEval):
         value = self._eval(node) if value is None else value
         if _kind(value) == "number":
             return value.to_numpy()
-        if (
-            _kind(value) == "text"
-            and isinstance(node, ast.Name)
-            and (fault := not_a_number(self.table, self._find(node)))
-        ):
-            raise StudyError(f"{fault} Mend it, or list it under `na`. For dates use days(later, earlier).")
+        if _kind(value) == "text" and isinstance(node, ast.Name):
+            name = self._find(node)
+            codes = self.table.columns[name].codes
+            if codes is not None:
+                return codes
+            fault = not_a_number(self.table, name)
+            if fault:
+                raise StudyError(f"{fault} Mend it, or list it under `na`. For dates use days(later, earlier).")
         raise StudyError(f"A number is needed where there is {_kind(value).replace('date', 'a date')}.")
 
     def _date(self, node: ast.expr, value: pd.Series | None = None, stated: str | None = None) -> pd.Series:
@@ -128,25 +162,33 @@ class Evaluator(SimpleEval):
             return value
         name = self._find(node) if isinstance(node, ast.Name) else None
         text = self.table.columns[name].labels if name else pa.array(value, from_pandas=True).cast(pa.string())
-        days, form = read_dates(
-            text, f"column '{name}'" if name else "the expression", stated, self.dates.get(name or "")
-        )
+        what = f"column '{name}'" if name else "the expression"
+        days, form = read_dates(text, what, stated, self.calendar.formats.get(name or ""))
         if name and not stated:
-            self.dates.setdefault(name, form)
+            self.calendar.formats.setdefault(name, form)
+        if isinstance(node, ast.Constant) and len(days) and days.iloc[0] in self.calendar.moved:
+            days[:] = self.calendar.moved[days.iloc[0]]
+        return days
+
+    def _days(self, later_node: ast.expr, later: pd.Series, earlier: pd.Series) -> pd.Series:
+        days = (later - earlier) / pd.Timedelta(days=1)
+        if is_written_date(later_node):
+            self.calendar.counted(days)
         return days
 
     def _unary(self, node: ast.UnaryOp) -> pd.Series:
         value = self._number(node.operand)
         if isinstance(node.op, ast.Invert):
-            raise InvalidExpression
+            raise _not_allowed()
         return pd.Series({ast.Not: 1 - _truth(value), ast.USub: -value}.get(type(node.op), value))
 
     def _binary(self, node: ast.BinOp) -> pd.Series:
         if type(node.op) not in _ARITHMETIC:
-            raise InvalidExpression
-        left, right = self._eval(node.left), self._eval(node.right)
+            raise _not_allowed()
+        left = self._eval(node.left)
+        right = self._eval(node.right)
         if isinstance(node.op, ast.Sub) and "date" in (_kind(left), _kind(right)):
-            return (self._date(node.left, left) - self._date(node.right, right)) / pd.Timedelta(days=1)
+            return self._days(node.left, self._date(node.left, left), self._date(node.right, right))
         return pd.Series(_ARITHMETIC[type(node.op)](self._number(node.left, left), self._number(node.right, right)))
 
     def _logic(self, node: ast.BoolOp) -> pd.Series:
@@ -159,36 +201,41 @@ class Evaluator(SimpleEval):
             if type(op) in _COMPARISONS:
                 results.append(self._relate(left, value, _COMPARISONS[type(op)], right))
             elif isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple) and right.elts:
-                found = _combine([self._relate(left, value, operator.eq, item) for item in right.elts], True).to_numpy()
-                results.append(found if isinstance(op, ast.In) else 1 - found)
+                matches = [self._relate(left, value, operator.eq, item) for item in right.elts]
+                listed = _combine(matches, any_one=True).to_numpy()
+                results.append(listed if isinstance(op, ast.In) else 1 - listed)
             else:
-                raise InvalidExpression
-        return _combine(results, False)
+                raise _not_allowed()
+        return _combine(results, any_one=False)
 
     def _relate(self, left: ast.expr, value: pd.Series, relation: Callable[[Any, Any], Any], right: ast.expr) -> Floats:
         pairs = [(left, value), (right, self._eval(right))]
         kinds = {_kind(side) for _, side in pairs}
         quoted = any(isinstance(node, ast.Constant) and isinstance(node.value, str) for node, _ in pairs)
+        long_id = any(isinstance(node, ast.Constant) and _is_long_id(node) for node, _ in pairs)
+        columns = [self._named(node) for node, _ in pairs]
+        coded = all(column is not None and column.codes is not None for column in columns)
         equality = relation in (operator.eq, operator.ne)
-        if "date" in kinds or (kinds == {"text"} and not equality):
+        if "date" in kinds or (kinds == {"text"} and not equality and not coded):
             a, b = (self._date(*pair) for pair in pairs)
-        elif equality and (quoted or kinds == {"text"}):
+        elif equality and (quoted or long_id or (kinds == {"text"} and not coded)):
             # Text is compared with the cells as written, so that "007" and "NA" can be picked out.
-            a, b = (
-                self.table.columns[self._find(n)].text.to_pandas() if isinstance(n, ast.Name) else v for n, v in pairs
-            )
+            a, b = (self._as_written(*pair) for pair in pairs)
         else:
             a, b = (pd.Series(self._number(*pair)) for pair in pairs)
         return np.where(a.isna() | b.isna(), np.nan, relation(a, b))
 
     def _choose(self, node: ast.IfExp) -> pd.Series:
-        test, yes, no = self._number(node.test), self._eval(node.body), self._eval(node.orelse)
+        test = self._number(node.test)
+        yes = self._eval(node.body)
+        no = self._eval(node.orelse)
         return _same_kind(yes, no).where(test != 0, no).mask(np.isnan(test))
 
     def _call(self, node: ast.Call) -> pd.Series:
         if not isinstance(node.func, ast.Name) or node.keywords:
-            raise InvalidExpression
-        name, args = node.func.id.lower(), node.args
+            raise _not_allowed()
+        name = node.func.id.lower()
+        args = node.args
         if name in _SUMMARIES and (len(args) < 2 or name not in _ARGUMENTS):
             return self._summarise(name, args)
         if name not in _ARGUMENTS:
@@ -205,7 +252,7 @@ class Evaluator(SimpleEval):
             case "date":
                 return self._date(args[0], stated=str(_literal(args[1])) if args[1:] else None)
             case "days":
-                return (self._date(args[0]) - self._date(args[1])) / pd.Timedelta(days=1)
+                return self._days(args[0], self._date(args[0]), self._date(args[1]))
             case "year" | "month":
                 return getattr(self._date(args[0]).dt, name).astype(float)
             case "round":
@@ -225,9 +272,13 @@ class Evaluator(SimpleEval):
             return pd.Series(np.bincount(groups).astype(float))
         if len(args) != 1:
             raise StudyError(f"{name}() takes one column or expression.")
-        inner = Evaluator(self.expression, rows, self.dates)
+        inner = Evaluator(self.expression, rows, self.calendar)
         value = inner._eval(args[0])
-        if name in ("min", "max") and _kind(value) != "number" and not inner._is_spoilt(args[0]):
+        column = inner._named(args[0])
+        numbers = _kind(value) == "number" or (column and (len(column.unreadable) or column.codes is not None))
+        if name == "distinct" and column:
+            value = column.labels.to_pandas()
+        elif name in ("min", "max") and not numbers:
             value = inner._date(args[0], value)
         elif name not in ("count", "distinct", "first", "last"):
             value = pd.Series(inner._number(args[0], value))
@@ -235,13 +286,15 @@ class Evaluator(SimpleEval):
         result = grouped.sum(min_count=1) if name == "sum" else grouped.agg("nunique" if name == "distinct" else name)
         return (result.astype(float) if result.dtype.kind in "iu" else result).reset_index(drop=True)
 
-    def _is_spoilt(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Name) and len(self.table.columns[self._find(node)].unreadable) > 0
+
+def _is_long_id(node: ast.Constant) -> bool:
+    """Whether a written number has more digits than a float can tell apart."""
+    return isinstance(node.value, int) and node.value >= EXACT_WHOLE
 
 
 def _literal(node: ast.expr) -> Any:
     if not isinstance(node, ast.Constant):
-        raise InvalidExpression
+        raise _not_allowed()
     return node.value
 
 

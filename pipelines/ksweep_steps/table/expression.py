@@ -5,6 +5,7 @@ import re
 import warnings
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.table.spec import DatasetSpec
 
 LONGEST = 2000
 SYNTAX = "Use + - * / **, == != < <= > >=, and, or, not, in. Put text in quotes, and odd column names in backticks."
@@ -16,23 +17,21 @@ class Expression:
         if len(source) > LONGEST:
             raise StudyError(f"An expression may have at most {LONGEST:,} characters. Derive its parts first.")
         self.quoted: dict[str, str] = {}
+        one_line = " ".join(_QUOTED.sub(self._stand_in, source).strip().splitlines())
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(
-                    " ".join(_QUOTED.sub(self._stand_in, source).strip().splitlines()), mode="eval"
-                ).body
+                self.tree = ast.parse(one_line, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            width = (
-                " Brackets, commas and quotes must be the plain ones."
-                if re.search("[（），“”‘’＞＜＝]", source)
-                else ""
-            )
-            raise StudyError(f"'{source}' is not an expression. {SYNTAX}{width}") from None
+            text = f"'{source}' is not an expression. {SYNTAX}"
+            if re.search("[（），“”‘’＞＜＝]", source):
+                text += " Brackets, commas and quotes must be the plain ones."
+            raise StudyError(text) from None
 
     def _stand_in(self, match: re.Match[str]) -> str:
         if match[1]:
             return match[1]
-        self.quoted[key := f"_quoted_{len(self.quoted)}_"] = match[2].replace("``", "`")
+        key = f"_quoted_{len(self.quoted)}_"
+        self.quoted[key] = match[2].replace("``", "`")
         return f" {key} "
 
     def name(self, node: ast.Name) -> str:
@@ -44,3 +43,34 @@ class Expression:
         nodes = list(ast.walk(self.tree))
         functions = {node.func for node in nodes if isinstance(node, ast.Call)}
         return list(dict.fromkeys(self.name(n) for n in nodes if isinstance(n, ast.Name) and n not in functions))
+
+    @property
+    def reference_dates(self) -> list[ast.expr]:
+        """The written dates that it counts days up to, as in days("2025-01-01", ordered)."""
+        ends = []
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+                ends.append(node.left)
+            elif isinstance(node, ast.Call) and _calls(node, "days"):
+                ends.append(node.args[0])
+        return [node for node in ends if is_written_date(node)]
+
+
+def _calls(node: ast.Call, function: str) -> bool:
+    return isinstance(node.func, ast.Name) and node.func.id.lower() == function and bool(node.args)
+
+
+def is_written_date(node: ast.expr) -> bool:
+    """Whether a node that stands for a date is text in quotes, alone or inside date()."""
+    if isinstance(node, ast.Call) and _calls(node, "date"):
+        node = node.args[0]
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def expressions_of(spec: DatasetSpec) -> list[Expression]:
+    summaries = spec.aggregate.columns.values() if spec.aggregate else []
+    return [Expression(source) for source in (*spec.derive.values(), *spec.filter, *summaries)]
+
+
+def columns_in_expressions(spec: DatasetSpec) -> list[str]:
+    return [name for expression in expressions_of(spec) for name in expression.names]

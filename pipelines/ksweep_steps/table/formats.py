@@ -1,106 +1,172 @@
-"""Files that are not text: workbooks, SPSS and Parquet."""
+"""Which format a file is in, judged by its first bytes, and what a compressed file holds."""
 
-import datetime as dt
+import bz2
+import gzip
+import io
+import lzma
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Any, BinaryIO
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal
 
-import pandas as pd
+from ksweep_steps.errors import StudyError
+from ksweep_steps.names import listing
+from ksweep_steps.table import limits
 
-from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
-from ksweep_steps.names import find_columns
-from ksweep_steps.table.cells import is_number
-from ksweep_steps.table.grid import Grid
-from ksweep_steps.table.limits import check_bytes, check_shape
-from ksweep_steps.table.table import trim
+Format = Literal["text", "workbook", "parquet", "sav", "por", "dta", "sas7bdat", "xport", "r", "arff"]
+
+_SIGNATURES: dict[Format, bytes] = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "sav": rb"\$FL[23]",
+    "por": rb".{0,200}SPSS PORT FILE",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
+    "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "r": rb"RD[XA][23]\r?\n|X\n\x00\x00\x00[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n",
+    "arff": rb"(?i:(?:\xef\xbb\xbf)?(?:\s|%[^\n]*+)*+@relation\s)",
+}
+_REFUSED_SIGNATURES = {
+    "PDF": rb"%PDF-",
+    "RTF": rb"\{\\rtf",
+    "SQLite": rb"SQLite format 3",
+    "DuckDB": rb".{8}DUCK.\x00",
+    "Access": rb"\x00\x01\x00\x00Standard (Jet|ACE)",
+    "MATLAB": rb"MATLAB \d\.\d MAT-file",
+    "HDF5": rb"\x89HDF",
+    "NetCDF": rb"CDF[\x01\x02\x05]",
+    "NumPy": rb"\x93NUMPY",
+    "Python pickle": rb"\x80[\x02-\x05]",
+    "Feather": rb"ARROW1\x00|FEA1\x00",
+    "Avro": rb"Obj\x01",
+    "7z": rb"7z\xbc\xaf",
+    "RAR": rb"Rar!\x1a",
+    "Zstandard": rb"\x28\xb5\x2f\xfd",
+    "tar": rb".{257}ustar(\x00|  \x00)",
+    "PNG": rb"\x89PNG",
+    "JPEG": rb"\xff\xd8\xff",
+    "GIF": rb"GIF8[79]a",
+}
+_REFUSED_ENDINGS = {
+    ".doc": "Word",
+    ".ppt": "PowerPoint",
+    ".dbf": "dBase",
+    ".shp": "Shapefile",
+    ".orc": "ORC",
+    ".jmp": "JMP",
+    ".mtw": "Minitab",
+    ".mwx": "Minitab",
+    ".mpx": "Minitab",
+    ".wf1": "EViews",
+    ".omv": "jamovi",
+    ".jasp": "JASP",
+    ".spv": "SPSS output",
+    ".npz": "NumPy",
+    ".numbers": "Apple Numbers",
+}
+_REFUSED_PARTS = {
+    "word/document.xml": "Word",
+    "ppt/presentation.xml": "PowerPoint",
+    "Index/Document.iwa": "Apple Numbers",
+}
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
+_NOT_THE_TABLE = re.compile(
+    r"(^|/)(__MACOSX/|\.|readme|licen[cs]e|metadata|codebook|说明)|\.(md|pdf|docx?|html?|png|jpe?g|names)$",
+    re.IGNORECASE,
+)
+_SIGNATURE_BYTES = 1 << 18
+_MOST_LAYERS = 2
+"""An R file is compressed itself, and may lie in a zip."""
+
+
+@dataclass(frozen=True)
+class Content:
+    format: Format
+    data: bytes
+    member: str | None = None
+    """Its name in the zip that it came from."""
+
+
+def refusal(name: str) -> StudyError:
+    return StudyError(
+        f"The file's format is {name}, which is not read. Save the table as CSV or xlsx. Also read: xls, ods, Parquet, "
+        "SPSS, Stata, SAS, R, ARFF, and a zip or gz of one table."
+    )
 
 
 @contextmanager
-def _damaged(kind: str) -> Iterator[None]:
+def reading_as(kind: str) -> Iterator[None]:
+    """Turns whatever a library raises on a damaged file into a message."""
     try:
         yield
     except (StudyError, KeyboardInterrupt, SystemExit):
         raise
-    # These libraries raise many types on a damaged file, and a panic in calamine is not even an Exception.
+    # These libraries raise many types, and a panic in calamine is not even an Exception.
     except BaseException as error:
         raise StudyError(
             f"The file cannot be read as {kind} ({error}). It may be damaged or have a password: save it again."
         ) from None
 
 
-def read_sheet(file: BinaryIO, sheet: str | None, usual_sheet: str | None) -> Grid:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    with _damaged("a workbook"):
-        if zipfile.is_zipfile(file):
-            check_bytes(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-        load = partial(book.get_sheet_by_name, load_merged_cells=False)
-        sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
-        if sheet is None:
-            shown = [meta.name for meta in sheets if meta.visible == SheetVisibleEnum.Visible]
-            if len(shown) > 1 and usual_sheet not in shown:
-                shown = [name for name in shown if _holds_numbers(load(name).to_python(nrows=200))] or shown
-            name = _only_sheet(shown, usual_sheet)
+def identify(data: bytes, name: str) -> Content:
+    """What a file holds, once unpacked. Its name counts for little: many an export named .xls is text."""
+    member = None
+    for _ in range(_MOST_LAYERS + 1):
+        ending = PurePosixPath(member or name).suffix.lower()
+        if ending in _REFUSED_ENDINGS and b"\0" in data[:_SIGNATURE_BYTES]:
+            raise refusal(_REFUSED_ENDINGS[ending])
+        if re.match(rb"\x1f\x8b|BZh[1-9]1AY&SY|\xfd7zXZ", data):
+            data = _decompressed(data)
+        elif data.startswith(b"PK\x03\x04") and not _is_workbook(data):
+            member, data = _only_member(data)
         else:
-            name = _named_sheet([meta.name for meta in sheets], sheet)
-        cells = load(name)
-        check_shape(cells.total_height, cells.total_width)
-        rows = cells.to_python(skip_empty_area=False)
-    numbered = ((number, [_spell(cell) for cell in row]) for number, row in enumerate(rows, 1))
-    return Grid.of_rows(numbered, None, [say("read_sheet", sheet=name)])
+            return Content(_format(data), data, member)
+    raise StudyError("The file holds archives within archives. Unpack it, and give the table itself.")
 
 
-def _holds_numbers(rows: list[list[Any]]) -> bool:
-    """Whether a sheet could be the table, and is not blank or a page of notes."""
-    return sum(any(is_number(trim(str(cell))) for cell in row) for row in rows) > 1
+def _format(data: bytes) -> Format:
+    start = data[:_SIGNATURE_BYTES]
+    if start.startswith(b"PAR1") and b"\0" in start:
+        return "parquet"
+    for name, signature in _REFUSED_SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            raise refusal(name)
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), "text")
 
 
-def _only_sheet(names: list[str], usual: str | None) -> str:
-    if not names:
-        raise StudyError("The workbook is empty.")
-    if usual is not None and usual in names:
-        return usual
-    if len(names) > 1:
-        text = f"{len(names)} sheets could be the table: {', '.join(names)}. Choose one with `sheet` or --sheet."
-        raise StudyError(Problem(text, ("sheet",)))
-    return names[0]
+def _is_workbook(data: bytes) -> bool:
+    with reading_as("a workbook or a zip"):
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    names = {part.filename for part in parts}
+    for part, program in _REFUSED_PARTS.items():
+        if part in names:
+            raise refusal(program)
+    if not names & _WORKBOOK_PARTS:
+        return False
+    limits.check_bytes(sum(part.file_size for part in parts))
+    return True
 
 
-def _named_sheet(names: list[str], sheet: str) -> str:
-    if sheet not in names and re.fullmatch("[0-9]{1,4}", sheet) and 1 <= int(sheet) <= len(names):
-        return names[int(sheet) - 1]
-    return names[find_columns([sheet], names, ("sheet",), "sheet")[0]]
+def _only_member(data: bytes) -> tuple[str, bytes]:
+    with reading_as("a zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        files = [part for part in archive.infolist() if not part.is_dir()]
+        tables = [part for part in files if not _NOT_THE_TABLE.search(part.filename)] or files
+        if len(tables) != 1:
+            names = listing(part.filename for part in tables)
+            raise StudyError(f"The zip holds {len(tables)} files: {names}. Unpack it, and give the one table.")
+        limits.check_bytes(tables[0].file_size)
+        with archive.open(tables[0]) as member:
+            return tables[0].filename, member.read(tables[0].file_size)
 
 
-def _spell(cell: Any) -> str:
-    """A cell as text that reads back as the same value."""
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        # A fourth decimal shows that the point in 1.234 is no thousands mark.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
-    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
-        return str(cell.date())
-    return str(cell)
-
-
-def read_spss(file: BinaryIO) -> pd.DataFrame:
-    import pyreadstat
-
-    with _damaged("SPSS data"):
-        frame, _ = pyreadstat.read_sav(file)  # type: ignore[call-overload]
-    return frame
-
-
-def read_parquet(file: BinaryIO) -> pd.DataFrame:
-    import pyarrow.parquet as parquet
-
-    with _damaged("Parquet"):
-        source = parquet.ParquetFile(file)
-        check_shape(source.metadata.num_rows, source.metadata.num_columns)
-        return source.read().to_pandas(integer_object_nulls=True)
+def _decompressed(data: bytes) -> bytes:
+    compression = {b"\x1f": gzip, b"B": bz2, b"\xfd": lzma}[data[:1]]
+    with reading_as("a compressed file"), compression.open(io.BytesIO(data)) as stream:
+        # Seeking measures the content without keeping it.
+        size = stream.seek(limits.MOST_BYTES + 1)
+        if size > limits.MOST_BYTES:
+            raise limits.too_large("too much once unpacked")
+        stream.seek(0)
+        return stream.read(size)

@@ -1,8 +1,8 @@
 """The cells of a text file or a sheet, before it is known where in them the table lies."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -10,44 +10,49 @@ import pyarrow.compute as pc
 
 from ksweep_steps.message import Message
 from ksweep_steps.space import Ints
-from ksweep_steps.table.limits import check_shape
-from ksweep_steps.table.table import Cells, as_text, mask, trim
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.table import Cells, as_text, mask, pick, trim
 
 _BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class MergedDown:
+    """One cell of a sheet that spans several rows. All are counted from 0."""
+
+    column: int
+    first_row: int
+    last_row: int
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     columns: list[Cells]
-    """Text. Short rows are filled up with ''."""
+    """Text. An empty cell, or one beyond the end of a short row, is '' or null."""
     lines: Ints
     widths: Ints
     """How many cells each row had."""
-    delimiter: str | None
-    """None for a sheet."""
+    origin: Origin
     decisions: list[Message]
+    merged_down: list[MergedDown] = field(default_factory=list)
 
     @classmethod
-    def of_rows(
-        cls, rows: Iterable[tuple[int, Sequence[str]]], delimiter: str | None, decisions: list[Message]
-    ) -> "Grid":
-        """From numbered rows. They are packed a batch at a time, since a Python string takes ten times the room."""
+    def of_rows(cls, rows: Iterable[Sequence[str]], origin: Origin, decisions: list[Message]) -> "Grid":
+        """From rows of equal width. They are packed a batch at a time, as a Python string takes ten times the room."""
         rows = iter(rows)
-        lines: list[int] = []
-        widths: list[int] = []
-        chunks: list[list[Cells]] = []
+        batches = []
         while batch := list(islice(rows, _BATCH)):
-            before = len(lines)
-            lines += [line for line, _ in batch]
-            widths += [len(cells) for _, cells in batch]
-            width = max(len(chunks), *widths[before:])
-            check_shape(len(lines), width)
-            chunks += [[pa.repeat("", before)] for _ in range(width - len(chunks))]
-            across = zip_longest(*(cells for _, cells in batch), fillvalue="")
-            for column, cells in zip_longest(chunks, across):
-                column.append(pa.array(cells, pa.string()) if cells else pa.repeat("", len(batch)))
-        columns = [pa.chunked_array(column) for column in chunks]
-        return cls(columns, np.array(lines, np.int64), np.array(widths, np.int64), delimiter, decisions)
+            batches.append(
+                [pa.array([cell or None for cell in cells], pa.string()) for cells in zip(*batch, strict=True)]
+            )
+        columns = [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
+        count = len(columns[0]) if columns else 0
+        return cls(columns, np.arange(1, count + 1), np.full(count, len(columns)), origin, decisions)
+
+    @property
+    def delimiter(self) -> str | None:
+        """None for a sheet."""
+        return self.origin.delimiter
 
     @property
     def unit(self) -> str:
@@ -62,14 +67,5 @@ class Grid:
         return np.delete(np.arange(len(self.lines)), blank)
 
     def rows(self, positions: Ints) -> list[list[str]]:
-        return [
-            list(map(trim, row)) for row in zip(*(pick(c, positions).to_pylist() for c in self.columns), strict=True)
-        ]
-
-
-def pick(cells: Cells, rows: Ints) -> Cells:
-    """The cells at these rising positions, without a copy where they adjoin."""
-    if not len(rows):
-        return cells[:0]
-    span = cells[int(rows[0]) : int(rows[-1]) + 1]
-    return span if len(span) == len(rows) else span.take(rows - rows[0])
+        columns = [pick(column, positions).to_pylist() for column in self.columns]
+        return [[trim(cell or "") for cell in row] for row in zip(*columns, strict=True)]

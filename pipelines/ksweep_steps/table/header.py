@@ -1,223 +1,277 @@
 """Which of the first rows of a grid holds the column names, and where the data start."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median_high
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import fold
-from ksweep_steps.space import Ints
-from ksweep_steps.table.cells import is_absent, is_number
-from ksweep_steps.table.grid import Grid
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table import subheads
+from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.top import Row, Top, count_filled, is_year
 
-_ROWS_SEEN = 120
 _MOST_DETAILS = 10
-_UNIT = re.compile(
-    r"[(\[（].*[)\]）]|.*[%‰$€£¥°℃].*|.*\bper\b.*|\w{1,4}/\w{1,4}|[kmcµ]?[gml][23²³]?|units?|years?|usd|eur"
-    r"|[百千万亿]*(元|美元|人|吨|个|户|岁|年|天|次|米|公里|公顷|千克)",
-    re.IGNORECASE,
-)
+"""How many rows of export details, such as "Rows, 97", may stand above a header."""
 _NAMES_ROWS = re.compile(r"id|name|country|region|state|city|sample|地区|省份|城市|国家|名称|姓名|编号", re.IGNORECASE)
+_WHOLE = re.compile(r"[0-9]{1,6}")
 
 
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
-
-
-def _is_rule(row: list[str]) -> bool:
-    """Whether a row is only dashes: a line under the names, or "no unit" for each."""
-    return not "".join(row).strip("-–—=:+ ")
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Header:
-    """Positions among the rows that are not blank."""
+    """Positions are those of `Top`."""
 
     row: int | None
     names: list[str]
     start: int
+    """The first row of data."""
+    joined: int | None = None
+    """A row below `row` whose cells became part of the names."""
+    categories: list[str] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> list[int]:
+        """The rows of units or labels."""
+        if self.row is None:
+            return []
+        return [position for position in range(self.row + 1, self.start) if position != self.joined]
 
 
-class Top:
-    """The first rows that are not blank, and what the later of them show of the table's shape."""
+def stated_header(top: Top, line: int) -> Header:
+    """The header on this line of the file. 0 means that there is none."""
+    if line == 0:
+        data = (position for position, row in enumerate(top.rows) if top.numbers(row) or not _is_title(top, position))
+        return _no_header(top, next(data, 0))
+    if line not in top.lines:
+        raise _ask(top, f"{top.unit.capitalize()} {line} is blank, or is not the start of a row.")
+    return _header_at(top, top.lines.index(line))
 
-    def __init__(self, grid: Grid, filled: Ints, reading: Reading) -> None:
-        seen = filled[: max(10, min(_ROWS_SEEN, 100_000 // len(grid.columns)))]
-        self.rows, self.reading, self.unit = grid.rows(seen), reading, grid.unit
-        self.lines, self.widths = grid.lines[seen].tolist(), grid.widths[seen].tolist()
-        self.adjoins = [False, *(b == a + 1 for a, b in pairwise(seen.tolist()))]
-        with_numbers = [i for i, row in enumerate(self.rows) if any(map(is_number, row))]
-        # Notes below a short table are not a sample of its rows.
-        sample = with_numbers[len(with_numbers) // 2 :] or range(len(seen) // 2, len(seen))
-        later = [self.rows[i] for i in sample]
-        self.later = later
-        self.width = median_high(self.widths[i] for i in sample)
-        self.usual = median_high(_filled(row) for row in later)
-        self.numeric = [j for j, cells in enumerate(zip(*later, strict=True)) if self._mostly_numbers(cells)]
 
-    def _mostly_numbers(self, cells: Sequence[str]) -> bool:
-        present = [cell for cell in cells if not is_absent(cell, self.reading.na)]
-        return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
+def header_of_study(top: Top, study: Recipe) -> Header | None:
+    """The header that has the most of the study's column names, if any has one."""
+    wanted = set(map(fold, study.header))
+    # A row of words in place of numbers is a new row to report on, unless the study's table had labels too.
+    label_rows = study.origin.label_rows if study.origin else None
+    positions = [position for position, line in enumerate(top.lines) if line == study.spec.header_row]
+    with suppress(StudyError):
+        guessed = guess_header(top).row
+        if guessed is not None:
+            positions.append(guessed)
+    for position, row in enumerate(top.rows):
+        if wanted.intersection(map(fold, row)):
+            positions += range(position, min(position + 2, len(top.rows)))
 
-    def numbers(self, row: list[str]) -> list[str]:
-        return [row[j] for j in self.numeric if is_number(row[j])]
+    def shared_names(header: Header) -> int:
+        return len(wanted.intersection(map(fold, header.names)))
 
-    def words(self, row: list[str]) -> list[str]:
-        """The cells that hold text where the table has numbers."""
-        return [row[j] for j in self.numeric if not is_number(row[j]) and not is_absent(row[j], self.reading.na)]
+    headers = [_header_at(top, position, label_rows) for position in dict.fromkeys(positions)]
+    return max(filter(shared_names, headers), key=shared_names, default=None)
 
-    def is_sparse(self, row: list[str]) -> bool:
-        return self.usual > 1 and _filled(row) <= max(1, self.usual // 2)
 
-    def _is_comment(self, i: int) -> bool:
-        return self.rows[i][0].startswith("#") and self.widths[i] != self.width
+def guess_header(top: Top) -> Header:
+    for position, row in enumerate(top.rows[:_MOST_DETAILS]):
+        if position and subheads.is_import_ids(row):
+            return _header_at(top, max(0, position - 2))
+    first = _first_full_row(top)
+    if not _is_data(top, first):
+        return _header_at(top, _best_named_row(top, first))
+    for position in _rows_near(top, first):
+        if _heads_block(top, position):
+            return _header_at(top, position)
+    return _no_header(top, _first_data_row(top, first))
 
-    def _is_title(self, i: int) -> bool:
-        row = self.rows[i]
-        if self._is_comment(i):
-            return True
-        if self.numeric and len(self.words(row)) == len(self.numeric) > 1:
-            return False
-        if self.usual == 2 and not row[0] and self.words(row):
-            return False
-        return self.is_sparse(row) or self.widths[i] < self.width - 1
 
-    def _is_wording(self, row: list[str]) -> bool:
-        """Whether a row has words and no numbers where the table has numbers, as names and units do."""
-        words = self.words(row)
-        if self.numbers(row):
-            return False
-        # One word across a named row, such as "pending", stands for its values.
-        varied = len(set(words)) > 1 or (len(words) > 1 and _filled(row) == len(words))
-        return varied or any(_UNIT.fullmatch(word) for word in words)
+def _ask(top: Top, doubt: str) -> StudyError:
+    advice = f"Set `header_row` to the {top.unit} that holds the column names, or to 0 if there is none."
+    return StudyError(Problem(f"{doubt} {advice}", ("header_row",)))
 
-    def _ask(self, doubt: str) -> StudyError:
-        advice = f"Set `header_row` to the {self.unit} that holds the column names, or to 0 if there is none."
-        return StudyError(Problem(f"{doubt} {advice}", ("header_row",)))
 
-    def _numbers_are_names(self, i: int) -> bool:
-        """Whether a row of numbers is a header, as years or wavelengths are."""
-        row = self.rows[i]
-        if 0 not in self.numeric and (_NAMES_ROWS.fullmatch(row[0]) or (not row[0] and all(r[0] for r in self.later))):
-            return True
-        cells = self.numbers(row)
-        if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in cells):
-            return self._is_scale(row)
-        values = [int(cell) for cell in cells]
-        steps = {b - a for a, b in pairwise(values)}
-        years = all(1800 <= value <= 2100 for value in values) and (min(steps) > 0 or max(steps) < 0)
-        series = len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values == [0, 1])
-        if not years and not series:
-            return self._is_scale(row)
-        below = [cell for other in self.rows[i + 1 :] for cell in self.numbers(other)]
-        alike = sum(bool(re.fullmatch("[0-9]{1,6}", c)) and min(values) <= 2 * int(c) <= 4 * max(values) for c in below)
-        if not years and 2 * alike > len(below):
-            raise self._ask(f"{self.unit.capitalize()} {self.lines[i]} could be column names or data.")
-        return not years or 2 * sum(bool(re.fullmatch(r"(1[89]|20)\d\d", cell)) for cell in below) <= len(below)
+def _rows_near(top: Top, first: int) -> range:
+    return range(first + 1, min(first + _MOST_DETAILS, len(top.rows)))
 
-    def _is_scale(self, row: list[str]) -> bool:
-        """Whether a row's numbers are in order and dwarf all below them, as the wavelengths above spectra do."""
-        try:
-            scale = [float(cell) for cell in self.numbers(row)]
-            largest = max(abs(float(cell)) for other in self.later for cell in self.numbers(other))
-        except ValueError:
-            return False
-        ordered = len({a < b for a, b in pairwise(scale)}) == 1 and len(set(scale)) == len(scale)
-        return len(scale) > 2 and ordered and min(scale) > 20 * largest
 
-    def _guess(self) -> tuple[int | None, int]:
-        first = next((i for i in range(len(self.rows)) if not self._is_title(i)), 0)
-        # Export details, such as "Rows, 97", can be nearly as wide as a narrow table.
-        for i in range(first + 1, min(first + _MOST_DETAILS, len(self.rows))):
-            if self._heads_block(i) and all(_filled(row) < _filled(self.rows[i]) for row in self.rows[first:i]):
-                first = i
-        row = self.rows[first]
-        words = self.words(row)
-        # One slip such as `12o` among numbers does not make a header of the first data row.
-        slip = len(words) == 1 and len(self.numbers(row)) > 0 and re.search(r"^\d|\d[.,]\d|^-?inf", words[0].lower())
-        if self.numbers(row) and (slip or not words) and not self._numbers_are_names(first):
-            return self._without_header(first)
-        end = first + 1
-        while end < len(self.rows) - 1 and (self._is_wording(self.rows[end]) or self._heads_block(end)):
-            end += 1
-        # A blank row parts the notes above a table from its header.
-        first = max((i for i in range(first + 1, end) if not self.adjoins[i] and self._heads_block(i)), default=first)
-        merit = {
-            i: (sum(bool(self.rows[i][j]) for j in self.numeric), len({*self.rows[i]} - {""}))
-            for i in range(first, end)
-        }
-        named = [i for i in merit if i == first or not self._is_units(self.rows[i])]
-        best = [i for i in named if merit[i] == max(merit[j] for j in named)]
-        if len(best) > 1:
-            raise self._ask(
-                f"Both {self.unit} {self.lines[best[0]]} and {self.unit} {self.lines[best[1]]} look like names."
-            )
-        # Under merged group names, the row below names the columns that this one leaves blank.
-        row, below = self.rows[best[0]], best[0] + 1
-        if below in named and self.adjoins[below] and any(self.rows[below][j] and not row[j] for j in self.numeric):
-            return below, below + 1
-        return best[0], below
+def _is_comment(top: Top, position: int) -> bool:
+    return top.rows[position][0].startswith("#") and top.widths[position] != top.width
 
-    def _heads_block(self, i: int) -> bool:
-        row = self.rows[i]
-        parted = not self.adjoins[i] and i + 1 < len(self.rows) and self.adjoins[i + 1]
-        return parted and len(self.words(row)) == len(self.numeric) > 0 and not self._is_units(row)
 
-    def _is_units(self, row: list[str]) -> bool:
-        words = self.words(row)
-        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words)
+def _is_title(top: Top, position: int) -> bool:
+    row = top.rows[position]
+    if _is_comment(top, position):
+        return True
+    if len(top.numeric) > 1 and top.names_every_number(row):
+        return False
+    names_the_only_column = top.usually_filled == 2 and not row[0] and top.words(row)
+    if names_the_only_column:
+        return False
+    return top.is_sparse(row) or top.widths[position] < top.width - 1
 
-    def _without_header(self, first: int) -> tuple[int | None, int]:
-        for i in range(first + 1, min(first + _MOST_DETAILS, len(self.rows))):
-            if self._heads_block(i):
-                return i, i + 1
-        while first and self.widths[first - 1] == self.width and self.numbers(self.rows[first - 1]):
-            first -= 1
-        if (
-            first
-            and self.adjoins[first]
-            and not self._is_comment(first - 1)
-            and (_filled(self.rows[first - 1]) > 1 or self.width == 2)
-        ):
-            raise self._ask(
-                f"{self.unit.capitalize()} {self.lines[first - 1]} has fewer cells than the rows below it, so it is "
-                "either a title, or a header above cells that were split at the wrong `delimiter`."
-            )
-        return None, first
 
-    def _told(self, line: int) -> tuple[int | None, int]:
-        if line == 0:
-            return None, next((i for i, row in enumerate(self.rows) if self.numbers(row) or not self._is_title(i)), 0)
-        if line not in self.lines:
-            raise self._ask(f"{self.unit.capitalize()} {line} is blank, or is not the start of a row.")
-        return self.lines.index(line), self.lines.index(line) + 1
+def _heads_block(top: Top, position: int) -> bool:
+    """Whether a row of names has a blank row above it and none below."""
+    row = top.rows[position]
+    blank_above = not top.adjoins[position]
+    row_below = position + 1 < len(top.rows) and top.adjoins[position + 1]
+    return blank_above and row_below and top.names_every_number(row) and not subheads.is_units(top, row)
 
-    def header(self, known: Sequence[str] = ()) -> Header:
-        """`known` are names that the header is expected to hold."""
-        wanted = set(map(fold, known))
-        hits = [len(wanted.intersection(map(fold, row))) for row in self.rows] if wanted else [0]
-        if self.reading.header_row is not None:
-            row, start = self._told(self.reading.header_row)
-        elif max(hits):
-            row, start = hits.index(max(hits)), hits.index(max(hits)) + 1
+
+def _first_full_row(top: Top) -> int:
+    """The first row that is not a title. Export details can be nearly as wide as a narrow table."""
+    first = next((position for position in range(len(top.rows)) if not _is_title(top, position)), 0)
+    for position in _rows_near(top, first):
+        filled = count_filled(top.rows[position])
+        if _heads_block(top, position) and all(count_filled(row) < filled for row in top.rows[first:position]):
+            first = position
+    return first
+
+
+def _is_data(top: Top, position: int) -> bool:
+    row = top.rows[position]
+    words = top.words(row)
+    # One slip such as `12o` among numbers does not make a header of the first data row.
+    slip = len(words) == 1 and bool(re.search(r"^\d|\d[.,]\d|^-?inf", words[0].lower()))
+    return bool(top.numbers(row)) and (slip or not words) and not _numbers_are_names(top, position)
+
+
+def _numbers_are_names(top: Top, position: int) -> bool:
+    """Whether a row of numbers is a header, as years or wavelengths are."""
+    row = top.rows[position]
+    blank_corner = not row[0] and all(other[0] for other in top.data_rows)
+    if 0 not in top.numeric and (blank_corner or _NAMES_ROWS.fullmatch(row[0])):
+        return True
+    cells = top.numbers(row)
+    below = [cell for other in top.rows[position + 1 :] for cell in top.numbers(other)]
+    all_years = all(map(is_year, cells))
+    if len(cells) < 2 or not (all_years or all(map(_WHOLE.fullmatch, cells))):
+        return _is_scale(top, row)
+
+    values = [int(float(cell)) for cell in cells]
+    steps = {after - before for before, after in pairwise(values)}
+    if all_years and (min(steps) > 0 or max(steps) < 0):
+        return 2 * sum(map(is_year, below)) <= len(below)
+    even_series = len(steps) == 1 and min(steps) > 0 and (len(values) > 2 or values == [0, 1])
+    if not even_series:
+        return _is_scale(top, row)
+    alike = [cell for cell in below if _WHOLE.fullmatch(cell) and min(values) / 2 <= int(cell) <= 2 * max(values)]
+    if 2 * len(alike) > len(below):
+        raise _ask(top, f"{top.place(position).capitalize()} could be column names or data.")
+    return True
+
+
+def _is_scale(top: Top, row: Row) -> bool:
+    """Whether a row's numbers are in order and dwarf all below them, as the wavelengths above spectra do."""
+    try:
+        scale = [float(cell) for cell in top.numbers(row)]
+        largest = max(abs(float(cell)) for other in top.data_rows for cell in top.numbers(other))
+    except ValueError:
+        return False
+    rising = all(before < after for before, after in pairwise(scale))
+    falling = all(before > after for before, after in pairwise(scale))
+    return len(scale) > 2 and (rising or falling) and min(scale) > 20 * largest
+
+
+def _best_named_row(top: Top, first: int) -> int:
+    """Of the rows of words from `first` on, the one that names the most columns."""
+    end = first + 1
+    while end < len(top.rows) - 1 and (subheads.is_wording(top, top.rows[end]) or _heads_block(top, end)):
+        end += 1
+    # A blank row parts the notes above a table from its header.
+    first = max((position for position in range(first + 1, end) if _heads_block(top, position)), default=first)
+    rivals = [position for position in range(first + 1, end) if not subheads.is_certainly_not_data(top, position)]
+    candidates = [first, *rivals]
+
+    def merit(position: int) -> tuple[int, int]:
+        row = top.rows[position]
+        numeric_columns_named = sum(bool(row[column]) for column in top.numeric)
+        different_names = len(set(row) - {""})
+        return numeric_columns_named, different_names
+
+    best = max(candidates, key=merit)
+    for other in candidates:
+        tied = other != best and merit(other) == merit(best)
+        if tied and not subheads.are_names_and_labels(top, top.rows[best], top.rows[other]):
+            raise _ask(top, f"Both {top.place(best)} and {top.place(other)} look like names.")
+    # Under merged group names, the row below names the columns that this one leaves blank.
+    below = best + 1
+    if below in candidates and top.adjoins[below]:
+        unnamed = [column for column in top.numeric if not top.rows[best][column]]
+        if any(top.rows[below][column] for column in unnamed):
+            return below
+    return best
+
+
+def _first_data_row(top: Top, first: int) -> int:
+    """In a table with no header, rows with many gaps above `first` are data and no title."""
+    while first and top.widths[first - 1] == top.width and top.numbers(top.rows[first - 1]):
+        first -= 1
+    above = first - 1
+    touching = first > 0 and top.adjoins[first] and not _is_comment(top, above)
+    if touching and (count_filled(top.rows[above]) > 1 or top.width == 2):
+        doubt = (
+            f"{top.place(above).capitalize()} has fewer cells than the rows below it, so it is "
+            "either a title, or a header above cells that were split at the wrong `delimiter`."
+        )
+        raise _ask(top, doubt)
+    return first
+
+
+def _no_header(top: Top, start: int) -> Header:
+    return Header(row=None, names=[""] * len(top.rows[0]), start=start)
+
+
+def _header_at(top: Top, position: int, label_rows: int | None = None) -> Header:
+    """The header whose names are in this row. At most `label_rows` rows are skipped only for holding words."""
+    names = _under_groups(top, position)
+    joined = None
+    categories: list[str] = []
+    start = position + 1
+    while start < len(top.rows) - 1:
+        row = top.rows[start]
+        wording = subheads.is_wording(top, row)
+        years = subheads.is_years(top, names, row)
+        certain = subheads.is_certainly_not_data(top, start)
+        second_half = years or (wording and not certain)
+        if second_half and start == position + 1 and subheads.needs_second_row(top, names):
+            names = _over_subheads(names, row)
+            joined = start
+        elif subheads.is_orange_types(top, row):
+            categories = subheads.orange_categories(names, row)
+        elif not (certain or years):
+            labels_expected = label_rows is None or start - position <= label_rows
+            if not (wording and labels_expected):
+                break
+        start += 1
+    return Header(row=position, names=names, start=start, joined=joined, categories=categories)
+
+
+def _under_groups(top: Top, position: int) -> Row:
+    """The names in a row. Merged cells above it supply those that are missing and tell repeats apart."""
+    names = top.rows[position]
+    above = top.rows[position - 1]
+    if not top.adjoins[position] or count_filled(above) < 2 or top.widths[position - 1] != top.widths[position]:
+        return names
+    uses = Counter(names)
+    joined = []
+    group = ""
+    for upper, name in zip(above, names, strict=True):
+        group = upper or group
+        if not name:
+            joined.append(upper)
+        elif uses[name] > 1:
+            joined.append(f"{group} {name}".strip())
         else:
-            row, start = self._guess()
-        if row is None:
-            return Header(None, [""] * len(self.rows[0]), start)
-        while start < len(self.rows) - 1 and (self._is_wording(self.rows[start]) or _is_rule(self.rows[start])):
-            start += 1
-        return Header(row, self._names(row), start)
+            joined.append(name)
+    return joined
 
-    def _names(self, i: int) -> list[str]:
-        """The names in a row. Merged cells above it supply those that are missing and tell repeats apart."""
-        names = self.rows[i]
-        if not self.adjoins[i] or _filled(self.rows[i - 1]) < 2 or self.widths[i - 1] != self.widths[i]:
-            return names
-        joined, group = [], ""
-        for above, name in zip(self.rows[i - 1], names, strict=True):
-            group = above or group
-            joined.append(above if not name else f"{group} {name}".strip() if names.count(name) > 1 else name)
-        return joined
+
+def _over_subheads(names: Row, subheadings: Row) -> Row:
+    """A name that is repeated, or merged across columns, takes the cell below it as its second half."""
+    groups = []
+    for name, below in zip(names, subheadings, strict=True):
+        continues_group = not name and below and groups
+        groups.append(groups[-1] if continues_group else name)
+    uses = Counter(groups)
+    return [
+        f"{group} {below}".strip() if uses[group] > 1 or not group else group
+        for group, below in zip(groups, subheadings, strict=True)
+    ]

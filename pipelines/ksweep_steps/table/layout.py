@@ -1,18 +1,19 @@
 """Cutting the table out of a grid: without titles, notes and blank rows, and with every cell under its own name."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
-from ksweep_steps.table.grid import Grid, pick
-from ksweep_steps.table.header import Top
+from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.header import Header, guess_header, header_of_study, stated_header
+from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import WHITESPACE, Reading
-from ksweep_steps.table.table import Cells, Table
+from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick
+from ksweep_steps.table.top import Top
 
 _MOST_NOTES = 50
 _NOTE = re.compile(
@@ -20,60 +21,121 @@ _NOTE = re.compile(
 )
 
 
-def cut(grid: Grid, reading: Reading, known: Sequence[str]) -> tuple[list[str], list[Cells], Table]:
-    """The names, the cells under each, and a table with no columns yet that says where the rows were."""
+def cut(grid: Grid, reading: Reading, study: Recipe | None) -> RawTable:
     filled = grid.filled()
     if not len(filled):
         raise StudyError("The file is empty.")
-    # Leaving out what is far above a stated header lets it lie any way down.
-    skipped = max(0, int(np.searchsorted(grid.lines[filled], reading.header_row or 0)) - 1)
-    top = Top(grid, filled[skipped:], reading)
-    header = top.header(known)
-    start, row = header.start + skipped, None if header.row is None else header.row + skipped
-    body = filled[start:]
+    offset, top, header = _find_header(grid, filled, reading, study)
+    rows = filled[offset:]
+    body = rows[header.start :]
     if not len(body):
         raise StudyError("The file has column names but no rows of data.")
+    decisions = [*grid.decisions, *_header_decisions(top, header, offset, int(grid.lines[filled[0]]))]
     notes = _count_notes(grid, top, body)
-    lines = grid.lines[filled]
-    decisions = [*grid.decisions, say("read_no_header") if row is None else say("read_header", line=int(lines[row]))]
-    if above := start if row is None else row:
-        decisions.append(say("read_title", first=int(lines[0]), count=above))
-    if row is not None:
-        decisions += [say("read_units", line=int(line)) for line in lines[row + 1 : start]]
     if notes:
-        decisions.append(say("read_notes", first=int(lines[-notes]), count=notes))
+        decisions.append(say("read_notes", first=int(grid.lines[body[-notes]]), count=notes))
         body = body[:-notes]
+
     names = header.names
-    if row is None:
+    if header.row is None:
         _check_widths(grid, body, int(np.bincount(grid.widths[body]).argmax()), "most lines have")
     else:
-        width, first = int(grid.widths[filled[row]]), int(grid.widths[body[0]])
-        if first != width and (grid.widths[body] == first).all():
-            extra = grid.columns[min(first, width) : max(first, width)]
-            if not any(names[first:]) and not len(
-                replace(grid, columns=[pick(c, body) for c in extra], lines=body).filled()
-            ):
-                width = first
-            elif first == width + 1 and grid.delimiter != ",":
+        width = top.widths[header.row]
+        body_width = int(grid.widths[body[0]])
+        if body_width != width and (grid.widths[body] == body_width).all():
+            surplus = grid.columns[min(body_width, width) : max(body_width, width)]
+            if not any(names[body_width:]) and all(_is_blank(pick(column, body)) for column in surplus):
+                width = body_width
+            elif body_width == width + 1 and grid.delimiter != ",":
                 # R writes no header cell for its row names.
-                names, width = ["", *names[:-1]], first
+                names = ["", *names[:-1]]
+                width = body_width
                 decisions.append(say("read_row_names"))
         _check_widths(grid, body, width, "the header has")
-    return names, [pick(column, body) for column in grid.columns], Table({}, grid.lines[body], grid.unit, decisions)
+
+    columns = [pick(column, body) for column in grid.columns]
+    merged = _merged_sources(grid, body)
+    for column, sources in merged.items():
+        columns[column] = grid.columns[column].take(sources[body])
+    if merged:
+        decisions.append(say("read_merged", columns=[names[column] or f"col{column + 1}" for column in merged]))
+    return RawTable(
+        names=names,
+        columns=columns,
+        lines=grid.lines[body],
+        unit=grid.unit,
+        decisions=decisions,
+        origin=grid.origin.model_copy(update={"label_rows": len(header.skipped)}),
+        categories={name: {} for name in header.categories},
+    )
+
+
+def _find_header(grid: Grid, filled: Ints, reading: Reading, study: Recipe | None) -> tuple[int, Top, Header]:
+    """The header, the top that it was found in, and how many filled rows lie above that top."""
+
+    def top_near(line: int | None) -> tuple[int, Top]:
+        # Leaving out what is far above a stated header lets it lie any way down.
+        offset = max(0, int(np.searchsorted(grid.lines[filled], line or 0)) - 1)
+        return offset, Top(grid, filled[offset:], reading.na)
+
+    if study is None or reading.header_row is not None:
+        offset, top = top_near(reading.header_row)
+        return offset, top, guess_header(top) if reading.header_row is None else stated_header(top, reading.header_row)
+    # A new file may or may not have the rows that stood above the study's header.
+    for line in dict.fromkeys([None, study.spec.header_row]):
+        offset, top = top_near(line)
+        header = header_of_study(top, study)
+        if header:
+            return offset, top, header
+    offset, top = top_near(None)
+    return offset, top, stated_header(top, 0) if study.headerless else guess_header(top)
+
+
+def _header_decisions(top: Top, header: Header, offset: int, first_line: int) -> list[Message]:
+    if header.row is None:
+        decisions = [say("read_no_header")]
+        titles = offset + header.start
+    else:
+        decisions = [say("read_header", line=top.lines[header.row])]
+        titles = offset + header.row
+    if titles:
+        decisions.append(say("read_title", first=first_line, count=titles))
+    if header.joined is not None:
+        decisions.append(say("read_joined", line=top.lines[header.joined]))
+    return decisions + [say("read_units", line=top.lines[position]) for position in header.skipped]
+
+
+def _is_blank(cells: Cells) -> bool:
+    return bool(mask(pc.equal(as_text(cells), "")).all())
+
+
+def _merged_sources(grid: Grid, body: Ints) -> dict[int, Ints]:
+    """For each column with cells merged down rows of data, the row that every row takes its cell from."""
+    sources: dict[int, Ints] = {}
+    for merged in grid.merged_down:
+        if body[0] <= merged.first_row <= body[-1] and merged.column < len(grid.columns):
+            if merged.column not in sources:
+                sources[merged.column] = np.arange(len(grid.lines))
+            sources[merged.column][merged.first_row : merged.last_row + 1] = merged.first_row
+    return dict(sorted(sources.items()))
 
 
 def _count_notes(grid: Grid, top: Top, body: Ints) -> int:
     """How many of the last rows are remarks. A row that only lacks its measurements is not one."""
-    tail = body[-min(_MOST_NOTES, len(body)) :]
+    tail = body[-_MOST_NOTES:]
     rows = grid.rows(tail)
     count = 0
-    for i in range(len(tail) - 1, 0, -1):
-        row, short = rows[i], grid.widths[tail[i]] < top.width
-        marked = _NOTE.match(next(filter(None, row)))
-        if (top.numbers(row) and not (marked and short)) or not (top.is_sparse(row) or (marked and top.usual > 1)):
+    for position in range(len(tail) - 1, 0, -1):
+        row = rows[position]
+        short = grid.widths[tail[position]] < top.width
+        marked = bool(_NOTE.match(next(filter(None, row))))
+        after_blank = tail[position] != tail[position - 1] + 1
+        measured = top.numbers(row) and not (marked and short)
+        could_be_note = top.is_sparse(row) or (marked and top.usually_filled > 1)
+        if measured or not could_be_note or (not marked and top.is_named_like_data(row)):
             break
-        if marked or short or top.words(row) or tail[i] != tail[i - 1] + 1:
-            count = len(tail) - i
+        if marked or short or after_blank or top.words(row):
+            count = len(tail) - position
     return count
 
 
@@ -81,13 +143,14 @@ def _check_widths(grid: Grid, body: Ints, width: int, reference: str) -> None:
     wrong = body[grid.widths[body] != width]
     if not len(wrong):
         return
-    found = int(grid.widths[wrong[0]])
-    start = (" " if grid.delimiter == WHITESPACE else str(grid.delimiter)).join(grid.rows(wrong[:1])[0][:found])
-    mark = {"\t": "a tab", WHITESPACE: "a space"}.get(str(grid.delimiter), f"'{grid.delimiter}'")
-    cure = f"Put quotes around a cell that holds {mark}" if found > width else "Add the missing cells, even if empty"
+    count = int(grid.widths[wrong[0]])
+    separator = " " if grid.delimiter == WHITESPACE else str(grid.delimiter)
+    start = separator.join(grid.rows(wrong[:1])[0][:count])
+    mark = {"\t": "a tab", " ": "a space"}.get(separator, f"'{separator}'")
+    cure = f"Put quotes around a cell that holds {mark}" if count > width else "Add the missing cells, even if empty"
     others = f" {len(wrong):,} lines differ in all." if len(wrong) > 1 else ""
     text = (
-        f"Line {grid.lines[wrong[0]]} has {found} cells where {reference} {width}: '{start[:80]}'.{others} "
+        f"Line {grid.lines[wrong[0]]} has {count} cells where {reference} {width}: '{start[:80]}'.{others} "
         f"{cure}; or set `delimiter` or `header_row`."
     )
     raise StudyError(Problem(text, ("delimiter",)))

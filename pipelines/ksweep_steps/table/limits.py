@@ -7,12 +7,16 @@ MOST_COLUMNS = 20_000
 MOST_CELLS = 200_000_000
 
 
+def too_large(size: str) -> StudyError:
+    return StudyError(
+        f"The file holds {size}, and the limit is {MOST_BYTES / 1e9:g} GB. "
+        "Save a sample of the rows, or only the columns you need."
+    )
+
+
 def check_bytes(size: int) -> None:
     if size > MOST_BYTES:
-        raise StudyError(
-            f"The file holds {size / 1e9:.1f} GB, and the limit is {MOST_BYTES / 1e9:g} GB. "
-            "Save a sample of the rows, or only the columns you need."
-        )
+        raise too_large(f"{size / 1e9:.1f} GB")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.table.recipe import Filling
@@ -56,6 +57,15 @@ def fill(space: Space, filling: Filling) -> Space:
         part = np.ix_(rows, np.array(space.numeric))
         values[part] = _from_neighbours(space.values[part], np.array(filling.centres)[space.numeric], filling)
     return Space(space.columns, values, space.levels)
+
+
+def filled_notice(space: Space, method: str | None) -> list[Message]:
+    """What `fill` does to this space, if it has gaps."""
+    gaps = np.isnan(space.values)
+    if not gaps.any():
+        return []
+    columns = [space.columns[column] for column in np.flatnonzero(gaps.any(axis=0))]
+    return [say(f"prep_filled_{method}", cells=int(gaps.sum()), rows=int(gaps.any(axis=1).sum()), columns=columns)]
 
 
 def _from_neighbours(numbers: Floats, centres: Floats, filling: Filling) -> Floats:

@@ -1,11 +1,13 @@
 """What a study keeps of its preparation, to prepare new rows in the same way. It is data and holds no code."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Options
+from ksweep_steps.table.expression import columns_in_expressions
 from ksweep_steps.table.spec import DatasetSpec
 
 
@@ -19,6 +21,18 @@ class Filling(Options):
     """For knn, the numeric features of the rows that lend their values."""
 
 
+class Origin(Options):
+    """How a file turned out to be written, whether the spec said so or not."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    label_rows: int = 0
+    """How many rows of units or labels lay between the names and the data."""
+    proven_marks: list[str] = Field(default_factory=list)
+    """The decimal marks that some column's own values proved."""
+
+
 class Recipe(Options):
     spec: DatasetSpec
     header: list[str]
@@ -29,13 +43,29 @@ class Recipe(Options):
     features: list[str]
     levels: dict[str, list[str]]
     filling: Filling | None
+    origin: Origin | None = None
+    """Release 0.1.0 stored none. It read a cell shown as 58% as 0.58, so its studies still read new rows that way."""
+    value_labels: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """For each coded category that the study needs, the label of each code."""
+    days_to_spare: float | None = None
+    """The fewest days from a date in the table to the spec's reference date, if it has one."""
+
+    @property
+    def headerless(self) -> bool:
+        return all(re.fullmatch(r"col\d+", name) for name in self.header)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that the ids and features are made from."""
+        return [*self.id, *self.features, *columns_in_expressions(self.spec)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         numeric = sum(name not in self.levels for name in self.features)
         if not self.features:
             raise ValueError("no features")
-        if (filling := self.filling) and (
+        filling = self.filling
+        if filling and (
             len(filling.centres) != len(self.features)
             or any(len(row) != numeric or len(filling.scales) != numeric for row in filling.donors)
             or any(scale <= 0 for scale in filling.scales)

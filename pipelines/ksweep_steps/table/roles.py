@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,11 +13,16 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
 from ksweep_steps.table.dataset import Role
 from ksweep_steps.table.dates import holds_dates
+from ksweep_steps.table.survey import not_items, platform_columns
 from ksweep_steps.table.table import Column, Table, is_whole, spread
 
 MOST_LEVELS = 30
 _FEWEST_FOR_PATTERN = 10
 """In fewer rows, 1, 2, 3... or a pair of proportional columns may be chance."""
+_LONGEST_NAME = 80
+_HOUR = 3600
+_SAME_DIRECTION = 1 - 1e-8
+_BLOCK = 500
 
 _SERIAL = re.compile(
     r"^(col1|unnamed 0|index|idx|no|nr|num|obs|row|rownames|(s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$"
@@ -31,6 +37,8 @@ _CODE = re.compile(
 _RANK = re.compile(r"(^| )(rank|ranking)( |$)|排名|名次|位次")
 _YEAR = re.compile(r"(^| )(year|yr|born|ano|año|jahr|année)( |$)|年")
 _PLACE = re.compile(r"^(lat|latitude|lon|lng|long|longitude|经度|纬度)$")
+_LENGTH_OF_TIME = re.compile(r"duration|elapsed|spent|length|total|时长|用时|耗时")
+_MOMENT = re.compile(r"clock|(^| )(start|end|begin|arrival|departure|at|of day)( |$)|时刻")
 _CATEGORY = re.compile(
     r"(^| )(type|class|category|group|cluster|segment|label|target|region|channel|zone|climate|origin|species|variety"
     r"|sex|gender|race|status|occupation)$|类别|类型|分类|组别|分组|性别|地区|区域|渠道|标签|班级$|年级$"
@@ -82,29 +90,50 @@ def names_rows(name: str, column: Column) -> bool:
     return True
 
 
+def is_time_of_day(name: str, column: Column) -> bool:
+    """Whether a column of h:mm:ss tells when something happened, and not how long it took."""
+    words = _words(name)
+    if not column.duration or column.values is None or _LENGTH_OF_TIME.search(words):
+        return False
+    latest = np.nanmax(column.values)
+    return bool(latest < 24 * _HOUR and (latest > 12 * _HOUR or _MOMENT.search(words)))
+
+
+def _holds_names(column: Column) -> bool:
+    return (
+        _nearly_unique(column)
+        and not holds_dates(column)
+        and pc.mean(pc.utf8_length(column.text)).as_py() <= _LONGEST_NAME
+    )
+
+
+def _unique_together(first: Column, second: Column) -> bool:
+    pairs = pc.binary_join_element_wise(first.text, second.text, "\0")
+    return pc.count_distinct(pairs).as_py() == len(pairs)
+
+
 def find_id(table: Table, taken: Collection[str] = ()) -> list[str]:
     """The columns that name the rows. A name or a key is preferred to a serial number."""
-    free = {name: column for name, column in table.columns.items() if name not in taken}
-    names, serials = list(free), []
-    for position, (name, column) in enumerate(free.items()):
+    passed_over = {*taken, *platform_columns(table)}
+    free = [name for name in table.columns if name not in passed_over]
+    first_column = next(iter(table.columns))
+    serials = []
+    for before, name in pairwise(["", *free]):
+        column = table.columns[name]
         if column.values is None:
-            if not _nearly_unique(column) or holds_dates(column) or pc.mean(pc.utf8_length(column.text)).as_py() > 80:
+            if not _holds_names(column):
                 continue
-            before = free[names[position - 1]] if position else None
-            if before and before.values is None and column.spellings < len(table):
-                pairs = pc.binary_join_element_wise(before.text, column.text, "\0")
-                if pc.count_distinct(pairs).as_py() == len(table):
-                    return [names[position - 1], name]
+            # A model's name may need its maker's, in the column before it.
+            repeats = column.spellings < len(table)
+            after_text = bool(before) and table.columns[before].values is None
+            if repeats and after_text and _unique_together(table.columns[before], column):
+                return [before, name]
             return [name]
         if names_rows(name, column):
             if not _SERIAL.match(_words(name)):
                 return [name]
             serials.append(name)
-        elif (
-            name == next(iter(table.columns))
-            and (column.spelt_as_code or _counts_up(column))
-            and _nearly_unique(column)
-        ):
+        elif name == first_column and (column.spelt_as_code or _counts_up(column)) and _nearly_unique(column):
             serials.append(name)
     return serials[:1]
 
@@ -112,13 +141,14 @@ def find_id(table: Table, taken: Collection[str] = ()) -> list[str]:
 def _judge_text(column: Column) -> Guess:
     if holds_dates(column):
         return Guess("left out", say("role_date"))
-    if column.distinct > min(MOST_LEVELS, max(2, len(column.absent) // 2)):
+    if column.codes is None and column.distinct > min(MOST_LEVELS, max(2, len(column.absent) // 2)):
         return Guess("left out", say("role_text"))
     return Guess("describe", say("role_category", count=column.distinct))
 
 
 def _judge(name: str, column: Column) -> Guess:
-    words, values = _words(name), column.values
+    words = _words(name)
+    values = column.values
     if mostly_empty(column):
         return Guess("left out", say("role_mostly_empty", missing=int(column.absent.sum())))
     if column.distinct <= 1:
@@ -126,6 +156,8 @@ def _judge(name: str, column: Column) -> Guess:
     if values is None:
         return _judge_text(column)
     whole = is_whole(values)
+    if is_time_of_day(name, column):
+        return Guess("left out", say("role_time_of_day"))
     if _RANK.search(words):
         return Guess("left out", say("role_rank"))
     if _counts_up(column) or names_rows(name, column):
@@ -138,7 +170,9 @@ def _judge(name: str, column: Column) -> Guess:
     if len(column.unreadable):
         return Guess("feature", say("role_unreadable", cell=column.text[int(column.unreadable[0])].as_py()[:60]))
     low, high = np.nanmin(values), np.nanmax(values)
-    if whole and ((_YEAR.search(words) and low >= 1800 and high <= 2100) or (low >= 1950 and high <= 2035)):
+    named_year = _YEAR.search(words) and low >= 1800 and high <= 2100
+    recent_years = low >= 1950 and high <= 2035
+    if whole and (named_year or recent_years):
         return Guess("describe", say("role_year"))
     if _CATEGORY.search(words) and column.distinct <= min(MOST_LEVELS, len(values) // 2):
         return Guess("describe", say("role_coded_category", count=column.distinct), categorical=True)
@@ -160,48 +194,65 @@ def _direction(values: Floats) -> Floats:
 
 def _copies(columns: dict[str, Floats]) -> dict[str, str]:
     """Each column that is an earlier one rescaled, or its logarithm, with that earlier one."""
-    names, values = list(columns), list(columns.values())
+    names = list(columns)
+    values = list(columns.values())
     if len(names) < 2 or len(values[0]) < _FEWEST_FOR_PATTERN:
         return {}
-    rows, found = spread(len(values[0]), 500), dict[str, str]()
+    # Pairs are screened on a sample of the rows, a block of columns at a time, and then checked on all rows.
+    sample = spread(len(values[0]), 500)
+    originals: dict[str, str] = {}
     with np.errstate(all="ignore"):
-        plain = np.array([_direction(column[rows]) for column in values])
-        for shape in (np.asarray, np.log, np.log1p):
-            sources = np.array([_direction(shape(column[rows])) for column in values])
-            for start in range(0, len(names), 500):
-                for offset, i in np.argwhere(np.abs(plain[start : start + 500] @ sources.T) > 1 - 1e-8):
-                    j = start + offset
-                    fresh = i < j and names[j] not in found
-                    if fresh and abs(_direction(values[j]) @ _direction(shape(values[i]))) > 1 - 1e-8:
-                        found[names[j]] = names[i]
-    return found
+        plain = np.array([_direction(column[sample]) for column in values])
+        for reshape in (np.asarray, np.log, np.log1p):
+            reshaped = np.array([_direction(reshape(column[sample])) for column in values])
+            for start in range(0, len(names), _BLOCK):
+                correlations = plain[start : start + _BLOCK] @ reshaped.T
+                for offset, original in np.argwhere(np.abs(correlations) > _SAME_DIRECTION):
+                    copy = start + offset
+                    if original >= copy or names[copy] in originals:
+                        continue
+                    if abs(_direction(values[copy]) @ _direction(reshape(values[original]))) > _SAME_DIRECTION:
+                        originals[names[copy]] = names[original]
+    return originals
 
 
 def guess_roles(table: Table, ids: Collection[str]) -> dict[str, Guess]:
-    guesses = {
-        name: Guess("id", say("role_id")) if name in ids else _judge(name, column)
-        for name, column in table.columns.items()
-    }
-    numbers = {
-        n: c.values
-        for n, c in table.columns.items()
-        if c.values is not None and guesses[n].role in ("feature", "describe")
-    }
-    for name, source in _copies(numbers).items():
-        guesses[name] = Guess("left out", say("role_copy", source=source))
+    """The role that a drafted spec gives each column, with the reason."""
+    guesses = {name: _judge(name, column) for name, column in table.columns.items() if name not in ids}
+    for name in not_items(table):
+        if name in guesses and guesses[name].role == "feature":
+            guesses[name] = Guess("describe", say("role_single_question"), categorical=True)
+    guesses |= {name: Guess("left out", say("role_survey_record")) for name in platform_columns(table)}
+    guesses |= {name: Guess("id", say("role_id")) for name in ids}
+
+    numbers = {}
+    for name, column in table.columns.items():
+        if column.values is not None and guesses[name].role in ("feature", "describe"):
+            numbers[name] = column.values
+    for name, original in _copies(numbers).items():
+        guesses[name] = Guess("left out", say("role_copy", source=original))
+
+    def count_features() -> int:
+        return sum(guess.role == "feature" for guess in guesses.values())
+
+    def with_reason(code: str) -> list[str]:
+        return [name for name, guess in guesses.items() if guess.reason.code == code]
+
     # Where little else was measured, the places, the yes-or-no answers or the sparse columns are the data.
     for code, fewest in (("role_place", 2), ("role_flag", 2), ("role_mostly_empty", 1)):
-        if sum(guess.role == "feature" for guess in guesses.values()) < fewest:
-            for name, guess in guesses.items():
-                if guess.reason.code == code and table.columns[name].numeric and table.columns[name].distinct > 1:
-                    guesses[name] = Guess("feature", say("role_measurement"))
-    categories = [name for name, guess in guesses.items() if guess.reason.code == "role_category"]
-    if len(categories) > 1 and all(guess.role != "feature" for guess in guesses.values()):
+        if count_features() < fewest:
+            varied = [
+                name for name in with_reason(code) if table.columns[name].numeric and table.columns[name].distinct > 1
+            ]
+            guesses |= {name: Guess("feature", say("role_measurement")) for name in varied}
+    categories = with_reason("role_category")
+    if len(categories) > 1 and count_features() == 0:
         guesses |= {name: Guess("feature", guesses[name].reason) for name in categories}
-    return guesses
+    return {name: guesses[name] for name in table.columns}
 
 
 def doubtful(table: Table, names: Collection[str]) -> list[str]:
     """Those of these columns whose names say that they are not measurements."""
-    named = [n for n in names if any(p.search(_words(n)) for p in (_KEY, _CODE, _RANK, _YEAR, _CATEGORY))]
+    patterns = (_KEY, _CODE, _RANK, _YEAR, _CATEGORY)
+    named = [name for name in names if any(pattern.search(_words(name)) for pattern in patterns)]
     return [name for name in named if _judge(name, table.columns[name]).role != "feature"]

@@ -21,7 +21,9 @@ HeaderRow = Annotated[int, Field(ge=0), BeforeValidator(_none_is_zero, json_sche
 class Reading(Options):
     """How a file is read. Whatever is not set is worked out from the file."""
 
-    encoding: str | None = Field(None, description="The encoding of a text file, such as utf-8, gbk or cp1252.")
+    encoding: str | None = Field(
+        None, description="The encoding of a text, SPSS, Stata, SAS or R file, such as utf-8, gbk or cp1252."
+    )
     delimiter: str | None = Field(
         None, description="What separates the cells of a text file: one character, `tab` or `whitespace`."
     )
@@ -114,8 +116,13 @@ class DatasetSpec(Reading):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if len(sources := [key for key in ("path", "url", "builtin") if getattr(self, key)]) > 1:
+        sources = [key for key in ("path", "url", "builtin") if getattr(self, key)]
+        if len(sources) > 1:
             raise ValueError(f"{' and '.join(sources)} each name a table. Keep one")
         if self.url and not self.sha256:
             raise ValueError("`url` needs `sha256`, so that everyone who runs the study gets the same file")
         return self
+
+    def without_source(self) -> Self:
+        """The same settings, less the keys that say where the table is. They may hold a private path."""
+        return self.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))

@@ -1,6 +1,6 @@
 """A table as it was read: named columns that remember how their cells were written."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from ksweep_steps.message import Message
 from ksweep_steps.space import Floats, Ints
+from ksweep_steps.table.recipe import Origin
 
 Bools = NDArray[np.bool_]
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 
 _PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
-_EXACT_WHOLE = 2.0**53
+EXACT_WHOLE = 2.0**53
+"""From here on, neighbouring whole numbers are the same float."""
 
 
 def trim(cell: str) -> str:
@@ -26,8 +28,10 @@ def trim(cell: str) -> str:
 
 def as_text(cells: Cells) -> Cells:
     """Cells of any type as text without padding. An empty cell is ''."""
-    if pa.types.is_floating(cells.type) and is_whole(values := cells.to_numpy(zero_copy_only=False)):
-        cells = pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)
+    if pa.types.is_floating(cells.type):
+        values = cells.to_numpy(zero_copy_only=False)
+        if is_whole(values):
+            cells = pa.array(values, from_pandas=True).cast(pa.int64(), safe=False)
     return pc.utf8_trim(cells.cast(pa.string()), _PADDING).fill_null("")
 
 
@@ -42,7 +46,15 @@ def matching(text: Cells, pattern: str) -> Bools:
 def is_whole(values: Floats) -> bool:
     # The first few values spare most columns of measurements the full pass.
     parts = (values[:64], values)
-    return not any(((np.floor(part) < part) | (np.abs(part) >= _EXACT_WHOLE)).any() for part in parts)
+    return not any(((np.floor(part) < part) | (np.abs(part) >= EXACT_WHOLE)).any() for part in parts)
+
+
+def pick(cells: Cells, rows: Ints) -> Cells:
+    """The cells at these rising positions, without a copy where they adjoin."""
+    if not len(rows):
+        return cells[:0]
+    span = cells[int(rows[0]) : int(rows[-1]) + 1]
+    return span if len(span) == len(rows) else span.take(rows - rows[0])
 
 
 def spread(count: int, most: int) -> Ints:
@@ -59,6 +71,12 @@ class Column:
     """The numbers, if most cells are numbers. NaN where a cell is absent or unreadable."""
     unreadable: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """The positions of cells like `12o` among numbers."""
+    duration: bool = False
+    """Whether the values are seconds, written as h:mm:ss."""
+    codes: Floats | None = None
+    """For a category that the file stores as numbers, those numbers. The cells are then its labels."""
+    value_labels: dict[str, str] = field(default_factory=dict)
+    """The label of each of those codes."""
 
     @classmethod
     def of_numbers(cls, values: Floats) -> "Column":
@@ -81,18 +99,31 @@ class Column:
         if not len(written) or not mask(pc.ascii_is_decimal(written)).all():
             return False
         lengths = pc.binary_length(written).to_numpy(zero_copy_only=False)
-        return bool((mask(pc.starts_with(written, "0")) & (lengths > 1)).any() or lengths.min() == lengths.max() > 15)
+        zero_padded = (mask(pc.starts_with(written, "0")) & (lengths > 1)).any()
+        all_long = lengths.min() == lengths.max() > 15
+        return bool(zero_padded or all_long)
+
+    @cached_property
+    def told_apart_by_value(self) -> bool:
+        """Whether cells with the same number mean the same, as 1 and 1.0 do and 7 and 007 or two long ids may not."""
+        if self.values is None or not self.numeric or self.spelt_as_code:
+            return False
+        return pa.types.is_floating(self.cells.type) or not self._has_long_ids(self.values)
+
+    def _has_long_ids(self, values: Floats) -> bool:
+        rounded = np.flatnonzero(np.abs(values) >= EXACT_WHOLE)
+        return bool(len(rounded)) and bool(mask(pc.ascii_is_decimal(self.text.take(rounded))).all())
 
     @cached_property
     def labels(self) -> Cells:
         """The cells as names of categories, null where absent. 1 and 1.0 are the same category."""
-        by_value = self.numeric and not self.spelt_as_code
+        by_value = self.told_apart_by_value and not self.duration
         text = as_text(pa.array(self.values, from_pandas=True)) if by_value else self.text
         return pc.if_else(pa.array(self.absent), None, text)
 
     @cached_property
     def distinct(self) -> int:
-        if self.values is not None and self.numeric and not self.spelt_as_code:
+        if self.values is not None and self.told_apart_by_value:
             return len(pd.unique(self.values[~self.absent]))
         return pc.count_distinct(self.labels).as_py()
 
@@ -102,14 +133,42 @@ class Column:
         return pc.count_distinct(self.text).as_py()
 
     def series(self) -> Any:
-        if self.values is None or not self.numeric or self.spelt_as_code:
+        """The column for pandas: numbers, unless that would lose how an id is written."""
+        if self.values is None or not self.told_apart_by_value:
             return self.labels.to_pandas()
         whole = not self.absent.any() and is_whole(self.values)
         return pd.Series(self.values.astype(np.int64) if whole else self.values, copy=False)
 
     def take(self, rows: Ints) -> "Column":
-        values = None if self.values is None else self.values[rows]
-        return Column(self.cells.take(rows), self.absent[rows], values, np.flatnonzero(np.isin(rows, self.unreadable)))
+        return replace(
+            self,
+            cells=self.cells.take(rows),
+            absent=self.absent[rows],
+            values=None if self.values is None else self.values[rows],
+            unreadable=np.flatnonzero(np.isin(rows, self.unreadable)),
+            codes=None if self.codes is None else self.codes[rows],
+        )
+
+    def as_category(self, value_labels: dict[str, str]) -> "Column":
+        """These numbers as the codes of a category. A code with no label stands for itself."""
+        codes = pc.unique(self.labels).drop_null()
+        shown = pa.array([value_labels.get(code, code) for code in codes.to_pylist()], pa.string())
+        cells = shown.take(pc.index_in(self.labels, codes))
+        return Column(cells, self.absent, codes=self.values, value_labels=value_labels)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RawTable:
+    """What every format is turned into, before any column is given a type."""
+
+    names: list[str]
+    columns: list[Cells]
+    lines: Ints
+    unit: str = "row"
+    decisions: list[Message] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
+    categories: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The columns that the file itself calls categories, with the label of each code that has one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +183,7 @@ class Table:
     """The names of the columns that were dropped for having no values."""
     decimal: str | None = None
     """The decimal mark, if the file has one throughout."""
+    origin: Origin = field(default_factory=Origin)
 
     def __len__(self) -> int:
         return len(self.lines)

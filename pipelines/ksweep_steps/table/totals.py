@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ksweep_steps.table.cells import is_number, marked
+from ksweep_steps.table.spelling import is_number, marked
 from ksweep_steps.table.table import Cells, Table, as_text, trim
 
 _LABELS = [
@@ -23,13 +23,16 @@ def labelled_totals(columns: list[Cells]) -> dict[int, str]:
     count = len(columns[0])
     if count < _FEWEST_ROWS:
         return {}
-    found = {}
-    for ends in (range(1), range(count - 1, max(1, count - 1 - _LAST_ROWS), -1)):
-        for row in ends:
-            if not (label := _label(columns, row)):
+    first_row = range(1)
+    last_rows = range(count - 1, max(1, count - 1 - _LAST_ROWS), -1)
+    totals = {}
+    for rows in (first_row, last_rows):
+        for row in rows:
+            label = _label(columns, row)
+            if not label:
                 break
-            found[row] = label
-    return found
+            totals[row] = label
+    return totals
 
 
 def _label(columns: list[Cells], row: int) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 _LIBRARIES = (
     *("ksweep", "numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib", "umap-learn", "pydantic"),
-    *("pyarrow", "charset-normalizer", "python-calamine", "pyreadstat", "simpleeval", "vl-convert-python"),
+    *("pyarrow", "chardet", "python-calamine", "xlrd", "pyreadstat", "rdata", "vl-convert-python"),
 )
 
 

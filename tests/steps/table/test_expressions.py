@@ -17,7 +17,7 @@ NAN = math.nan
 
 @pytest.fixture
 def derive(read):
-    return lambda text: rows_of(read(TABLE), DatasetSpec(derive={"new": text}))["new"].to_numpy(float)
+    return lambda text: rows_of(read(TABLE), DatasetSpec(derive={"new": text}), whole=True)["new"].to_numpy(float)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,149 @@
+"""From bytes to text, and what to tell the user when the encoding may be wrong."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+
+import chardet
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
+from ksweep_steps.space import Ints
+from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.table import Cells, Table, pick
+
+# More candidates, such as Big5 or cp1251, would be picked for files that are in one of these.
+_DETECTED = ["utf-8", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+_SUGGESTED = ["utf-8", "gbk", "cp1252", "big5", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "cp949"]
+_MOST_LINES = 20_000
+_MOST_WORDS = 1000
+NOT_TEXT = Problem(
+    "The file's encoding is not recognised, or it is not a table. If it is text, set `encoding`.", ("encoding",)
+)
+
+
+def encoding_of(raw: bytes, reading: Reading, study: Recipe | None) -> str:
+    return reading.encoding or _encoding_of_study(raw, study) or _detect(raw)
+
+
+def _detect(raw: bytes) -> str:
+    """The encoding. It is judged on the cells that are not ASCII, which a table's digits would drown."""
+    if _has_wide_characters(raw):
+        evidence = raw
+    else:
+        lines = islice((line for line in io.BytesIO(raw) if not line.isascii()), _MOST_LINES)
+        cells = (cell for line in lines for cell in re.split(rb"[,;\t\r\n]", line) if not cell.isascii())
+        evidence = b"\n".join(dict.fromkeys(cells))
+    guess = chardet.detect(
+        evidence, max_bytes=len(evidence) + 1, include_encodings=_DETECTED, compat_names=False, no_match_encoding=None
+    )
+    if guess["encoding"] is None:
+        raise StudyError(NOT_TEXT)
+    return guess["encoding"]
+
+
+def _encoding_of_study(raw: bytes, study: Recipe | None) -> str | None:
+    """For new rows, the study's encoding, unless the file was saved as Unicode or cannot be in that encoding."""
+    if study is None:
+        return None
+    usual = study.origin.encoding if study.origin else study.spec.encoding
+    names = [name for name in study.header if not name.isascii()]
+    levels = [level for labels in study.levels.values() for level in labels if not level.isascii()]
+    words = names or levels
+    # Release 0.1.0 did not store its guess. The names that it read show it, even where they came out garbled.
+    for encoding in [usual] if usual else ["gb18030", "cp1252"]:
+        with suppress(UnicodeError, LookupError):
+            if words and all(word.encode(encoding) in raw for word in words) and _decodes(raw, encoding):
+                return encoding
+    if usual is None or usual.lower().startswith("utf") or _has_wide_characters(raw) or _decodes(raw, "utf-8"):
+        return None
+    return usual if _decodes(raw, usual) else None
+
+
+def _has_wide_characters(raw: bytes) -> bool:
+    """In UTF-16, every digit and delimiter has a zero byte."""
+    return b"\0" in raw[:2000]
+
+
+def _decodes(raw: bytes, encoding: str) -> bool:
+    try:
+        raw.decode(encoding)
+    except (UnicodeError, LookupError):
+        return False
+    return True
+
+
+def as_utf8(raw: bytes, encoding: str) -> bytes:
+    try:
+        if codecs.lookup(encoding).name == "utf-8":
+            # Arrow checks the bytes without making two copies of a large file.
+            with suppress(pa.ArrowInvalid):
+                as_one_cell(raw).validate(full=True)
+                return raw.removeprefix(codecs.BOM_UTF8)
+        return raw.decode(encoding).encode("utf-8").removeprefix(codecs.BOM_UTF8)
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        text = f"The encoding is not {encoding}: line {line} cannot be read in it. Set another `encoding`."
+        raise StudyError(Problem(text, ("encoding",))) from None
+
+
+def as_one_cell(data: bytes) -> pa.Array:
+    """The bytes as an Arrow array of one text, without a copy."""
+    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    return pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(data))
+
+
+def _beyond_ascii(cells: Cells) -> Cells:
+    return cells.filter(pc.invert(pc.string_is_ascii(cells)))
+
+
+def spelling_notice(table: Table, columns: Iterable[str], rows: Ints | None = None) -> list[Message]:
+    """One name as it was read, so that a wrong encoding shows: a column's name, or else a cell of these columns."""
+    if table.origin.encoding is None:
+        return []
+    for name in table.columns:
+        if not name.isascii():
+            return [say("read_spelling", name=name[:40], encoding=table.origin.encoding)]
+    for name in columns:
+        column = table.columns[name]
+        if column.values is None:
+            cells = _beyond_ascii(column.text if rows is None else pick(column.text, rows))
+            if len(cells):
+                return [say("read_spelling", name=cells[0].as_py()[:40], encoding=table.origin.encoding)]
+    return []
+
+
+@contextmanager
+def blaming_encoding(table: Table, wanted: str) -> Iterator[None]:
+    """Puts the encoding first among the faults, if words of `wanted` would be in the table under another one."""
+    try:
+        yield
+    except StudyError as error:
+        cause = _wrong_encoding(table, wanted)
+        if cause is None:
+            raise
+        raise StudyError(cause, *error.problems) from None
+
+
+def _wrong_encoding(table: Table, wanted: str) -> Problem | None:
+    used = table.origin.encoding
+    if used is None or wanted.isascii():
+        return None
+    words = [name for name in table.columns if not name.isascii()]
+    for column in table.columns.values():
+        if column.values is None and len(words) < _MOST_WORDS:
+            words += pc.unique(_beyond_ascii(column.text))[:_MOST_WORDS].to_pylist()
+    for word in words:
+        for encoding in _SUGGESTED if word not in wanted else []:
+            with suppress(UnicodeError, LookupError):
+                meant = word.encode(used).decode(encoding)
+                if meant in wanted:
+                    text = f"The encoding is wrong: read as {used}, '{meant}' became '{word}'."
+                    return Problem(f"{text} Set `encoding: {encoding}`.", ("encoding",))
+    return None

@@ -1,0 +1,185 @@
+"""New rows for a finished study, read and prepared as its own were."""
+
+import datetime as dt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
+from ksweep_steps.names import fold, listing
+from ksweep_steps.table.assign import roles_by_key
+from ksweep_steps.table.dataset import Dataset, RowNote
+from ksweep_steps.table.dates import Calendar
+from ksweep_steps.table.decoding import blaming_encoding, spelling_notice
+from ksweep_steps.table.evaluator import Evaluator
+from ksweep_steps.table.expression import Expression, expressions_of
+from ksweep_steps.table.features import (
+    by_pattern_of_gaps,
+    check_numbers,
+    frame_of,
+    gaps_in,
+    ids_of,
+    space_of,
+    usable_rows,
+)
+from ksweep_steps.table.missing import fill, filled_notice
+from ksweep_steps.table.read import read_table, table_from_frame
+from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.reshape import Reshaped, holds
+from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.table import Column, Table, mask
+
+
+def read_new(data: Path | pd.DataFrame, recipe: dict[str, Any], reading: Reading | None = None) -> Table:
+    """New rows for the study that `recipe` comes from.
+
+    The study's settings apply wherever the file does not show that it was saved in another way. What `reading` states
+    about this one file overrides both.
+    """
+    study = Recipe.load(recipe)
+    stated = reading or Reading()
+    settings = stated.model_copy(
+        update={"na": [*study.spec.na, *stated.na], "totals": stated.totals or study.spec.totals}
+    )
+    if isinstance(data, pd.DataFrame):
+        return table_from_frame(data, settings, study)
+    return read_table(data, settings, study)
+
+
+def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = None) -> tuple[pd.DataFrame, Dataset]:
+    """All new rows with all their columns, and their features as the study of `recipe` would have made them.
+
+    `as_of` takes the place of the date that the spec counts days up to.
+    """
+    study = Recipe.load(recipe)
+    with blaming_encoding(table, study.model_dump_json(include={"spec", "header"})):
+        shaped = _reshaped(table, study, as_of)
+        names = _feature_columns(shaped, table, study)
+    id_names = shaped.find(study.id, ("id",)) if all(map(shaped.has, study.id)) else []
+    if shaped.problems:
+        raise StudyError(*shaped.problems)
+
+    columns = shaped.table.columns
+    named_here = dict(zip(study.features, names, strict=True))
+    levels = {name: tuple(study.levels[name]) for name in study.features if name in study.levels}
+    for name, labels in levels.items():
+        columns[named_here[name]] = _with_levels_present(columns[named_here[name]], labels)
+    check_numbers(shaped, {"features": names}, {named_here[name] for name in levels}, "Mend it or empty it.")
+    gaps = gaps_in(shaped.table, names)
+    used, left_out = usable_rows(shaped, names, gaps, filling=study.filling is not None)
+    features = space_of({name: columns[here] for name, here in named_here.items()}, levels, used)
+    filled = np.flatnonzero(gaps[used].any(axis=1))
+    filled_groups = by_pattern_of_gaps(names, gaps, used[filled])
+    dataset = Dataset(
+        rows=len(shaped.table),
+        id_name=" ".join(id_names) or "row",
+        ids=ids_of(shaped.table, id_names),
+        used=used,
+        features=fill(features, study.filling) if study.filling else features,
+        filled=filled,
+        row_notes=[RowNote(say("row_filled", columns=lacking), rows) for lacking, rows in filled_groups],
+        extras=space_of({}, {}, used),
+        describe=(),
+        truth=None,
+        columns=roles_by_key(shaped.table, {"id": id_names, "features": names}, {}),
+        left_out=left_out,
+        decisions=[
+            *shaped.table.decisions,
+            *spelling_notice(shaped.table, columns),
+            *filled_notice(features, study.spec.missing),
+        ],
+        recipe=recipe,
+    )
+    return frame_of(shaped.table, columns, id_names), dataset
+
+
+def _feature_columns(shaped: Reshaped, table: Table, study: Recipe) -> list[str]:
+    """The name that each feature of the study has in the new rows."""
+    absent = [name for name in study.features if not shaped.has(name)]
+    if absent:
+        lacking = dict.fromkeys(root for name in absent for root in shaped.lacking.get(fold(name), [name]))
+        text = f"The new rows lack these columns: {listing(lacking)}. They have: {listing(table.columns)}."
+        if list(lacking) != absent:
+            text += f" A table of the features themselves would do too: {listing(study.features)}."
+        raise StudyError(text, *shaped.problems)
+    names = shaped.find(study.features, ("features",))
+    if not shaped.problems and len(names) < len(study.features):
+        shaped.problems.append(Problem("Two features of the study match the same column of the new rows."))
+    if shaped.problems:
+        raise StudyError(*shaped.problems)
+    return names
+
+
+def _with_levels_present(column: Column, levels: tuple[str, ...]) -> Column:
+    """With few other cells to go by, a level such as "None" may have been taken for a missing number."""
+    is_level = mask(pc.is_in(column.text, pa.array(levels, pa.string())))
+    return Column(column.cells, column.absent & ~is_level) if (column.absent & is_level).any() else column
+
+
+def _is_summed_up(table: Table, study: Recipe) -> bool:
+    """Whether a table already has what the study's `aggregate` makes, and not the rows that it is made from."""
+    aggregate = study.spec.aggregate
+    if aggregate is None or not all(holds(table, name) for name in study.features):
+        return False
+    original = set(map(fold, study.header))
+    if all(fold(name) in original for name in study.features):
+        return False
+    keys = [name for name in table.columns if fold(name) in map(fold, aggregate.by)]
+    ids = ids_of(table, keys) or []
+    sources = [name for source in aggregate.columns.values() for name in Expression(source).names]
+    has_sources = all(holds(table, name) for name in sources if fold(name) in original)
+    return not (len(set(ids)) < len(ids) and has_sources)
+
+
+def _reshaped(table: Table, study: Recipe, as_of: dt.date | None) -> Reshaped:
+    """The new rows after the spec's expressions, with days counted up to a date that suits them."""
+    summed_up = _is_summed_up(table, study)
+    references = _reference_dates(study)
+    if as_of and not references:
+        raise StudyError("This study counts no days up to a date, so there is no reference date to move.")
+
+    def moved_by(days: float) -> Reshaped:
+        moved = {date: date + pd.Timedelta(days=days) for date in references}
+        calendar = Calendar(formats=dict(study.dates), moved=moved)
+        return Reshaped(table, study.spec, calendar, study_header=study.header, summed_up=summed_up)
+
+    if summed_up or not references:
+        return moved_by(0)
+    reference = max(references).date()
+    shift = (pd.Timestamp(as_of).date() - reference).days if as_of else 0
+    shaped = moved_by(shift)
+    notices: list[Message] = []
+    if as_of:
+        notices.append(say("prep_reference_set", old=str(reference), new=str(reference + dt.timedelta(shift))))
+    else:
+        shift = _days_overrun(shaped.calendar, study)
+        if shift:
+            shaped = moved_by(shift)
+            notices.append(say("prep_reference_moved", old=str(reference), new=str(reference + dt.timedelta(shift))))
+    spare = shaped.calendar.days_to_spare
+    if spare is not None and spare < 0:
+        notices.append(say("prep_reference_passed", date=str(reference + dt.timedelta(shift)), days=int(-spare)))
+    shaped.table.decisions.extend(notices)
+    return shaped
+
+
+def _reference_dates(study: Recipe) -> list[pd.Timestamp]:
+    one_row = Table({}, np.arange(1))
+    evaluators = (Evaluator(expression, one_row, Calendar()) for expression in expressions_of(study.spec))
+    return [date for evaluator in evaluators for date in evaluator.reference_dates()]
+
+
+def _days_overrun(calendar: Calendar, study: Recipe) -> int:
+    """How far the reference date must move to lie after the new rows, as it lay after the study's.
+
+    It stays if the study's own rows ran past it, or may have: those rows must keep their clusters.
+    """
+    if calendar.days_to_spare is None or study.days_to_spare is None or study.days_to_spare < 0:
+        return 0
+    wanted = min(study.days_to_spare, 1)
+    return max(0, int(wanted - calendar.days_to_spare))

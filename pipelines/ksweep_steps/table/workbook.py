@@ -1,0 +1,130 @@
+"""Workbooks: one sheet as a grid, with each cell spelt as a CSV saved from the sheet would have it."""
+
+import datetime as dt
+import io
+import re
+import zipfile
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
+from ksweep_steps.names import find_columns, fold
+from ksweep_steps.table import appearance
+from ksweep_steps.table.appearance import Appearance, Style
+from ksweep_steps.table.formats import reading_as, refusal
+from ksweep_steps.table.grid import Grid, MergedDown
+from ksweep_steps.table.limits import check_shape
+from ksweep_steps.table.recipe import Origin, Recipe
+from ksweep_steps.table.spelling import is_number, spell_duration
+from ksweep_steps.table.table import trim
+
+
+def read_sheet(data: bytes, sheet: str | None, study: Recipe | None) -> Grid:
+    as_stored = study is not None and study.origin is None
+    with reading_as("a workbook"):
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        parts = archive.namelist() if archive else []
+        is_ods = "content.xml" in parts
+        is_xlsb = "xl/workbook.bin" in parts
+        if is_xlsb and not as_stored:
+            # Nothing here can tell its percentages from fractions.
+            raise refusal("Excel's binary xlsb")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        name = _choose_sheet(book, sheet, study)
+        cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        check_shape(cells.total_height, cells.total_width)
+        rows = cells.to_python(skip_empty_area=False)
+        if archive is None:
+            shown = appearance.of_xls(data, name)
+        elif is_ods:
+            shown = appearance.of_ods(archive, name)
+        else:
+            shown = Appearance() if is_xlsb else appearance.of_xlsx(archive, name)
+        ranges = [] if is_ods else cells.merged_cell_ranges
+    merged = [MergedDown(left, top, bottom) for (top, left), (bottom, _) in ranges if bottom > top]
+
+    decisions = [say("read_sheet", sheet=name), *_hidden_notices(rows, shown)]
+    styles = {} if as_stored else shown.styles
+    if as_stored and any(style.percent for row in shown.styles.values() for style in row.values()):
+        decisions.append(say("read_old_percent"))
+    spelt = (_spell_row(row, styles.get(position, {})) for position, row in enumerate(rows))
+    grid = Grid.of_rows(spelt, Origin(sheet=name), decisions)
+    return replace(grid, merged_down=[*merged, *shown.merged_down])
+
+
+def _choose_sheet(book: CalamineWorkbook, stated: str | None, study: Recipe | None) -> str:
+    sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+    names = [meta.name for meta in sheets]
+    if stated is not None:
+        return _at_position(names, stated) or names[find_columns([stated], names, ("sheet",), "sheet")[0]]
+
+    if study and study.origin and study.origin.sheet in names:
+        return study.origin.sheet
+    if study and study.spec.sheet:
+        namesakes = [name for name in names if fold(name) == fold(study.spec.sheet)]
+        usual = _at_position(names, study.spec.sheet) or next(iter(namesakes), None)
+        if usual:
+            return usual
+
+    candidates = [meta.name for meta in sheets if meta.visible == SheetVisibleEnum.Visible]
+    if len(candidates) > 1:
+        candidates = [name for name in candidates if _holds_numbers(book, name)] or candidates
+    if not candidates:
+        raise StudyError("The workbook is empty.")
+    if len(candidates) > 1:
+        text = f"{len(candidates)} sheets could be the table: {', '.join(candidates)}."
+        raise StudyError(Problem(f"{text} Choose one with `sheet` or --sheet.", ("sheet",)))
+    return candidates[0]
+
+
+def _at_position(names: list[str], sheet: str) -> str | None:
+    is_position = sheet not in names and re.fullmatch("[0-9]{1,4}", sheet) and 1 <= int(sheet) <= len(names)
+    return names[int(sheet) - 1] if is_position else None
+
+
+def _holds_numbers(book: CalamineWorkbook, name: str) -> bool:
+    """Whether a sheet could be the table, and is not blank or a page of notes."""
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=200)
+    return sum(any(is_number(trim(str(cell))) for cell in row) for row in rows) > 1
+
+
+def _hidden_notices(rows: list[list[Any]], shown: Appearance) -> list[Message]:
+    """Hidden cells are read like any other, so the user is told of those that hold something."""
+    width = len(rows[0]) if rows else 0
+    hidden_rows = [row for run in shown.hidden_rows for row in rows[run.start : run.stop]]
+    hidden_columns = [column for run in shown.hidden_columns for column in range(run.start, min(run.stop, width))]
+    row_count = sum(any(cell != "" for cell in row) for row in hidden_rows)
+    column_count = sum(any(row[column] != "" for row in rows) for column in hidden_columns)
+    counts = {"read_hidden_rows": row_count, "read_hidden_columns": column_count}
+    return [say(code, count=count) for code, count in counts.items() if count]
+
+
+def _spell_row(row: list[Any], styles: dict[int, Style]) -> list[str]:
+    spelt = [_spell(cell) for cell in row]
+    for column, style in styles.items():
+        cell = row[column] if column < len(row) else None
+        if type(cell) not in (int, float):
+            continue
+        if style.percent:
+            # In decimals, since 0.07 * 100 is 7.000000000000001.
+            spelt[column] = _spell(float(Decimal(repr(cell)) * 100)) + "%"
+        elif spelt[column].isdigit():
+            spelt[column] = spelt[column].zfill(style.digits)
+    return spelt
+
+
+def _spell(cell: Any) -> str:
+    """A cell as text that reads back as the same value."""
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A fourth decimal shows that the point in 1.234 is no thousands mark.
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(cell, dt.timedelta):
+        return spell_duration(cell.total_seconds())
+    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
+        return str(cell.date())
+    return str(cell)
