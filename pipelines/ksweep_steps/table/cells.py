@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -89,7 +90,7 @@ def _plain_numbers(cells: Cells) -> Floats | None:
         numbers = cells.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
         return None
-    values = numbers.to_numpy(zero_copy_only=False)
+    values = (numbers.fill_null(np.nan) if numbers.null_count else numbers).to_numpy(zero_copy_only=False)
     return values if np.count_nonzero(np.isfinite(values)) == len(values) - numbers.null_count else None
 
 
@@ -135,9 +136,11 @@ def _classify(cells: Cells, na: Sequence[str], from_eurostat: Callable[[], bool]
     if plain is not None:
         return _Numbers(cells, absent, bare=present, plain=plain)
 
+    half = np.count_nonzero(~absent) / 2
+    if matching(present, spelling.STARTS_LIKE_NUMBER).sum() < half:
+        return _words(text, na)
     if not _is_ascii(present):
         present = pc.utf8_normalize(present, "NFKC")
-    half = np.count_nonzero(~absent) / 2
     numbers = matching(present, spelling.NUMBER).sum()
     flags = matching(present, spelling.FLAGGED).sum()
     # Elsewhere, a column of "3 b" and "4 c" holds names.
@@ -173,12 +176,16 @@ def _without_coded_gaps(column: Column, na: Sequence[str]) -> Column:
 
 def _mark_of_study(study: Recipe, delimiter: str | None, proven: set[str]) -> str | None:
     """The study's decimal mark, unless this file shows that it was saved in another way."""
+    if study.origin is None and study.spec.decimal:
+        return study.spec.decimal
     if study.origin is None:
-        unlike = delimiter == ";" and study.decimal == "." and study.spec.decimal is None
-        unlike = unlike or (study.spec.decimal is None and bool(proven - {study.decimal}))
+        # Release 0.1.0 did not store the delimiter. Semicolons seldom go with decimal points.
+        same_layout = delimiter != ";" or study.decimal != "."
+        usual_marks = {study.decimal}
     else:
-        unlike = delimiter != study.origin.delimiter or bool(proven - {study.decimal, *study.origin.proven_marks})
-    return None if unlike else study.decimal
+        same_layout = delimiter == study.origin.delimiter
+        usual_marks = {study.decimal, *study.origin.proven_marks}
+    return study.decimal if same_layout and proven <= usual_marks else None
 
 
 def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe | None) -> Table:
@@ -188,7 +195,10 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe
     of those, 1.234 is a fraction, except in a file of semicolons: that comes from a country where it may be a thousand.
     """
     from_eurostat = cache(lambda: _is_from_eurostat(cells))
-    classified = {name: _classify(column, reading.na, from_eurostat) for name, column in cells.items()}
+    # Arrow does the work without Python's lock.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        kinds = pool.map(lambda column: _classify(column, reading.na, from_eurostat), cells.values())
+        classified = dict(zip(cells, kinds, strict=True))
     numbers = {name: column for name, column in classified.items() if isinstance(column, _Numbers)}
 
     semicolons = table.origin.delimiter == ";"

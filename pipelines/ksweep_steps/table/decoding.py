@@ -21,11 +21,9 @@ from ksweep_steps.table.table import Cells, Table, pick
 # More candidates, such as Big5 or cp1251, would be picked for files that are in one of these.
 _DETECTED = ["utf-8", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 _SUGGESTED = ["utf-8", "gbk", "cp1252", "big5", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "cp949"]
-_MOST_LINES = 20_000
+_MOST_LINES = 2000
+_BLOCK_BYTES = 1 << 16
 _MOST_WORDS = 1000
-NOT_TEXT = Problem(
-    "The file's encoding is not recognised, or it is not a table. If it is text, set `encoding`.", ("encoding",)
-)
 
 
 def encoding_of(raw: bytes, reading: Reading, study: Recipe | None) -> str:
@@ -37,15 +35,24 @@ def _detect(raw: bytes) -> str:
     if _has_wide_characters(raw):
         evidence = raw
     else:
-        lines = islice((line for line in io.BytesIO(raw) if not line.isascii()), _MOST_LINES)
+        lines = islice(_lines_beyond_ascii(raw), _MOST_LINES)
         cells = (cell for line in lines for cell in re.split(rb"[,;\t\r\n]", line) if not cell.isascii())
         evidence = b"\n".join(dict.fromkeys(cells))
     guess = chardet.detect(
-        evidence, max_bytes=len(evidence) + 1, include_encodings=_DETECTED, compat_names=False, no_match_encoding=None
+        evidence,
+        max_bytes=len(evidence) + 1,
+        include_encodings=_DETECTED,
+        compat_names=False,
+        no_match_encoding="utf-8",
     )
-    if guess["encoding"] is None:
-        raise StudyError(NOT_TEXT)
-    return guess["encoding"]
+    return guess["encoding"] or "utf-8"
+
+
+def _lines_beyond_ascii(raw: bytes) -> Iterator[bytes]:
+    stream = io.BytesIO(raw)
+    while block := stream.read(_BLOCK_BYTES) + stream.readline():
+        if not block.isascii():
+            yield from (line for line in block.splitlines() if not line.isascii())
 
 
 def _encoding_of_study(raw: bytes, study: Recipe | None) -> str | None:
@@ -84,16 +91,17 @@ def as_utf8(raw: bytes, encoding: str) -> bytes:
         if codecs.lookup(encoding).name == "utf-8":
             # Arrow checks the bytes without making two copies of a large file.
             with suppress(pa.ArrowInvalid):
-                as_one_cell(raw).validate(full=True)
+                _as_one_cell(raw).validate(full=True)
                 return raw.removeprefix(codecs.BOM_UTF8)
         return raw.decode(encoding).encode("utf-8").removeprefix(codecs.BOM_UTF8)
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        text = f"The encoding is not {encoding}: line {line} cannot be read in it. Set another `encoding`."
-        raise StudyError(Problem(text, ("encoding",))) from None
+        text = f"The encoding is not {encoding}: line {line} cannot be read in it."
+        cure = "Set `encoding`, or save the file as UTF-8. If it is not text, it is not a table in a known format."
+        raise StudyError(Problem(f"{text} {cure}", ("encoding",))) from None
 
 
-def as_one_cell(data: bytes) -> pa.Array:
+def _as_one_cell(data: bytes) -> pa.Array:
     """The bytes as an Arrow array of one text, without a copy."""
     offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
     return pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(data))

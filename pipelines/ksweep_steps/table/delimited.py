@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,7 @@ from ksweep_steps.table import decoding
 from ksweep_steps.table.formats import refusal
 from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.limits import check_shape
+from ksweep_steps.table.quotes import Checked, check_quotes
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spec import WHITESPACE, Reading
 from ksweep_steps.table.table import Cells
@@ -25,7 +27,7 @@ from ksweep_steps.table.table import Cells
 _DELIMITERS = ",;\t|，"
 _SAMPLE_BYTES = 1 << 20
 _SAMPLE_LINES = 200
-_LONGEST_ROW = 1 << 23
+_LONGEST_ROW = 1 << 22
 _STAND_IN = "\x1f"
 """Takes the place of a delimiter of several bytes, which Arrow cannot split at."""
 
@@ -49,13 +51,15 @@ def _check_is_table(start: str) -> None:
         raise refusal("JSON")
     controls = len(re.findall(r"[\x01-\x08\x0e-\x19]", start))
     if 20 * controls + 3 * start.count("\0") > len(start):
-        raise StudyError(decoding.NOT_TEXT)
+        text = "This is not a table in a known format. If it is text, set `encoding`."
+        raise StudyError(Problem(text, ("encoding",)))
 
 
 def _unquoted_lines(sample: str) -> list[str]:
     """The first lines that are not blank, with a letter in place of each quoted cell."""
     unquoted = re.sub(r'"[^"]*"', "q", sample)
-    return [line for line in unquoted.splitlines() if line.strip()][:_SAMPLE_LINES]
+    lines = (match[0] for match in re.finditer(r"[^\r\n]+", unquoted) if match[0].strip())
+    return list(islice(lines, _SAMPLE_LINES))
 
 
 def _in_most(mark: str, lines: list[str]) -> bool:
@@ -126,45 +130,28 @@ def split(data: bytes, delimiter: str) -> tuple[list[Cells], Ints, Ints]:
     elif not delimiter.isascii():
         mark = _STAND_IN
         data = data.replace(delimiter.encode(), mark.encode())
-    quoted = b'"' in data
-    if quoted:
-        data = _with_sound_quotes(data, mark)
-
-    columns, widths = _interleave(_rows_by_width(data, mark, quoted))
-    if mark != delimiter and mark == _STAND_IN:
+    text = check_quotes(data, mark)
+    columns, widths = _interleave(_rows_by_width(text, mark))
+    if not delimiter.isascii():
         columns = [pc.replace_substring(column, mark, delimiter) for column in columns]
     lines = np.arange(1, len(widths) + 1)
-    if quoted and data.count(b"\n", 0, -1) >= len(widths):
+    if text.may_span_lines:
         breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in columns)
         lines += np.cumsum(breaks) - breaks
     return columns, lines, widths
 
 
-def _with_sound_quotes(data: bytes, mark: str) -> bytes:
-    """The text without spaces before opening quotes. An open quote is refused, since it would swallow rows."""
-    ends = re.escape(mark) + r"\r\n"
-    inside = r'(?:[^"]|"")*'
-    text = decoding.as_one_cell(data)
-    if mark != " " and pc.match_substring_regex(text, f'(?:^|[{ends}]) +"')[0].as_py():
-        data = re.sub(f'(?<![^{ends}]) *+("{inside}+")'.encode(), rb"\1", data)
-        text = decoding.as_one_cell(data)
-    quoted_cell = f'"{inside}" *'
-    starts_with_quotation = f'"[^"{ends}]*"[^"{ends}][^{ends}]*'
-    plain_cell = f'[^"{ends}][^{ends}]*'
-    cell = f"(?:{quoted_cell}|{starts_with_quotation}|{plain_cell}|)"
-    if pc.match_substring_regex(text, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py():
-        return data
-    sound_start = re.match(f"(?:{cell}[{ends}])*+".encode(), data)
-    assert sound_start
-    line = len((sound_start[0] + b".").splitlines())
-    raise StudyError(f'Line {line} has a quote that is not closed. Inside a quoted cell, write a quote twice: "".')
-
-
-def _rows_by_width(data: bytes, mark: str, quoted: bool) -> list[_Rows]:
+def _rows_by_width(text: Checked, mark: str) -> list[_Rows]:
     """Arrow reads rows of one width at a time, so the commonest width goes first and sets the others aside."""
-    sample = _unquoted_lines(data[:_SAMPLE_BYTES].decode("utf-8", "ignore"))
-    usual = Counter(line.count(mark) + 1 for line in sample or [""]).most_common(1)[0][0]
-    columns, others = _read_rows(data, mark, usual, quoted)
+    sample = _unquoted_lines(text.data[:_SAMPLE_BYTES].decode("utf-8", "ignore"))
+    widths = Counter(line.count(mark) + 1 for line in sample or [""])
+    usual = widths.most_common(1)[0][0]
+    # Arrow numbers the rows that it sets aside only when it works on one thread.
+    columns, others = _read_rows(text, mark, usual, threads=len(widths) == 1)
+    if others and others[0].number is None:
+        columns.clear()
+        columns, others = _read_rows(text, mark, usual)
+
     count = len(columns[0]) + len(others)
     groups = [_Rows(np.delete(np.arange(count), [row.number - 1 for row in others]), columns)]
     by_width = defaultdict(list)
@@ -172,14 +159,16 @@ def _rows_by_width(data: bytes, mark: str, quoted: bool) -> list[_Rows]:
         by_width[row.actual_columns].append(row)
     check_shape(count, max([usual, *by_width]))
     for width, rows in by_width.items():
-        # Arrow drops a byte-order mark at the start, which could leave it no first row.
-        text = "".join(f"{row.text}\n" for row in rows).encode("utf-8-sig")
-        columns, _ = _read_rows(text, mark, width, quoted)
+        # Arrow drops one byte-order mark, and this one spares any that starts the first row.
+        data = "".join(f"{row.text}\n" for row in rows).encode("utf-8-sig")
+        columns, _ = _read_rows(replace(text, data=data), mark, width)
         groups.append(_Rows(np.array([row.number - 1 for row in rows]), columns))
     return groups
 
 
-def _read_rows(data: bytes, mark: str, width: int, quoted: bool) -> tuple[list[Cells], list[arrow_csv.InvalidRow]]:
+def _read_rows(
+    text: Checked, mark: str, width: int, threads: bool = False
+) -> tuple[list[Cells], list[arrow_csv.InvalidRow]]:
     """The columns of the rows that have this width or are empty, and the other rows."""
     check_shape(1, width)
     names = [str(position) for position in range(width)]
@@ -189,23 +178,17 @@ def _read_rows(data: bytes, mark: str, width: int, quoted: bool) -> tuple[list[C
         others.append(row)
         return "skip"
 
+    splitting = arrow_csv.ParseOptions(
+        delimiter=mark, ignore_empty_lines=False, newlines_in_values=text.may_span_lines, invalid_row_handler=set_aside
+    )
+    as_text = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True, check_utf8=False
+    )
+    blocks = arrow_csv.ReadOptions(column_names=names, block_size=_LONGEST_ROW, use_threads=threads)
     try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            # With threads, Arrow does not number the rows that it sets aside.
-            arrow_csv.ReadOptions(column_names=names, block_size=_LONGEST_ROW, use_threads=False),
-            arrow_csv.ParseOptions(
-                delimiter=mark, ignore_empty_lines=False, newlines_in_values=quoted, invalid_row_handler=set_aside
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
+        table = arrow_csv.read_csv(pa.BufferReader(text.data), blocks, splitting, as_text)
     except pa.ArrowInvalid as error:
-        raise StudyError(f"The file cannot be split into rows ({error}). A row may hold 8 MB at most.") from None
+        raise StudyError(f"The file cannot be split into rows ({error}). A row may hold 4 MB at most.") from None
     return table.columns, others
 
 

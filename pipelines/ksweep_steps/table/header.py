@@ -14,7 +14,9 @@ from ksweep_steps.table.top import Row, Top, count_filled, is_year
 
 _MOST_DETAILS = 10
 """How many rows of export details, such as "Rows, 97", may stand above a header."""
-_NAMES_ROWS = re.compile(r"id|name|country|region|state|city|sample|地区|省份|城市|国家|名称|姓名|编号", re.IGNORECASE)
+_NAMES_ROWS = re.compile(
+    r"id|name|country|region|state|city|sample|.*\\time.*|地区|省份|城市|国家|名称|姓名|编号", re.IGNORECASE
+)
 _WHOLE = re.compile(r"[0-9]{1,6}")
 
 

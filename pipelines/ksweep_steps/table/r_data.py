@@ -97,7 +97,9 @@ def _is_table(value: Any) -> bool:
 
 def _as_frame(table: Any) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
-        return table
+        # Unless rows are named, R numbers them, and those numbers are no column.
+        numbered = all(str(name) == str(number) for number, name in enumerate(table.index, 1))
+        return table.reset_index(drop=True) if numbered else table
     # A matrix with row or column names arrives as an xarray.
     frame = pd.DataFrame(table) if isinstance(table, np.ndarray) else table.to_pandas()
     if isinstance(frame.columns, pd.RangeIndex):

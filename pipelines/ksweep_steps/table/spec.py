@@ -33,7 +33,9 @@ class Reading(Options):
     header_row: HeaderRow | None = Field(
         None, description="The line or sheet row that holds the column names, counted from 1. 0 means there is none."
     )
-    sheet: str | None = Field(None, description="The sheet of a workbook: its name, or its position counted from 1.")
+    sheet: str | None = Field(
+        None, description="The sheet of a workbook, by name or by position from 1; or the table of an .RData file."
+    )
     na: Names = Field(
         [], description="Further marks for a missing value, such as -999. The usual ones need no listing."
     )

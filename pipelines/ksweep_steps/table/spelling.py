@@ -37,6 +37,8 @@ _SIGNED = rf"(?:{_MINUS} ?{SIGN} ?)?{_MINUS}{_ANY_DIGITS}(?: ?{SIGN})?"
 
 NUMBER = rf"^(?:{_SIGNED}|(?:{SIGN} ?)?\({_SIGNED}\))$"
 """A number under either decimal mark, perhaps with a currency, a percent sign, or brackets for a minus."""
+STARTS_LIKE_NUMBER = rf"^(?:\PL|{SIGN})"
+"""A quick test that every number passes. Only Arrow reads it."""
 BARE_NUMBER = {mark: rf"^[+-]?{digits}$" for mark, digits in _DIGITS.items()}
 """A number with nothing around it, for each decimal mark."""
 EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"

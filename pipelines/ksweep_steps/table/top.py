@@ -60,8 +60,9 @@ class Top:
         return is_absent(cell, self.na) or is_flagged(cell)
 
     def _mostly_numbers(self, cells: Sequence[str]) -> bool:
-        present = [cell for cell in cells if not self._tells_nothing(cell)]
-        return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
+        present = [cell for cell in cells if not is_absent(cell, self.na)]
+        numbers = [cell for cell in present if is_number(cell) or is_flagged(cell)]
+        return bool(present) and 2 * len(numbers) >= len(present)
 
     def numbers(self, row: Row) -> list[str]:
         """The cells that hold numbers where the table has numbers."""

@@ -22,6 +22,9 @@ from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spelling import is_number, spell_duration
 from ksweep_steps.table.table import trim
 
+_ODS_DURATION = re.compile(r"PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
+"""How calamine passes on a day or more from an ods file."""
+
 
 def read_sheet(data: bytes, sheet: str | None, study: Recipe | None) -> Grid:
     as_stored = study is not None and study.origin is None
@@ -125,6 +128,9 @@ def _spell(cell: Any) -> str:
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
     if isinstance(cell, dt.timedelta):
         return spell_duration(cell.total_seconds())
+    if isinstance(cell, str):
+        long_duration = _ODS_DURATION.fullmatch(cell)
+        return ":".join(long_duration.groups()) if long_duration else cell
     if isinstance(cell, dt.datetime) and cell.time() == dt.time():
         return str(cell.date())
     return str(cell)

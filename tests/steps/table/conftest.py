@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+import yaml
 
 from ksweep_steps.table.prepare import prepare
 from ksweep_steps.table.read import read_table
@@ -27,3 +30,24 @@ def prepared(save):
         return prepare(read_table(save(content), spec), spec, also)
 
     return prepared
+
+
+@pytest.fixture
+def case():
+    """The path of a file in tests/data/cases."""
+    return lambda name: Path(__file__).parents[2] / "data" / "cases" / name
+
+
+@pytest.fixture
+def study(case):
+    """The dataset of a case's spec, or of its table under the given keys."""
+
+    def study(name, **keys):
+        path = case(name)
+        if path.suffix == ".yaml":
+            keys = yaml.safe_load(path.read_text(encoding="utf-8"))["dataset"] | keys
+            path = path.parent / keys["path"]
+        spec = DatasetSpec(**keys)
+        return prepare(read_table(path, spec), spec)
+
+    return study

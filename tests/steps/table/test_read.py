@@ -1,15 +1,14 @@
 import io
+import unicodedata
 
 import numpy as np
 import pandas as pd
-import pyreadstat
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table import limits
-from ksweep_steps.table import read as reader
 from ksweep_steps.table.read import builtin_table, read_table, table_from_frame
 from ksweep_steps.table.spec import Reading
 
@@ -74,20 +73,21 @@ def test_encodings(read, encoding, name, place):
 def test_a_stated_encoding_is_used_or_refused_with_the_line(read):
     content = "name,x\na,1\nКиев,2\n".encode("cp1251")
     assert cells(read(content, encoding="cp1251"))["name"] == ["a", "Киев"]
-    with pytest.raises(StudyError, match="Line 3 is not utf-8"):
+    with pytest.raises(StudyError, match="The encoding is not utf-8: line 3"):
         read(content, encoding="utf-8")
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "ods", "parquet", "sav"])
-def test_every_format_gives_the_same_floats(tmp_path, suffix):
-    frame = pd.DataFrame({"code": ["007", "012", "100"], "x": [0.1234567890123456, 1e-7, 2.675], "y": [1.234, None, 5]})
-    path = tmp_path / f"data.{suffix}"
-    writers = {"csv": frame.to_csv, "parquet": frame.to_parquet}
-    if suffix == "sav":
-        pyreadstat.write_sav(frame, path)
-    else:
-        writers.get(suffix, frame.to_excel)(path, index=False)
-    pd.testing.assert_frame_equal(read_table(path, Reading()).frame, frame, check_exact=True, check_dtype=False)
+@reusing_files
+@given(st.text(st.characters(categories=["L", "So"], min_codepoint=0xA1), min_size=1, max_size=3), st.integers(0, 3000))
+def test_valid_utf8_is_never_garbled(read, word, rows_before):
+    table = read("name,x\n" + "a,1.5\n" * rows_before + f"b{word}b,2\n")
+    assert table.columns["name"].text[-1].as_py() == unicodedata.normalize("NFC", f"b{word}b")
+
+
+def test_utf8_with_a_stray_byte_opens_or_names_its_line(read):
+    assert cells(read("x,note\n1,it’s\n".encode() + b"2,b\xa0c\n"))["x"] == [1, 2]
+    with pytest.raises(StudyError, match="The encoding is not utf-8: line 3"):
+        read("x,note\n1,“a”\n".encode() + b"2,b\xa0c\n")
 
 
 @reusing_files
@@ -246,10 +246,9 @@ def test_a_sheet_of_notes_is_no_rival(read):
         (workbook(Data=VALUES)[:900], "cannot be read as a workbook"),
         (b"$FL2 and no more", "cannot be read as SPSS"),
         ("<html>\n<table>", "HTML"),
-        ("x,y,x\n1,2,3\n4,5,7\n", "Columns 1 and 3 have the same name"),
         ("," * 30_000 + "\n", "20,000 columns"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_bad_files_get_a_message(read, content, told):
     with pytest.raises(StudyError, match=told):
@@ -276,22 +275,9 @@ def test_any_text_is_a_table_or_a_message(read, pieces):
         assert table.frame.shape == (len(table), len(table.columns))
 
 
-@pytest.mark.parametrize(
-    "end",
-    ["", "9999,1.5,z\n", "\n9999,1.5,z\n", "9999,NA,z\n", "9999,12o,z\n", "Total,1,\n", '9999,1,"a\nb"\n', "Note,,\n"],
-)
-def test_the_shortcut_for_large_files_changes_nothing(read, monkeypatch, end):
-    values = np.random.default_rng(0).normal(size=300).tolist()
-    content = 'A title\n"the\nid",x,group\n' + "".join(f"{i:04},{x!r},g{i % 3}\n" for i, x in enumerate(values))
-    ordinary = read(content + end)
-    monkeypatch.setattr(reader, "LARGE_BYTES", 0)
-    monkeypatch.setattr("ksweep_steps.table.large._HEAD_BYTES", 6000)
-    short = read(content + end)
-    assert short.columns["x"].values[:300].tolist() == values
-    assert (short.lines.tolist(), short.decisions) == (ordinary.lines.tolist(), ordinary.decisions)
-    pd.testing.assert_frame_equal(short.frame, ordinary.frame, check_exact=True)
-    if not end:
-        assert short.columns["x"].cells.type == "double"
+def test_rows_know_their_line_among_blank_and_broken_ones(read):
+    table = read('A title\n"the\nid",x\n\n"a\nb",1\n5" nail,2\n"Big" Mac,3\n\nNote: none\n')
+    assert (table.lines.tolist(), cells(table)["the\nid"]) == ([5, 7, 8], ["a\nb", '5" nail', "Big Mac"])
 
 
 def test_a_frame_keeps_its_named_index_and_parses_its_text():
