@@ -181,7 +181,7 @@ def _mark_of_study(study: Recipe, delimiter: str | None, proven: set[str]) -> st
     if study.origin is None:
         # Release 0.1.0 did not store the delimiter. Semicolons seldom go with decimal points.
         same_layout = delimiter != ";" or study.decimal != "."
-        usual_marks = {study.decimal}
+        usual_marks: set[str | None] = {study.decimal}
     else:
         same_layout = delimiter == study.origin.delimiter
         usual_marks = {study.decimal, *study.origin.proven_marks}
@@ -208,7 +208,7 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe
     contested = semicolons or comma_expected or any(column.plain is None for column in numbers.values())
     marks = {name: column.proven_mark(preferred, contested) for name, column in numbers.items()}
     proven = {mark for mark in marks.values() if mark}
-    general = reading.decimal
+    general: str | None = reading.decimal
     if general is None and study:
         general = _mark_of_study(study, table.origin.delimiter, proven)
     if general is None and len(proven) == 1:

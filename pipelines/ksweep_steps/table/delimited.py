@@ -200,7 +200,7 @@ def _interleave(groups: list[_Rows]) -> tuple[list[Cells], Ints]:
     order = np.argsort(np.concatenate([group.positions for group in groups]), kind="stable")
     columns = []
     for _ in range(widths.max()):
-        chunks = []
+        chunks: list[Cells] = []
         for group in groups:
             # Each column is let go as it is copied, so that the table is never held twice.
             chunks += group.columns.pop(0).chunks if group.columns else [pa.nulls(len(group.positions), pa.string())]

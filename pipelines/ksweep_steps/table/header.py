@@ -268,7 +268,7 @@ def _under_groups(top: Top, position: int) -> Row:
 
 def _over_subheads(names: Row, subheadings: Row) -> Row:
     """A name that is repeated, or merged across columns, takes the cell below it as its second half."""
-    groups = []
+    groups: Row = []
     for name, below in zip(names, subheadings, strict=True):
         continues_group = not name and below and groups
         groups.append(groups[-1] if continues_group else name)
