@@ -29,7 +29,7 @@ def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
     """The table, read again, with its rows in the order of labels.csv."""
     from ksweep_steps.table.prepare import rows_of
 
-    rows = rows_of(source.table(files.dataset_spec), files.dataset_spec)
+    rows = rows_of(source.table(files.dataset_spec), files.dataset_spec, whole=True)
     if files.table_details.has_ids:
         places = sheets.keys(_ids_of(rows, files)).get_indexer(sheets.keys(files.labels.index))
         if (places >= 0).all():

@@ -22,12 +22,13 @@ from ksweep.spec.load import Study
 from ksweep.study.plan import Plan
 from ksweep.study.source import Source
 from ksweep_steps.method import memory_limit
+from ksweep_steps.table.spec import SOURCE_KEYS
 
 log = logging.getLogger("ksweep")
 
 _PRESENTATION: dict[str, Any] = {
     "title": True,
-    "dataset": {"path", "url", "sha256", "builtin"},
+    "dataset": set(SOURCE_KEYS),
     "report": {"language": True, "names": {"labels"}},
 }
 """The keys of a spec that neither change a result nor need checking against the table. Any other key, a new one

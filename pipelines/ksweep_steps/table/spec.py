@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from ksweep_steps.options import Names, Options
 
 WHITESPACE = "whitespace"
+SOURCE_KEYS = ("path", "url", "sha256", "builtin")
 _SPELT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": WHITESPACE, " ": WHITESPACE}
 
 
@@ -127,4 +128,4 @@ class DatasetSpec(Reading):
 
     def without_source(self) -> Self:
         """The same settings, less the keys that say where the table is. They may hold a private path."""
-        return self.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))
+        return self.model_copy(update=dict.fromkeys(SOURCE_KEYS))

@@ -12,17 +12,17 @@ from ksweep.predict.model import Model
 from ksweep.texts import english, tell
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.dataset import Dataset
-from ksweep_steps.table.prepare import prepare_new, read_new
-from ksweep_steps.table.read import table_from_frame
+from ksweep_steps.table.new_rows import prepare_new, read_new
 from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 
 
 def _read(data: Any, model: Model, sheet: str | None) -> Table:
     if isinstance(data, str | os.PathLike):
-        return read_new(Path(data), model.recipe, sheet)
+        return read_new(Path(data), model.recipe, Reading(sheet=sheet))
     if isinstance(data, pd.DataFrame):
-        return table_from_frame(data, Recipe.load(model.recipe).spec)
+        return read_new(data, model.recipe)
     raise StudyError(f"New rows come as a DataFrame or a path, not {type(data).__name__}.")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ksweep.texts import english
+from ksweep_steps.table.decoding import spelling_notice
 from ksweep_steps.table.read import read_table
 from ksweep_steps.table.roles import find_id, guess_roles
 from ksweep_steps.table.spec import Reading
@@ -60,5 +61,5 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
         rows=len(table),
         id=ids[0] if len(ids) == 1 else ids or None,
         columns=columns,
-        decisions=[english(decision) for decision in table.decisions],
+        decisions=[english(decision) for decision in [*table.decisions, *spelling_notice(table, table.columns)]],
     )

@@ -79,7 +79,7 @@ class Plan:
 
     def _dataset(self) -> Node:
         also = [name for method in self.methods for name in method.algorithm.columns_needed()]
-        reading = self.spec.dataset.model_copy(update=dict.fromkeys(("path", "url", "sha256", "builtin")))
+        reading = self.spec.dataset.without_source()
         return Node("read the table", sources.load, (self.source, reading, also), where=("dataset",))
 
     def _plan_null_model(self) -> Node:
