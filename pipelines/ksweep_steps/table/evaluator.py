@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.names import find_columns, suggest
+from ksweep_steps.rounding import cleaned
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dates import Calendar, read_dates
@@ -69,6 +70,8 @@ class Evaluator:
         self.table = table
         self.calendar = calendar
         self.source = source
+        # For a sum or a difference, the size of its largest term in each row, which sets its rounding noise.
+        self._largest_terms: dict[ast.expr, Floats] = {}
 
     def column(self) -> tuple[Column, int]:
         """The result, and how many of its values were infinite and so count as missing."""
@@ -189,7 +192,17 @@ class Evaluator:
         right = self._eval(node.right)
         if isinstance(node.op, ast.Sub) and "date" in (_kind(left), _kind(right)):
             return self._days(node.left, self._date(node.left, left), self._date(node.right, right))
-        return pd.Series(_ARITHMETIC[type(node.op)](self._number(node.left, left), self._number(node.right, right)))
+        return pd.Series(self._arithmetic(node, self._number(node.left, left), self._number(node.right, right)))
+
+    def _arithmetic(self, node: ast.BinOp, left: Floats, right: Floats) -> Floats:
+        """The result, less the rounding noise that would later pass for variance."""
+        result = _ARITHMETIC[type(node.op)](left, right)
+        left_sizes = self._largest_terms.pop(node.left, np.abs(left))
+        right_sizes = self._largest_terms.pop(node.right, np.abs(right))
+        if not isinstance(node.op, ast.Add | ast.Sub):
+            return cleaned(result, np.abs(result))
+        self._largest_terms[node] = np.maximum(left_sizes, right_sizes)
+        return cleaned(result, self._largest_terms[node])
 
     def _logic(self, node: ast.BoolOp) -> pd.Series:
         return _combine([_truth(self._number(part)) for part in node.values], isinstance(node.op, ast.Or))

@@ -8,6 +8,7 @@ import pandas as pd
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold
+from ksweep_steps.rounding import without_noise
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.assign import Assignment, assign
 from ksweep_steps.table.dataset import Dataset, LeftOut
@@ -52,9 +53,9 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         id_name=" ".join(roles.id) or "row",
         ids=ids,
         used=used,
-        features=fill(features, filling) if filling else features,
+        features=without_noise(fill(features, filling) if filling else features),
         filled=np.flatnonzero(np.isnan(features.values).any(axis=1)),
-        extras=space_of({name: columns[name] for name in roles.extras}, levels, used),
+        extras=without_noise(space_of({name: columns[name] for name in roles.extras}, levels, used)),
         describe=tuple(roles.describe),
         truth=next(iter(roles.truth), None),
         columns=roles.columns,
