@@ -1,5 +1,6 @@
 """The Python interface, on which the command line is built. `run`, `load` and `Result` are its documented part."""
 
+import datetime as dt
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -175,12 +176,23 @@ class Result:
         results = self.files.results
         return fitted_pipeline(self._model, results.seed, results.candidate().k)
 
-    def predict(self, data: "pd.DataFrame | FilePath", sheet: str | None = None) -> "pd.DataFrame":
-        """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`."""
+    def predict(
+        self,
+        data: "pd.DataFrame | FilePath",
+        sheet: str | None = None,
+        *,
+        as_of: dt.date | str | None = None,
+        **settings: Any,
+    ) -> "pd.DataFrame":
+        """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`.
+
+        `as_of` replaces the date that the spec counts days up to. `settings` are keys of `dataset` that say how to read
+        this file, such as `decimal`. Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
+        """
         from ksweep.predict import new_rows
 
         with np.errstate(all="ignore"):
-            return new_rows.predict(self._model, self.names, data, sheet)
+            return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of)
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""
@@ -246,18 +258,23 @@ def load(folder: FilePath) -> Result:
     return Result(ResultFiles.open(Path(folder)))
 
 
-def predict(folder: Path, file: Path, *, out: Path | None = None, sheet: str | None = None) -> Prediction:
+def predict(
+    folder: Path, file: Path, *, out: Path | None = None, as_of: str | None = None, **settings: Any
+) -> Prediction:
     """Assign the rows of a file to the clusters of the result in `folder`, as CSV. `out` is a new file for it."""
     if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
         raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
-    rows = load(folder).predict(file, sheet)
+    rows = load(folder).predict(file, as_of=as_of, **settings)
+    assigned = int(rows["cluster"].count())
+    if not assigned:
+        raise StudyError(f"None of the {len(rows):,} row(s) could be assigned, so nothing was written.")
     content = sheets.write(list(rows.items()))
     if out:
         writer.write_new(out, content)
     return Prediction(
         csv=content.removeprefix(sheets.BOM),
         rows=len(rows),
-        assigned=int(rows["cluster"].notna().sum()),
+        assigned=assigned,
         far_outside=int(rows["far_outside"].sum()),
     )
 

@@ -158,6 +158,14 @@ def test_the_table_is_joined_by_id(saved):
     assert rows.id[0] == "r59" and rows.a.tolist() == pytest.approx(blobs(60).a[::-1].tolist())
 
 
+def test_an_id_of_several_columns_and_given_labels_reach_the_workbook(tmp_path):
+    data = blobs(30).assign(year=[2020, 2021] * 15, town=[f"t{i // 2}" for i in range(30)], old=[1, 2, 3] * 10, x=1)
+    dataset = {"id": ["town", "year"], "features": ["a", "b"]}
+    ksweep.run({"dataset": dataset, "cluster": {"given": "old"}, "evidence": NO_EVIDENCE}, data).export(tmp_path)
+    rows = workbook_rows(tmp_path)
+    assert rows.old.tolist() == data.old.tolist() and not {"c", "x"} & set(rows)
+
+
 def test_a_folder_that_went_through_git_on_windows_still_opens(saved):
     before = ksweep.load(saved).labels
     for file in saved.glob("[!.]*"):

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ksweep.cli import console
-from ksweep.cli.reading import Sheet
+from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
 
 Folder = Annotated[Path, Argument(help="A result folder.", metavar="DIR", show_default=False)]
 
@@ -16,14 +16,33 @@ def predict(
     result: Folder,
     file: Annotated[Path, Argument(help="The new rows.", show_default=False)],
     out: Annotated[Path | None, Option(help="A new CSV file. Default: standard output.", metavar="FILE")] = None,
+    as_of: Annotated[
+        str | None, Option(help="Count days up to this date, in place of the one in the spec.", metavar="YYYY-MM-DD")
+    ] = None,
     sheet: Sheet = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    header_row: HeaderRow = None,
 ) -> None:
     """Assign new rows to a study's chosen clusters."""
     from ksweep import api
 
-    prediction = api.predict(result, file, out=out, sheet=sheet)
+    with console.progress(), naming_options():
+        prediction = api.predict(
+            result,
+            file,
+            out=out,
+            as_of=as_of,
+            sheet=sheet,
+            encoding=encoding,
+            delimiter=delimiter,
+            decimal=decimal,
+            header_row=header_row,
+        )
     if not out:
         sys.stdout.buffer.write(prediction.csv)
+        sys.stdout.flush()
     assigned = f"Assigned {prediction.assigned:,} of {prediction.rows:,} rows"
     console.say(f"{assigned}; {prediction.far_outside:,} lie far outside the original data.", sys.stderr)
 

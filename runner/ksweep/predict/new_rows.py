@@ -1,6 +1,8 @@
 """New rows, prepared as the original ones were and assigned to the chosen clusters."""
 
+import datetime as dt
 import itertools
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -8,50 +10,83 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ksweep.predict import scales
 from ksweep.predict.model import Model
+from ksweep.result.files import ResultFiles
+from ksweep.result.names import cluster_names
 from ksweep.texts import english, tell
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.message import Message, say
+from ksweep_steps.names import find_columns
+from ksweep_steps.space import Ints
+from ksweep_steps.table.dataset import Dataset, RowNote
 from ksweep_steps.table.new_rows import prepare_new, read_new
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
-from ksweep_steps.table.table import Table
+
+log = logging.getLogger("ksweep")
 
 
-def _read(data: Any, model: Model, sheet: str | None) -> Table:
-    if isinstance(data, str | os.PathLike):
-        return read_new(Path(data), model.recipe, Reading(sheet=sheet))
-    if isinstance(data, pd.DataFrame):
-        return read_new(data, model.recipe)
-    raise StudyError(f"New rows come as a DataFrame or a path, not {type(data).__name__}.")
+def _date(as_of: dt.date | str | None) -> dt.date | None:
+    if as_of is None or isinstance(as_of, dt.date):
+        return as_of
+    try:
+        return dt.date.fromisoformat(as_of)
+    except (ValueError, TypeError):
+        raise StudyError(f"'{as_of}' is not a date. Write it as year-month-day, such as 2025-02-01.") from None
 
 
-def _assignments(model: Model, names: list[str], dataset: Dataset, count: int) -> pd.DataFrame:
-    """The columns that `predict` adds, for all `count` rows."""
-    labels = np.full(count, -1)
-    labels[dataset.used] = model.assign(dataset.features)
-
+def _far_rows(model: Model, dataset: Dataset) -> list[RowNote]:
     far_values = model.far(dataset.features)
-    far_rows = far_values.any(axis=1)
-    far_outside = np.zeros(count, bool)
-    far_outside[dataset.used] = far_rows
+    far = np.flatnonzero(far_values.any(axis=1))
+    rows_by_columns: dict[tuple[int, ...], list[int]] = {}
+    for row in far:
+        rows_by_columns.setdefault(tuple(np.flatnonzero(far_values[row])), []).append(int(row))
+    return [
+        RowNote(say("note_far", columns=[dataset.features.columns[j] for j in columns]), dataset.used[rows])
+        for columns, rows in rows_by_columns.items()
+    ]
 
-    notes = np.full(count, "", object)
-    columns = np.array(dataset.features.columns)
-    notes[far_outside] = [tell("note_far", {"columns": columns[row].tolist()}) for row in far_values[far_rows]]
-    notes[labels < 0] = tell("note_undefined")
-    for left_out in dataset.left_out:
-        notes[left_out.rows] = english(left_out.reason)
 
-    names_by_label = np.array([tell("note_noise"), *names, ""], object)  # the last is for -1
-    return pd.DataFrame(
-        {
-            "cluster": pd.arrays.IntegerArray(labels, labels < 0),
-            "cluster_name": names_by_label[labels],
-            "far_outside": far_outside,
-            "note": notes,
-        }
-    )
+def _other_scales(files: ResultFiles, rows: pd.DataFrame, dataset: Dataset) -> list[RowNote]:
+    features = dataset.features
+    positions = find_columns(list(features.columns), list(rows.columns))
+    notes = []
+    for j in features.numeric:
+        name = features.columns[j]
+        original = files.details.distributions.get(name)
+        # A value that was filled in is on the study's scale, whatever the others are on.
+        measured = rows.iloc[dataset.used, positions[j]].notna().to_numpy()
+        ratio = scales.ratio_if_odd(features.values[measured, j], original) if original else None
+        if ratio is not None:
+            code = "note_scale_larger" if ratio > 1 else "note_scale_smaller"
+            times = float(f"{max(ratio, 1 / ratio):.2g}")
+            notes.append(RowNote(say(code, column=name, times=times), dataset.used[measured]))
+    return notes
+
+
+def _unassigned(dataset: Dataset, labels: Ints) -> list[RowNote]:
+    notes = [RowNote(group.reason, group.rows) for group in dataset.left_out]
+    undefined = dataset.used[labels[dataset.used] < 0]
+    if len(undefined):
+        notes.append(RowNote(say("note_undefined"), undefined))
+    return notes
+
+
+def _note_column(notes: list[RowNote], count: int) -> np.ndarray:
+    texts = np.full(count, "", object)
+    for note in notes:
+        earlier = texts[note.rows]
+        texts[note.rows] = np.where(earlier == "", earlier, earlier + "; ") + english(note.text)
+    return texts
+
+
+def _notices(dataset: Dataset, other_scales: list[RowNote], unassigned: list[RowNote]) -> list[Message]:
+    return [
+        *dataset.decisions,
+        *(note.text for note in other_scales),
+        *(say("rows_unassigned", count=len(note.rows), reason=english(note.text)) for note in unassigned),
+    ]
 
 
 def _free_name(name: str, taken: pd.Index) -> str:
@@ -59,14 +94,44 @@ def _free_name(name: str, taken: pd.Index) -> str:
     return next(other for other in numbered if other not in taken)
 
 
-def predict(model: Model, names: list[str], data: Any, sheet: str | None) -> pd.DataFrame:
-    """The rows of `data`, a path or a DataFrame, each with its cluster. `names` are those of clusters 1, 2, ..."""
-    rows, dataset = prepare_new(_read(data, model, sheet), model.recipe)
-    added = _assignments(model, names, dataset, len(rows))
+def predict(
+    files: ResultFiles, model: Model, data: Any, reading: Reading, as_of: dt.date | str | None = None
+) -> pd.DataFrame:
+    """The rows of `data`, a path or a DataFrame, each with its cluster.
+
+    Whatever there is to tell about them is logged as a warning, and kept in the result's `attrs["notices"]`.
+    """
+    if isinstance(data, str | os.PathLike):
+        data = Path(data)
+    elif not isinstance(data, pd.DataFrame):
+        raise StudyError(f"New rows come as a DataFrame or a path, not {type(data).__name__}.")
+    rows, dataset = prepare_new(read_new(data, model.recipe, reading), model.recipe, _date(as_of))
+    labels = np.full(len(rows), -1)
+    labels[dataset.used] = model.assign(dataset.features)
+
+    unassigned = _unassigned(dataset, labels)
+    other_scales = _other_scales(files, rows, dataset)
+    outside = [*_far_rows(model, dataset), *other_scales]
+    far_outside = np.zeros(len(rows), bool)
+    for note in outside:
+        far_outside[note.rows] = True
+    names_by_label = np.array([tell("note_noise"), *cluster_names(files), ""], object)  # the last is for -1
+    added = pd.DataFrame(
+        {
+            "cluster": pd.arrays.IntegerArray(labels, labels < 0),
+            "cluster_name": names_by_label[labels],
+            "far_outside": far_outside,
+            "note": _note_column([*unassigned, *dataset.row_notes, *outside], len(rows)),
+        }
+    )
+
     # The file may be an earlier prediction, or have its own `cluster`; nothing of it is lost.
     rows = rows.rename(columns={name: _free_name(name, rows.columns) for name in added if name in rows})
     assigned = pd.concat([rows.reset_index(drop=True), added], axis=1)
     aggregated = Recipe.load(model.recipe).spec.aggregate
     if isinstance(data, pd.DataFrame) and len(data) == len(assigned) and not aggregated:
-        return assigned.set_axis(data.index)
+        assigned = assigned.set_axis(data.index)
+    assigned.attrs["notices"] = [english(notice) for notice in _notices(dataset, other_scales, unassigned)]
+    for notice in assigned.attrs["notices"]:
+        log.warning("%s", notice)
     return assigned
