@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.fitting import Clustering, Stage
@@ -36,19 +38,34 @@ class Pipeline:
                 return scores
         return None
 
+    def clustered_features(self) -> Space:
+        """The features that reach the space: not those that `select` drops, or that no index holds."""
+        needed = set(self.space.columns)
+        for step, before in zip(reversed(self.steps), reversed(self.stages[:-1]), strict=True):
+            needed = step.reads(needed, before.space)
+        features = self.stages[0].space
+        return features.take([i for i, name in enumerate(features.columns) if name in needed])
+
+    @property
+    def first_reduction(self) -> Reduction | None:
+        return next((step for step in self.steps if isinstance(step, Reduction)), None)
+
+    def named_stages(self) -> list[Stage]:
+        """The stages whose columns still have the user's own names: those before the first reduction."""
+        reduction = self.first_reduction
+        return self.stages if reduction is None else self.stages[: self.steps.index(reduction) + 1]
+
     def weighed_space(self) -> Space:
-        """The user's own numeric columns as they last stand: entering the first reduction, or in the final space."""
-        reductions = (i for i, step in enumerate(self.steps) if isinstance(step, Reduction))
-        space = self.stages[next(reductions, len(self.steps))].space
+        """The numeric columns of the last of `named_stages`."""
+        space = self.named_stages()[-1].space
         return space.take(space.numeric)
 
     def variance_shares(self) -> dict[str, float]:
-        """Of the columns of `weighed_space`. There are none before `famd`, which weighs the columns itself."""
-        reductions = [step.kind for step in self.steps if isinstance(step, Reduction)]
-        if reductions[:1] == ["famd"]:
-            return {}
+        """How much each column of `weighed_space` counts."""
         space = self.weighed_space()
         variances = space.values.var(axis=0)
+        if self.first_reduction and self.first_reduction.standardises:
+            variances = np.where(np.ptp(space.values, axis=0) > 0, 1.0, 0.0)
         return dict(zip(space.columns, (variances / (variances.sum() or 1)).tolist(), strict=True))
 
 

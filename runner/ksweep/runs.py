@@ -29,7 +29,7 @@ log = logging.getLogger("ksweep")
 _PRESENTATION: dict[str, Any] = {
     "title": True,
     "dataset": set(SOURCE_KEYS),
-    "report": {"language": True, "names": {"labels"}},
+    "report": {"language"},
 }
 """The keys of a spec that neither change a result nor need checking against the table. Any other key, a new one
 included, is part of the study's key. The table counts by its contents, not by where it is."""

@@ -89,6 +89,10 @@ class Algorithm(Method):
         """What the algorithm needs of the table besides its space: positions of rows, if it `sorts_rows`."""
         return None
 
+    def class_names(self, dataset: Dataset) -> list[str] | None:
+        """What the table calls each of the algorithm's own labels, where they come from the table."""
+        return None
+
     def check(self, space: Space) -> None:
         """Raises StudyError if the space lacks what the algorithm needs. It may be given a space with no rows."""
         if not space.levels or self.takes_categories or self.needs is Need.LABELS:

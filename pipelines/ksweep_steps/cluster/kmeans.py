@@ -6,8 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.names import find_columns
+from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Names
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
@@ -32,12 +31,10 @@ class Kmeans(Algorithm):
     def hint(self, dataset: Dataset) -> Ints | None:
         if not self.start_from:
             return None
-        ids = dataset.ids_of(dataset.used)
-        rows = find_columns(self.start_from, ids, ("start_from",), "clustered row with the id")
-        for row in rows:
-            if ids.count(ids[row]) > 1 or rows.count(row) > 1:
-                raise StudyError(Problem(f"The id '{ids[row]}' occurs more than once.", ("start_from", ids[row])))
-        return np.array(rows)
+        try:
+            return np.array(dataset.find_rows(self.start_from))
+        except StudyError as error:
+            raise error.under("start_from") from None
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"start_from": None, "starts": min(self.starts or 20, 20)})

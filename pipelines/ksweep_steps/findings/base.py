@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.fitting import Groundwork
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
@@ -26,6 +27,11 @@ class StudyView:
     """By pipeline and method."""
     auto: bool = False
     """Whether the algorithms are `cluster: auto`, and so not of the user's asking."""
+    names: ClusterNames | None = None
+
+    @property
+    def chosen_pipeline(self) -> Pipeline:
+        return next(pipeline for pipeline in self.pipelines if pipeline.name == self.chosen.pipeline)
 
     @property
     def features(self) -> Space:

@@ -23,30 +23,32 @@ def _constant(space: Space) -> list[str]:
 
 @finding(Topic.TABLE)
 def constant_column(study: StudyView) -> Iterator[Remark]:
-    constant = _constant(study.features)
+    clustered = {name for pipeline in study.pipelines for name in pipeline.clustered_features().columns}
+    constant = [name for name in _constant(study.features) if name in clustered]
     if constant:
         yield remark(columns=constant)
 
 
-def _ignores_variance(study: StudyView, pipeline: Pipeline) -> bool:
-    """Factor analysis, Gower's distance and latent classes put the columns on a common scale themselves."""
-    by_step = any(step.kind == "factor" or getattr(step, "distance", "") == "gower" for step in pipeline.steps)
+def dominant(study: StudyView, pipeline: Pipeline) -> str | None:
+    """The column that outweighs the others in a pipeline's distances, if one does."""
+    shares = pipeline.variance_shares()
+    varying = sum(share != 0 for share in shares.values())
     algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
-    return by_step or all(algorithm.metric == "gower" or algorithm.takes_categories for algorithm in algorithms)
+    # Gower's distance and latent classes put the columns on a common scale themselves.
+    if varying < 2 or all(algorithm.metric == "gower" or algorithm.takes_categories for algorithm in algorithms):
+        return None
+    heaviest = max(shares, key=shares.__getitem__)
+    # Half of the variance; but 2/3 of three columns, and 90% of two.
+    limit = min(0.9, max(0.5, 2 / varying))
+    return heaviest if shares[heaviest] > limit else None
 
 
 @finding(Topic.PIPELINE)
 def dominant_column(study: StudyView) -> Iterator[Remark]:
     for pipeline in study.pipelines:
-        shares = pipeline.variance_shares()
-        varying = sum(share != 0 for share in shares.values())
-        if varying < 2 or _ignores_variance(study, pipeline):
-            continue
-        heaviest = max(shares, key=shares.__getitem__)
-        # Half of the variance; but 2/3 of three columns, and 90% of two.
-        limit = min(0.9, max(0.5, 2 / varying))
-        if shares[heaviest] > limit:
-            yield remark(pipeline.name, column=heaviest, share=shares[heaviest])
+        column = dominant(study, pipeline)
+        if column is not None:
+            yield remark(pipeline.name, column=column, share=pipeline.variance_shares()[column])
 
 
 @finding(Topic.PIPELINE, code="constant_column")
@@ -62,7 +64,8 @@ def constant_made_column(study: StudyView) -> Iterator[Remark]:
 def redundant_columns(study: StudyView) -> Iterator[Remark]:
     """Far-apart clusters make unrelated columns correlate, so a pair must also move together within clusters."""
     rows = sample_rows(len(study.features), _MOST_ROWS, 0)
-    space = study.features.rows(rows).take(study.features.numeric)
+    clustered = study.chosen_pipeline.clustered_features()
+    space = clustered.rows(rows).take(clustered.numeric)
     if len(space) < _FEWEST_ROWS or not 1 < len(space.columns) <= _MOST_COLUMNS:
         return
     labels = study.chosen.clustering.labels[rows]

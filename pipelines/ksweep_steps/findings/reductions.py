@@ -7,10 +7,13 @@ import numpy as np
 
 from ksweep_steps.facts import ComponentFacts, CompositeFacts
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
+from ksweep_steps.transform.factor import Factor
 from ksweep_steps.verdict.thresholds import FAIR_KMO
 
 Facts = TypeVar("Facts")
 _OPPOSED = -0.5
+_NO_UNIQUENESS = 0.0051
+"""Just above the floor at which the fit stops."""
 
 
 def _all_facts(study: StudyView, kind: type[Facts]) -> Iterator[tuple[str, Facts]]:
@@ -46,3 +49,15 @@ def low_kmo(study: StudyView) -> Iterator[Remark]:
         if facts.kmo is not None and facts.kmo < FAIR_KMO and len(facts.variables) > 2:
             by_column = [kmo or 0 for kmo in facts.kmo_per_variable or []]
             yield remark(pipeline, kmo=facts.kmo, column=facts.variables[int(np.argmin(by_column))])
+
+
+@finding(Topic.PIPELINE)
+def heywood_case(study: StudyView) -> Iterator[Remark]:
+    """Common factors that leave a column no variance of its own. Principal components may rightly do that."""
+    for pipeline in study.pipelines:
+        for step, stage in pipeline.fitted_steps:
+            if isinstance(step, Factor) and step.extraction != "pc" and isinstance(stage.facts, ComponentFacts):
+                communalities = zip(stage.facts.variables, stage.facts.communalities, strict=True)
+                columns = [name for name, communality in communalities if 1 - communality < _NO_UNIQUENESS]
+                if columns:
+                    yield remark(pipeline.name, columns=columns)

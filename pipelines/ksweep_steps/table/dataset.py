@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message
+from ksweep_steps.names import find_columns
 from ksweep_steps.space import Ints, Space
 
 Role = Literal["id", "feature", "describe", "truth", "left out"]
@@ -64,3 +66,14 @@ class Dataset:
     def ids_of(self, rows: Ints) -> list[str]:
         """The ids at these positions among all rows."""
         return [self.ids[i] if self.ids else str(i + 1) for i in rows.tolist()]
+
+    def find_rows(self, ids: list[str]) -> list[int]:
+        """The position among the used rows of each id. Raises StudyError if one names no such row, or several."""
+        if not ids:
+            return []
+        used = self.ids_of(self.used)
+        rows = find_columns(ids, used, what="clustered row with the id")
+        for row in rows:
+            if used.count(used[row]) > 1 or rows.count(row) > 1:
+                raise StudyError(Problem(f"The id '{used[row]}' occurs more than once.", (used[row],)))
+        return rows

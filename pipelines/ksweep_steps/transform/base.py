@@ -34,6 +34,10 @@ class Step(Method):
         """What results.json says of this step, given the space that it was fitted on."""
         return {}
 
+    def reads(self, made: set[str], space: Space) -> set[str]:
+        """The columns of the incoming `space` on which these of the outgoing columns depend."""
+        return made if made <= set(space.columns) else set(space.columns)
+
     def overall(self, state: State, result: Space) -> Floats | None:
         """One score for each row, where the step ranks them."""
         return None
@@ -88,6 +92,14 @@ class Reduction(Step):
 
     shorthand = "components"
     prefix: ClassVar[str]
+
+    @property
+    def standardises(self) -> bool:
+        """Whether it gives every column an equal say, whatever its variance."""
+        return False
+
+    def reads(self, made: set[str], space: Space) -> set[str]:
+        return set(space.columns)
 
     def axes(self, values: Floats) -> Space:
         """These values as a space, with columns named by `prefix` and their number."""

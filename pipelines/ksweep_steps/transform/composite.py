@@ -84,6 +84,10 @@ class Composite(Step):
         self._positions(space)
         return Space(tuple(self.groups), np.empty((0, len(self.groups))))
 
+    def reads(self, made: set[str], space: Space) -> set[str]:
+        groups = zip(self.groups, self._positions(space).groups, strict=True)
+        return {space.columns[i] for index, group in groups if index in made for i in group}
+
     def fit(self, space: Space, seed: int) -> State:
         positions = self._positions(space)
         count = len(space.columns)

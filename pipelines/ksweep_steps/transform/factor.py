@@ -75,6 +75,10 @@ class Factor(Reduction):
     extraction: Literal["pc", "ml"] = Field("pc", description="Principal components (as SPSS) or maximum likelihood.")
     rotation: Literal["none", "varimax", "promax"] = Field("varimax", description="promax lets factors correlate.")
 
+    @property
+    def standardises(self) -> bool:
+        return True
+
     def fit(self, space: Space, seed: int) -> State:
         scaling = Scale(default="standard_sample")
         scale = scaling.fit(space, seed)

@@ -42,6 +42,10 @@ class Famd(Reduction):
         None, ge=1, description="How many to keep. Default: those with an eigenvalue above the mean, from 2 to 10."
     )
 
+    @property
+    def standardises(self) -> bool:
+        return True
+
     def outline(self, space: Space) -> Space:
         most = len(_sources(space)) - len(space.levels)
         return self.outline_axes(most if self.components else min(most, _MOST_BY_DEFAULT))

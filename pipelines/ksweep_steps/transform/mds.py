@@ -20,6 +20,10 @@ class Mds(Embedding):
     components: int = Field(2, ge=1, le=100, description="How many dimensions.")
     distance: Distance = "euclidean"
 
+    @property
+    def standardises(self) -> bool:
+        return self.distance == "gower"
+
     def bytes_per_pair(self) -> int:
         return 48
 

@@ -31,6 +31,10 @@ class Onehot(Step):
         names = list(space.levels)
         return [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
 
+    def reads(self, made: set[str], space: Space) -> set[str]:
+        encoded = {name for name, levels in space.levels.items() for level in levels if f"{name}={level}" in made}
+        return encoded | made.intersection(space.columns)
+
     def apply(self, state: State, space: Space) -> Space:
         chosen = self._chosen(space)
         names = []

@@ -83,7 +83,7 @@ def _cautions(files: "ResultFiles") -> None:
         say(f"- {finding.message}")
     names = files.options.names
     k = results.candidate().k
-    if names and len(names.labels) != k:
+    if names and names.labels and len(names.labels) != k:
         say(f"\nThe {len(names.labels)} labels of `report.names` do not fit the chosen {k} clusters; set `choose.k`.")
     if results.skipped:
         first = results.skipped[0]

@@ -7,9 +7,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
-from ksweep.predict.model import Model, Rule
+from ksweep.predict.model import Model
 from ksweep.texts import english
 from ksweep_steps import fitting
+from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message
@@ -92,7 +93,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         if isinstance(clustering, Message):
             raise StudyError(english(clustering))
         self.labels_ = clustering.labels
-        self.rule_ = Rule.of(algorithm, clustering, stage.space)
+        self.rule_ = Assigner.of(algorithm, clustering, stage.space)
         return self
 
     def predict(self, X: pd.DataFrame) -> Ints:

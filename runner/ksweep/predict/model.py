@@ -7,10 +7,10 @@ import numpy as np
 
 from ksweep.result.plain import plain
 from ksweep.result.schema import FORMAT
+from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import defined
 from ksweep_steps.errors import StudyError
-from ksweep_steps.fitting import Clustering
 from ksweep_steps.method import M, Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
@@ -18,27 +18,6 @@ from ksweep_steps.transform.base import Step
 _FAR = 0.5
 """A value is far outside when it passes the original range by this share of that range."""
 _CANNOT = "This study cannot assign new rows."
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """From a row of the pipeline's space to its cluster number."""
-
-    algorithm: Algorithm
-    state: State
-    numbers: Ints
-
-    @classmethod
-    def of(cls, algorithm: Algorithm, clustering: Clustering, space: Space) -> "Rule":
-        if clustering.state:
-            return cls(algorithm, clustering.state, clustering.numbers)
-        return cls(algorithm, algorithm.remember(space, clustering.labels), np.arange(clustering.k + 1))
-
-    def label(self, space: Space) -> Ints:
-        own_labels = self.algorithm.predict(self.state, space)
-        # A cluster that held none of the study's rows has no number, so a row that falls in it is noise.
-        numbers = np.append(self.numbers, 0)
-        return numbers[np.minimum(own_labels, len(self.numbers))]
 
 
 def _saved(method: Method, state: State) -> dict[str, Any]:
@@ -54,7 +33,7 @@ def _restored(base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
 class Model:
     recipe: dict[str, Any]
     steps: list[tuple[Step, State]]
-    rule: Rule
+    rule: Assigner
     low: Floats
     high: Floats
 
@@ -95,7 +74,7 @@ class Model:
         return cls(
             recipe=saved["recipe"],
             steps=[_restored(Step, step) for step in saved["steps"]],
-            rule=Rule(algorithm, state, np.array(saved["numbers"])),
+            rule=Assigner(algorithm, state, np.array(saved["numbers"])),
             low=np.array(saved["low"]),
             high=np.array(saved["high"]),
         )

@@ -20,6 +20,8 @@ _SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9f
 """Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
 _CANDIDATE_BLANKS = ("name", "other", "others")
 """The blanks of a message that may hold a candidate's name."""
+_CLUSTER_BLANKS = ("home", "elsewhere")
+"""The blanks that hold the number of one of the chosen clusters."""
 
 
 class Narrator:
@@ -85,6 +87,8 @@ class Narrator:
             return math.nan
         if isinstance(value, str) and blank in _CANDIDATE_BLANKS and value in self.candidates:
             return self.text("quoted", text=self.label(self.candidates[value]))
+        if isinstance(value, int) and blank in _CLUSTER_BLANKS:
+            return self.with_aside(str(value), [self.names(self.chosen)[value]])
         if isinstance(value, str) and blank == "space":
             return self.space(value)
         return value

@@ -1,89 +1,85 @@
-"""What the clusters are called: by the spec's rule, or else by what sets each apart."""
+"""What the clusters are called: as their classes are, as the spec says, or else by what sets each apart."""
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
 
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
+from ksweep.result.traits import Trait, Traits
 from ksweep.texts import tell
-from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
 
-_MARKED = 0.4
-"""A mean this many standard deviations from the overall mean is worth a word."""
-_COMMON = 0.6
-_RAISED = 0.15
-"""A category is worth a word if its share of a cluster is at least _COMMON, and _RAISED above its overall share."""
-_CATEGORY_WEIGHT = 3
-"""Makes a difference in shares comparable with one in standard deviations."""
-
-
-class _Trait(NamedTuple):
-    strength: float
-    message: Message
+_USUAL_TRAITS = 2
 
 
 def ruled_by(files: ResultFiles, candidate: CandidateRecord) -> str | None:
-    """The column that orders the names, if `report.names` applies to this candidate."""
+    """The column that orders the names, if the labels of `report.names` apply to this candidate."""
     rule = files.options.names
-    if not rule or len(rule.labels) != candidate.k:
+    if not rule or not rule.by or len(rule.labels) != candidate.k or candidate.classes:
         return None
     columns = list(files.details.candidates[candidate.name].numeric)
     [position] = find_columns([rule.by], columns, ("report", "names", "by"))
     return columns[position]
 
 
-def _by_rising_mean(labels: list[str], means: list[float | None]) -> list[str]:
+def _by_rising_mean(labels: list[str], means: list[float | None]) -> dict[int, str]:
     """The labels dealt out to the clusters. A cluster without a mean comes last."""
-    clusters = range(len(means))
-    rising = sorted(clusters, key=lambda cluster: (means[cluster] is None, means[cluster] or 0))
-    return [labels[rising.index(cluster)] for cluster in clusters]
+    rising = sorted(range(len(means)), key=lambda cluster: (means[cluster] is None, means[cluster] or 0))
+    return dict(zip(rising, labels, strict=True))
 
 
-def _traits(files: ResultFiles, candidate: CandidateRecord, cluster: int) -> Iterator[_Trait]:
-    """What sets a cluster apart in the clustered columns. `cluster` counts from 0."""
-    details = files.details.candidates[candidate.name]
-    table = files.results.dataset
-    for column in table.features:
-        if column in details.contrasts:
-            z = details.contrasts[column][cluster] or 0
-            if abs(z) >= _MARKED:
-                yield _Trait(abs(z), say("trait_high" if z > 0 else "trait_low", column=column))
-        if column in details.categorical:
-            profile = details.categorical[column]
-            for level, count, overall in zip(profile.levels, profile.counts[cluster], profile.overall, strict=True):
-                share = count / candidate.sizes[cluster]
-                excess = share - overall / table.rows_used
-                if share >= _COMMON and excess >= _RAISED:
-                    yield _Trait(_CATEGORY_WEIGHT * excess, say("trait_level", column=column, level=level))
+def _by_member(files: ResultFiles, candidate: CandidateRecord, containing: dict[str, str]) -> dict[int, str]:
+    """A cluster that holds rows with different names gets none of them."""
+    labels = files.details.candidates[candidate.name].labels
+    offered = defaultdict(set)
+    for row, name in zip(find_columns(containing, files.details.rows.ids), containing.values(), strict=True):
+        offered[labels[row]].add(name)
+    return {label - 1: names.pop() for label, names in offered.items() if label and len(names) == 1}
 
 
-def _by_traits(files: ResultFiles, candidate: CandidateRecord) -> list[str]:
-    """Each cluster's two strongest traits, and a third where another cluster has the same two."""
-    language = files.options.language
-    descriptions = []
-    for cluster in range(candidate.k):
-        traits = sorted(_traits(files, candidate, cluster), key=lambda trait: -trait.strength)
-        messages = [trait.message for trait in traits[:3]] or [say("trait_none")]
-        descriptions.append([tell(message.code, message.args, language) for message in messages])
+def given_names(files: ResultFiles, candidate: CandidateRecord) -> dict[int, str]:
+    """The names that the user gave, by cluster from 0."""
+    if candidate.classes:
+        return dict(enumerate(candidate.classes))
+    rule = files.options.names
+    if not rule:
+        return {}
+    column = ruled_by(files, candidate)
+    means = files.details.candidates[candidate.name].numeric[column].mean if column else None
+    by_mean = _by_rising_mean(rule.labels, means) if means else {}
+    return by_mean | _by_member(files, candidate, rule.containing)
 
-    uses = Counter(frozenset(words[:2]) for words in descriptions)
-    names = []
-    for words in descriptions:
-        two_suffice = uses[frozenset(words[:2])] == 1
-        names.append(tell("comma", {}, language).join(words[:2] if two_suffice else words))
-    return names
+
+def _alike(descriptions: list[list[Trait]]) -> list[list[int]]:
+    """The groups of clusters that have the same words, in whatever order."""
+    by_words = defaultdict(list)
+    for cluster, description in enumerate(descriptions):
+        by_words[frozenset(trait.text for trait in description)].append(cluster)
+    return [clusters for clusters in by_words.values() if len(clusters) > 1]
+
+
+def _tell_apart(descriptions: list[list[Trait]], traits: Traits) -> None:
+    """Adds to descriptions that are alike until none are. A column's figure replaces its "high" or "low"."""
+    sharpened: set[tuple[int, str]] = set()
+    while groups := _alike(descriptions):
+        for clusters in groups:
+            difference = traits.sharpest_difference(clusters)
+            for cluster, text in zip(clusters, difference.texts, strict=True):
+                vague = (cluster, difference.column) not in sharpened
+                kept = [trait for trait in descriptions[cluster] if not (vague and trait.column == difference.column)]
+                descriptions[cluster] = [*kept, Trait(difference.strength, difference.column, text)]
+                sharpened.add((cluster, difference.column))
 
 
 def cluster_names(files: ResultFiles, candidate: str | None = None) -> list[str]:
     """Distinct names for clusters 1..k of a candidate, by default the chosen one."""
     record = files.results.candidate(candidate)
-    rule = files.options.names
-    column = ruled_by(files, record)
-    if rule and column:
-        names = _by_rising_mean(rule.labels, files.details.candidates[record.name].numeric[column].mean)
-    else:
-        names = _by_traits(files, record)
-    uses = Counter(names)
-    return [name if uses[name] == 1 else f"{name} #{label}" for label, name in enumerate(names, 1)]
+    traits = Traits(files, record)
+    given = given_names(files, record)
+    descriptions = [
+        [Trait(0, "", given[cluster])] if cluster in given else traits.marked(cluster)[:_USUAL_TRAITS]
+        for cluster in range(record.k)
+    ]
+    _tell_apart(descriptions, traits)
+    language = files.options.language
+    comma = tell("comma", {}, language)
+    return [comma.join(trait.text for trait in words) or tell("trait_none", {}, language) for words in descriptions]

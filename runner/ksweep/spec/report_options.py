@@ -4,12 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ksweep_steps.options import Names, Options
-
-
-class ClusterNames(Options):
-    by: str = Field(description="The numeric feature or `describe` column whose mean orders the clusters.")
-    labels: Names = Field(min_length=1, description="The names, by rising mean. They apply where k is their number.")
+from ksweep_steps.describe.naming import ClusterNames
+from ksweep_steps.options import Options
 
 
 class ReportOptions(Options):

@@ -105,9 +105,12 @@ def check(plan: Plan, dataset: Dataset) -> Skips:
                 outline = _outline(pipeline, dataset)
                 columns_held += outline.columns_held
                 skips |= _unfit(plan, dataset, pipeline, outline)
-        if spec.report.names:
+        if spec.report.names and spec.report.names.by:
             with attempt("report", "names", "by"):
                 _check_names_column(spec.report.names.by, dataset)
+        if spec.report.names:
+            with attempt("report", "names", "containing"):
+                dataset.find_rows(list(spec.report.names.containing))
         with attempt():
             columns = [dataset.id_name, *dataset.features.columns, *dataset.extras.columns]
             maps.check(spec.report, plan.study.geojson, columns, dataset.ids_of(dataset.used[:_IDS_FOR_MAP]))

@@ -158,6 +158,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
         best=best.winner,
         chosen=chosen.winner,
         auto=plan.study.auto,
+        names=plan.spec.report.names,
     )
     return Judgement(
         finalists=finalists, best=best, chosen=chosen, tests=tests, choices_of_k=choices, findings=find(view)

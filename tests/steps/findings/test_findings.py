@@ -10,6 +10,7 @@ from ksweep.texts import catalogue, tell
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
 from ksweep_steps.cluster.dbscan import Dbscan
 from ksweep_steps.cluster.kmeans import Kmeans
+from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import FINDERS
@@ -21,6 +22,7 @@ from ksweep_steps.transform.composite import Composite
 from ksweep_steps.transform.factor import Factor
 from ksweep_steps.transform.pca import Pca
 from ksweep_steps.transform.scale import Scale
+from ksweep_steps.transform.select import Select
 from studies import ROOT
 
 ROWS = 100
@@ -48,7 +50,7 @@ def candidate(labels=HALVES, algorithm=None, silhouette=0.3, **facts):
     )
 
 
-def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, levels=None):
+def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, levels=None, names=None):
     """The first candidate is the best and the chosen one."""
     features = Space(tuple(columns), np.column_stack(list(columns.values())).astype(float), levels or {})
     stages = [Stage(features)]
@@ -58,7 +60,13 @@ def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, le
     stability = None
     if jaccard:
         stability = Stability(jaccard=np.array(jaccard), dissolved=None, resamples=9, rows=None, row_stability=None)
-    dataset = SimpleNamespace(features=features, used=np.arange(ROWS), ids_of=lambda rows: [f"r{i}" for i in rows])
+    dataset = SimpleNamespace(
+        features=features,
+        extras=features.take([]),
+        used=np.arange(ROWS),
+        ids_of=lambda rows: [f"r{i}" for i in rows],
+        find_rows=lambda ids: [int(name[1:]) for name in ids],
+    )
     return StudyView(
         dataset=dataset,
         pipelines=[Pipeline("p", list(steps), stages)],
@@ -67,6 +75,7 @@ def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, le
         best=candidates[0],
         chosen=candidates[0],
         auto=auto,
+        names=names and ClusterNames(**names),
     )
 
 
@@ -89,6 +98,28 @@ def index(*columns, **options):
 OPPOSED = {"a": A, "b": A + 0.3 * B, "minus": 0.3 * D - A, "c": C}
 ONE_FACTOR = {"a": A + D, "b": B + D, "c": C + D}
 APART = 100 * HALVES
+GROUPED = {"a": A + 6 * HALVES, "b": B + 6 * HALVES, "c": C}
+PAIRS = np.arange(ROWS) // 2 % 2
+QUARTERS = HALVES + 2 * PAIRS
+ORDERS = np.where(HALVES == 1, 1, 2 + np.arange(ROWS) % 30)
+E = np.random.default_rng(1).normal(size=(5, ROWS))
+NO_ERROR_OF_ITS_OWN = {"a": E[0] + E[1] + D, "b": E[0] + 0.5 * D, "c": E[1] + 0.5 * D + 0.3 * E[2]}
+EACH_WITH_ERROR = {f"x{i}": D + E[i] for i in range(5)}
+
+
+def with_value(values, row, value):
+    return np.where(np.arange(ROWS) == row, value, values)
+
+
+def stray(b):
+    """Row 0 is of the first cluster by `a`, and is put in the second. Its `b` is given."""
+    columns = {"a": A + 12 * HALVES, "b": with_value(B + 2 * HALVES, 0, b)}
+    return study(columns, candidates=[candidate(with_value(HALVES, 0, 2), Dbscan(), distinct_rows=None)])
+
+
+def named(*labels, columns=GROUPED, by="a"):
+    return study(columns, names={"by": by, "labels": list(labels)})
+
 
 # The finding's function, the study, and some of the blanks of its one remark; or None for no remark.
 CASES = [
@@ -125,6 +156,40 @@ CASES = [
     ("k_at_edge", lambda: study(candidates=[candidate(sized(40, 30, 30)), candidate()]), {"k": 3, "wider": 6}),
     ("k_at_edge", lambda: study(candidates=[candidate(), candidate(sized(40, 30, 30))]), None),
     ("k_at_edge", study, None),
+    ("constant_column", lambda: study(PLAIN | {"d": 0 * A}, [Select(drop=["d"])]), None),
+    ("redundant_columns", lambda: study(PLAIN | {"inches": A / 2.54}, [Select(drop=["a"])]), None),
+    ("heywood_case", lambda: study(NO_ERROR_OF_ITS_OWN, [Factor(components=1, extraction="ml")]), {"columns": ["a"]}),
+    ("heywood_case", lambda: study(EACH_WITH_ERROR, [Factor(components=1, extraction="ml")]), None),
+    ("heywood_case", lambda: study(PLAIN, [Factor(components=3)]), None),
+    ("repeats_column", lambda: study(PLAIN | {"sex": HALVES - 1}, levels={"sex": ("f", "m")}), {"columns": "sex"}),
+    ("repeats_column", lambda: study(PLAIN | {"d": D + 9 * HALVES}, [Scale()]), {"columns": "d"}),
+    (
+        "repeats_column",
+        lambda: study(PLAIN | {"x": HALVES, "y": PAIRS}, candidates=[candidate(QUARTERS)]),
+        {"columns": "x × y"},
+    ),
+    ("repeats_column", lambda: study(PLAIN | {"d": D + 9 * HALVES}), None),
+    ("repeats_column", lambda: study(GROUPED | {"sex": HALVES}, [Scale()]), None),
+    ("one_value_cluster", lambda: study(GROUPED | {"orders": ORDERS}), {"home": 1, "column": "orders", "value": "1"}),
+    ("one_value_cluster", lambda: study(GROUPED | {"orders": ORDERS}, [Select(drop=["orders"])]), None),
+    ("one_value_cluster", lambda: study(GROUPED), None),
+    ("extreme_value", lambda: stray(40), {"row": "r0", "column": "b", "home": 2, "elsewhere": 1}),
+    ("extreme_value", lambda: stray(6), None),
+    ("extreme_value", lambda: study(GROUPED | {"c": with_value(C, 0, 40)}), None),
+    ("names_reversed", lambda: named("High", "Low"), {"lowest": "High"}),
+    ("names_reversed", lambda: named("a高", "a低"), {"highest": "a低"}),
+    ("names_reversed", lambda: named("High development", "Low development"), None),
+    ("names_reversed", lambda: named("low", "high"), None),
+    ("names_overlap", lambda: named("low", "high", by="c"), {"lower": "low", "higher": "high"}),
+    ("names_overlap", lambda: named("low", "high"), None),
+    (
+        "names_contradicted",
+        lambda: named("low", "high", columns={"a": with_value(GROUPED["a"], 4, 15)}),
+        {"rows": ["r4"], "own": "low"},
+    ),
+    ("names_contradicted", lambda: named("low", "high"), None),
+    ("names_collide", lambda: study(names={"containing": {"r0": "x", "r2": "y"}}), {"rows": ["r0", "r2"], "home": 1}),
+    ("names_collide", lambda: study(names={"containing": {"r0": "x", "r1": "y", "r2": "x"}}), None),
 ]
 BY_NAME = {finder.function.__name__: finder for finder in FINDERS}
 

@@ -1,6 +1,6 @@
 """details.json: the rows, profiles and distributions that the report draws. A large table is sampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ksweep_steps.message import Message
 from ksweep_steps.table.dataset import ColumnRole
@@ -89,6 +89,8 @@ class SpaceDetails:
     values: dict[str, Cells] | None
     distributions: dict[str, DistributionRecord]
     ranking: Ranking | None
+    indices: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    """For each named index, its correlation with each of its indicators."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +105,15 @@ class NumericRecord:
     q3: list[float | None]
     whisker_high: list[float | None]
     f: float | None
+    eta2: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexRecord:
+    """One named index by cluster."""
+
+    mean: list[float | None]
+    contrasts: list[float | None]
     eta2: float | None
 
 
@@ -141,6 +152,7 @@ class CandidateDetails:
     stability: list[float | None] | None
     memberships: list[list[float | None]] | None
     against_chosen: AgainstChosen | None
+    indices: dict[str, IndexRecord] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -96,6 +96,8 @@ class PipelineRecord:
     steps: list[Annotated[StepRecord, BeforeValidator(_gather_facts)]]
     columns: list[str]
     variance_shares: dict[str, float | None]
+    clustered: list[str] | None = None
+    """The features that reach its space. None, in a folder of release 0.1.0, stands for all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +152,11 @@ class CandidateRecord:
     def medoids(self) -> list[str] | None:
         """The id of each cluster's medoid."""
         return self.facts.get("medoids")
+
+    @property
+    def classes(self) -> list[str] | None:
+        """For given labels, what the table calls each cluster."""
+        return self.facts.get("classes")
 
     @property
     def k_distances(self) -> list[float] | None:
@@ -284,6 +291,10 @@ class Results:
     trees: list[TreeRecord]
     evidence: EvidenceRecord
     expect: list[Reproduction]
+
+    def clustered_columns(self, pipeline: str) -> list[str]:
+        """The features that reach a pipeline's space."""
+        return self.pipelines[pipeline].clustered or self.dataset.features
 
     def candidate(self, name: str | None = None) -> CandidateRecord:
         """By default the chosen one."""

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from ksweep.engine.engine import Engine
-from ksweep.predict.model import Model, Rule
+from ksweep.predict.model import Model
 from ksweep.result.plain import encode
 from ksweep.study.fit import Fits, fit
 from ksweep.study.judge import judge
@@ -13,6 +13,7 @@ from ksweep.study.record.details import build_details
 from ksweep.study.record.results import build_results
 from ksweep.study.record.rows import labels_csv, members_csv
 from ksweep_steps import threads
+from ksweep_steps.assigning import Assigner
 from ksweep_steps.candidate import Candidate
 from ksweep_steps.method import one_thread
 
@@ -32,7 +33,7 @@ def _model(fits: Fits, chosen: Candidate) -> Model:
     return Model(
         recipe=fits.dataset.recipe,
         steps=[(step, stage.state) for step, stage in pipeline.fitted_steps],
-        rule=Rule.of(chosen.algorithm, chosen.clustering, pipeline.space),
+        rule=Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space),
         low=values.min(axis=0),
         high=values.max(axis=0),
     )
@@ -47,7 +48,7 @@ def compute(plan: Plan, engine: Engine) -> Computed:
         model = _model(fits, judgement.chosen.winner)
         files = {
             "results.json": encode(build_results(plan, fits, judgement), indent=1),
-            "details.json": encode(build_details(fits, judgement, plan.spec.seed)),
+            "details.json": encode(build_details(fits, judgement, plan.spec)),
             "labels.csv": labels_csv(fits),
             "members.csv": members_csv(fits, judgement),
             "model.json": encode(model.to_json()),

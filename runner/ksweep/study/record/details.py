@@ -12,6 +12,7 @@ from ksweep.result.schema.details import (
     Correlation,
     Details,
     DistributionRecord,
+    IndexRecord,
     LeftOutRows,
     NumericRecord,
     Ranking,
@@ -20,11 +21,13 @@ from ksweep.result.schema.details import (
     TableDetails,
     ViewRecord,
 )
+from ksweep.spec.model import Spec
 from ksweep.study.fit import Fits
 from ksweep.study.judge import Judgement
 from ksweep_steps import threads
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
+from ksweep_steps.describe.indices import indices_of
 from ksweep_steps.describe.profiles import Profiler
 from ksweep_steps.describe.view import typical_rows, view_of
 from ksweep_steps.evidence import stability
@@ -44,16 +47,17 @@ _MOST_SPACE_COLUMNS = 20
 _ROWS_FOR_THREADS = 20_000
 
 
-def _shown_rows(fits: Fits, chosen: Candidate, seed: int) -> Ints:
-    """A seeded sample, with a few rows of any chosen cluster that it would miss."""
+def _shown_rows(fits: Fits, chosen: Candidate, spec: Spec) -> Ints:
+    """A seeded sample, with a few rows of any chosen cluster that it would miss, and those that name a cluster."""
     width = len(fits.candidates) + len(fits.dataset.features.columns)
     count = min(_MOST_ROWS, max(stability.MOST_ROWS, _MOST_CELLS // width))
-    sample = sample_rows(len(fits.dataset.used), count, seed)
+    sample = sample_rows(len(fits.dataset.used), count, spec.seed)
     labels = chosen.clustering.labels
     drawn = np.bincount(labels[sample], minlength=chosen.k + 1)[1:]
     rare = np.flatnonzero(drawn < _FEWEST_OF_A_CLUSTER) + 1
     more = [np.flatnonzero(labels == label)[:_FEWEST_OF_A_CLUSTER] for label in rare]
-    return np.unique(np.concatenate([sample, *more]))
+    naming = fits.dataset.find_rows(list(spec.report.names.containing)) if spec.report.names else []
+    return np.unique(np.concatenate([sample, *more, np.array(naming, np.intp)]))
 
 
 def _cells(space: Space) -> dict[str, Cells]:
@@ -93,19 +97,20 @@ def _correlation(features: Space) -> Correlation:
 
 
 class _Builder:
-    def __init__(self, fits: Fits, judgement: Judgement, seed: int) -> None:
+    def __init__(self, fits: Fits, judgement: Judgement, spec: Spec) -> None:
         self.fits = fits
         self.finalists = judgement.finalists
         self.chosen = judgement.chosen.winner
-        self.seed = seed
+        self.seed = seed = spec.seed
         dataset = fits.dataset
         described = (*dataset.describe, dataset.truth)
         self.described = dataset.extras.take([i for i, name in enumerate(dataset.extras.columns) if name in described])
         self.profiler = Profiler([dataset.features, self.described], seed)
         self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
-        self.rows = _shown_rows(fits, self.chosen, seed)
+        self.rows = _shown_rows(fits, self.chosen, spec)
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
         self.views = {name: view_of(space) for name, space in self.spaces.items()}
+        self.indices = {name: indices_of(pipeline.named_stages()) for name, pipeline in fits.pipelines.items()}
 
     def shown_rows(self) -> ShownRows:
         dataset = self.fits.dataset
@@ -121,6 +126,7 @@ class _Builder:
     def space(self, pipeline: Pipeline) -> SpaceDetails:
         shown = self.spaces[pipeline.name]
         overall = pipeline.overall()
+        indices = self.indices[pipeline.name]
         ranking = None
         if overall is not None:
             ranking = Ranking(score=listed(overall[self.rows]), rank=listed(ranks(overall)[self.rows]))
@@ -129,6 +135,7 @@ class _Builder:
             values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else None,
             distributions=_distribution_records(distributions(pipeline.space, self.seed)),
             ranking=ranking,
+            indices=plain(indices.directions) if indices else {},
         )
 
     def _silhouettes(self, candidate: Candidate) -> Floats | None:
@@ -147,6 +154,19 @@ class _Builder:
         widths = np.full(len(labels), np.nan)
         widths[placed] = summary.silhouettes
         return widths
+
+    def _index_profiles(self, candidate: Candidate) -> dict[str, IndexRecord]:
+        indices = self.indices[candidate.pipeline]
+        if indices is None:
+            return {}
+        overall = distributions(indices.space, self.seed)
+        profiles = Profiler([indices.space], self.seed).numbers(candidate.clustering)
+        return {
+            name: IndexRecord(
+                mean=listed(profile.mean), contrasts=listed(profile.contrast(overall[name])), eta2=listed(profile.eta2)
+            )
+            for name, profile in profiles.items()
+        }
 
     def _against_chosen(self, labels: Ints) -> AgainstChosen:
         chosen = self.chosen.clustering.labels
@@ -189,12 +209,13 @@ class _Builder:
             stability=row_stability,
             memberships=memberships,
             against_chosen=self._against_chosen(clustering.labels) if finalist else None,
+            indices=self._index_profiles(candidate),
         )
 
 
-def build_details(fits: Fits, judgement: Judgement, seed: int) -> Details:
+def build_details(fits: Fits, judgement: Judgement, spec: Spec) -> Details:
     dataset = fits.dataset
-    builder = _Builder(fits, judgement, seed)
+    builder = _Builder(fits, judgement, spec)
     candidates = threads.spread(builder.candidate, fits.candidates, len(dataset.used) > _ROWS_FOR_THREADS)
     return Details(
         format=FORMAT,

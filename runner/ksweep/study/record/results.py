@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from ksweep.result.expect import reproductions
 from ksweep.result.plain import plain, recast
 from ksweep.result.schema import FORMAT
@@ -60,7 +62,12 @@ def _pipeline(pipeline: Pipeline) -> PipelineRecord:
         for step, stage in pipeline.fitted_steps
     ]
     shares = plain(pipeline.variance_shares())
-    return PipelineRecord(steps=steps, columns=list(pipeline.space.columns), variance_shares=shares)
+    return PipelineRecord(
+        steps=steps,
+        columns=list(pipeline.space.columns),
+        variance_shares=shares,
+        clustered=list(pipeline.clustered_features().columns),
+    )
 
 
 def _why_undefined(values: dict[str, Value]) -> dict[str, Message]:
@@ -98,6 +105,9 @@ def _candidate(candidate: Candidate, finalist: Finalist | None, dataset: Dataset
     facts = dict(clustering.facts)
     if "medoid_rows" in facts:
         facts["medoids"] = dataset.ids_of(dataset.used[facts.pop("medoid_rows")])
+    class_names = candidate.algorithm.class_names(dataset)
+    if class_names:
+        facts["classes"] = [class_names[own] for own in np.argsort(clustering.numbers[: len(class_names)])]
     # A fact that is named as an option is the value that the fit took for it.
     options = type(candidate.algorithm).model_fields
     settled = {key: value for key, value in facts.items() if key in options}

@@ -6,7 +6,7 @@ from functools import partial
 from ksweep.report.blocks import Block, Heading, Text, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.section import Section
-from ksweep.report.sections.clusters import boxes, categories, members, overview, profiles
+from ksweep.report.sections.clusters import boxes, categories, indices, members, overview, profiles
 from ksweep.result.schema.results import CandidateRecord
 
 
@@ -20,6 +20,7 @@ def _blocks_for(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Bloc
 
     if narrator.details_of(candidate).contrasts:
         yield Heading(narrator.text("profiles"))
+        yield from indices.means(narrator, candidate)
         yield profiles.means(narrator, candidate)
         if candidate.k > 1:
             yield profiles.contrasts(narrator, candidate)

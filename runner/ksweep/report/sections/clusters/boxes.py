@@ -67,7 +67,9 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, column: str) -> Chart
     if outliers:
         dots = charts.by_columns(outliers)
         layers.append(charts.layer({"type": "circle", "size": 16}, dots, x=middle, y=charts.field("y"), color=colour))
-    return charts.panel(layers, 130, layout.column_label(narrator, column), f"η² = {number(profile.eta2, 2).text}")
+    return charts.panel(
+        layers, 130, layout.column_label(narrator, candidate, column), f"η² = {number(profile.eta2, 2).text}"
+    )
 
 
 def figure(narrator: Narrator, candidate: CandidateRecord) -> Figure:

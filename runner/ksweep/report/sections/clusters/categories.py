@@ -18,7 +18,7 @@ def shares(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Table]:
         if column == narrator.details.dataset.truth:
             continue
         for i, level in enumerate(profile.levels):
-            label = layout.column_label(narrator, column) if i == 0 else ""
+            label = layout.column_label(narrator, candidate, column) if i == 0 else ""
             within = [percent(counts[i] / size) for counts, size in zip(profile.counts, candidate.sizes, strict=True)]
             rows.append([label, level, *within, percent(profile.overall[i] / total)])
     if not rows:

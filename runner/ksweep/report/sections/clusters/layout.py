@@ -11,8 +11,8 @@ DESCRIBED = "†"
 _MOST_NAMED_HEADS = 5
 
 
-def column_label(narrator: Narrator, name: str) -> str:
-    return name if name in narrator.results.dataset.features else f"{name} {DESCRIBED}"
+def column_label(narrator: Narrator, candidate: CandidateRecord, name: str) -> str:
+    return name if name in narrator.results.clustered_columns(candidate.pipeline) else f"{name} {DESCRIBED}"
 
 
 def cluster_heads(narrator: Narrator, candidate: CandidateRecord) -> list[Cell]:

@@ -3,7 +3,7 @@
 from ksweep.report import charts
 from ksweep.report.blocks import Figure, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
-from ksweep.result.names import ruled_by
+from ksweep.result.names import given_names, ruled_by
 from ksweep.result.schema.results import CandidateRecord
 
 _EXAMPLES = 3
@@ -23,6 +23,13 @@ def opening(narrator: Narrator, candidate: CandidateRecord) -> Text:
     return Text(narrator.sentences(*sentences))
 
 
+def _naming_note(narrator: Narrator, candidate: CandidateRecord) -> str:
+    column = ruled_by(narrator.files, candidate)
+    if column:
+        return narrator.text("named_by_rule", column=column)
+    return "" if given_names(narrator.files, candidate) else narrator.text("named_by_traits")
+
+
 def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     total = narrator.results.dataset.rows_used
     largest = max(candidate.sizes)
@@ -31,11 +38,10 @@ def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     colour = charts.by_cluster(candidate.k)
     layers = charts.bars(titles[1:], candidate.sizes, texts, end=1.3 * largest, colour=colour)
     chart = charts.panel(layers, 28 * candidate.k, least=charts.room_for(titles))
-    column = ruled_by(narrator.files, candidate)
     note = narrator.sentences(
         narrator.text("sizes_note", most=largest / total, least=min(candidate.sizes) / total),
         narrator.text("sizes_noise", count=candidate.noise, share=candidate.noise_share) if candidate.noise else "",
-        narrator.text("named_by_rule", column=column) if column else narrator.text("named_by_traits"),
+        _naming_note(narrator, candidate),
     )
     return Figure(key="sizes", title=narrator.text("sizes_title"), note=note, panels=[chart])
 

@@ -27,7 +27,9 @@ def _head(narrator: Narrator, candidate: CandidateRecord) -> Row:
 
 
 def _described_note(narrator: Narrator, candidate: CandidateRecord) -> str:
-    described = set(narrator.details_of(candidate).contrasts) - set(narrator.results.dataset.features)
+    described = set(narrator.details_of(candidate).contrasts) - set(
+        narrator.results.clustered_columns(candidate.pipeline)
+    )
     return narrator.text("described_note") if described else ""
 
 
@@ -42,7 +44,7 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
             for mean, contrast in zip(profile.mean, by_cluster, strict=True)
         ]
         overall = number(narrator.details.distributions[column].mean, places)
-        label = layout.column_label(narrator, column)
+        label = layout.column_label(narrator, candidate, column)
         rows.append([label, *figures, overall, number(profile.f, 1), number(profile.eta2, 3)])
     return Table(
         key="means",
@@ -53,9 +55,14 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
     )
 
 
-def _row(narrator: Narrator, column: str, by_cluster: list[float | None], overall: float | None) -> Row:
+def _row(
+    narrator: Narrator, candidate: CandidateRecord, column: str, by_cluster: list[float | None], overall: float | None
+) -> Row:
     places = _places(narrator, column)
-    return [layout.column_label(narrator, column), *(number(value, places) for value in [*by_cluster, overall])]
+    return [
+        layout.column_label(narrator, candidate, column),
+        *(number(value, places) for value in [*by_cluster, overall]),
+    ]
 
 
 def medians(narrator: Narrator, candidate: CandidateRecord) -> Table:
@@ -65,7 +72,10 @@ def medians(narrator: Narrator, candidate: CandidateRecord) -> Table:
         key="medians",
         title=narrator.text("medians_title"),
         head=_head(narrator, candidate),
-        rows=[_row(narrator, name, details.numeric[name].median, overall[name].median) for name in details.contrasts],
+        rows=[
+            _row(narrator, candidate, name, details.numeric[name].median, overall[name].median)
+            for name in details.contrasts
+        ],
         note=narrator.sentences(_described_note(narrator, candidate), narrator.quantile_note()),
         folded=True,
     )
@@ -78,7 +88,9 @@ def standard_deviations(narrator: Narrator, candidate: CandidateRecord) -> Table
         key="sds",
         title=narrator.text("sds_title"),
         head=_head(narrator, candidate),
-        rows=[_row(narrator, name, details.numeric[name].sd, overall[name].sd) for name in details.contrasts],
+        rows=[
+            _row(narrator, candidate, name, details.numeric[name].sd, overall[name].sd) for name in details.contrasts
+        ],
         note=_described_note(narrator, candidate),
         folded=True,
     )
@@ -105,7 +117,7 @@ def contrasts(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     """How far each cluster's means lie from the overall means."""
     details = narrator.details_of(candidate)
     shown = {name: details.contrasts[name] for name in layout.most_telling(narrator, candidate, _MOST_MAPPED)}
-    labels = [layout.column_label(narrator, name) for name in shown]
+    labels = [layout.column_label(narrator, candidate, name) for name in shown]
     if len(shown) <= _MOST_ACROSS:
         by_cluster = list(zip(*shown.values(), strict=True))
         chart = heatmap(narrator.titles(candidate)[1:], labels, by_cluster, reach=_REACH)

@@ -1,0 +1,35 @@
+"""The named indices that a pipeline clusters, and which way each of them points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ksweep_steps.facts import CompositeFacts
+from ksweep_steps.fitting import Stage
+from ksweep_steps.space import Space
+from ksweep_steps.transform.loadings import correlations
+
+
+@dataclass(frozen=True, eq=False)
+class Indices:
+    space: Space
+    """As they are clustered, or as they enter a reduction."""
+    directions: dict[str, dict[str, float]]
+    """Each index's correlation with each of its indicators, in the table's own units."""
+
+
+def indices_of(stages: list[Stage]) -> Indices | None:
+    """Of the last stage. `stages` start with the features, and end before any reduction."""
+    features = stages[0].space
+    last = stages[-1].space
+    made = [index for stage in stages if isinstance(stage.facts, CompositeFacts) for index in stage.facts.indices]
+    indicators = {index.name: index.columns for index in made if index.name in last.columns}
+    if not indicators:
+        return None
+    space = last.take([last.columns.index(name) for name in indicators])
+    directions = {}
+    for name, values in zip(space.columns, space.values.T, strict=True):
+        columns = [column for column in indicators[name] if column in features.columns]
+        in_table = features.values[:, [features.columns.index(column) for column in columns]]
+        directions[name] = dict(zip(columns, correlations(np.column_stack([values, in_table]))[0, 1:], strict=True))
+    return Indices(space, directions)

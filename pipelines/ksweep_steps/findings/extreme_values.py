@@ -1,0 +1,91 @@
+"""The finding about rows that a single extreme value has put in their cluster."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ksweep_steps.assigning import Assigner
+from ksweep_steps.distance import defined
+from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
+from ksweep_steps.space import Ints
+
+_EXTREME_Z = 4
+_FAR_FENCE = 3
+"""Tukey's "far out": so many interquartile ranges beyond a quartile."""
+_FEWEST_MEMBERS = 8
+_MOST_TRIED = 50
+_MOST_TOLD = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Extreme:
+    row: int
+    column: int
+    z: float
+    usual: float
+    """The column's median in the row's cluster."""
+
+
+def _extremes(study: StudyView) -> list[_Extreme]:
+    """Values that are extreme both in the table and in their row's own cluster, the most extreme first."""
+    features = study.features
+    labels = study.chosen.clustering.labels
+    clustered = set(study.chosen_pipeline.clustered_features().columns)
+    cells = []
+    for column in features.numeric:
+        if features.columns[column] in clustered:
+            values = features.values[:, column]
+            z = np.abs(values - values.mean()) / values.std()
+            rows = np.flatnonzero((z >= _EXTREME_Z) & (labels > 0))
+            cells += [(z[row], int(row), column) for row in rows[np.argsort(-z[rows])[:_MOST_TRIED]]]
+    extremes = []
+    for z, row, column in sorted(cells, reverse=True)[:_MOST_TRIED]:
+        in_cluster = features.values[labels == labels[row], column]
+        q1, median, q3 = np.quantile(in_cluster, [0.25, 0.5, 0.75])
+        reach = _FAR_FENCE * (q3 - q1)
+        if len(in_cluster) >= _FEWEST_MEMBERS and not q1 - reach <= features.values[row, column] <= q3 + reach:
+            extremes.append(_Extreme(row=row, column=column, z=z, usual=median))
+    return extremes
+
+
+def _labels_without(study: StudyView, extremes: list[_Extreme]) -> Ints:
+    """The cluster that each row would join if that one value were usual for the cluster that it is in; else 0."""
+    pipeline = study.chosen_pipeline
+    chosen = study.chosen
+    values = study.features.values[[extreme.row for extreme in extremes]]
+    for changed, extreme in zip(values, extremes, strict=True):
+        changed[extreme.column] = extreme.usual
+    space = replace(study.features, values=values)
+    for step, stage in pipeline.fitted_steps:
+        with step.running():
+            space = step.apply(stage.state, space)
+    labels = np.zeros(len(extremes), np.intp)
+    usable = np.isfinite(space.values).all(axis=1) & defined(space, chosen.algorithm.metric)
+    if usable.any():
+        labels[usable] = Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space).label(space.rows(usable))
+    return labels
+
+
+@finding(Topic.ANSWER)
+def extreme_value(study: StudyView) -> Iterator[Remark]:
+    chosen = study.chosen
+    can_assign = chosen.algorithm.fitted and all(step.predicts for step in study.chosen_pipeline.steps)
+    extremes = _extremes(study) if can_assign and chosen.k > 1 else []
+    if not extremes:
+        return
+    told: set[int] = set()
+    for extreme, elsewhere in zip(extremes, _labels_without(study, extremes), strict=True):
+        home = chosen.clustering.labels[extreme.row]
+        if elsewhere not in (0, home) and extreme.row not in told and len(told) < _MOST_TOLD:
+            told.add(extreme.row)
+            (row_id,) = study.ids(np.array([extreme.row]))
+            yield remark(
+                chosen.pipeline,
+                row=row_id,
+                column=study.features.columns[extreme.column],
+                value=study.features.values[extreme.row, extreme.column],
+                z=extreme.z,
+                home=int(home),
+                elsewhere=int(elsewhere),
+            )
