@@ -9,6 +9,7 @@ from ksweep.result import writer
 from ksweep.result.files import ResultFiles
 from ksweep.study.source import Source
 from ksweep_steps.errors import StudyError
+from ksweep_steps.table.recipe import Recipe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +26,17 @@ def _ids_of(rows: "pd.DataFrame", files: ResultFiles) -> "pd.Series":
     return first.str.cat(others, sep=" ") if others else first
 
 
+def _older_recipe(files: ResultFiles) -> Recipe | None:
+    """The recipe of a study from release 0.1.0, which read a sheet's ids and percentages in another way."""
+    stored = files.json("model.json").get("recipe") if files.read("model.json") else None
+    return Recipe.load(stored) if stored and "origin" not in stored else None
+
+
 def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
     """The table, read again, with its rows in the order of labels.csv."""
     from ksweep_steps.table.prepare import rows_of
 
-    rows = rows_of(source.table(files.dataset_spec), files.dataset_spec, whole=True)
+    rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
     if files.table_details.has_ids:
         places = sheets.keys(_ids_of(rows, files)).get_indexer(sheets.keys(files.labels.index))
         if (places >= 0).all():

@@ -77,9 +77,10 @@ def _proves_point(text: Cells) -> bool:
 
 
 def _convert(bare: Cells, mark: str) -> Floats:
-    fitting = pc.if_else(pc.match_substring_regex(bare, spelling.BARE_NUMBER[mark]), bare, None)
-    digits = pc.replace_substring_regex(fitting, rf"[^\deE+{mark}-]", "")
-    return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+    digits = pc.replace_substring_regex(bare, rf"[^\deE+{mark}-]", "")
+    # `bare` itself may be a slice, from which the if_else of older Arrows cuts the last characters.
+    fitting = pc.if_else(pc.match_substring_regex(bare, spelling.BARE_NUMBER[mark]), digits, None)
+    return pc.replace_substring(fitting, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _plain_numbers(cells: Cells) -> Floats | None:

@@ -139,9 +139,18 @@ def blaming_encoding(table: Table, wanted: str) -> Iterator[None]:
         raise StudyError(cause, *error.problems) from None
 
 
-def _wrong_encoding(table: Table, wanted: str) -> Problem | None:
+def check_quoted_words(table: Table, words: list[str]) -> None:
+    """Refuses a guessed encoding under which a word in a spec's quotes would quietly match no cell."""
+    if table.origin.encoding and not table.origin.encoding.startswith("utf"):
+        cause = _wrong_encoding(table, [word for word in words if not word.isascii()])
+        if cause:
+            raise StudyError(cause)
+
+
+def _wrong_encoding(table: Table, wanted: str | list[str]) -> Problem | None:
+    """`wanted` is a text that words are sought in, or the whole words themselves."""
     used = table.origin.encoding
-    if used is None or wanted.isascii():
+    if used is None or "".join(wanted).isascii():
         return None
     words = [name for name in table.columns if not name.isascii()]
     for column in table.columns.values():

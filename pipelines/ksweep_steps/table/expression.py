@@ -45,6 +45,12 @@ class Expression:
         return list(dict.fromkeys(self.name(n) for n in nodes if isinstance(n, ast.Name) and n not in functions))
 
     @property
+    def texts(self) -> list[str]:
+        """What it has in quotes."""
+        constants = (node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant))
+        return [value for value in constants if isinstance(value, str)]
+
+    @property
     def reference_dates(self) -> list[ast.expr]:
         """The written dates that it counts days up to, as in days("2025-01-01", ordered)."""
         ends = []

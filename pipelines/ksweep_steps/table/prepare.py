@@ -12,8 +12,8 @@ from ksweep_steps.rounding import without_noise
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.assign import Assignment, assign
 from ksweep_steps.table.dataset import Dataset, LeftOut
-from ksweep_steps.table.decoding import blaming_encoding, spelling_notice
-from ksweep_steps.table.expression import columns_in_expressions
+from ksweep_steps.table.decoding import blaming_encoding, check_quoted_words, spelling_notice
+from ksweep_steps.table.expression import columns_in_expressions, expressions_of
 from ksweep_steps.table.features import check_numbers, frame_of, gaps_in, ids_of, levels_of, space_of, usable_rows
 from ksweep_steps.table.missing import check_loss, fill, filled_notice, fit_filling
 from ksweep_steps.table.recipe import Filling, Recipe
@@ -33,6 +33,8 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         categorical = _categorical(shaped.table, roles)
         check_numbers(shaped, {"features": roles.features, "describe": roles.describe}, categorical, _CURE)
         used, left_out = _rows_to_cluster(shaped, roles.features, spec, fills)
+    if spec.encoding is None:
+        check_quoted_words(table, [text for expression in expressions_of(spec) for text in expression.texts])
 
     columns = shaped.table.columns
     levels = {name: levels_of(columns[name], used) for name in categorical}

@@ -13,6 +13,7 @@ from ksweep.result.files import ResultFiles
 from ksweep.spec.load import Study
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import DatasetSpec
 
 
@@ -29,18 +30,19 @@ class Source:
         """The file's ending decides how its bytes are read."""
         return self.sha256 + Path(self.name).suffix.lower()
 
-    def table(self, spec: DatasetSpec) -> Any:
+    def table(self, spec: DatasetSpec, recipe: Recipe | None = None) -> Any:
+        """With the `recipe` of a finished study, the table is read as it was then."""
         from ksweep_steps.table import read
 
         if self.frame is not None:
-            return read.table_from_frame(self.frame, spec)
+            return read.table_from_frame(self.frame, spec, recipe)
         if self.url:
             from ksweep_steps.table.fetch import fetch
 
-            return read.read_table(fetch(self.url, self.sha256, Cache().downloads), spec)
+            return read.read_table(fetch(self.url, self.sha256, Cache().downloads), spec, recipe)
         if not self.file:
             return read.builtin_table(self.name)
-        table = read.read_table(self.file, spec)
+        table = read.read_table(self.file, spec, recipe)
         if of_file(self.file).sha256 != self.sha256:
             raise StudyError(f"{self.file} changed while it was being read. Run again.")
         return table

@@ -42,6 +42,7 @@ def test_the_name_shown_is_never_from_an_unused_column_or_row(prepared):
     [
         ("城市,收入\n臺北,1\n高雄,2\n", "big5", {"features": "收入"}),
         ("city,x\nКиев,1\nКиев,2\nb,3\n", "cp1251", {"filter": 'city == "Киев"'}),
+        ("city,x\nŁódź,1\nEly,2\nb,3\n", "cp1250", {"filter": 'city != "Łódź"'}),
     ],
 )
 def test_a_wrong_encoding_is_the_first_fault_told(prepared, content, encoding, keys):

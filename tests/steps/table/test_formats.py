@@ -88,6 +88,7 @@ WRITERS = TEXT_WRITERS | {
     "ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
     "xls": write_xls,
     "sav": pyreadstat.write_sav,
+    "zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     "dta": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
     "xpt": pyreadstat.write_xport,
     "rds": lambda frame, path: rdata.write_rds(path, frame.astype(dict.fromkeys(["key", "code", "town"], object))),
@@ -202,6 +203,11 @@ def test_durations_percentages_and_labels_of_statistical_programs(tmp_path):
     labels = {"sex": {1: "man", 2: "woman"}, "a": scale, "b": scale, "c": scale}
     answers.to_stata(tmp_path / "stata", write_index=False, value_labels=labels)
     assert read_table(tmp_path / "stata", Reading()).frame.iloc[0].tolist() == ["woman", 1, 3, 2, 24.7]
+
+
+def test_a_portable_spss_file(tmp_path):
+    frame = pd.DataFrame({"NAME": ["a", "b"], "X": [1.5, 20]})
+    check_reads_back(frame, pyreadstat.write_por, tmp_path / "table")
 
 
 def test_the_types_of_r():
