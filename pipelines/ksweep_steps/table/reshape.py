@@ -170,8 +170,7 @@ class Reshaped:
             empty = Problem(f"No row passes `filter` and has a value for {listing(keys)}.", ("aggregate", "by"))
             raise StudyError(*(self.problems or [empty]))
         whole = self.table
-        kept_columns = {name: column.take(rows) for name, column in whole.columns.items()}
-        source = replace(whole, columns=kept_columns, lines=whole.lines[rows])
+        source = whole.take(rows)
         labels = pd.DataFrame({name: source.columns[name].text.to_pandas() for name in keys})
         groups = labels.groupby(keys, sort=False).ngroup().to_numpy()
         firsts = np.unique(groups, return_index=True)[1]

@@ -216,13 +216,14 @@ def _copies(columns: dict[str, Floats]) -> dict[str, str]:
     return originals
 
 
-def guess_roles(table: Table, ids: Collection[str]) -> dict[str, Guess]:
-    """The role that a drafted spec gives each column, with the reason."""
+def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | None = None) -> dict[str, Guess]:
+    """The role that a drafted spec gives each column, with the reason. `known` roles follow from the table's shape."""
     guesses = {name: _judge(name, column) for name, column in table.columns.items() if name not in ids}
     for name in not_items(table):
         if name in guesses and guesses[name].role == "feature":
             guesses[name] = Guess("describe", say("role_single_question"), categorical=True)
     guesses |= {name: Guess("left out", say("role_survey_record")) for name in platform_columns(table)}
+    guesses |= known or {}
     guesses |= {name: Guess("id", say("role_id")) for name in ids}
 
     numbers = {}

@@ -193,5 +193,9 @@ class Table:
         """The rows, with numbers parsed. Codes such as 007 stay text."""
         return pd.DataFrame({name: column.series() for name, column in self.columns.items()})
 
+    def take(self, rows: Ints) -> "Table":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[rows])
+
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"

@@ -117,7 +117,7 @@ def _drafted(file: Path, sheet: str | None) -> Study:
     from ksweep.spec.draft import draft_spec
 
     try:
-        text = draft_spec(file, Reading(sheet=sheet), file.name)
+        text = draft_spec(file, Reading(sheet=sheet), file.name, must_be_sure=True)
     except StudyError as error:
         raise located(error.problems, file, None) from None
     text = text.partition("\n")[2]  # the schema line holds a path of this machine

@@ -1,0 +1,68 @@
+"""How a recogniser is declared, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from ksweep_steps.message import Message
+from ksweep_steps.table.roles import Guess
+from ksweep_steps.table.table import Table
+
+Keys = dict[str, Any]
+"""Keys of a spec's `dataset`, with plain values."""
+
+
+class Stage(IntEnum):
+    """Recognisers are tried in this order. Each sees the table as the keys of the earlier ones leave it."""
+
+    MATRIX = 1
+    LONG_FORM = 2
+    ORDERS = 3
+    PANEL = 4
+    ROWS = 5
+    ITEMS = 6
+    COLUMNS = 7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """What a recogniser is sure of."""
+
+    seen: Message
+    """A sentence for the user."""
+    keys: Keys = field(default_factory=dict)
+    notes: dict[str, Message] = field(default_factory=dict)
+    """A remark to write beside a key or an item of a list, by its text."""
+    roles: dict[str, Guess] = field(default_factory=dict)
+    """Roles that take the place of the usual guesses, by the columns' names once the keys are applied."""
+    final: bool = False
+    """Whether no later recogniser is tried."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The table is not an ordinary one, but only its owner can say what it is."""
+
+    asked: Message
+    choices: list[Keys]
+    """The keys for each likely answer."""
+
+
+RecogniserFunction = Callable[[Table], Shape | Question | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    name: str
+    stage: Stage
+    function: RecogniserFunction
+
+
+def recogniser(stage: Stage) -> Callable[[RecogniserFunction], Recogniser]:
+    """Declares a recogniser. It returns None for any table that is not clearly of its shape."""
+
+    def declare(function: RecogniserFunction) -> Recogniser:
+        return Recogniser(function.__name__, stage, function)
+
+    return declare

@@ -1,0 +1,32 @@
+"""Names and remarks written as YAML."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import yaml
+
+_WIDTH = 110
+
+
+def scalar(text: str) -> str:
+    """The text, in quotes where it needs them."""
+    # An editor's YAML, unlike ours, would take a bare NO or null for something other than text.
+    if re.fullmatch(r"[^\W\d][\w./-]*( [\w./-]+)*", text) and yaml.safe_load(text) == text:
+        return text
+    return yaml.dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
+
+
+def flow(names: Iterable[str]) -> str:
+    """A list in brackets, over several lines if it is long."""
+    lines = [""]
+    for item in map(scalar, names):
+        if lines[-1] and len(lines[-1]) + len(item) > _WIDTH - 20:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    return "[" + "\n        ".join(line.rstrip() for line in lines).removesuffix(",") + "]"
+
+
+def comment(text: str) -> str:
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return "# " + (text if len(text) <= 2 * _WIDTH else text[: 2 * _WIDTH] + "...")
