@@ -1,4 +1,4 @@
-"""Columns seen as cuts of correlated normal variables: the order of categories, and polychoric correlations."""
+"""Columns seen as cuts of correlated normal variables: the order of categories, and the factors behind them."""
 
 from dataclasses import dataclass
 
@@ -97,28 +97,57 @@ def _polychoric(cuts: list[_Cut], observed: Floats) -> Floats:
     return latent
 
 
-def _leading(variances: Floats, axes: Floats) -> Floats:
-    """The root of a correlation matrix with these axes, which are rows, the largest first.
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """Standard normal variables as common factors plus a part of their own."""
 
-    Correlations that were estimated pair by pair can add up to too much variance. Dropping the smallest axes mends
-    that, and leaves the main ones as strong as they were.
+    loadings: Floats
+    """Factors by columns."""
+    own: Floats
+    """Each column's deviation apart from the factors."""
+
+    def draw(self, rows: int, random: np.random.Generator) -> Floats:
+        common = random.normal(size=(rows, len(self.loadings))) @ self.loadings
+        return common + random.normal(size=common.shape) * self.own
+
+
+def _above_noise(eigenvalues: Floats, rows: int, columns: int) -> tuple[int, float]:
+    """How many eigenvalues stand out from those after them, and what sampling alone has added to each of these.
+
+    Noise spreads eigenvalues up to the edge of Marchenko and Pastur (1967). Null tables that took this spread for
+    real would add their own to it, and look unlike a table with many columns for its rows.
     """
-    kept = np.diff(np.minimum(np.maximum(variances, 0).cumsum(), axes.shape[1]), prepend=0)
-    return (axes * np.sqrt(kept)[:, None])[kept > 0]
+    most = min(rows - 1, columns) - 1
+    for count in range(most + 1):
+        free_rows = rows - 1 - count
+        free_columns = columns - count
+        noise = eigenvalues[count:].sum() / (free_rows * free_columns)
+        if eigenvalues[count] <= noise * (np.sqrt(free_rows) + np.sqrt(free_columns)) ** 2:
+            break
+    return count, float(noise * free_columns)
 
 
-def correlation_root(values: Floats) -> Floats:
-    """A matrix R for which R'R holds the correlations of the latent variables. Ties do not weaken them."""
+def factors(values: Floats) -> Factors:
+    """The latent variables behind these columns. Ties do not weaken their correlations."""
+    rows, columns = values.shape
     cuts = [_Cut.of(column) for column in values.T]
-    scores = np.column_stack([cut.scores for cut in cuts]) / np.sqrt(len(values))
+    scores = np.column_stack([cut.scores for cut in cuts]) / np.sqrt(rows)
     fidelities = np.array([cut.fidelity for cut in cuts])
-    root: Floats
-    if fidelities.min() > _HARDLY_TIED:
-        root = np.asarray(np.linalg.qr(scores, mode="r"))
-    elif len(cuts) <= _MOST_PAIRWISE_COLUMNS:
-        variances, vectors = np.linalg.eigh(_polychoric(cuts, scores.T @ scores))
-        root = _leading(variances[::-1], vectors.T[::-1])
-    else:  # the series' first term alone needs no matrix of all pairs
+    count, sampling_bias = _above_noise(np.linalg.svd(scores, compute_uv=False) ** 2, rows, columns)
+    inflation = np.mean(fidelities**-2)
+    if fidelities.min() < _HARDLY_TIED and columns <= _MOST_PAIRWISE_COLUMNS:
+        eigenvalues, vectors = np.linalg.eigh(_polychoric(cuts, scores.T @ scores))
+        eigenvalues = eigenvalues[::-1][:count]
+        axes = vectors.T[::-1][:count]
+    else:  # the series' first term alone, which needs no matrix of all pairs
         _, deviations, axes = np.linalg.svd(scores / fidelities, full_matrices=False)
-        root = _leading(deviations**2, axes)
-    return root / np.maximum(np.linalg.norm(root, axis=0), 1e-300)
+        eigenvalues = deviations[:count] ** 2 - (inflation - 1)
+        axes = axes[:count]
+
+    left_over = max(columns - eigenvalues.sum(), 0) / (columns - count)
+    variances = np.maximum(eigenvalues - left_over - sampling_bias * inflation, 0)
+    # Correlations that were estimated pair by pair can add up to too much. The weakest factors give way.
+    variances = np.diff(np.minimum(variances.cumsum(), columns), prepend=0)
+    loadings = axes * np.sqrt(variances)[:, None]
+    communalities = (loadings**2).sum(axis=0)
+    return Factors(loadings / np.sqrt(np.maximum(communalities, 1)), own=np.sqrt(np.maximum(1 - communalities, 0)))

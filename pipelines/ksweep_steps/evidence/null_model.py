@@ -36,14 +36,13 @@ class NullModel:
                 self.smooth[i] = True
                 self.margins[:, i] = one_mode(self.margins[:, i])
                 self.grain[i] = np.median(gaps) if len(gaps) < len(space) / 2 else 0
-        self.correlation_root = latent.correlation_root(ordered)
+        self.factors = latent.factors(ordered)
 
     def draw(self, random: np.random.Generator) -> Space:
         from scipy.special import ndtr
 
         n, d = self.margins.shape
-        normal = random.normal(size=(n, len(self.correlation_root))) @ self.correlation_root
-        places = ndtr(normal) * (n - 1)
+        places = ndtr(self.factors.draw(n, random)) * (n - 1)
         below = np.minimum(np.where(self.smooth, places, places * n / (n - 1)).astype(np.intp), n - 1)
         low = self.margins[below, np.arange(d)]
         high = self.margins[np.minimum(below + 1, n - 1), np.arange(d)]

@@ -21,16 +21,16 @@ def one_factor(seed, rows, columns, correlation):
     return shared + np.sqrt(1 - correlation) * random.normal(size=(rows, columns))
 
 
-def is_clustered(data):
-    spec = {"dataset": {"id": [], "features": list(data)}, "pipelines": {"p": ["famd"]}, "k": 2}
+def is_clustered(data, step="famd"):
+    spec = {"dataset": {"id": [], "features": list(data)}, "pipelines": {"p": [step]}, "k": 2}
     return run(data, evidence={"resamples": 0, "null_draws": 39}, **spec).verdict.structure
 
 
 def test_the_correlation_of_two_halves_is_sheppards():
     """Variables that are cut at their medians correlate at 2 / pi * arcsin(rho)."""
-    halves = np.repeat([[0, 0], [1, 1], [0, 1], [1, 0]], [35, 35, 15, 15], axis=0).astype(float)
-    root = latent.correlation_root(halves)
-    assert (root.T @ root)[0, 1] == pytest.approx(np.sin(np.pi / 2 * 0.4), abs=1e-3)
+    halves = np.repeat([[0, 0], [1, 1], [0, 1], [1, 0]], [3500, 3500, 1500, 1500], axis=0).astype(float)
+    loadings = latent.factors(halves).loadings
+    assert (loadings.T @ loadings)[0, 1] == pytest.approx(np.sin(np.pi / 2 * 0.4), abs=1e-3)
 
 
 def test_null_tables_keep_the_association_of_categories_in_any_order():
@@ -64,6 +64,12 @@ def test_an_even_cloud_has_no_valley_however_many_rows():
 def test_categories_of_one_population_are_seldom_called_clustered(correlation):
     tables = [frame(NAMES[np.searchsorted([-0.5, 0.3, 1], one_factor(seed, 200, 8, correlation))]) for seed in range(8)]
     assert [is_clustered(table) for table in tables].count(False) >= 7
+
+
+@pytest.mark.parametrize("correlation", [0, 0.3])
+def test_wide_tables_of_one_population_are_seldom_called_clustered(correlation):
+    tables = [pd.DataFrame(one_factor(seed, 50, 150, correlation)).add_prefix("x") for seed in range(5)]
+    assert [is_clustered(table, "scale") for table in tables].count(False) >= 4
 
 
 def test_latent_classes_are_called_clustered():
