@@ -1,5 +1,6 @@
-"""Distances. Each is a plain metric on re-coded rows, so one kernel and one SciPy call serve them all."""
+"""Distances. Each is one of a few plain metrics on re-coded rows, so the same code serves them all."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,19 +12,44 @@ from ksweep_steps.rounding import join_runs, noise
 from ksweep_steps.space import Floats, Ints, Space
 
 Distance = Annotated[
-    Literal["euclidean", "manhattan", "cosine", "correlation", "gower"],
-    Field(description="The distance between rows. Only gower takes categorical columns."),
+    Literal[
+        "euclidean",
+        "sqeuclidean",
+        "manhattan",
+        "chebyshev",
+        "mahalanobis",
+        "cosine",
+        "correlation",
+        "abs_correlation",
+        "jaccard",
+        "gower",
+    ],
+    Field(
+        description="The distance between rows. correlation is 1 - r, and abs_correlation is 1 - abs(r). jaccard takes "
+        "0 for absent and more for present. Only gower takes categorical columns."
+    ),
 ]
+_FOLDED = "folded"
+"""The squared distance to a point or to its opposite, whichever is less. SciPy has all the other metrics."""
 METRIC = {
     "euclidean": "euclidean",
+    "sqeuclidean": "sqeuclidean",
     "manhattan": "cityblock",
+    "chebyshev": "chebyshev",
+    "mahalanobis": "euclidean",
     "cosine": "sqeuclidean",
     "correlation": "sqeuclidean",
+    "abs_correlation": _FOLDED,
+    "jaccard": "jaccard",
     "gower": "cityblock",
 }
-ANGULAR = ("cosine", "correlation")
+POWER = {"euclidean": 2, "sqeuclidean": 2, "cityblock": 1, "chebyshev": np.inf}
+"""The metrics that a search tree can serve, each with its Minkowski power."""
+BY_CORRELATION = ("correlation", "abs_correlation")
+ANGULAR = ("cosine", *BY_CORRELATION)
 """These see only a row's direction, so rows that differ can be at no distance."""
 _WIDEST_SAME_ANGLE = 1e-6
+_BLOCK_CELLS = 2_000_000
 
 
 def effective(space: Space, distance: str = "euclidean") -> str:
@@ -37,7 +63,7 @@ def _directions(values: Floats, distance: str) -> tuple[Floats, Floats]:
     # A row near 0 after centring carries the rounding of the larger numbers that it came from.
     sizes = np.maximum(sizes, np.median(sizes))
     vectors = values
-    if distance == "correlation":
+    if distance in BY_CORRELATION:
         vectors = vectors - vectors.mean(axis=1, keepdims=True)
         vectors -= vectors.mean(axis=1, keepdims=True)  # a large offset leaves a residue after the first centring
     lengths = np.linalg.norm(vectors, axis=1)
@@ -60,6 +86,8 @@ def _join_same_directions(directions: Floats, blur: Floats) -> Floats:
 
 def defined(space: Space, distance: str) -> np.ndarray:
     """Which rows this distance can measure."""
+    if distance == "jaccard":
+        return (space.values >= 0).all(axis=1)
     if distance not in ANGULAR or not len(space):
         return np.ones(len(space), bool)
     _, blur = _directions(space.values, distance)
@@ -87,30 +115,100 @@ def _angular_points(values: Floats, distance: str) -> Floats:
     if undirected:
         same = "0" if distance == "cosine" else "the same value"
         raise StudyError(f"The {distance} distance is undefined for {undirected} row(s) with {same} in every column.")
+    if distance == "abs_correlation":
+        # A row and its opposite are at no distance, so they become one point.
+        leading = (np.abs(directions) > _WIDEST_SAME_ANGLE).argmax(axis=1)
+        directions *= np.sign(directions[np.arange(len(directions)), leading])[:, None]
     return _join_same_directions(directions, blur) / np.sqrt(2)
 
 
-def recode(space: Space, distance: str, spans: Floats | None = None) -> Floats:
-    """Points whose `METRIC[distance]` is that distance. Gower divides by `spans`, by default the columns' own."""
+def _whitening(values: Floats) -> Floats:
+    """The weights that make Mahalanobis's distance Euclidean. A column that follows from the others adds nothing."""
+    spans = np.ptp(values, axis=0)
+    spans[spans <= noise(np.abs(values).max(axis=0))] = np.inf
+    _, lengths, axes = np.linalg.svd((values - values.mean(axis=0)) / spans, full_matrices=False)
+    rank = int((lengths > 1e-10 * lengths[0]).sum())
+    if rank >= len(values) - 1:
+        raise StudyError(
+            "The mahalanobis distance needs at least two more rows than columns; with fewer, all rows are equally "
+            "far apart. Use fewer columns, or put a `pca` step first."
+        )
+    return axes[:rank].T / lengths[:rank] / spans[:, None] * np.sqrt(len(values) - 1)
+
+
+def _learn(space: Space, distance: str) -> State:
+    """What the distance takes from the table as a whole, so that new rows are measured as the old ones were."""
     if distance == "gower":
-        return _gower_points(space, np.ptp(space.values, axis=0) if spans is None else spans)
+        return {"spans": np.ptp(space.values, axis=0)}
+    if distance == "mahalanobis":
+        return {"centre": space.values.mean(axis=0), "whitening": _whitening(space.values)}
+    if distance == "jaccard" and space.values.min() != 0:
+        raise StudyError(
+            "The jaccard distance needs 0 for absent and 1, or any count, for present. "
+            "Leave such columns unscaled, with `pipelines: {raw: []}`."
+        )
+    return {}
+
+
+def recode(space: Space, distance: str, learned: State | None = None) -> Floats:
+    """Points whose `METRIC[distance]` is that distance. `learned` is from other rows, by default from these."""
+    learned = _learn(space, distance) if learned is None else learned
+    if distance == "gower":
+        return _gower_points(space, learned["spans"])
+    if distance == "mahalanobis":
+        return np.einsum("ij,jk->ik", space.values - learned["centre"], learned["whitening"])
+    if distance == "jaccard":
+        return (space.values > 0).astype(float)
     if distance in ANGULAR:
         return _angular_points(space.values, distance)
     return space.values
 
 
+def _fold(squared: Floats) -> Floats:
+    """From 1 - r to 1 - |r|, in place."""
+    np.subtract(2, squared, out=squared, where=squared > 1)
+    return np.maximum(squared, 0, out=squared)
+
+
+def between(points: Floats, others: Floats, metric: str) -> Floats:
+    """Points by others."""
+    from scipy.spatial.distance import cdist
+
+    return _fold(cdist(points, others, "sqeuclidean")) if metric == _FOLDED else cdist(points, others, metric)
+
+
+def within(points: Floats, metric: str) -> Floats:
+    """Each pair's distance once, in SciPy's order."""
+    from scipy.spatial.distance import pdist
+
+    return _fold(pdist(points, "sqeuclidean")) if metric == _FOLDED else pdist(points, metric)
+
+
+def blocks(rows: int, others: int) -> Iterator[slice]:
+    """The rows in runs so short that their distances to the others take little memory."""
+    step = max(1, _BLOCK_CELLS // max(others, 1))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def nearest_among(points: Floats, others: Floats, metric: str) -> Ints:
+    """For each point, the position of the nearest of the others."""
+    from scipy.spatial import KDTree
+
+    if metric in POWER:
+        return KDTree(others).query(points, p=POWER[metric])[1]
+    by_block = [between(points[block], others, metric).argmin(axis=1) for block in blocks(len(points), len(others))]
+    return np.concatenate(by_block)
+
+
 def landmarks(space: Space, distance: str, rows: Ints, labels: Ints) -> State:
     """Labelled rows for `nearest_landmark`."""
-    return {"points": recode(space, distance)[rows], "labels": labels, "spans": np.ptp(space.values, axis=0)}
+    learned = _learn(space, distance)
+    return {"points": recode(space, distance, learned)[rows], "labels": labels, **learned}
 
 
 def nearest_landmark(state: State, space: Space, distance: str) -> Ints:
     """For each row, the label of the landmark nearest to it."""
-    from scipy.spatial import KDTree
-
-    power = 1 if METRIC[distance] == "cityblock" else 2
-    _, nearest = KDTree(state["points"]).query(recode(space, distance, state["spans"]), p=power)
-    return state["labels"][nearest]
+    return state["labels"][nearest_among(recode(space, distance, state), state["points"], METRIC[distance])]
 
 
 def _on_grid(column: Floats) -> Floats:

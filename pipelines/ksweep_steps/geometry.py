@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from ksweep_steps.distance import METRIC, effective, first_twins, recode
+from ksweep_steps.distance import METRIC, POWER, between, blocks, effective, first_twins, nearest_among, recode, within
 from ksweep_steps.space import Floats, Ints, Space
 
 _MOST_TREE_COLUMNS = 20
@@ -59,7 +59,7 @@ class Geometry:
 
     @property
     def metric(self) -> str:
-        """As SciPy names it."""
+        """A value of `METRIC`, or precomputed."""
         return METRIC.get(self.distance, "precomputed")
 
     def offers(self, need: Need) -> bool:
@@ -85,25 +85,26 @@ class Geometry:
 
     def condensed(self) -> Floats:
         """Each pair's distance once, in SciPy's order. The array is the caller's to change."""
-        from scipy.spatial.distance import pdist
-
         if self.matrix is not None:
             return self.matrix[np.triu_indices(len(self), 1)]
-        return pdist(self.points, self.metric)
+        return within(self.as_points(), self.metric)
+
+    def from_rows(self, rows: slice | Ints) -> Floats:
+        """The distances from these rows to all. The array may be the geometry's own."""
+        if self.matrix is not None:
+            return self.matrix[rows]
+        points = self.as_points()
+        return between(points[rows], points, self.metric)
 
     def square(self) -> Floats:
-        from scipy.spatial.distance import cdist
-
-        return self.matrix if self.matrix is not None else cdist(self.points, self.points, self.metric)
+        return self.from_rows(slice(None))
 
     def nearest(self, rows: Ints, among: Ints) -> Ints:
         """For each of `rows`, the position in `among` of the row nearest to it."""
-        from scipy.spatial import KDTree
-
         if self.matrix is not None:
             return self.matrix[np.ix_(rows, among)].argmin(axis=1)
         points = self.as_points()
-        return KDTree(points[among]).query(points[rows], p=self._power)[1]
+        return nearest_among(points[rows], points[among], self.metric)
 
     def neighbours(self, count: int) -> Neighbours:
         """The search is done once, however many ask. The rows must be distinct.
@@ -114,22 +115,26 @@ class Geometry:
             self._neighbours[count] = self._search(count)
         return self._neighbours[count]
 
-    @property
-    def _power(self) -> int:
-        return 1 if self.metric == "cityblock" else 2
-
     def _search(self, count: int) -> Neighbours:
         from scipy.spatial import KDTree
 
-        if self.matrix is not None:
-            to_others = self.matrix + np.diag(np.full(len(self), np.inf))
-            rows = np.argsort(to_others, axis=1, kind="stable")[:, :count]
-            return Neighbours(np.take_along_axis(to_others, rows, axis=1), rows)
+        if self.metric not in POWER:
+            return self._search_all_pairs(count)
         points = self.as_points()
-        if points.shape[1] > _MOST_TREE_COLUMNS and self._power == 2:
+        if points.shape[1] > _MOST_TREE_COLUMNS and POWER[self.metric] == 2:
             return _by_product(points, count)
         # A row's first neighbour is itself.
-        distances, rows = KDTree(points).query(points, range(2, count + 2), p=self._power)
+        distances, rows = KDTree(points).query(points, range(2, count + 2), p=POWER[self.metric])
+        return Neighbours(distances, rows)
+
+    def _search_all_pairs(self, count: int) -> Neighbours:
+        distances = np.empty((len(self), count))
+        rows = np.empty((len(self), count), np.intp)
+        for block in blocks(len(self), len(self)):
+            to_others = self.from_rows(block).copy()
+            np.fill_diagonal(to_others[:, block], np.inf)
+            rows[block] = np.argsort(to_others, axis=1, kind="stable")[:, :count]
+            distances[block] = np.take_along_axis(to_others, rows[block], axis=1)
         return Neighbours(distances, rows)
 
 

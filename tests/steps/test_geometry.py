@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
+from ksweep_steps.distance import METRIC
 from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.space import Space
 
-DISTANCES = ["euclidean", "manhattan", "cosine", "correlation", "gower"]
+DISTANCES = [name for name in METRIC if name != "jaccard"]  # its distances tie, so its neighbours have no one order
 
 
 def space(values):
@@ -15,6 +16,8 @@ def space(values):
 
 
 def scipys(values, distance):
+    if distance == "abs_correlation":
+        return 1 - np.abs(np.corrcoef(values))
     if distance == "gower":
         return squareform(pdist(values / np.ptp(values, axis=0), "cityblock")) / values.shape[1]
     return squareform(pdist(values, "cityblock" if distance == "manhattan" else distance))
@@ -29,7 +32,7 @@ def test_distances_and_neighbours_equal_scipys(distance, columns, from_matrix):
     geometry = Geometry.of_matrix(expected) if from_matrix else Geometry.of(space(values), distance)
     assert len(geometry) == 50
     assert geometry.square() == pytest.approx(expected)
-    assert geometry.condensed() == pytest.approx(squareform(expected))
+    assert geometry.condensed() == pytest.approx(squareform(expected, checks=False))
 
     some = np.array([40, 3, 17, 8])
     others = np.arange(20, 35)

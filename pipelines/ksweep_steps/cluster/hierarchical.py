@@ -1,24 +1,27 @@
 """Agglomerative trees with R's eight linkages. Tree scores follow SAS's CLUSTER."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ksweep_steps.cluster import tree
+from ksweep_steps.cluster import tied_tree, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import Distance
 from ksweep_steps.geometry import Need
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints
 
+Linkage = Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "centroid", "median"]
+
 _SCIPY = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}
-_ON_SQUARES = ("centroid", "median")
-"""R grows these from squared distances, so its heights are the squares of SciPy's."""
+_BY_CENTRES = ("centroid", "median")
+"""SciPy squares the distances for these, as for ward, and gives the roots of the heights. R does neither."""
 _MATRIX_ROWS = 2000
 """Up to here the tree is grown from the distance matrix, as R grows it, and in the table's order, so that ties
 fall as they do in R. A larger tree is grown on the sorted rows."""
+_OFTEN_TIED = ("jaccard", "chebyshev")
 _CUTS_COMPARED = 50
 _ALWAYS_REGROWN_ROWS = 200
 """Above this, a tree is grown in other orders only if two of its heights tie."""
@@ -40,12 +43,24 @@ class Hierarchical(Algorithm):
     sorts_rows = False
     most_rows = 200_000
     instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` with euclidean distance"
-    linkage: Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "centroid", "median"] = Field(
-        "ward.D2",
-        description="ward.D2 is Ward's method, as in SciPy and SPSS. centroid and median work on squared distances, "
-        "and their heights are squared.",
-    )
+    linkage: Linkage = Field("ward.D2", description="ward.D2 is Ward's method, as in SciPy and SPSS.")
     distance: Distance = "euclidean"
+    squared: bool | None = Field(
+        None,
+        description="centroid and median work on squared distances, and their heights are squared. `false` gives them "
+        "the distances as they are, as in R's `hclust(dist(x))`.",
+    )
+
+    @model_validator(mode="after")
+    def _squared_is_for_centres(self) -> Self:
+        if self.squared and self.linkage not in _BY_CENTRES:
+            raise ValueError(f"`squared` is for centroid and median. For {self.linkage}, use `distance: sqeuclidean`.")
+        return self
+
+    @property
+    def _squares(self) -> bool:
+        """Whether the tree is grown on the squares of the distances. sqeuclidean is not squared twice."""
+        return self.linkage in _BY_CENTRES and self.squared is not False and self.distance != "sqeuclidean"
 
     @property
     def _is_euclidean_ward(self) -> bool:
@@ -82,11 +97,16 @@ class Hierarchical(Algorithm):
 
         if self._is_euclidean_ward and len(job.space) > _MATRIX_ROWS:
             return ward.tree(job.geometry.as_points())
+        often_tied = self.distance in _OFTEN_TIED or job.geometry.matrix is not None
+        if often_tied and len(job.space) <= _MATRIX_ROWS:
+            square = job.geometry.square()
+            return tied_tree.grow(square**2 if self._squares else square, self.linkage)
         distances = job.geometry.condensed()
-        if self.linkage == "ward.D":  # it is ward.D2 on the roots of the distances, with the heights squared
+        undoes_scipys_roots = self.linkage in ("ward.D", *_BY_CENTRES)
+        if undoes_scipys_roots and not self._squares:
             np.sqrt(distances, out=distances)
         merges = linkage(distances, _SCIPY.get(self.linkage, self.linkage))
-        if self.linkage == "ward.D" or self.linkage in _ON_SQUARES:
+        if undoes_scipys_roots:
             merges[:, tree.HEIGHT] **= 2
         return merges
 
@@ -96,7 +116,7 @@ class Hierarchical(Algorithm):
         correlation = None
         if 2 < len(job.space) <= _COPHENETIC_ROWS:
             merges = job.shared.copy()
-            if self.linkage in _ON_SQUARES:
+            if self._squares:
                 merges[:, tree.HEIGHT] **= 0.5
             correlation, _ = cophenet(merges, job.geometry.condensed())
         return {

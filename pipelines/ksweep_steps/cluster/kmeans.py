@@ -3,12 +3,14 @@
 from typing import Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.cluster.hierarchical import Hierarchical, Linkage
 from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Names
-from ksweep_steps.space import Ints, Space
+from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.dataset import Dataset
 
 
@@ -24,6 +26,21 @@ class Kmeans(Algorithm):
         min_length=1,
         description="Ids of the rows from which one run of Lloyd's algorithm starts. Their number is k.",
     )
+    start: Linkage | None = Field(
+        None,
+        description="A linkage, such as ward.D2. One run of Lloyd's algorithm starts from the means of that tree's "
+        "clusters.",
+    )
+
+    @model_validator(mode="after")
+    def _one_kind_of_start(self) -> Self:
+        if self.start and self.start_from:
+            raise ValueError("Give `start` or `start_from`, not both.")
+        return self
+
+    def check_size(self, rows: int) -> None:
+        if self.start:
+            Hierarchical(linkage=self.start).check_size(rows)
 
     def ks(self, wanted: list[int]) -> list[int]:
         return [len(self.start_from)] if self.start_from else wanted
@@ -39,14 +56,26 @@ class Kmeans(Algorithm):
     def for_resamples(self, sample: Space, rows: int) -> Self:
         return self.model_copy(update={"start_from": None, "starts": min(self.starts or 20, 20)})
 
+    def _first_centres(self, job: Job, ks: list[int]) -> list[Floats]:
+        """For each k, where the spec says that its one run starts. Empty if it does not say."""
+        points = job.space.values
+        if job.hint is not None:
+            return [points[job.hint]]
+        if not self.start:
+            return []
+        merges = Hierarchical(linkage=self.start).share(job)
+        cuts = {k: tree.cut(merges, k) for k in ks}
+        return [np.array([points[labels == label].mean(axis=0) for label in range(k)]) for k, labels in cuts.items()]
+
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         from ksweep_steps.kernels import kmeans
 
         points = job.space.values
-        if job.hint is None:
+        first_centres = self._first_centres(job, ks)
+        if first_centres:
+            starts = 1
+            fits = [kmeans.assign(points, kmeans.descend_from(points, centres)) for centres in first_centres]
+        else:
             starts = self.starts or (200 if points.size <= 20_000 else 10)
             fits = kmeans.sweep(points, ks, starts, job.seed)
-        else:
-            starts = 1
-            fits = [kmeans.assign(points, kmeans.descend_from(points, job.hint.tolist()))]
         return [Partition(fit.labels, {"centres": fit.centres}, facts={"starts": starts}) for fit in fits]

@@ -11,6 +11,7 @@ from ksweep_steps.transform.loadings import correlations
 
 _REDUNDANT = 0.98
 _REDUNDANT_WITHIN_CLUSTERS = 0.95
+_SCALE_FREE = ("gower", "mahalanobis", "jaccard")
 _MOST_PAIRS = 5
 _FEWEST_ROWS = 10
 _MOST_ROWS = 5000
@@ -34,8 +35,8 @@ def dominant(study: StudyView, pipeline: Pipeline) -> str | None:
     shares = pipeline.variance_shares()
     varying = sum(share != 0 for share in shares.values())
     algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
-    # Gower's distance and latent classes put the columns on a common scale themselves.
-    if varying < 2 or all(algorithm.metric == "gower" or algorithm.takes_categories for algorithm in algorithms):
+    # Some distances and latent classes put the columns on a common scale themselves.
+    if varying < 2 or all(algorithm.metric in _SCALE_FREE or algorithm.takes_categories for algorithm in algorithms):
         return None
     heaviest = max(shares, key=shares.__getitem__)
     # Half of the variance; but 2/3 of three columns, and 90% of two.

@@ -263,8 +263,12 @@ class _Search:
 
     def descend(self, seeds: Ints) -> tuple[Floats, Floats]:
         """The centres and the within-SS that Lloyd's algorithm reaches from each row of seeds."""
+        return self.descend_from(self.points[seeds])
+
+    def descend_from(self, first_centres: Floats) -> tuple[Floats, Floats]:
+        """The same from given centres, which are starts by k by columns, and may be overwritten."""
         dtype = self.blocks.dtype
-        centres = np.ascontiguousarray(self.points[seeds])
+        centres = np.ascontiguousarray(first_centres)
         starts, k, d = centres.shape
         sums = np.zeros_like(centres)
         sizes = np.zeros((starts, k), np.int64)
@@ -338,8 +342,8 @@ def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = F
     return threads.spread(lambda k: assign(points, optima[k].centres), ks, worthwhile=points.size > 100_000)
 
 
-def descend_from(points: Floats, rows: list[int]) -> Floats:
-    """The centres that one plain run of Lloyd's algorithm reaches from these rows."""
+def descend_from(points: Floats, first_centres: Floats) -> Floats:
+    """The centres that one plain run of Lloyd's algorithm reaches from these."""
     search = _Search(points)
-    (centres,), _ = search.descend(np.array([rows]))
+    (centres,), _ = search.descend_from((first_centres[None] - search.origin) / search.scale)
     return search.restore(centres)

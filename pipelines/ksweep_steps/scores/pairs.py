@@ -9,6 +9,7 @@ from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.message import say
 from ksweep_steps.scores import sampled_silhouette
 from ksweep_steps.scores.base import Batch, Direction, Value, score
+from ksweep_steps.scores.pair_summaries import summarise
 from ksweep_steps.space import Floats, Ints
 
 EXACT_ROWS = 50_000
@@ -48,14 +49,12 @@ def _rising_sums(geometry: Geometry) -> Floats:
 
 def _exact(batch: Batch, clusterings: list[Clustering]) -> dict[Clustering, PairScores]:
     """For clusterings that have the same noise rows."""
-    from ksweep_steps.kernels.pairs import summarise
-
     placed = np.flatnonzero(clusterings[0].labels > 0)
     geometry = batch.geometry.subset(placed)
     labelings = [clustering.labels[placed] - 1 for clustering in clusterings]
     affordable = len(placed) <= (C_INDEX_ROWS_ON_REQUEST if batch.costly else C_INDEX_ROWS)
     rising_sums = _rising_sums(geometry) if affordable else None
-    summaries = summarise(geometry.as_points(), labelings, geometry.metric)
+    summaries = summarise(geometry, labelings)
     measured = {}
     for clustering, labels, summary in zip(clusterings, labelings, summaries, strict=True):
         by_row = np.full(len(clustering.labels), np.nan)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.geometry import Geometry
+from ksweep_steps.scores.pair_summaries import silhouettes_of
 from ksweep_steps.space import Floats, Ints
 
 _PAIRS = 1_000_000_000
@@ -58,15 +59,13 @@ def _stratified_mean(silhouettes: Floats, labels: Ints, sizes: Ints) -> Estimate
 
 def estimate(geometry: Geometry, clusterings: Sequence[Clustering], seed: int) -> list[Estimate]:
     """Each clustering has two or more clusters. No estimate depends on which others are asked for."""
-    from ksweep_steps.kernels.pairs import silhouettes_of
-
     if not clusterings:
         return []
     size = min(max(_PAIRS // len(geometry), _LEAST_ROWS), _MOST_ROWS)
     shuffled = np.random.default_rng(seed).permutation(len(geometry))
     samples = [_sample(clustering, shuffled, size) for clustering in clusterings]
     labelings = [clustering.labels - 1 for clustering in clusterings]
-    silhouettes = silhouettes_of(geometry.as_points(), labelings, samples, geometry.metric)
+    silhouettes = silhouettes_of(geometry, labelings, samples)
     return [
         _stratified_mean(own, labels[sample], clustering.sizes)
         for own, labels, sample, clustering in zip(silhouettes, labelings, samples, clusterings, strict=True)

@@ -34,6 +34,7 @@ from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.scores import agreement
+from ksweep_steps.scores.pair_summaries import summarise
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.loadings import correlations
@@ -140,8 +141,6 @@ class _Builder:
 
     def _silhouettes(self, candidate: Candidate) -> Floats | None:
         """Exact where they were computed, and otherwise among the shown rows."""
-        from ksweep_steps.kernels.pairs import summarise
-
         if candidate.scores.row_silhouettes is not None:
             return candidate.scores.row_silhouettes[self.rows]
         labels = candidate.clustering.labels[self.rows]
@@ -150,7 +149,7 @@ class _Builder:
         if candidate.scores.interval is None or len(present) < 2:
             return None
         geometry = Geometry.of(self.spaces[candidate.pipeline].rows(placed), candidate.scores.distance)
-        (summary,) = summarise(geometry.as_points(), [renumbered], geometry.metric)
+        (summary,) = summarise(geometry, [renumbered])
         widths = np.full(len(labels), np.nan)
         widths[placed] = summary.silhouettes
         return widths
