@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.describe.fidelity import Fidelity
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.fitting import Clustering, Stage
 from ksweep_steps.scores.agreement import adjusted_rand, cross_table
@@ -20,6 +21,7 @@ class Pipeline:
     steps: list[Step]
     stages: list[Stage]
     """The features, then the result of each step."""
+    fidelity: Fidelity | None = None
 
     @property
     def space(self) -> Space:

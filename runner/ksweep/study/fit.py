@@ -84,7 +84,12 @@ def fit(plan: Plan, engine: Engine) -> Fits:
         raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
 
     pipelines = {
-        pipeline.name: Pipeline(pipeline.name, pipeline.steps, [engine[stage] for stage in pipeline.stages])
+        pipeline.name: Pipeline(
+            pipeline.name,
+            pipeline.steps,
+            stages=[engine[stage] for stage in pipeline.stages],
+            fidelity=engine[plan.fidelity(pipeline)],
+        )
         for pipeline in plan.pipelines
     }
     trees = {

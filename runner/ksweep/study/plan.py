@@ -14,6 +14,7 @@ from ksweep.study.planned import PlannedCandidate, PlannedMethod, PlannedPipelin
 from ksweep.study.selections import check_selections
 from ksweep_steps import fitting
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.describe.fidelity import fidelity
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import choice_of_k, stability, structure
 from ksweep_steps.scores import scoring, truth
@@ -112,6 +113,10 @@ class Plan:
         """The scores of a fit in any space, under any distance."""
         inputs = (space, distance, "c_index" in self.spec.scores, self.spec.seed)
         return Node(f"{space_name}: scores", scoring.score_all, inputs, fit, remote=True)
+
+    def fidelity(self, pipeline: PlannedPipeline) -> Node:
+        """How much of the standardised original the pipeline's space keeps."""
+        return Node(f"{pipeline.name}: fidelity", fidelity, (self.standardised, pipeline.space, self.spec.seed))
 
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
         """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""

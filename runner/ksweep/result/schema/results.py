@@ -92,9 +92,21 @@ def _gather_facts(step: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FidelityRecord:
+    """What a pipeline's space keeps of the standardised original."""
+
+    trustworthiness: float | None
+    continuity: float | None
+    distance_correlation: float | None
+    neighbours: int
+    rows: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class PipelineRecord:
     steps: list[Annotated[StepRecord, BeforeValidator(_gather_facts)]]
     columns: list[str]
+    fidelity: FidelityRecord | None = None
     variance_shares: dict[str, float | None]
     clustered: list[str] | None = None
     """The features that reach its space. None, in a folder of release 0.1.0, stands for all."""

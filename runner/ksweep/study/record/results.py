@@ -13,6 +13,7 @@ from ksweep.result.schema.results import (
     Choice,
     ChoiceOfKRecord,
     EvidenceRecord,
+    FidelityRecord,
     FindingRecord,
     KnownClasses,
     PipelineRecord,
@@ -62,9 +63,11 @@ def _pipeline(pipeline: Pipeline) -> PipelineRecord:
         for step, stage in pipeline.fitted_steps
     ]
     shares = plain(pipeline.variance_shares())
+    fidelity = recast(FidelityRecord, pipeline.fidelity) if pipeline.fidelity else None
     return PipelineRecord(
         steps=steps,
         columns=list(pipeline.space.columns),
+        fidelity=fidelity,
         variance_shares=shares,
         clustered=list(pipeline.clustered_features().columns),
     )
