@@ -7,6 +7,7 @@ import numpy as np
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.describe.fidelity import Fidelity
 from ksweep_steps.evidence.stability import Stability
+from ksweep_steps.facts import ComponentFacts, EigenFacts
 from ksweep_steps.fitting import Clustering, Stage
 from ksweep_steps.scores.agreement import adjusted_rand, cross_table
 from ksweep_steps.scores.scoring import Scores
@@ -56,6 +57,17 @@ class Pipeline:
         """The stages whose columns still have the user's own names: those before the first reduction."""
         reduction = self.first_reduction
         return self.stages if reduction is None else self.stages[: self.steps.index(reduction) + 1]
+
+    def last_components(self) -> Stage | None:
+        """The result of its last PCA or factor analysis."""
+        return next((stage for stage in reversed(self.stages) if isinstance(stage.facts, ComponentFacts)), None)
+
+    def explained(self) -> list[float] | None:
+        """If the space is made of components, each one's share of the variance that went into them."""
+        for stage in reversed(self.stages):
+            if isinstance(stage.facts, EigenFacts) and stage.space.columns == self.space.columns:
+                return stage.facts.shares
+        return None
 
     def weighed_space(self) -> Space:
         """The numeric columns of the last of `named_stages`."""

@@ -49,7 +49,7 @@ class CompositeFacts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bartlett:
+class ChiSquare:
     chi2: float
     df: int
     p: float
@@ -70,7 +70,7 @@ class ComponentFacts:
     variance_kept: float
     kmo: float | None = None
     kmo_per_variable: list[float | None] | None = None
-    bartlett: Bartlett | None = None
+    bartlett: ChiSquare | None = None
     undefined: str | None = field(default=None, metadata=OMITTED_IF_NONE)
     """`undefined_message` in English. The runner fills it in, since a step knows no language."""
     uniquenesses: list[float] | None = field(default=None, metadata=OMITTED_IF_NONE)
@@ -78,6 +78,50 @@ class ComponentFacts:
     coefficients: list[list[float]]
     undefined_message: Message | None = field(default=None, metadata=OMITTED_IF_NONE)
     """Why there is no KMO and no Bartlett's test."""
+    likelihood_test: ChiSquare | None = field(default=None, metadata=OMITTED_IF_NONE)
+    # Release 0.1.0 did not write the rest.
+    rescaled_loadings: list[list[float]] | None = None
+    """Divided by each variable's deviation. Unless the rotation is oblique, they are its correlations with the axes."""
+    rescaled_unrotated: list[list[float]] | None = None
+    rescaled_communalities: list[float] | None = None
+    """The share of each variable's variance that is kept."""
+    unrotated_ss_loadings: list[float] | None = None
+    overall_weights: list[float] | None = None
+    """What each axis is multiplied by in the overall score."""
+
+    @property
+    def comparable_loadings(self) -> list[list[float]]:
+        """Rescaled, if the result has that."""
+        return self.rescaled_loadings or self.loadings
+
+    @property
+    def is_rotated(self) -> bool:
+        return not np.allclose(self.rescaled_unrotated or self.comparable_loadings, self.comparable_loadings)
+
+    @property
+    def unrotated_shares(self) -> list[float]:
+        return [variance / sum(self.eigenvalues) for variance in self.unrotated_ss_loadings or self.ss_loadings]
+
+    @property
+    def is_oblique(self) -> bool:
+        between = np.array(self.factor_correlation or [[1]])
+        return not np.allclose(between, np.eye(len(between)), atol=1e-8)
+
+    @property
+    def correlations(self) -> list[list[float]]:
+        """Of the variables with the axes: the structure matrix."""
+        return listed(np.array(self.comparable_loadings) @ (self.factor_correlation or np.eye(self.components)))
+
+    @property
+    def shares(self) -> list[float]:
+        """Each kept axis's share of all the variance."""
+        return [variance / sum(self.eigenvalues) for variance in self.ss_loadings]
+
+    def leading_variables(self, axis: int, most: int = 3) -> list[str]:
+        """Those that load most on an axis, down to 70% of the first."""
+        sizes = {name: abs(row[axis]) for name, row in zip(self.variables, self.comparable_loadings, strict=True)}
+        falling = sorted(sizes, key=lambda name: -sizes[name])[:most]
+        return [name for name in falling if sizes[name] >= 0.7 * sizes[falling[0]]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +134,10 @@ class FamdFacts:
     associations: list[list[float]]
     """Variables by components: the squared correlation of a number, or eta² of a categorical column."""
     variance_kept: float
+
+    @property
+    def shares(self) -> list[float]:
+        return self.proportion[: self.components]
 
 
 EigenFacts = ComponentFacts | FamdFacts

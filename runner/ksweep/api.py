@@ -60,7 +60,7 @@ FilePath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Verdict:
-    best: str
+    best: str | None
     structure: bool | None
     reasons: list[str]
 
@@ -104,7 +104,8 @@ class Result:
         return self.files.json("results.json")
 
     @property
-    def chosen(self) -> str:
+    def chosen(self) -> str | None:
+        """None for a study with `cluster: []`."""
         return self.files.results.chosen
 
     @property
@@ -147,11 +148,18 @@ class Result:
 
         The index is that of the DataFrame that was given, or else the ids.
         """
-        labels = self.files.labels
+        return self._indexed(self.files.labels)
+
+    @property
+    def coordinates(self) -> "pd.DataFrame":
+        """Every input row in each pipeline's space, as in the column `pca/PC1`. The index is that of `labels`."""
+        return self._indexed(self.files.coordinates)
+
+    def _indexed(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         frame = self._source.frame if self._source else None
-        if frame is None or len(frame) != len(labels) or self.files.dataset_spec.aggregate:
-            return labels
-        return labels.set_axis(frame.index)
+        if frame is None or len(frame) != len(rows) or self.files.dataset_spec.aggregate:
+            return rows
+        return rows.set_axis(frame.index)
 
     @cached_property
     def profile(self) -> "pd.DataFrame":
@@ -159,7 +167,7 @@ class Result:
         import pandas as pd
 
         sizes = self.files.results.candidate().sizes
-        numeric = self.files.details.candidates[self.chosen].numeric
+        numeric = self.files.details.candidates[self.files.results.candidate().name].numeric
         means = pd.DataFrame({name: column.mean for name, column in numeric.items()}, dtype=float)
         frame = pd.concat([pd.DataFrame({"name": self.names, "size": sizes}), means], axis=1)
         return frame.set_axis(pd.RangeIndex(1, len(sizes) + 1, name="cluster"))
@@ -214,6 +222,8 @@ class Result:
         return exporting.export(self.files, source, Path(folder), whole_table)
 
     def __repr__(self) -> str:
+        if self.chosen is None:
+            return f"<ksweep.Result: {', '.join(self.files.results.pipelines)}, with no clusters>"
         return f"<ksweep.Result: {self.chosen} of {len(self.files.results.candidates)} candidates>"
 
     def _repr_html_(self) -> str:

@@ -50,7 +50,8 @@ def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
     """Only the columns that the study used, and their values only in the rows that it clustered."""
     columns = files.table_details.columns
     used = {column.name for column in columns if column.role != "left out" or column.reason.code == "role_labels"}
-    clustered = files.labels[files.results.chosen].notna().to_numpy()
+    by_row = files.labels if files.results.candidates else files.coordinates
+    clustered = by_row.iloc[:, 0].notna().to_numpy()
     return rows.loc[clustered, [name for name in rows if name in used]].reindex(rows.index)
 
 

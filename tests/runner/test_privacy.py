@@ -86,7 +86,7 @@ def test_rows_that_fail_a_filter_are_counted_and_not_named(tmp_path):
     failed = table.hiv != "SECRETNEG"
     names = "|".join(rf"{name}\b" for name in table.name[failed])
     ksweep.run(CASES / "export-leak/filter.yaml", out=tmp_path).export(tmp_path / "export")
-    assert holding(tmp_path, names) == {"labels.csv", "members.csv", "tables.xlsx"}  # which list every row
+    assert holding(tmp_path, names) == {"labels.csv", "members.csv", "coordinates.csv", "tables.xlsx"}
     assert [group.count for group in ksweep.load(tmp_path).files.table_details.left_out] == [failed.sum()]
     assert workbook_rows(tmp_path / "export").a.isna().tolist() == failed.tolist()
 

@@ -18,7 +18,7 @@ class View:
     """Whether the axes are the space's principal axes, rather than its own columns."""
     axes: list[str]
     shares: Floats
-    """Of the space's variance."""
+    """Of the space's variance; for components, of the variance that went into them."""
     points: Floats
 
     def centres(self, labels: Ints, k: int) -> Floats:
@@ -27,7 +27,12 @@ class View:
         return np.array([points.sum(axis=0) / len(points) for points in members])
 
 
-def view_of(space: Space) -> View:
+def view_of(space: Space, explained: list[float] | None = None) -> View:
+    """`explained` is given for a space of components, which is seen along its own first axes."""
+    if explained:
+        count = len(explained) if len(explained) <= _MOST_AXES else 2
+        own = space.take(range(count))
+        return View(projected=False, axes=list(own.columns), shares=np.array(explained[:count]), points=own.values)
     points = Geometry.of(space).as_points()
     total = points.var(axis=0).sum()
     drawable = len(space.columns) <= _MOST_AXES and not space.levels

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, get_type_hints
 
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
 from ksweep_steps.describe.naming import ClusterNames
@@ -13,13 +13,30 @@ from ksweep_steps.table.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class StudyView:
-    """A judged study: the one argument of every finding."""
+class FittedView:
+    """What a study has even without clusters. A finding that takes this also speaks under `cluster: []`."""
 
     dataset: Dataset
     pipelines: list[Pipeline]
-    """Those that have a candidate."""
+    """Those that have a candidate; all, where none has."""
     candidates: list[Candidate]
+
+    @property
+    def features(self) -> Space:
+        return self.dataset.features
+
+    def candidates_of(self, pipeline: Pipeline) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.pipeline == pipeline.name]
+
+    def ids(self, rows: Ints) -> list[str]:
+        """Of these positions among the clustered rows."""
+        return self.dataset.ids_of(self.dataset.used[rows])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StudyView(FittedView):
+    """A judged study: the one argument of every finding."""
+
     finalists: Mapping[Candidate, Finalist]
     best: Candidate
     chosen: Candidate
@@ -34,20 +51,9 @@ class StudyView:
         return next(pipeline for pipeline in self.pipelines if pipeline.name == self.chosen.pipeline)
 
     @property
-    def features(self) -> Space:
-        return self.dataset.features
-
-    @property
     def shown(self) -> list[Candidate]:
         """The candidates that the report opens on."""
         return list(dict.fromkeys([self.chosen, self.best]))
-
-    def candidates_of(self, pipeline: Pipeline) -> list[Candidate]:
-        return [candidate for candidate in self.candidates if candidate.pipeline == pipeline.name]
-
-    def ids(self, rows: Ints) -> list[str]:
-        """Of these positions among the clustered rows."""
-        return self.dataset.ids_of(self.dataset.used[rows])
 
 
 class Topic(IntEnum):
@@ -70,7 +76,8 @@ def remark(pipeline: str | None = None, **args: Any) -> Remark:
     return Remark(pipeline, args | {"pipeline": pipeline} if pipeline else args)
 
 
-FindingFunction = Callable[[StudyView], Iterator[Remark]]
+FindingFunction = Callable[[Any], Iterator[Remark]]
+"""It takes a `StudyView` or a `FittedView`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +86,9 @@ class Finder:
     """The key of its text in the catalogues."""
     topic: Topic
     function: FindingFunction
+
+    def applies_to(self, study: FittedView) -> bool:
+        return isinstance(study, StudyView) or FittedView in get_type_hints(self.function).values()
 
 
 def finding(topic: Topic, code: str | None = None) -> Callable[[FindingFunction], Finder]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ksweep_steps.candidate import Pipeline
-from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
+from ksweep_steps.findings.base import FittedView, Remark, StudyView, Topic, finding, remark
 from ksweep_steps.space import Space, sample_rows
 from ksweep_steps.transform.loadings import correlations
 
@@ -23,20 +23,21 @@ def _constant(space: Space) -> list[str]:
 
 
 @finding(Topic.TABLE)
-def constant_column(study: StudyView) -> Iterator[Remark]:
+def constant_column(study: FittedView) -> Iterator[Remark]:
     clustered = {name for pipeline in study.pipelines for name in pipeline.clustered_features().columns}
     constant = [name for name in _constant(study.features) if name in clustered]
     if constant:
         yield remark(columns=constant)
 
 
-def dominant(study: StudyView, pipeline: Pipeline) -> str | None:
+def dominant(study: FittedView, pipeline: Pipeline) -> str | None:
     """The column that outweighs the others in a pipeline's distances, if one does."""
     shares = pipeline.variance_shares()
     varying = sum(share != 0 for share in shares.values())
     algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
     # Some distances and latent classes put the columns on a common scale themselves.
-    if varying < 2 or all(algorithm.metric in _SCALE_FREE or algorithm.takes_categories for algorithm in algorithms):
+    scale_free = all(algorithm.metric in _SCALE_FREE or algorithm.takes_categories for algorithm in algorithms)
+    if varying < 2 or (algorithms and scale_free):
         return None
     heaviest = max(shares, key=shares.__getitem__)
     # Half of the variance; but 2/3 of three columns, and 90% of two.
@@ -45,7 +46,7 @@ def dominant(study: StudyView, pipeline: Pipeline) -> str | None:
 
 
 @finding(Topic.PIPELINE)
-def dominant_column(study: StudyView) -> Iterator[Remark]:
+def dominant_column(study: FittedView) -> Iterator[Remark]:
     for pipeline in study.pipelines:
         column = dominant(study, pipeline)
         if column is not None:
@@ -53,7 +54,7 @@ def dominant_column(study: StudyView) -> Iterator[Remark]:
 
 
 @finding(Topic.PIPELINE, code="constant_column")
-def constant_made_column(study: StudyView) -> Iterator[Remark]:
+def constant_made_column(study: FittedView) -> Iterator[Remark]:
     """One that a step made, such as an index."""
     for pipeline in study.pipelines:
         constant = [name for name in _constant(pipeline.weighed_space()) if name not in study.features.columns]

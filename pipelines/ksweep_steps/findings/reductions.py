@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from ksweep_steps.facts import ComponentFacts, CompositeFacts
-from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
+from ksweep_steps.findings.base import FittedView, Remark, Topic, finding, remark
 from ksweep_steps.transform.factor import Factor
 from ksweep_steps.verdict.thresholds import FAIR_KMO
 
@@ -16,7 +16,7 @@ _NO_UNIQUENESS = 0.0051
 """Just above the floor at which the fit stops."""
 
 
-def _all_facts(study: StudyView, kind: type[Facts]) -> Iterator[tuple[str, Facts]]:
+def _all_facts(study: FittedView, kind: type[Facts]) -> Iterator[tuple[str, Facts]]:
     """Each step's facts of this kind, with the name of its pipeline."""
     for pipeline in study.pipelines:
         for stage in pipeline.stages:
@@ -25,7 +25,7 @@ def _all_facts(study: StudyView, kind: type[Facts]) -> Iterator[tuple[str, Facts
 
 
 @finding(Topic.PIPELINE)
-def opposed_indicators(study: StudyView) -> Iterator[Remark]:
+def opposed_indicators(study: FittedView) -> Iterator[Remark]:
     for pipeline, facts in _all_facts(study, CompositeFacts):
         for index in facts.indices:
             correlation = np.nan_to_num(np.array(index.correlation, float))
@@ -43,7 +43,7 @@ def opposed_indicators(study: StudyView) -> Iterator[Remark]:
 
 
 @finding(Topic.PIPELINE)
-def low_kmo(study: StudyView) -> Iterator[Remark]:
+def low_kmo(study: FittedView) -> Iterator[Remark]:
     for pipeline, facts in _all_facts(study, ComponentFacts):
         # Of two columns it is always 0.5.
         if facts.kmo is not None and facts.kmo < FAIR_KMO and len(facts.variables) > 2:
@@ -52,7 +52,7 @@ def low_kmo(study: StudyView) -> Iterator[Remark]:
 
 
 @finding(Topic.PIPELINE)
-def heywood_case(study: StudyView) -> Iterator[Remark]:
+def heywood_case(study: FittedView) -> Iterator[Remark]:
     """Common factors that leave a column no variance of its own. Principal components may rightly do that."""
     for pipeline in study.pipelines:
         for step, stage in pipeline.fitted_steps:

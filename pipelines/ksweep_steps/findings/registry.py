@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ksweep_steps.discovery import declared_in
-from ksweep_steps.findings.base import Finder, StudyView, Topic
+from ksweep_steps.findings.base import Finder, FittedView, Topic
 
 _DECLARED = declared_in(__package__, first=("columns", "reductions", "clusters"))
 FINDERS = [value for value in _DECLARED if isinstance(value, Finder)]
@@ -18,10 +18,11 @@ class Finding:
     args: dict[str, Any]
 
 
-def find(study: StudyView) -> list[Finding]:
+def find(study: FittedView) -> list[Finding]:
     findings = [
         Finding(code=finder.code, topic=finder.topic, pipeline=remark.pipeline, args=remark.args)
         for finder in FINDERS
+        if finder.applies_to(study)
         for remark in finder.function(study)
     ]
     pipelines: list[str | None] = [pipeline.name for pipeline in study.pipelines]

@@ -63,6 +63,12 @@ class Dataset:
     recipe: dict[str, Any]
     """Plain JSON values: all that is needed to prepare new rows in the same way."""
 
+    @property
+    def described(self) -> Space:
+        """The `describe` and `truth` columns."""
+        names = (*self.describe, self.truth)
+        return self.extras.take([i for i, name in enumerate(self.extras.columns) if name in names])
+
     def ids_of(self, rows: Ints) -> list[str]:
         """The ids at these positions among all rows."""
         return [self.ids[i] if self.ids else str(i + 1) for i in rows.tolist()]

@@ -12,7 +12,6 @@ from ksweep_steps.method import Method, State
 from ksweep_steps.names import find_columns, listing
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Space
-from ksweep_steps.transform.loadings import directions
 
 
 class Step(Method):
@@ -121,13 +120,6 @@ class Reduction(Step):
     def apply(self, state: State, space: Space) -> Space:
         # Unlike a BLAS product, einsum gives a row the same digits wherever it stands in the table.
         return self.axes(np.einsum("ij,jk->ik", space.values - state["centre"], state["weights"]))
-
-    def overall(self, state: State, result: Space) -> Floats | None:
-        """The axes weighted by their variances, each turned to point the way that most of its variables do."""
-        if "variances" not in state:
-            return None
-        shares = state["variances"] / state["variances"].sum()
-        return result.values @ (shares * directions(state["loadings"]))
 
 
 class Embedding(Reduction):

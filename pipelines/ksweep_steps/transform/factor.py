@@ -7,20 +7,21 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import ComponentFacts, listed
+from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
-from ksweep_steps.transform.base import Reduction
+from ksweep_steps.transform.components import Components
 from ksweep_steps.transform.scale import Scale
 
 _LEAST_UNIQUENESS = 0.005
 _RANDOM_STARTS = 4
+_MOST_ITERATIONS = 2000
 
 
-def _likeliest(correlation: Floats, factors: int, seed: int) -> Floats:
-    """The unrotated loadings of maximum likelihood. The search is over the logarithms of the uniquenesses."""
+def _likeliest(correlation: Floats, factors: int, seed: int) -> tuple[Floats, float]:
+    """The loadings of maximum likelihood, and their discrepancy. The search is over the log uniquenesses."""
     from scipy.optimize import minimize
 
     columns = len(correlation)
@@ -49,6 +50,31 @@ def _likeliest(correlation: Floats, factors: int, seed: int) -> Floats:
     ]
     best = min(fits, key=lambda fit: fit.fun)
     pattern, _ = best_for(np.exp(best.x))
+    return pattern, float(best.fun)
+
+
+def _likelihood_test(discrepancy: float, rows: int, columns: int, factors: int) -> ChiSquare | None:
+    """That these factors suffice, with Bartlett's correction. None where the model has no degree of freedom left."""
+    df = ((columns - factors) ** 2 - columns - factors) // 2
+    chi2 = (rows - 1 - (2 * columns + 5) / 6 - 2 * factors / 3) * discrepancy
+    return loadings.chi_square(chi2, df) if df > 0 else None
+
+
+def _principal_axes(correlation: Floats, factors: int, singular: bool) -> Floats:
+    """The loadings of iterated principal axes, started from the squared multiple correlations where those exist."""
+    communalities = np.ones(len(correlation)) if singular else 1 - 1 / np.diag(np.linalg.inv(correlation))
+    reduced = correlation.copy()
+    for _ in range(_MOST_ITERATIONS):
+        np.fill_diagonal(reduced, communalities)
+        values, vectors = np.linalg.eigh(reduced)
+        pattern = vectors[:, -factors:] * np.sqrt(np.maximum(values[-factors:], 0))
+        previous = communalities
+        communalities = np.minimum((pattern**2).sum(axis=1), 1)  # in a Heywood case they would grow without end
+        if np.abs(communalities - previous).max() < 1e-9:
+            break
+    common = int((values > 1e-6).sum())
+    if common < factors:
+        raise StudyError(f"Principal axes find {common} common factor(s) here, not {factors}. Use fewer, or pc.")
     return pattern
 
 
@@ -65,15 +91,21 @@ def _check_for_likelihood(space: Space, factors: int) -> None:
         )
 
 
-class Factor(Reduction):
+class Factor(Components):
     """Factor analysis of the correlations. The space is the regression scores."""
 
     kind = "factor"
     prefix = "F"
     backend = "scipy.optimize"
     components: loadings.Count = Field("kaiser", description=loadings.COUNT_HELP)
-    extraction: Literal["pc", "ml"] = Field("pc", description="Principal components (as SPSS) or maximum likelihood.")
-    rotation: Literal["none", "varimax", "promax"] = Field("varimax", description="promax lets factors correlate.")
+    extraction: Literal["pc", "paf", "ml"] = Field(
+        "pc", description="Principal components (as SPSS), principal axes, or maximum likelihood with its test."
+    )
+    rotation: Literal["none", "varimax", "promax", "oblimin", "oblimin_kaiser"] = Field(
+        "varimax",
+        description="promax and oblimin let factors correlate. oblimin is as in R's psych; oblimin_kaiser first "
+        "normalises the rows, as SPSS does.",
+    )
 
     @property
     def standardises(self) -> bool:
@@ -86,29 +118,40 @@ class Factor(Reduction):
         correlation = z.T @ z / (len(z) - 1)
         eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
         kept = loadings.how_many(self.components, z, eigenvalues, seed)
+        fit: State = {}
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)
-            unrotated = _likeliest(correlation, kept, seed)
+            unrotated, discrepancy = _likeliest(correlation, kept, seed)
+            fit["discrepancy"] = np.array(discrepancy)
+        elif self.extraction == "paf":
+            unrotated = _principal_axes(correlation, kept, singular=bool(loadings.singular_because(space)))
         else:
             unrotated = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
+        unrotated = unrotated @ loadings.rotate(unrotated, "none")
         rotation = loadings.rotate(unrotated, self.rotation)
         pattern = unrotated @ rotation
         between = np.linalg.inv(rotation.T @ rotation)  # the correlations between the factors
         coefficients = np.linalg.pinv(correlation, 1e-12) @ pattern @ between
-        return {
+        return fit | {
             "centre": scale["shift"],
             "weights": coefficients / scale["spread"][:, None],
             "spread": scale["spread"],
             "eigenvalues": eigenvalues,
             "loadings": pattern,
+            "unrotated": unrotated,
             "between": between,
             "variances": np.diag(between @ pattern.T @ pattern),
             "communalities": (unrotated**2).sum(axis=1),
         }
 
     def facts(self, state: State, space: Space) -> ComponentFacts:
+        columns, factors = state["loadings"].shape
+        test = None
+        if "discrepancy" in state:
+            test = _likelihood_test(float(state["discrepancy"]), len(space), columns, factors)
         return replace(
-            loadings.summary(space, state, coefficients=state["weights"] * state["spread"][:, None]),
+            self.summary(state, space, state["weights"] * state["spread"][:, None], deviations=np.ones(columns)),
+            likelihood_test=test,
             communalities=listed(state["communalities"]),
             uniquenesses=listed(1 - state["communalities"]),
             factor_correlation=listed(state["between"]),

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import Bartlett, ComponentFacts, listed
+from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import State
 from ksweep_steps.rounding import noise
@@ -68,10 +68,15 @@ def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int) -
     return max(1, int(above_so_far.sum()))
 
 
+def _unit_rows(loadings: Floats) -> Floats:
+    """Kaiser's normalisation, which gives every variable the same say in a rotation."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    return loadings / np.where(lengths > 0, lengths, 1)
+
+
 def varimax(loadings: Floats) -> Floats:
     """The orthogonal rotation of Kaiser (1958), with his row normalisation, run to convergence."""
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    rows = loadings / np.where(lengths > 0, lengths, 1)
+    rows = _unit_rows(loadings)
     rotation = np.eye(loadings.shape[1])
     for _ in range(200):
         largest = 0.0
@@ -87,9 +92,45 @@ def varimax(loadings: Floats) -> Floats:
     return rotation
 
 
+def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
+    """The criterion of direct oblimin (delta = 0) for these oblique axes, and its gradient along unit columns."""
+    inverse = np.linalg.inv(axes)
+    pattern = loadings @ inverse.T
+    squares = pattern**2
+    on_other_factors = squares.sum(axis=1, keepdims=True) - squares
+    gradient = -(pattern.T @ (pattern * on_other_factors) @ inverse).T
+    return float((squares * on_other_factors).sum() / 4), gradient - axes * (axes * gradient).sum(axis=0)
+
+
+def oblimin(loadings: Floats) -> Floats:
+    """The oblique rotation of Jennrich and Sampson (1966), from the better of two starts: varimax and no rotation."""
+    from scipy.optimize import minimize
+
+    factors = loadings.shape[1]
+
+    def criterion(flat: Floats) -> tuple[float, Floats]:
+        axes = flat.reshape(factors, factors)
+        lengths = np.linalg.norm(axes, axis=0)
+        value, gradient = _quartimin(loadings, axes / lengths)
+        return value, (gradient / lengths).ravel()
+
+    starts = [varimax(loadings), np.eye(factors)]
+    fits = [minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-14) for start in starts]
+    axes = min(fits, key=lambda fit: fit.fun).x.reshape(factors, factors)
+    return np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T
+
+
 def rotate(loadings: Floats, method: str) -> Floats:
     """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
-    rotation = np.eye(loadings.shape[1]) if method == "none" else varimax(loadings)
+    rotation: Floats
+    if method == "none":
+        rotation = np.eye(loadings.shape[1])
+    elif method == "oblimin":
+        rotation = oblimin(loadings)
+    elif method == "oblimin_kaiser":
+        rotation = oblimin(_unit_rows(loadings))
+    else:
+        rotation = varimax(loadings)
     if method == "promax":  # Hendrickson and White 1964, with power 4, as R's stats::promax
         turned = loadings @ rotation
         oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
@@ -120,14 +161,17 @@ def singular_because(space: Space) -> Message | None:
     return say("undefined_dependent", columns=names[dependent].tolist()) if dependent.any() else None
 
 
-def _bartlett(correlation: Floats, rows: int) -> Bartlett:
-    """Bartlett's test that no two columns correlate."""
+def chi_square(chi2: float, df: int) -> ChiSquare:
     from scipy.special import chdtrc
 
+    return ChiSquare(chi2=float(chi2), df=df, p=float(chdtrc(df, max(chi2, 0))))
+
+
+def _bartlett(correlation: Floats, rows: int) -> ChiSquare:
+    """Bartlett's test that no two columns correlate."""
     d = len(correlation)
     chi2 = -(rows - 1 - (2 * d + 5) / 6) * np.linalg.slogdet(correlation)[1]
-    df = d * (d - 1) // 2
-    return Bartlett(chi2=float(chi2), df=df, p=float(chdtrc(df, max(chi2, 0))))
+    return chi_square(chi2, d * (d - 1) // 2)
 
 
 def _kmo(correlation: Floats) -> tuple[float, Floats]:

@@ -10,10 +10,10 @@ from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
-from ksweep_steps.transform.base import Reduction
+from ksweep_steps.transform.components import Components
 
 
-class Pca(Reduction):
+class Pca(Components):
     """Principal components. It does not scale: put `scale` before it to analyse correlations."""
 
     kind = "pca"
@@ -54,8 +54,9 @@ class Pca(Reduction):
             "weights": weights,
             "eigenvalues": eigenvalues,
             "loadings": pattern,
+            "unrotated": vectors * deviations,
             "variances": variances,
         }
 
     def facts(self, state: State, space: Space) -> ComponentFacts:
-        return loadings.summary(space, state, coefficients=state["weights"])
+        return self.summary(state, space, state["weights"], deviations=space.values.std(axis=0, ddof=1))

@@ -96,7 +96,7 @@ class _RunCommand:
         word_file = page.parent / "export/report.docx"
         if word_file.is_file() and word_file.stat().st_mtime < page.stat().st_mtime:
             console.say(f"{word_file.parent} is from an earlier run; `ksweep export {page.parent}` renews it.")
-        if spec in self.previous:
+        if spec in self.previous and result.chosen and self.previous[spec].chosen:
             before = self.previous[spec].files
             summary.show_changes(before, result.files, api.movement(before, result.files))
 

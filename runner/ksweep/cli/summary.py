@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ksweep.cli import components
 from ksweep.cli.console import say, table
 from ksweep.texts import english
 from ksweep_steps.names import listing
@@ -23,7 +24,8 @@ def _figure(value: float | None, digits: int = 4) -> str:
 def _table_read(files: "ResultFiles") -> None:
     size = files.results.dataset
     rows = f"{size.rows_used:,} of {size.rows:,} rows"
-    say(f"{rows}, {len(size.features)} features, {len(files.results.candidates)} candidates")
+    candidates = f", {len(files.results.candidates)} candidates" if files.results.candidates else ""
+    say(f"{rows}, {len(size.features)} features{candidates}")
     for decision in files.table_details.decisions:
         say(f"  {english(decision)}")
     for group in files.table_details.left_out[:_MOST_LINES]:
@@ -82,7 +84,7 @@ def _cautions(files: "ResultFiles") -> None:
     for finding in results.findings:
         say(f"- {finding.message}")
     names = files.options.names
-    k = results.candidate().k
+    k = results.candidate().k if results.candidates else 0
     if names and names.labels and len(names.labels) != k:
         say(f"\nThe {len(names.labels)} labels of `report.names` do not fit the chosen {k} clusters; set `choose.k`.")
     if results.skipped:
@@ -103,10 +105,13 @@ def _reproduction(results: "Results") -> None:
 def show(files: "ResultFiles") -> None:
     say(f"\n{files.run.title}")
     _table_read(files)
-    say()
-    _finalists(files.results)
-    say()
-    _reasons(files.results)
+    if files.results.candidates:
+        say()
+        _finalists(files.results)
+        say()
+        _reasons(files.results)
+    else:
+        components.show(files)
     _cautions(files)
     _reproduction(files.results)
     work = files.run.steps

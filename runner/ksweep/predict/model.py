@@ -18,6 +18,8 @@ from ksweep_steps.transform.base import Step
 _FAR = 0.5
 """A value is far outside when it passes the original range by this share of that range."""
 _CANNOT = "This study cannot assign new rows."
+WITHOUT_CLUSTERS = {"format": FORMAT, "refusal": f"{_CANNOT} It has no clusters, since its spec says `cluster: []`."}
+"""model.json of a study that runs its pipelines alone."""
 
 
 def _saved(method: Method, state: State) -> dict[str, Any]:

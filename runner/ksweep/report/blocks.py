@@ -68,6 +68,15 @@ def percent(share: float | None) -> Cell:
     return Cell("–") if share is None else Cell(f"{share:.1%}", share)
 
 
+def p_value(p: float) -> Cell:
+    return Cell("< 0.001" if p < 0.001 else f"{p:.4f}" if p < 0.01 else f"{p:.3f}", p)
+
+
+def p_is(p: float) -> str:
+    """What follows "p" in a sentence."""
+    return p_value(p).text if p < 0.001 else f"= {p_value(p).text}"
+
+
 @dataclass(frozen=True, eq=False)
 class Pooled:
     """Values that many figures use. The page holds them once."""

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import TypeVar, cast
 
 from ksweep.report import colours
@@ -34,12 +35,20 @@ class Narrator:
         self.details = files.details
         self.evidence = self.results.evidence
         self.candidates = {candidate.name: candidate for candidate in self.results.candidates}
-        self.chosen = self.candidates[self.results.chosen]
         self.finalists = [self.candidates[name] for name in self.evidence.finalists]
         self.methods = list(dict.fromkeys(candidate.method for candidate in self.results.candidates))
         self.ids = self.details.rows.ids
         """Of the shown rows."""
         self._kept: dict[Hashable, object] = {}
+
+    @cached_property
+    def chosen(self) -> CandidateRecord:
+        """Only a study with `candidates` has one."""
+        return self.results.candidate()
+
+    @property
+    def chosen_if_any(self) -> CandidateRecord | None:
+        return self.chosen if self.candidates else None
 
     # Words
 
@@ -98,7 +107,7 @@ class Narrator:
     def scope(self) -> str:
         """The line under the title: the table, and how much was tried on it."""
         return self.text(
-            "scope",
+            "scope" if self.candidates else "scope_alone",
             data=self.files.run.data.name,
             rows=self.results.dataset.rows_used,
             columns=len(self.results.dataset.features),

@@ -19,13 +19,13 @@ class Chapter:
     blocks: list[Block]
     switched: bool = False
 
-    def blocks_for(self, candidate: CandidateRecord) -> Iterator[Block]:
+    def blocks_for(self, candidate: CandidateRecord | None) -> Iterator[Block]:
         """Its blocks, with each `Varying` one replaced by what it shows for this candidate."""
         for block in self.blocks:
-            if isinstance(block, Varying):
-                yield from block.blocks(candidate)
-            else:
+            if not isinstance(block, Varying):
                 yield block
+            elif candidate:
+                yield from block.blocks(candidate)
 
 
 def declared_sections() -> list[Section]:
@@ -37,7 +37,11 @@ def declared_sections() -> list[Section]:
 def chapters(narrator: Narrator) -> list[Chapter]:
     """One for each section that has something to say."""
     written = []
-    for section in declared_sections():
+    sections = declared_sections()
+    if not narrator.candidates:
+        sections = [section for section in sections if section.position_alone is not None]
+        sections.sort(key=lambda section: section.position_alone or 0)
+    for section in sections:
         blocks = list(section.blocks(narrator))
         if blocks:
             title = narrator.text(f"section_{section.key}")

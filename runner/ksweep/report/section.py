@@ -22,3 +22,5 @@ class Section:
 
     The page has one switch, so the positions of such sections must lie together.
     """
+    position_alone: int | None = None
+    """Its position in the report of a study with `cluster: []`. None leaves it out of that report."""

@@ -77,8 +77,8 @@ def _pair_by_id(first: "pd.Series", second: "pd.Series", blanks_too: bool) -> tu
 
 def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     """Which rows changed their cluster from the first run to the second."""
-    first_labels = first.labels[first.results.chosen]
-    second_labels = second.labels[second.results.chosen]
+    first_labels = first.labels[first.results.candidate().name]
+    second_labels = second.labels[second.results.candidate().name]
     same_rows = _same_rows(first, second)
     by_id = first.table_details.has_ids and second.table_details.has_ids
     if same_rows and first.table_details.id_name != second.table_details.id_name:

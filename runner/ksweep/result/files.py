@@ -133,3 +133,12 @@ class ResultFiles:
         from ksweep.result import rows as sheets
 
         return sheets.read(self.file("labels.csv"))
+
+    @cached_property
+    def coordinates(self) -> Any:
+        """A DataFrame with every input row and a column for each axis of each pipeline."""
+        from ksweep.result import rows as sheets
+
+        if folder.COORDINATES not in self.contents:
+            raise StudyError(f"{self.path} has no {folder.COORDINATES}. Run the study again to get one.")
+        return sheets.read(self.file(folder.COORDINATES))

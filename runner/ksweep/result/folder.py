@@ -22,7 +22,8 @@ from ksweep_steps.errors import StudyError
 
 log = logging.getLogger("ksweep")
 MAP = "map.geojson"
-NAMES = ("results.json", "details.json", "labels.csv", "members.csv", "model.json", "report.html", MAP)
+COORDINATES = "coordinates.csv"
+NAMES = ("results.json", "details.json", "labels.csv", "members.csv", COORDINATES, "model.json", "report.html", MAP)
 RUN = "run.json"
 _DRAFT = ".ksweep-draft"
 _READY = ".ksweep-ready"

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, PlainVa
 
 from ksweep.spec import entries
 from ksweep.spec.report_options import ReportOptions
+from ksweep.spec.selection import Choose, Selection
 from ksweep.spec.yaml_text import FULL_WIDTH
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.options import Options
@@ -74,15 +75,6 @@ AlgorithmEntry = Annotated[
 ]
 
 
-class Selection(Options):
-    pipeline: str | None = Field(None, description="A pipeline's name.")
-    algorithm: str | None = Field(None, description="An algorithm, as `kmeans`, `ward.D` or `hierarchical(ward.D)`.")
-
-
-class Choose(Selection):
-    k: int | None = Field(None, ge=1, description="The number of clusters.")
-
-
 class Expectation(Selection):
     figure: str = Field(
         description="A score such as silhouette or r2, or sizes; or kmo, bartlett_chi2, variance_kept, components or "
@@ -122,8 +114,8 @@ class Spec(Options):
     cluster: Annotated[list[AlgorithmEntry], BeforeValidator(_several)] = Field(
         ["kmeans"],
         validate_default=True,
-        min_length=1,
-        description="The algorithms. `auto` tries k-means, mixtures, three trees, spectral clustering and HDBSCAN.",
+        description="The algorithms. `auto` tries k-means, mixtures, three trees, spectral clustering and HDBSCAN. "
+        "`[]` runs the pipelines alone, as for a PCA or a factor analysis.",
     )
     k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")
     choose: Choose = Field(Choose(), description="Overrides the recommendation. The report shows both.")

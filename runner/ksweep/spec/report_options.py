@@ -4,8 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from ksweep.spec.selection import Choose
 from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.options import Options
+
+PaperSection = Literal[
+    "abstract", "data", "methods", "components", "choice", "clusters", "profiles", "tests", "conclusion", "references"
+]
 
 
 class ReportOptions(Options):
@@ -19,6 +24,11 @@ class ReportOptions(Options):
         {}, description="For places that the map spells otherwise: your name, then the map's, as `Columbia: Colombia`."
     )
     names: ClusterNames | None = Field(None, description="Names for the clusters. Default: generated descriptions.")
+    show: list[Choose] = Field(
+        [], description="Candidates to set side by side, each with its dendrogram and members. Written as `choose` is."
+    )
+    anova: bool = Field(False, description="Add SPSS's ANOVA table of the clustered columns, which only describes.")
+    sections: list[PaperSection] | None = Field(None, min_length=1, description="The paper's sections. Default: all.")
 
     @property
     def map_file(self) -> str | None:

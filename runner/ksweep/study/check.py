@@ -116,7 +116,7 @@ def check(plan: Plan, dataset: Dataset) -> Skips:
             maps.check(spec.report, plan.study.geojson, columns, dataset.ids_of(dataset.used[:_IDS_FOR_MAP]))
         for position, expectation in enumerate(spec.expect):
             with attempt("expect", position):
-                subjects(expectation, plan.candidates)
+                subjects(expectation, plan.pipelines, plan.candidates)
     if plan.study.auto and rows > AUTO_ROWS:
         slow = [candidate for candidate in plan.candidates if candidate.method.algorithm.kind != "kmeans"]
         skips |= dict.fromkeys(slow, say("skipped_auto", rows=AUTO_ROWS))

@@ -79,7 +79,7 @@ def fit(plan: Plan, engine: Engine) -> Fits:
     engine.run(candidate.fit for candidate in wanted)
     skipped |= {candidate: engine[candidate.fit] for candidate in wanted if isinstance(engine[candidate.fit], Message)}
     fitted = [candidate for candidate in wanted if candidate not in skipped]
-    if not fitted:
+    if plan.candidates and not fitted:
         reasons = dict.fromkeys(map(english, skipped.values()))
         raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
 

@@ -63,7 +63,7 @@ class Plan:
             for method in self.methods
             for candidate in self._candidates(pipeline, method)
         ]
-        check_selections(self.spec, self.candidates)
+        check_selections(self.spec, self.pipelines, self.candidates)
 
     @property
     def external(self) -> bool:
@@ -74,6 +74,9 @@ class Plan:
     def _check_count(self) -> None:
         pipelines = sum(math.prod(len(entry.variants) for entry in steps) for steps in self.spec.pipelines.values())
         each = sum(len(method.algorithm.ks(self.spec.k)) for method in self.methods)
+        if not each and pipelines > MOST_CANDIDATES:
+            text = f"The sweeps make {pipelines:,} pipelines; the limit is {MOST_CANDIDATES:,}. Narrow them."
+            raise StudyError(Problem(text, ("pipelines",)))
         if pipelines * each > MOST_CANDIDATES:
             text = f"{pipelines:,} pipeline(s) with {each:,} fits each make {pipelines * each:,} candidates"
             raise StudyError(Problem(f"{text}; the limit is {MOST_CANDIDATES:,}. Narrow k or the sweeps.", ("k",)))
@@ -156,13 +159,13 @@ class Plan:
     def nodes(self) -> list[Node]:
         """Every stored node that is known in advance. The finalists' evidence follows from these."""
         nodes: list[Node | None] = [self.dataset]
-        if self.spec.evidence.null_draws:
+        if self.spec.evidence.null_draws and self.candidates:
             nodes.append(self._null_model)
         for pipeline in self.pipelines:
             nodes += pipeline.stages
         for candidate in self.candidates:
             nodes += [candidate.groundwork, candidate.fit, candidate.scores, candidate.truth]
-        if len(self.pipelines) <= MOST_WEIGHED:
+        if self.candidates and len(self.pipelines) <= MOST_WEIGHED:
             for pipeline in self.pipelines:
                 nodes += self.nulls(pipeline)
         by_key: dict[str, Node] = {}

@@ -26,6 +26,9 @@ class PlannedPipeline:
     def space(self) -> Node:
         return self.stages[-1]
 
+    def fits(self, selection: Selection) -> bool:
+        return selection.pipeline in (None, self.name, self.written)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PlannedMethod:
@@ -59,8 +62,7 @@ class PlannedCandidate:
 
     def fits(self, selection: Selection) -> bool:
         """Whether it has the selection's pipeline and algorithm."""
-        in_pipeline = selection.pipeline in (None, self.pipeline.name, self.pipeline.written)
-        return in_pipeline and selection.algorithm in (None, *self.method.spellings)
+        return self.pipeline.fits(selection) and selection.algorithm in (None, *self.method.spellings)
 
 
 class _Namer:

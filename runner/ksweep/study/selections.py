@@ -8,8 +8,8 @@ from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.names import listing, suggest
 
 
-def _check_names(selection: Selection, candidates: list[PlannedCandidate]) -> None:
-    pipelines = [name for candidate in candidates for name in (candidate.pipeline.written, candidate.pipeline.name)]
+def _check_names(selection: Selection, planned: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
+    pipelines = [name for pipeline in planned for name in (pipeline.written, pipeline.name)]
     algorithms = [name for candidate in candidates for name in candidate.method.spellings]
     named = (("pipeline", selection.pipeline, pipelines), ("algorithm", selection.algorithm, algorithms))
     problems = [
@@ -26,14 +26,14 @@ def _is_tried(k: int, candidates: list[PlannedCandidate]) -> bool:
     return any(candidate.k in (0, k) for candidate in candidates)
 
 
-def check_selections(spec: Spec, candidates: list[PlannedCandidate]) -> None:
+def check_selections(spec: Spec, pipelines: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
     """Raises every fault that can be seen without the table."""
     with collecting() as attempt:
         with attempt("choose"):
-            _check_names(spec.choose, candidates)
+            _check_names(spec.choose, pipelines, candidates)
         for position, expectation in enumerate(spec.expect):
             with attempt("expect", position):
-                _check_names(expectation, candidates)
+                _check_names(expectation, pipelines, candidates)
         with attempt("report", "names", "labels"):
             labels = spec.report.names.labels if spec.report.names else []
             if labels and (len(labels) == 1 or not _is_tried(len(labels), candidates)):
@@ -42,6 +42,13 @@ def check_selections(spec: Spec, candidates: list[PlannedCandidate]) -> None:
         with attempt("choose", "k"):
             if spec.choose.k and not _is_tried(spec.choose.k, candidates):
                 raise StudyError(f"k = {spec.choose.k} is chosen but not tried. Add it to `k`.")
+        for position, selector in enumerate(spec.report.show):
+            with attempt("report", "show", position):
+                _check_names(selector, pipelines, candidates)
+                if not candidates:
+                    raise StudyError("There is nothing to show, since `cluster` is empty.")
+                if selector.k and not _is_tried(selector.k, candidates):
+                    raise StudyError(Problem(f"k = {selector.k} is shown but not tried. Add it to `k`.", ("k",)))
 
 
 def _has_components(pipeline: PlannedPipeline) -> bool:
@@ -57,15 +64,17 @@ def _only(names: list[str], wanted: str) -> str:
     return distinct[0]
 
 
-def subjects(expectation: Expectation, candidates: list[PlannedCandidate]) -> list[str]:
+def subjects(
+    expectation: Expectation, pipelines: list[PlannedPipeline], candidates: list[PlannedCandidate]
+) -> list[str]:
     """The name of the pipeline, or of the candidate for each k, that an expectation is about."""
     figure = expectation.figure
     if figure not in FIGURES:
         raise StudyError(Problem(f"There is no figure '{figure}'. {suggest(figure, FIGURES)}", ("figure",)))
     fitting = [candidate for candidate in candidates if candidate.fits(expectation)]
     if figure in OF_PIPELINE:
-        pipelines = [candidate.pipeline for candidate in fitting]
-        names = [_only([pipeline.name for pipeline in pipelines if _has_components(pipeline)], figure)]
+        meant = [pipeline for pipeline in pipelines if pipeline.fits(expectation)]
+        names = [_only([pipeline.name for pipeline in meant if _has_components(pipeline)], figure)]
     elif expectation.k:
         names = [
             _only([candidate.name for candidate in fitting if candidate.k == k], f"{figure} at k = {k}")

@@ -37,7 +37,7 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
     appendix: list[Block] = []
     for position, chapter in enumerate(outline.chapters(narrator), 1):
         body: list[Block] = []
-        for block in chapter.blocks_for(narrator.chosen):
+        for block in chapter.blocks_for(narrator.chosen_if_any):
             if _is_for_appendix(block):
                 appendix.append(block)
             elif not isinstance(block, Members):

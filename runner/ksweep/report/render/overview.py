@@ -45,9 +45,14 @@ def _structure(narrator: Narrator) -> str:
 
 def _chosen_row(result: _Named) -> Row:
     narrator = result.narrator
+    study = Cell(result.name, link=result.link) if result.link else result.name
+    if not narrator.candidates:
+        rows = number(narrator.results.dataset.rows_used)
+        blank = number(None)
+        return [study, "–", rows, blank, blank, blank, "–", number(len(narrator.results.findings))]
     chosen = narrator.chosen
     return [
-        Cell(result.name, link=result.link) if result.link else result.name,
+        study,
         narrator.label(chosen, full=True),
         number(narrator.results.dataset.rows_used),
         narrator.score(chosen, "silhouette"),

@@ -42,7 +42,7 @@ class _Encoder:
         return json.dumps(value, default=self._reference, separators=(",", ":"))
 
 
-def _part(narrator: Narrator, chapter: Chapter, candidate: CandidateRecord) -> _Part:
+def _part(narrator: Narrator, chapter: Chapter, candidate: CandidateRecord | None) -> _Part:
     blocks = list(chapter.blocks_for(candidate))
     live: list[object] = []
     for block in blocks:
@@ -75,7 +75,7 @@ def _cargo(narrator: Narrator, chapters: list[Chapter], shown: dict[str, _Part])
     cargo = {
         "config": charts.CONFIG,
         "first": first,
-        "chosen": list(narrator.candidates).index(narrator.chosen.name),
+        "chosen": list(narrator.candidates).index(narrator.chosen.name) if narrator.candidates else None,
         "candidates": candidates,
         "pool": [pooled.values for pooled in encoder.pool],
     }
@@ -87,7 +87,7 @@ def render(files: ResultFiles) -> str:
     """The whole of report.html."""
     narrator = Narrator(files)
     chapters = outline.chapters(narrator)
-    shown = {chapter.key: _part(narrator, chapter, narrator.chosen) for chapter in chapters}
+    shown = {chapter.key: _part(narrator, chapter, narrator.chosen_if_any) for chapter in chapters}
     return fill(
         "report.html",
         title=files.run.title,

@@ -3,10 +3,11 @@
 from ksweep.report.narrator import Narrator
 from ksweep.report.render.markup import fill
 from ksweep.report.sections import answer
+from ksweep.report.sections.reductions import opening
 from ksweep.result.files import ResultFiles
 
 
 def summary_html(files: ResultFiles) -> str:
     narrator = Narrator(files)
-    blocks = list(answer.blocks(narrator))
+    blocks = list(answer.blocks(narrator) if narrator.candidates else opening.blocks(narrator))
     return fill("summary.html", title=files.run.title, scope=narrator.scope(), blocks=blocks, text=narrator.text)

@@ -14,6 +14,7 @@ from ksweep.report import charts
 from ksweep.report.blocks import Cell, Table, cell, printable
 from ksweep.report.narrator import Narrator
 from ksweep.result import rows as sheets
+from ksweep.result.folder import COORDINATES
 
 MOST_ROWS = 1_048_575
 """Of one sheet, below its header."""
@@ -53,7 +54,7 @@ def _columns_of(frame: pd.DataFrame) -> list[_Column]:
 def _figure_titles(narrator: Narrator) -> dict[str, str]:
     """The report's words for the columns of members.csv."""
     titles = {"silhouette": narrator.text("score_silhouette"), "stability": narrator.text("row_stability")}
-    for cluster in range(1, narrator.chosen.k + 1):
+    for cluster in range(1, narrator.chosen.k + 1) if narrator.candidates else ():
         titles[f"membership {cluster}"] = narrator.text("membership", cluster=cluster)
     for pipeline in narrator.results.pipelines:
         titles[f"{pipeline} score"] = f"{pipeline} {narrator.text('overall_score')}"
@@ -61,21 +62,42 @@ def _figure_titles(narrator: Narrator) -> dict[str, str]:
     return titles
 
 
+def _scores(narrator: Narrator) -> list[_Column]:
+    """Each row's coordinates on the axes that the pipelines made. A folder of release 0.1.0 has none."""
+    features = set(narrator.results.dataset.features)
+    made = [
+        f"{name}/{column}"
+        for name, pipeline in narrator.results.pipelines.items()
+        for column in pipeline.columns
+        if column not in features
+    ]
+    if not made or COORDINATES not in narrator.files.contents:
+        return []
+    return _columns_of(narrator.files.coordinates.filter(items=made).reset_index(drop=True))
+
+
 def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]:
     """The id, the cluster, the table's own columns, then what else is known of each row."""
     members = sheets.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
-    ids, labels, *figures = _columns_of(members)
+    ids, *figures = _columns_of(members)
+    clusters = []
+    if narrator.candidates:
+        labels = figures.pop(0).values
+        names = dict(enumerate(narrator.names(narrator.chosen)))
+        clusters = [
+            _Column(narrator.text("cluster"), labels),
+            _Column(narrator.text("cluster_name"), labels.map(names)),
+        ]
     if rows is None:
         shown = narrator.details.rows
         rows = pd.DataFrame(shown.columns, index=shown.positions).reindex(range(len(members)))
-    names = dict(enumerate(narrator.names(narrator.chosen)))
     titles = _figure_titles(narrator)
     columns = [
         ids,
-        _Column(narrator.text("cluster"), labels.values),
-        _Column(narrator.text("cluster_name"), labels.values.map(names)),
+        *clusters,
         *(column for column in _columns_of(rows) if column.title != ids.title),
         *(_Column(titles.get(column.title, column.title), column.values) for column in figures),
+        *_scores(narrator),
     ]
     return columns[:_MOST_COLUMNS]
 
@@ -163,14 +185,17 @@ def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) ->
     sink = io.BytesIO()
     writer = _Writer(sink)
     row_sheets = writer.add_rows(narrator.text("rows_sheet"), _row_columns(narrator, rows))
-    entries = [_Entry(sheet, narrator.text("all_rows")) for sheet in row_sheets]
+    entries = [
+        _Entry(sheet, narrator.text("all_rows" if narrator.candidates else "all_rows_alone")) for sheet in row_sheets
+    ]
     contents = writer.book.add_worksheet(narrator.text("contents"))
     for position, table in enumerate(tables, 1):
         sheet = writer.add_table(f"{position} {table.title}", table)
         entries.append(_Entry(sheet, table.title))
 
     contents.set_column(0, 1, 40)
-    _put(contents, 0, 0, f"{narrator.files.run.title}: {narrator.label(narrator.chosen)}", writer.bold)
+    title = narrator.files.run.title
+    _put(contents, 0, 0, f"{title}: {narrator.label(narrator.chosen)}" if narrator.candidates else title, writer.bold)
     if rows is None:
         _put(contents, 1, 0, narrator.text("rows_without_data"))
     for i, entry in enumerate(entries, 3):

@@ -129,7 +129,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield Tiles(tiles)
 
     overruled = verdict.best != chosen.name
-    best = narrator.label(narrator.candidates[verdict.best])
+    best = narrator.label(narrator.results.candidate(verdict.best))
     if overruled:
         wishes = [f"{key}: {value}" for key, value in choice.choose.items()]
         yield Text(narrator.text("overruled", choose=wishes, best=best))

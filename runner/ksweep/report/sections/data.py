@@ -18,6 +18,8 @@ _MOST_CORRELATED = 60
 def _opening(narrator: Narrator) -> Text:
     size = narrator.results.dataset
     code = "data_used" if narrator.details.dataset.left_out else "data_all"
+    if not narrator.candidates:
+        code = "data_alone"
     columns = narrator.listing(size.features, _MOST_NAMED_COLUMNS)
     return Text(narrator.text(code, rows=size.rows, used=size.rows_used, columns=columns))
 
@@ -39,6 +41,8 @@ def _roles(narrator: Narrator) -> Table:
     rows: list[Row] = []
     for column in narrator.details.dataset.columns:
         role = narrator.term("part", column.role.replace(" ", "_"))
+        if column.role == "feature" and not narrator.candidates:
+            role = narrator.text("part_analysed")
         rows.append([column.name, role, narrator.message(column.reason), number(column.missing)])
     head = narrator.texts("column", "part", "reason", "missing")
     return Table(key="columns", title=narrator.text("columns_title"), head=head, rows=rows, folded=True)
@@ -82,4 +86,4 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     yield from _correlation(narrator)
 
 
-SECTION = Section(key="data", position=60, blocks=blocks)
+SECTION = Section(key="data", position=60, blocks=blocks, position_alone=20)

@@ -84,11 +84,25 @@ class Ranking:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ComponentScores:
+    """The last PCA or factor analysis of a pipeline. Each innermost list has an entry for each of `axes`."""
+
+    axes: list[str]
+    """The first ones."""
+    rows: list[list[float]]
+    correlations: dict[str, list[float | None]]
+    """Of the numeric `describe` columns."""
+    categories: dict[str, dict[str, list[float]]]
+    """The mean scores in each category of the other `describe` columns."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class SpaceDetails:
     view: ViewRecord
     values: dict[str, Cells] | None
     distributions: dict[str, DistributionRecord]
     ranking: Ranking | None
+    components: ComponentScores | None = None
     indices: dict[str, dict[str, float | None]] = field(default_factory=dict)
     """For each named index, its correlation with each of its indicators."""
 

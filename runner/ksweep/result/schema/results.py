@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Discriminator, Tag
 
+from ksweep_steps.describe.differences import Difference
+from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.message import Message
 
@@ -23,7 +25,8 @@ class TableSize:
 
 @dataclass(frozen=True, kw_only=True)
 class Recommendation:
-    best: str
+    best: str | None
+    """None, as `chosen` is, for a study with no candidates."""
     structure: bool | None
     """Whether there are clusters at all; None if that was not tested."""
     reasons: list[str]
@@ -153,6 +156,10 @@ class CandidateRecord:
     """Whatever else its algorithm tells."""
     truth: KnownClasses | None
     stability: StabilityRecord | None
+    tests: list[Difference] = field(default_factory=list)
+    """Of the columns that had no part in making the clusters."""
+    anova: list[Difference] = field(default_factory=list)
+    """Of the clustered columns, if `report.anova` asks for it. Its p-values only describe."""
 
     @property
     def least_jaccard(self) -> float | None:
@@ -294,7 +301,7 @@ class Results:
     seed: int
     dataset: TableSize
     verdict: Recommendation
-    chosen: str
+    chosen: str | None
     choice: Choice
     findings: list[FindingRecord]
     pipelines: dict[str, PipelineRecord]
@@ -303,6 +310,8 @@ class Results:
     trees: list[TreeRecord]
     evidence: EvidenceRecord
     expect: list[Reproduction]
+    shown: list[str] = field(default_factory=list)
+    """The candidates that `report.show` sets side by side."""
 
     def clustered_columns(self, pipeline: str) -> list[str]:
         """The features that reach a pipeline's space."""
@@ -310,4 +319,6 @@ class Results:
 
     def candidate(self, name: str | None = None) -> CandidateRecord:
         """By default the chosen one."""
+        if not self.candidates:
+            raise StudyError("This study has no clusters, since its spec says `cluster: []`.")
         return next(candidate for candidate in self.candidates if candidate.name == (name or self.chosen))

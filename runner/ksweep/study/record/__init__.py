@@ -4,17 +4,20 @@ import logging
 from dataclasses import dataclass
 
 from ksweep.engine.engine import Engine
-from ksweep.predict.model import Model
+from ksweep.predict.model import WITHOUT_CLUSTERS, Model
 from ksweep.result.plain import encode
 from ksweep.study.fit import Fits, fit
 from ksweep.study.judge import judge
 from ksweep.study.plan import Plan
+from ksweep.study.record import write_up
 from ksweep.study.record.details import build_details
-from ksweep.study.record.results import build_results
-from ksweep.study.record.rows import labels_csv, members_csv
+from ksweep.study.record.results import build_results, build_results_without_clusters
+from ksweep.study.record.rows import coordinates_csv, labels_csv, members_csv
 from ksweep_steps import threads
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.candidate import Candidate
+from ksweep_steps.findings.base import FittedView
+from ksweep_steps.findings.registry import find
 from ksweep_steps.method import one_thread
 
 log = logging.getLogger("ksweep")
@@ -23,7 +26,7 @@ log = logging.getLogger("ksweep")
 @dataclass(frozen=True, eq=False)
 class Computed:
     files: dict[str, bytes]
-    model: Model
+    model: Model | None
     """As model.json has it, but also where it holds scikit-learn objects, which that file cannot."""
 
 
@@ -43,14 +46,21 @@ def compute(plan: Plan, engine: Engine) -> Computed:
     """Fit, judge and record. It gives every file but run.json and the report."""
     with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
         fits = fit(plan, engine)
-        judgement = judge(plan, engine, fits)
+        judgement = judge(plan, engine, fits) if fits.candidates else None
         log.info("gather the results")
-        model = _model(fits, judgement.chosen.winner)
+        if judgement:
+            results = write_up.completed(plan, fits, build_results(plan, fits, judgement))
+            model = _model(fits, judgement.chosen.winner)
+        else:
+            view = FittedView(dataset=fits.dataset, pipelines=list(fits.pipelines.values()), candidates=[])
+            results = build_results_without_clusters(plan, fits, find(view))
+            model = None
         files = {
-            "results.json": encode(build_results(plan, fits, judgement), indent=1),
+            "results.json": encode(results, indent=1),
             "details.json": encode(build_details(fits, judgement, plan.spec)),
             "labels.csv": labels_csv(fits),
             "members.csv": members_csv(fits, judgement),
-            "model.json": encode(model.to_json()),
+            "coordinates.csv": coordinates_csv(fits),
+            "model.json": encode(model.to_json() if model else WITHOUT_CLUSTERS),
         }
     return Computed(files, model)

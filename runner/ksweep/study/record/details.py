@@ -9,6 +9,7 @@ from ksweep.result.schema.details import (
     CandidateDetails,
     CategoryRecord,
     Cells,
+    ComponentScores,
     Correlation,
     Details,
     DistributionRecord,
@@ -29,6 +30,7 @@ from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
 from ksweep_steps.describe.indices import indices_of
 from ksweep_steps.describe.profiles import Profiler
+from ksweep_steps.describe.supplementary import axis_correlations, category_means
 from ksweep_steps.describe.view import typical_rows, view_of
 from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed
@@ -43,16 +45,19 @@ _MOST_ROWS = 5000
 _MOST_CELLS = 500_000
 _FEWEST_OF_A_CLUSTER = 5
 _MOST_CORRELATED = 100
+_MOST_AXES = 8
 _MOST_LISTED = 200
 _MOST_SPACE_COLUMNS = 20
 _ROWS_FOR_THREADS = 20_000
 
 
-def _shown_rows(fits: Fits, chosen: Candidate, spec: Spec) -> Ints:
+def _shown_rows(fits: Fits, chosen: Candidate | None, spec: Spec) -> Ints:
     """A seeded sample, with a few rows of any chosen cluster that it would miss, and those that name a cluster."""
     width = len(fits.candidates) + len(fits.dataset.features.columns)
     count = min(_MOST_ROWS, max(stability.MOST_ROWS, _MOST_CELLS // width))
     sample = sample_rows(len(fits.dataset.used), count, spec.seed)
+    if chosen is None:
+        return sample
     labels = chosen.clustering.labels
     drawn = np.bincount(labels[sample], minlength=chosen.k + 1)[1:]
     rare = np.flatnonzero(drawn < _FEWEST_OF_A_CLUSTER) + 1
@@ -98,19 +103,18 @@ def _correlation(features: Space) -> Correlation:
 
 
 class _Builder:
-    def __init__(self, fits: Fits, judgement: Judgement, spec: Spec) -> None:
+    def __init__(self, fits: Fits, judgement: Judgement | None, spec: Spec) -> None:
         self.fits = fits
-        self.finalists = judgement.finalists
-        self.chosen = judgement.chosen.winner
+        self.finalists = judgement.finalists if judgement else {}
+        self.chosen = judgement.chosen.winner if judgement else None
         self.seed = seed = spec.seed
         dataset = fits.dataset
-        described = (*dataset.describe, dataset.truth)
-        self.described = dataset.extras.take([i for i, name in enumerate(dataset.extras.columns) if name in described])
+        self.described = dataset.described
         self.profiler = Profiler([dataset.features, self.described], seed)
         self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
         self.rows = _shown_rows(fits, self.chosen, spec)
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
-        self.views = {name: view_of(space) for name, space in self.spaces.items()}
+        self.views = {name: view_of(space, fits.pipelines[name].explained()) for name, space in self.spaces.items()}
         self.indices = {name: indices_of(pipeline.named_stages()) for name, pipeline in fits.pipelines.items()}
 
     def shown_rows(self) -> ShownRows:
@@ -122,6 +126,18 @@ class _Builder:
             positions=listed(positions),
             ids=dataset.ids_of(positions),
             columns=_cells(dataset.features.rows(self.rows)) | _cells(self.described.rows(self.rows)),
+        )
+
+    def _components(self, pipeline: Pipeline) -> ComponentScores | None:
+        stage = pipeline.last_components()
+        if stage is None:
+            return None
+        scores = stage.space.values[:, :_MOST_AXES]
+        return ComponentScores(
+            axes=list(stage.space.columns[:_MOST_AXES]),
+            rows=listed(scores[self.rows]),
+            correlations=plain(axis_correlations(self.described, scores)),
+            categories=plain(category_means(self.described, scores)),
         )
 
     def space(self, pipeline: Pipeline) -> SpaceDetails:
@@ -136,6 +152,7 @@ class _Builder:
             values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else None,
             distributions=_distribution_records(distributions(pipeline.space, self.seed)),
             ranking=ranking,
+            components=self._components(pipeline),
             indices=plain(indices.directions) if indices else {},
         )
 
@@ -167,7 +184,9 @@ class _Builder:
             for name, profile in profiles.items()
         }
 
-    def _against_chosen(self, labels: Ints) -> AgainstChosen:
+    def _against_chosen(self, labels: Ints) -> AgainstChosen | None:
+        if self.chosen is None:
+            return None
         chosen = self.chosen.clustering.labels
         moved = agreement.moved(chosen, labels)
         return AgainstChosen(
@@ -212,7 +231,7 @@ class _Builder:
         )
 
 
-def build_details(fits: Fits, judgement: Judgement, spec: Spec) -> Details:
+def build_details(fits: Fits, judgement: Judgement | None, spec: Spec) -> Details:
     dataset = fits.dataset
     builder = _Builder(fits, judgement, spec)
     candidates = threads.spread(builder.candidate, fits.candidates, len(dataset.used) > _ROWS_FOR_THREADS)

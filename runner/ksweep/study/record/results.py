@@ -217,12 +217,45 @@ def _evidence(plan: Plan, judgement: Judgement) -> EvidenceRecord:
     )
 
 
+def _with_reproductions(plan: Plan, results: Results) -> Results:
+    checked = []
+    for expectation in plan.spec.expect:
+        checked += reproductions(results, expectation, subjects(expectation, plan.pipelines, plan.candidates))
+    return replace(results, expect=checked)
+
+
+def _table_size(dataset: Dataset) -> TableSize:
+    return TableSize(rows=dataset.rows, rows_used=len(dataset.used), features=list(dataset.features.columns))
+
+
+def build_results_without_clusters(plan: Plan, fits: Fits, findings: list[Finding]) -> Results:
+    """Of a study that runs its pipelines alone."""
+    results = Results(
+        format=FORMAT,
+        seed=plan.spec.seed,
+        dataset=_table_size(fits.dataset),
+        verdict=Recommendation(best=None, structure=None, reasons=[], messages=[], ranking=[]),
+        chosen=None,
+        choice=Choice(choose={}, reasons=[], messages=[], ranking=[]),
+        findings=[_finding(finding) for finding in findings],
+        pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
+        candidates=[],
+        skipped=[],
+        trees=[],
+        evidence=EvidenceRecord(
+            resamples=0, null_draws=0, finalists=[], cross_space={}, agreement=[], structure={}, choice_of_k=[]
+        ),
+        expect=[],
+    )
+    return _with_reproductions(plan, results)
+
+
 def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
     dataset = fits.dataset
     results = Results(
         format=FORMAT,
         seed=plan.spec.seed,
-        dataset=TableSize(rows=dataset.rows, rows_used=len(dataset.used), features=list(dataset.features.columns)),
+        dataset=_table_size(dataset),
         verdict=_recommendation(judgement),
         chosen=judgement.chosen.winner.name,
         choice=_choice(plan, judgement),
@@ -239,7 +272,4 @@ def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
         evidence=_evidence(plan, judgement),
         expect=[],
     )
-    checked = []
-    for expectation in plan.spec.expect:
-        checked += reproductions(results, expectation, subjects(expectation, plan.candidates))
-    return replace(results, expect=checked)
+    return _with_reproductions(plan, results)

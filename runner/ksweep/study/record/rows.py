@@ -1,4 +1,4 @@
-"""labels.csv and members.csv: a line for every input row."""
+"""labels.csv, members.csv and coordinates.csv: a line for every input row."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +8,9 @@ from ksweep.study.fit import Fits
 from ksweep.study.judge import Judgement
 from ksweep_steps.describe.distributions import ranks
 from ksweep_steps.table.dataset import Dataset
+
+_MOST_RESCALED_CELLS = 1_000_000
+"""Past this, coordinates.csv leaves out the table's own columns: writing them would take longer than the study."""
 
 _Columns = list[tuple[str, np.ndarray]]
 """Names, each with a value for every clustered row."""
@@ -30,8 +33,7 @@ def labels_csv(fits: Fits) -> bytes:
     return _by_row(fits.dataset, [(candidate.name, candidate.clustering.labels) for candidate in fits.candidates])
 
 
-def members_csv(fits: Fits, judgement: Judgement) -> bytes:
-    """What is known of each row under the chosen candidate."""
+def _of_chosen(judgement: Judgement) -> _Columns:
     chosen = judgement.chosen.winner
     clustering = chosen.clustering
     stability = judgement.finalists[chosen].stability
@@ -43,8 +45,30 @@ def members_csv(fits: Fits, judgement: Judgement) -> bytes:
     if clustering.memberships is not None:
         for label, degrees in enumerate(clustering.memberships.T, 1):
             columns.append((f"membership {label}", np.ascontiguousarray(degrees)))
+    return columns
+
+
+def members_csv(fits: Fits, judgement: Judgement | None) -> bytes:
+    """What is known of each row under the chosen candidate, and its overall scores."""
+    columns = _of_chosen(judgement) if judgement else []
     for name, pipeline in fits.pipelines.items():
         overall = pipeline.overall()
         if overall is not None:
             columns += [(f"{name} score", overall), (f"{name} rank", ranks(overall))]
+    return _by_row(fits.dataset, columns)
+
+
+def coordinates_csv(fits: Fits) -> bytes:
+    """Each row in each pipeline's space, under headings such as pca/PC1."""
+    spaces = {name: pipeline.space for name, pipeline in fits.pipelines.items()}
+    is_large = bool(fits.candidates) and sum(space.values.size for space in spaces.values()) > _MOST_RESCALED_CELLS
+    left_out = set(fits.dataset.features.columns) if is_large else set()
+    columns: _Columns = []
+    for pipeline, space in spaces.items():
+        for name, values in zip(space.columns, space.values.T, strict=True):
+            if name in left_out:
+                continue
+            if name in space.levels:
+                values = np.array(space.levels[name], object)[values.astype(int)]
+            columns.append((f"{pipeline}/{name}", np.ascontiguousarray(values)))
     return _by_row(fits.dataset, columns)

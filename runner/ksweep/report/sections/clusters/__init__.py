@@ -6,7 +6,7 @@ from functools import partial
 from ksweep.report.blocks import Block, Heading, Text, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.section import Section
-from ksweep.report.sections.clusters import boxes, categories, indices, members, overview, profiles
+from ksweep.report.sections.clusters import boxes, categories, differences, indices, members, overview, profiles
 from ksweep.result.schema.results import CandidateRecord
 
 
@@ -29,6 +29,8 @@ def _blocks_for(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Bloc
         yield profiles.standard_deviations(narrator, candidate)
     yield from categories.shares(narrator, candidate)
     yield from categories.known_classes(narrator, candidate)
+    yield from differences.tests(narrator, candidate)
+    yield from differences.anova(narrator, candidate)
 
     yield Heading(narrator.text("members"))
     yield from members.by_cluster(narrator, candidate)

@@ -23,13 +23,14 @@ def _provenance(narrator: Narrator) -> Table:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    yield Text(paragraphs.on_the_data(narrator))
-    yield Text(paragraphs.on_the_algorithms(narrator))
-    yield Text(paragraphs.on_the_evidence(narrator))
-    yield graph.figure(narrator)
+    if narrator.candidates:
+        yield Text(paragraphs.on_the_data(narrator))
+        yield Text(paragraphs.on_the_algorithms(narrator))
+        yield Text(paragraphs.on_the_evidence(narrator))
+        yield graph.figure(narrator)
     yield Heading(narrator.text("the_spec"))
     yield Text(narrator.files.run.spec.strip(), "code")
     yield _provenance(narrator)
 
 
-SECTION = Section(key="method", position=80, blocks=blocks)
+SECTION = Section(key="method", position=80, blocks=blocks, position_alone=30)

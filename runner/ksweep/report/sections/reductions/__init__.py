@@ -7,7 +7,8 @@ from ksweep.report.narrator import Narrator
 from ksweep.report.parts.distributions import histograms, summary
 from ksweep.report.parts.recipe import recipe
 from ksweep.report.section import Section
-from ksweep.report.sections.reductions import eigenvalues, indices, loadings, ranking, shares
+from ksweep.report.sections.comparison import published
+from ksweep.report.sections.reductions import eigenvalues, indices, loadings, opening, plots, ranking, scores, shares
 from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import ComponentFacts, CompositeFacts, FamdFacts
 
@@ -21,11 +22,30 @@ def _step(narrator: Narrator, key: str, pipeline: str, step: StepRecord) -> Iter
             yield eigenvalues.adequacy(narrator, facts)
             yield eigenvalues.scree(narrator, key, pipeline, facts)
             yield eigenvalues.table(narrator, key, pipeline, facts)
+            if facts.likelihood_test:
+                yield Text(eigenvalues.likelihood(narrator, facts))
             yield from loadings.blocks(narrator, key, pipeline, step, facts)
+            if facts.components > 1:
+                yield plots.loading_plot(narrator, key, pipeline, step.columns, facts)
+            yield from scores.formulas(narrator, step.columns, facts, standardised=step.kind == "factor")
         case FamdFacts() as facts:
             yield eigenvalues.scree(narrator, key, pipeline, facts)
             yield eigenvalues.table(narrator, key, pipeline, facts)
             yield loadings.associations(narrator, key, pipeline, step, facts)
+
+
+def _scores(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
+    """Of the last PCA or factor analysis."""
+    of_rows = narrator.details.spaces[pipeline].components
+    if of_rows is None:
+        return
+    steps = narrator.results.pipelines[pipeline].steps
+    facts = next(step.facts for step in reversed(steps) if isinstance(step.facts, ComponentFacts))
+    if facts.components > 1:
+        yield plots.circle(narrator, key, pipeline, of_rows, facts)
+        yield plots.biplot(narrator, key, pipeline, of_rows, facts)
+    yield from scores.supplementary(narrator, key, pipeline, of_rows)
+    yield from scores.by_row(narrator, key, pipeline, of_rows)
 
 
 def _pipeline(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
@@ -36,6 +56,7 @@ def _pipeline(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
     steps = narrator.results.pipelines[pipeline].steps
     for position, step in enumerate(steps, 1):
         yield from _step(narrator, f"{key}.{position}", pipeline, step)
+    yield from _scores(narrator, key, pipeline)
 
     columns = narrator.details.spaces[pipeline].distributions
     if steps and columns:
@@ -47,8 +68,11 @@ def _pipeline(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
+    if not narrator.candidates:
+        yield from opening.blocks(narrator)
+        yield from published.blocks(narrator)
     for position, pipeline in enumerate(narrator.results.pipelines, 1):
         yield from _pipeline(narrator, f"pipeline-{position}", pipeline)
 
 
-SECTION = Section(key="reductions", position=70, blocks=blocks)
+SECTION = Section(key="reductions", position=70, blocks=blocks, position_alone=10)

@@ -1,9 +1,10 @@
 """Whether the columns suit a PCA or a factor analysis, and how much each component explains."""
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, percent
+from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, p_is, percent
 from ksweep.report.narrator import Narrator
 from ksweep_steps.facts import ComponentFacts, EigenFacts
+from ksweep_steps.verdict.thresholds import LEVEL
 
 _MOST_SHOWN = 40
 _MOST_UNFOLDED = 15
@@ -25,9 +26,17 @@ def adequacy(narrator: Narrator, facts: ComponentFacts) -> Text:
     if test is None or facts.kmo is None:
         reason = narrator.message(facts.undefined_message) if facts.undefined_message else ""
         return Text(narrator.text("undefined", scores=["KMO", "Bartlett"], reason=reason))
-    p = "< 0.001" if test.p < 0.001 else f"= {test.p:.3f}"
     grade = narrator.text(_kmo_grade(facts.kmo))
-    return Text(narrator.text("adequacy", kmo=facts.kmo, grade=grade, chi2=test.chi2, df=test.df, p=p))
+    return Text(narrator.text("adequacy", kmo=facts.kmo, grade=grade, chi2=test.chi2, df=test.df, p=p_is(test.p)))
+
+
+def likelihood(narrator: Narrator, facts: ComponentFacts) -> str:
+    """A sentence on the test that the factors suffice, if there is one."""
+    test = facts.likelihood_test
+    if test is None:
+        return ""
+    code = "likelihood_rejected" if test.p <= LEVEL else "likelihood_kept"
+    return narrator.text(code, count=facts.components, chi2=test.chi2, df=test.df, p=p_is(test.p))
 
 
 def _curve(narrator: Narrator, code: str, values: list[float], *, kept: int, as_shares: bool) -> Chart:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ksweep.report.blocks import Block, Figure, Row, Table, number
+from ksweep.report.blocks import Block, Cell, Figure, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import Matrix, heatmap
 from ksweep.result.schema.results import StepRecord
@@ -15,8 +15,8 @@ _MOST_UNFOLDED = 15
 
 def _figure(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     names = facts.variables
-    shown = [row[: len(axes)] for row in facts.loadings[:_MOST_DRAWN]]
-    on_first_axis = [row[0] for row in facts.loadings]
+    shown = [row[: len(axes)] for row in facts.comparable_loadings[:_MOST_DRAWN]]
+    on_first_axis = [row[0] for row in facts.comparable_loadings]
     heaviest = max(range(len(names)), key=lambda i: abs(on_first_axis[i]))
     loading = number(on_first_axis[heaviest]).text
     note = narrator.sentences(
@@ -55,7 +55,7 @@ def associations(narrator: Narrator, key: str, pipeline: str, step: StepRecord, 
 
 def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
     """What else is known of each variable, by the code of its title."""
-    columns: dict[str, Sequence[float | None]] = {"communality": facts.communalities}
+    columns: dict[str, Sequence[float | None]] = {"communality": facts.rescaled_communalities or facts.communalities}
     if facts.uniquenesses:
         columns["uniqueness"] = facts.uniquenesses
     if facts.kmo_per_variable:
@@ -63,30 +63,58 @@ def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
     return columns
 
 
-def blocks(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: ComponentFacts) -> Iterator[Block]:
-    axes = step.columns[:_MOST_AXES]
-    head = [narrator.text("column"), *axes]
+def _loading_table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Table:
+    """The unrotated loadings beside the rotated, and under both their variance."""
     extra = _extra_columns(facts)
-    yield _figure(narrator, key, pipeline, axes, facts)
-    yield Table(
+    matrix = [row[: len(axes)] for row in facts.comparable_loadings]
+    variances = facts.ss_loadings[: len(axes)]
+    shares = facts.shares[: len(axes)]
+    if facts.is_rotated and facts.rescaled_unrotated and facts.unrotated_ss_loadings:
+        count = len(axes)
+        matrix = [before[:count] + after for before, after in zip(facts.rescaled_unrotated, matrix, strict=True)]
+        variances = facts.unrotated_ss_loadings[:count] + variances
+        shares = facts.unrotated_shares[:count] + shares
+        axes = [*(narrator.text("unrotated_axis", number=axis + 1) for axis in range(count)), *axes]
+    blanks = [Cell("")] * len(extra)
+    note = "loadings_pattern" if facts.is_oblique else "loadings_correlations"
+    return Table(
         key=f"{key}-loading-table",
         title=narrator.text("loading_table_title", pipeline=pipeline),
-        head=[*head, *narrator.texts(*extra)],
-        rows=_rows(facts.variables, facts.loadings, axes, *extra.values()),
+        head=[narrator.text("column"), *axes, *narrator.texts(*extra)],
+        rows=[
+            *_rows(facts.variables, matrix, axes, *extra.values()),
+            [narrator.text("axis_variance"), *(number(variance, 3) for variance in variances), *blanks],
+            [narrator.text("proportion"), *map(percent, shares), *blanks],
+        ],
+        note=narrator.text(note) if facts.rescaled_loadings else "",
         folded=len(facts.variables) > _MOST_UNFOLDED,
     )
-    yield Table(
-        key=f"{key}-coefficients",
-        title=narrator.text("coefficients_title", pipeline=pipeline),
-        head=head,
-        rows=_rows(facts.variables, facts.coefficients, axes),
-        folded=True,
-    )
-    if step.params.get("rotation") == "promax" and facts.factor_correlation:
-        yield Table(
-            key=f"{key}-factor-correlation",
-            title=narrator.text("factor_correlation_title", pipeline=pipeline),
-            head=head,
-            rows=_rows(axes, facts.factor_correlation, axes),
+
+
+def _has_own_units(facts: ComponentFacts) -> bool:
+    """Whether the columns differ in variance, so that the loadings are not correlations times one number."""
+    pairs = zip(facts.communalities, facts.rescaled_communalities or [], strict=False)
+    variances = [raw / share for raw, share in pairs if share > 1e-9]
+    return bool(variances) and max(variances) > 1.001 * min(variances)
+
+
+def blocks(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: ComponentFacts) -> Iterator[Block]:
+    axes = step.columns[:_MOST_AXES]
+
+    def folded(name: str, names: list[str], matrix: Matrix) -> Table:
+        return Table(
+            key=f"{key}-{name}".replace("_", "-"),
+            title=narrator.text(f"{name}_title", pipeline=pipeline),
+            head=[narrator.text("column"), *axes],
+            rows=_rows(names, matrix, axes),
             folded=True,
         )
+
+    yield _figure(narrator, key, pipeline, axes, facts)
+    yield _loading_table(narrator, key, pipeline, axes, facts)
+    if _has_own_units(facts):
+        yield folded("raw_loadings", facts.variables, facts.loadings)
+    yield folded("coefficients", facts.variables, facts.coefficients)
+    if facts.is_oblique and facts.factor_correlation:
+        yield folded("structure_matrix", facts.variables, facts.correlations)
+        yield folded("factor_correlation", axes, facts.factor_correlation)

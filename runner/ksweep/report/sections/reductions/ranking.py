@@ -17,16 +17,21 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
     order = sorted(range(len(narrator.ids)), key=lambda row: ranking.rank[row])
     ends_only = len(order) > _MOST_LISTED
     shown = order[:_AT_EACH_END] + order[-_AT_EACH_END:] if ends_only else order
-    labels = narrator.details_of(narrator.chosen).labels
     rows: list[Row] = [
         [
             number(ranking.rank[row]),
             narrator.ids[row],
             number(ranking.score[row], 3),
-            narrator.cluster(narrator.chosen, labels[row]),
         ]
         for row in shown
     ]
+    head = [narrator.text("rank"), narrator.details.dataset.id_name, narrator.text("overall_score")]
+    if narrator.candidates:
+        labels = narrator.details_of(narrator.chosen).labels
+        head.append(narrator.text("cluster"))
+        rows = [
+            [*cells, narrator.cluster(narrator.chosen, labels[row])] for cells, row in zip(rows, shown, strict=True)
+        ]
     note = narrator.sentences(
         narrator.text("ranking_note"),
         narrator.text("ranking_ends") if ends_only else "",
@@ -35,7 +40,7 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
     yield Table(
         key=f"{key}-ranking",
         title=narrator.text("ranking_title", pipeline=pipeline),
-        head=[narrator.text("rank"), narrator.details.dataset.id_name, *narrator.texts("overall_score", "cluster")],
+        head=head,
         rows=rows,
         note=note,
     )

@@ -1,0 +1,60 @@
+"""The options that PCA and factor analysis share: names for the axes, and the weights of the overall score."""
+
+from dataclasses import replace
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ksweep_steps.facts import ComponentFacts, listed
+from ksweep_steps.method import State
+from ksweep_steps.options import Names
+from ksweep_steps.space import Floats, Space
+from ksweep_steps.transform import loadings
+from ksweep_steps.transform.base import Reduction
+
+
+class Components(Reduction):
+    """A reduction whose state has `eigenvalues`, `loadings`, `unrotated` and each kept axis's `variances`."""
+
+    names: Names | None = Field(None, description="Names for the first axes, in place of their numbers.")
+    score_weights: Literal["kept", "all"] = Field(
+        "kept",
+        description="The overall score weighs each axis by its share of the variance that is kept, or of all of it.",
+    )
+
+    @model_validator(mode="after")
+    def _names_fit(self) -> Self:
+        names = self.names or []
+        count = getattr(self, "components", None)
+        if isinstance(count, int) and len(names) > count:
+            raise ValueError(f"{len(names)} names are too many for {count} components.")
+        numbered = [name for name in names if name.removeprefix(self.prefix).isdigit() and not name.isdigit()]
+        if len(set(names)) < len(names) or any(name != f"{self.prefix}{names.index(name) + 1}" for name in numbered):
+            raise ValueError("Each name must differ from the others, and from the numbers of the other axes.")
+        return self
+
+    def axes(self, values: Floats) -> Space:
+        numbered = super().axes(values)
+        names = (self.names or [])[: len(numbered.columns)]
+        return Space((*names, *numbered.columns[len(names) :]), numbered.values)
+
+    def _overall_weights(self, state: State) -> Floats:
+        """Each axis is turned to point the way that most of its variables do."""
+        whole = state["eigenvalues" if self.score_weights == "all" else "variances"].sum()
+        return state["variances"] / whole * loadings.directions(state["loadings"])
+
+    def overall(self, state: State, result: Space) -> Floats:
+        return result.values @ self._overall_weights(state)
+
+    def summary(self, state: State, space: Space, coefficients: Floats, deviations: Floats) -> ComponentFacts:
+        """`deviations` are those of the columns, in the units of the loadings."""
+        # A constant column has loadings of 0, and keeps them.
+        units = (deviations + (deviations == 0))[:, None]
+        return replace(
+            loadings.summary(space, state, coefficients),
+            rescaled_loadings=listed(state["loadings"] / units),
+            rescaled_unrotated=listed(state["unrotated"] / units),
+            rescaled_communalities=listed(((state["unrotated"] / units) ** 2).sum(axis=1)),
+            unrotated_ss_loadings=listed((state["unrotated"] ** 2).sum(axis=0)),
+            overall_weights=listed(self._overall_weights(state)),
+        )
