@@ -92,8 +92,6 @@ class Candidate:
     algorithm: Algorithm
     clustering: Clustering
     scores: Scores
-    by_distance: list[Scores]
-    """Its scores under each distance by which its pipeline is clustered. Mostly there is one."""
     truth: Match | None = None
 
     @property

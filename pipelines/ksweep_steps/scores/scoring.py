@@ -12,7 +12,6 @@ from ksweep_steps.scores import registry
 from ksweep_steps.scores.base import Batch, Score, Value, undivided
 from ksweep_steps.scores.borders import all_borders
 from ksweep_steps.scores.pairs import pair_scores
-from ksweep_steps.scores.sizes import real_clusters
 from ksweep_steps.space import Floats
 
 
@@ -25,8 +24,6 @@ class Scores:
     """NaN for noise. None where the silhouette was estimated."""
     interval: list[float] | None = None
     """The 95% confidence interval of an estimated silhouette."""
-    merit: float | None = None
-    """The mean silhouette of all rows, with noise and outlier clusters counted as 0."""
     borders: list[float | None] = field(default_factory=list)
 
     def get(self, name: str) -> float | None:
@@ -53,14 +50,12 @@ def _scores(batch: Batch, clustering: Clustering, distance: str, no_distance: Me
     if no_distance or undivided(clustering):
         return Scores(values=values, distance=distance)
     by_pairs = batch.once(pair_scores)[clustering]
-    totals = by_pairs.cluster_silhouettes * clustering.sizes
     return Scores(
         values=values,
         distance=distance,
         cluster_silhouettes=by_pairs.cluster_silhouettes,
         row_silhouettes=by_pairs.row_silhouettes,
         interval=by_pairs.interval,
-        merit=float(totals[real_clusters(clustering)].sum() / len(clustering.labels)),
         borders=batch.once(all_borders)[clustering].ratios,
     )
 

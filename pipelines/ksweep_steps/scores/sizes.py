@@ -1,8 +1,11 @@
-"""Which clusters are more than a few outliers."""
+"""The sizes of clusters: how alike they are, and which clusters are more than a few outliers."""
 
 import numpy as np
 
 from ksweep_steps.fitting import Clustering
+from ksweep_steps.geometry import Need
+from ksweep_steps.scores.base import Batch, Direction, Value, score
+from ksweep_steps.space import Floats, Ints
 
 
 def real_clusters(clustering: Clustering) -> np.ndarray:
@@ -16,3 +19,15 @@ def real_clusters(clustering: Clustering) -> np.ndarray:
 def coverage(clustering: Clustering) -> float:
     """The share of the rows that are in real clusters."""
     return float(clustering.sizes[real_clusters(clustering)].sum() / len(clustering.labels))
+
+
+def entropy(sizes: Floats | Ints) -> float:
+    shares = sizes[sizes > 0] / sizes.sum()
+    return float(-(shares * np.log(shares)).sum())
+
+
+@score(Direction.NEITHER, Need.LABELS, decimals=2)
+def balance(batch: Batch, clustering: Clustering) -> Value:
+    """Pielou's evenness: 1 for equal sizes, near 0 where one cluster has nearly every row. Noise lowers it."""
+    placed = 1 - clustering.noise / len(clustering.labels)
+    return placed * entropy(clustering.sizes) / np.log(clustering.k)

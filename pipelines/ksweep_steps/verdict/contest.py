@@ -1,4 +1,4 @@
-"""The rule applied to a study: first within each pipeline, then between the pipelines' leaders."""
+"""The rule applied to a study's candidates: the winner, the best of each pipeline, and the shortlist."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,75 +6,75 @@ from dataclasses import dataclass
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.message import Message
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.entrants import across_spaces, in_own_space, is_sound
-from ksweep_steps.verdict.rule import Decision, decide
+from ksweep_steps.verdict.rule import Decision, Entrant, decide, shortlist
 
+MOST_WEIGHED = 8
+"""The most pipelines that get evidence, whose cost grows with their square."""
 _FINALISTS = 6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Contest:
+    decision: Decision
+    candidates: Mapping[str, Candidate]
+    """By name, in the spec's order."""
     ranking: list[Candidate]
-    """The best of each pipeline, the winner first."""
-    reasons: list[Message]
+    """The best of each pipeline that gets evidence, the winner first."""
+    shortlist: list[Candidate]
 
     @property
     def winner(self) -> Candidate:
         return self.ranking[0]
 
+    def reasons(self, evidence: Mapping[Candidate, Finalist]) -> list[Message]:
+        """Why the winner won. `evidence` must hold it."""
 
-def _in_order(decision: Decision, candidates: Sequence[Candidate]) -> list[Candidate]:
+        def agreement(name: str) -> float:
+            return self.winner.agreement(self.candidates[name])
+
+        return [
+            *reasons.of_winner(self.decision, agreement),
+            *reasons.of_pipelines(self.decision, [leader.name for leader in self.ranking], agreement),
+            *reasons.of_stability(evidence[self.winner].stability),
+        ]
+
+
+def best_of_each(
+    decision: Decision, candidates: Mapping[str, Candidate], group_of: Callable[[Candidate], Hashable]
+) -> list[Candidate]:
+    """The rule's pick within each group, the winner first and then by merit."""
+    groups: dict[Hashable, list[Entrant]] = {}
+    for entrant in decision.order:
+        groups.setdefault(group_of(candidates[entrant.name]), []).append(entrant)
+    _, *others = groups.values()
+    picked = {decision.winner.name, *(decide(group).winner.name for group in others)}
+    return [candidates[entrant.name] for entrant in decision.order if entrant.name in picked]
+
+
+def contest(candidates: Sequence[Candidate], entrants: Mapping[Candidate, Entrant]) -> Contest:
     by_name = {candidate.name: candidate for candidate in candidates}
-    return [by_name[entrant.name] for entrant in decision.order]
+    decision = decide([entrants[candidate] for candidate in candidates])
+    listed = shortlist(decision, lambda a, b: by_name[a.name].agreement(by_name[b.name]))
+    return Contest(
+        decision=decision,
+        candidates=by_name,
+        ranking=best_of_each(decision, by_name, lambda candidate: candidate.pipeline)[:MOST_WEIGHED],
+        shortlist=[by_name[entrant.name] for entrant in listed],
+    )
 
 
-def _in_own_spaces(candidates: Sequence[Candidate]) -> Decision:
-    return decide([in_own_space(candidate) for candidate in candidates])
+def pick_finalists(best: Contest, chosen: Contest) -> set[Candidate]:
+    """The shortlist, the pipelines' best with and without `choose`, and given labels.
 
-
-def _leaders_by(candidates: Sequence[Candidate], group_of: Callable[[Candidate], Hashable]) -> list[Candidate]:
-    groups: dict[Hashable, list[Candidate]] = {}
-    for candidate in candidates:
-        groups.setdefault(group_of(candidate), []).append(candidate)
-    return [_in_order(_in_own_spaces(group), group)[0] for group in groups.values()]
-
-
-def leaders(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The best of each pipeline in its own space, in the spec's order."""
-    return _leaders_by(candidates, lambda candidate: candidate.pipeline)
-
-
-def _across_spaces(candidates: Sequence[Candidate], evidence: Mapping[Candidate, Finalist]) -> Decision:
-    return decide([across_spaces(candidate, evidence[candidate].by_space) for candidate in candidates])
-
-
-def standings(evidence: Mapping[Candidate, Finalist]) -> list[Candidate]:
-    """These candidates, the best first, by their means over the spaces in which they have been scored."""
-    return _in_order(_across_spaces(list(evidence), evidence), list(evidence))
-
-
-def pick_finalists(candidates: Sequence[Candidate], choosable: Sequence[Candidate]) -> set[Candidate]:
-    """Each pipeline's best, free and within `choose`; given labels; and other algorithms' best while there is room."""
-    finalists = {*leaders(choosable), *leaders(candidates)}
-    by_method = _leaders_by(choosable, lambda candidate: (candidate.pipeline, candidate.method))
-    for candidate in _in_order(_in_own_spaces(by_method), by_method):
-        has_room = len(finalists) < _FINALISTS and is_sound(candidate)
+    While there is room, the best of the other algorithms join them.
+    """
+    finalists = {*best.shortlist, *best.ranking, *chosen.ranking}
+    sound = {entrant.name for entrant in chosen.decision.rivals}
+    by_method = best_of_each(
+        chosen.decision, chosen.candidates, lambda candidate: (candidate.pipeline, candidate.method)
+    )
+    for candidate in by_method:
+        has_room = len(finalists) < _FINALISTS and candidate.name in sound
         if has_room or not candidate.algorithm.fitted:
             finalists.add(candidate)
     return finalists
-
-
-def contest(candidates: Sequence[Candidate], evidence: Mapping[Candidate, Finalist]) -> Contest:
-    """`evidence` must hold each pipeline's leader."""
-    best_of_each = leaders(candidates)
-    final = _across_spaces(best_of_each, evidence)
-    ranking = _in_order(final, best_of_each)
-    winner = ranking[0]
-    same_pipeline = [candidate for candidate in candidates if candidate.pipeline == winner.pipeline]
-    agreement = {rival.name: winner.agreement(rival) for rival in [*same_pipeline, *ranking[1:]]}
-    why = [
-        *reasons.within_pipeline(_in_own_spaces(same_pipeline), agreement),
-        *reasons.between_pipelines(final, agreement),
-        *reasons.of_stability(evidence[winner].stability),
-    ]
-    return Contest(ranking, why)

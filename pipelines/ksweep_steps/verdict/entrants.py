@@ -1,62 +1,114 @@
-"""From a scored candidate to the numbers that the rule decides on."""
+"""From scored candidates to the numbers that the rule decides on."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ksweep_steps.candidate import Candidate
-from ksweep_steps.scores.borders import THIN
-from ksweep_steps.scores.scoring import Scores
+from ksweep_steps.geometry import Geometry
+from ksweep_steps.message import Message, say
+from ksweep_steps.scores.base import Batch, Value, undivided
+from ksweep_steps.scores.borders import THIN, Borders, all_borders
+from ksweep_steps.scores.consensus import CONSENSUS, consensus
+from ksweep_steps.scores.distinctness import DISTINCTNESS, likelihood
+from ksweep_steps.scores.of_rule import MERIT
 from ksweep_steps.scores.sizes import coverage, real_clusters
+from ksweep_steps.scores.yardstick import Yardstick
 from ksweep_steps.verdict.rule import Entrant
 from ksweep_steps.verdict.thresholds import LEAST_COVERAGE
+
+_SEGMENT_ROWS = 10
+_SEGMENT_SHARE = 0.05
+_FEW_COLUMNS = 3
+"""Up to here, neighbours trace a shape. In more columns they link round groups to each other by chance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Yardsticks:
+    common: Mapping[str, Yardstick]
+    """Every candidate is measured by all of these. Each is named after the first pipeline that has it."""
+    own: Mapping[Candidate, Yardstick]
+    """The one among them that stands for the candidate's pipeline."""
 
 
 def is_sound(candidate: Candidate) -> bool:
     """Whether two or more real clusters hold most of the rows."""
-    divided = real_clusters(candidate.clustering).sum() >= 2 and candidate.scores.merit is not None
+    divided = real_clusters(candidate.clustering).sum() >= 2 and candidate.scores.get("silhouette") is not None
     return bool(divided and coverage(candidate.clustering) >= LEAST_COVERAGE)
 
 
-def _mean(values: Iterable[float | None]) -> float:
-    """Rounded, so that rounding error breaks no tie. With no value it is -1, the worst silhouette."""
-    known = [value for value in values if value is not None]
-    return round(float(np.mean(known)), 10) if known else -1.0
+def _worst(ratios: list[float | None]) -> float | None:
+    return max((ratio for ratio in ratios if ratio is not None), default=None)
 
 
-def _merit(judged: list[Scores]) -> float:
-    return _mean(scores.merit for scores in judged)
-
-
-def _separation(judged: list[Scores]) -> float:
-    return max(_mean(scores.get("separation") for scores in judged), 0)
-
-
-def in_own_space(candidate: Candidate) -> Entrant:
-    ratios = [ratio for ratio in candidate.scores.borders if ratio is not None]
-    return Entrant(
+def _entrant(candidate: Candidate, voters: Sequence[Candidate], yardsticks: Mapping[str, Yardstick]) -> Entrant:
+    clustering = candidate.clustering
+    plain = Entrant(
         name=candidate.name,
         pipeline=candidate.pipeline,
         k=candidate.k,
         fitted=candidate.algorithm.fitted,
         sound=is_sound(candidate),
-        real_clusters=int(real_clusters(candidate.clustering).sum()),
-        merit=_merit(candidate.by_distance),
-        silhouette=_mean(scores.get("silhouette") for scores in candidate.by_distance),
-        separation=_separation(candidate.by_distance),
-        thin_borders=sum(ratio < THIN for ratio in ratios),
-        cuts_a_group=any(ratio >= 1 for ratio in ratios),
-        distances=tuple(scores.distance for scores in candidate.by_distance),
+        distinctness=0,
+        balance=candidate.scores.get("balance") or 0,
     )
-
-
-def across_spaces(candidate: Candidate, by_space: Mapping[str, Scores]) -> Entrant:
-    """By its means over these spaces. Two pipelines with the same steps share their scores, and count once."""
-    distinct = list(dict.fromkeys(by_space.values()))
+    if undivided(clustering) or not yardsticks:
+        return plain
+    by_space = {name: likelihood(yardstick, clustering) for name, yardstick in yardsticks.items()}
+    sample = next(iter(yardsticks.values())).rows
     return replace(
-        in_own_space(candidate),
-        merit=_merit(distinct),
-        separation=_separation(distinct),
-        merit_by_space={space: _merit([scores]) for space, scores in by_space.items()},
+        plain,
+        distinctness=float(np.mean([own.distinctness for own in by_space.values()])),
+        distinctness_by_space={name: own.distinctness for name, own in by_space.items()},
+        gain=float(np.mean([own.gain for own in by_space.values()])),
+        consensus=consensus(clustering, [voter.clustering for voter in voters if voter is not candidate], sample),
+        sizeable=bool(clustering.sizes.min() >= max(_SEGMENT_ROWS, _SEGMENT_SHARE * len(clustering.labels))),
+        separation=candidate.scores.get("separation") or 0,
+        cuts_a_group=(_worst(candidate.scores.borders) or 0) >= 1,
     )
+
+
+def _has_gaps(ratios: list[float | None], entrant: Entrant, yardstick: Yardstick) -> bool:
+    """In many columns, only plain gaps around clusters that no Gaussian describes are a sign of a shape."""
+    worst = _worst(ratios)
+    if worst is None:
+        return False
+    if yardstick.columns <= _FEW_COLUMNS:
+        return worst < THIN
+    return worst < THIN / 2 and entrant.distinctness < 0
+
+
+def _borders_in(yardstick: Yardstick, candidates: list[Candidate], seed: int) -> dict[Candidate, Borders]:
+    sampled = [replace(own.clustering, labels=own.clustering.labels[yardstick.rows]) for own in candidates]
+    sampled = [replace(own, sizes=np.bincount(own.labels, minlength=own.k + 1)[1:]) for own in sampled]
+    borders = all_borders(Batch(Geometry("euclidean", points=yardstick.components), sampled, seed))
+    return {candidate: borders[own] for candidate, own in zip(candidates, sampled, strict=True) if own in borders}
+
+
+def enter(candidates: Sequence[Candidate], yardsticks: Yardsticks, seed: int) -> dict[Candidate, Entrant]:
+    """Each candidate's numbers, in the same order."""
+    voters = [candidate for candidate in candidates if candidate.algorithm.fitted and is_sound(candidate)]
+    entrants = {candidate: _entrant(candidate, voters, yardsticks.common) for candidate in candidates}
+
+    # Ties and embeddings make gaps in a candidate's own space, so a gap counts only if the yardstick has it too.
+    for yardstick in yardsticks.common.values():
+        own = [candidate for candidate in voters if yardsticks.own.get(candidate) is yardstick]
+        hopeful = [one for one in own if _has_gaps(one.scores.borders, entrants[one], yardstick)]
+        for candidate, borders in _borders_in(yardstick, hopeful, seed).items():
+            entrant = entrants[candidate]
+            if _has_gaps(borders.ratios, entrant, yardstick) and not isinstance(borders.separation, Message):
+                entrants[candidate] = replace(entrant, follows_gaps=True, separation=borders.separation)
+    return entrants
+
+
+def rule_scores(candidate: Candidate, entrant: Entrant) -> dict[str, Value]:
+    """The scores that come from comparing it with the whole study."""
+    if not entrant.distinctness_by_space:
+        why = undivided(candidate.clustering) or say("undefined_no_spread")
+        return {score.name: why for score in (MERIT, DISTINCTNESS, CONSENSUS)}
+    return {
+        MERIT.name: entrant.merit,
+        DISTINCTNESS.name: entrant.distinctness,
+        CONSENSUS.name: say("undefined_no_peer") if entrant.consensus is None else entrant.consensus,
+    }

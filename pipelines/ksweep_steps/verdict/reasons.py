@@ -1,69 +1,64 @@
 """A decision in words. Nothing here decides anything again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 import numpy as np
 
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.message import Message, say
-from ksweep_steps.verdict.rule import Decision, Measure
-from ksweep_steps.verdict.thresholds import CLOSE_SILHOUETTES, LEVEL, SAME_PARTITION, STABLE
+from ksweep_steps.verdict.rule import Decision, Entrant, Measure
+from ksweep_steps.verdict.thresholds import CLOSE_MERITS, LEVEL, SAME_PARTITION, STABLE
 
-Agreement = Mapping[str, float]
-"""The winner's adjusted Rand index with each rival, by name."""
+Agreement = Callable[[str], float]
+"""The winner's adjusted Rand index with a rival, given its name."""
 
 
-def within_pipeline(decision: Decision, agreement: Agreement) -> Iterator[Message]:
-    """Why the winner leads the other candidates of its pipeline."""
+def _merits(winner: Entrant) -> Iterator[Message]:
+    code = "why_distinct" if winner.distinctness > 0 else "why_overlapping"
+    yield say(code, distinctness=winner.distinctness, balance=winner.balance)
+    if winner.consensus is not None:
+        yield say("why_consensus", k=winner.k, consensus=winner.consensus)
+
+
+def of_winner(decision: Decision, agreement: Agreement) -> Iterator[Message]:
+    """Why the winner leads all the other candidates."""
     winner = decision.winner
     rivals = decision.rivals
     if not winner.sound:
         yield say("why_unsound", name=winner.name)
         return
-    if len(winner.distances) > 1:
-        yield say("why_distances", distances=list(winner.distances))
-    if not rivals:
-        yield say("why_only", pipeline=winner.pipeline, silhouette=winner.silhouette)
-    elif decision.measure is Measure.SEPARATION:
-        yield say(
-            "why_borders",
-            pipeline=winner.pipeline,
-            other=rivals[0].name,
-            k=winner.k,
-            thin=winner.thin_borders,
-            silhouette=winner.silhouette,
-            other_silhouette=rivals[0].silhouette,
-        )
-    else:
-        yield say("why_silhouette", pipeline=winner.pipeline, k=winner.k, silhouette=winner.silhouette)
-        for rival in rivals:
-            if winner.merit - rival.merit < CLOSE_SILHOUETTES and agreement[rival.name] < SAME_PARTITION:
-                yield say("why_close", other=rival.name, silhouette=rival.silhouette)
-                break
-
-
-def between_pipelines(decision: Decision, agreement: Agreement) -> Iterator[Message]:
-    """Why the winner leads the best of the other pipelines, and how far they agree with it."""
-    winner = decision.winner
-    if not decision.rivals:
+    if decision.measure is Measure.GAPS:
+        yield say("why_gaps", k=winner.k, other=rivals[0].name)
         return
-    runner_up = decision.rivals[0]
-    if decision.measure is Measure.SEPARATION:
-        yield say("why_borders_everywhere", other=runner_up.name)
-    elif agreement[runner_up.name] < 1:
-        code = "why_everywhere" if winner.merit - runner_up.merit >= CLOSE_SILHOUETTES else "why_too_close"
-        yield say(code, silhouette=winner.merit, other=runner_up.name, other_silhouette=runner_up.merit)
+    if decision.measure is Measure.SEGMENTS:
+        yield say("why_segments", other=rivals[0].name, merit=winner.merit)
+    elif rivals:
+        yield say("why_merit", merit=winner.merit, count=len(rivals) + 1)
+    else:
+        yield say("why_alone", merit=winner.merit)
+    yield from _merits(winner)
+    close = (rival for rival in rivals if 0 <= winner.merit - rival.merit < CLOSE_MERITS)
+    other = next((rival for rival in close if agreement(rival.name) < SAME_PARTITION), None)
+    if other:
+        yield say("why_close_merit", other=other.name, merit=other.merit)
 
-    alike = [rival.name for rival in decision.rivals if agreement[rival.name] >= SAME_PARTITION]
-    different = [rival for rival in decision.rivals if rival.name not in alike]
+
+def of_pipelines(decision: Decision, leaders: Collection[str], agreement: Agreement) -> Iterator[Message]:
+    """How far the best of the other pipelines, named in `leaders`, agree with the winner."""
+    winner = decision.winner
+    rivals = [rival for rival in decision.rivals if rival.name in leaders]
+    alike = [rival.name for rival in rivals if agreement(rival.name) >= SAME_PARTITION]
+    different = [rival for rival in rivals if rival.name not in alike]
     if alike:
-        yield say("why_same", others=alike, index=min(agreement[name] for name in alike))
+        yield say("why_same", others=alike, index=min(map(agreement, alike)))
     if different:
-        yield say("why_different", other=different[0].name, index=agreement[different[0].name])
-    for space, merit in winner.merit_by_space.items():
-        ahead = [rival for rival in different if rival.merit_by_space[space] > merit + CLOSE_SILHOUETTES]
+        yield say("why_different", other=different[0].name, index=agreement(different[0].name))
+    if decision.measure is not Measure.MERIT:
+        return
+    for space in winner.distinctness_by_space:
+        ahead = [rival for rival in different if rival.merit_in(space) > winner.merit_in(space) + CLOSE_MERITS]
         if ahead:
-            yield say("why_depends", space=space, other=ahead[0].name)
+            yield say("why_space", space=space, other=ahead[0].name)
             break
 
 

@@ -1,8 +1,15 @@
 """The one rule that recommends a candidate. It is a pure function from frozen numbers to a decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+
+from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
+
+CONSENSUS_WEIGHT = 0.5
+NO_VALLEY = -0.1
+"""Two clusters with a lower gain are nearer to the halves of one Gaussian (-0.19) than to two groups (0 or more)."""
+_SHORTLIST = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,30 +22,44 @@ class Entrant:
     fitted: bool = True
     """False for labels that were handed in."""
     sound: bool = True
-    real_clusters: int
-    merit: float
-    """The silhouette with noise and outlier clusters counted as 0."""
-    silhouette: float
+    distinctness: float
+    balance: float = 1
+    consensus: float | None = None
+    """None where no other candidate has its number of clusters."""
+    gain: float = 0
+    """Its distinctness before the charge for its centres."""
+    sizeable: bool = True
+    """Whether every cluster is large enough to serve as a segment."""
     separation: float = 0
-    thin_borders: int = 0
-    """How many of its clusters have them."""
     cuts_a_group: bool = False
     """Whether some border is no thinner than the middle of the clusters beside it."""
-    distances: tuple[str, ...] = ("euclidean",)
-    """Those over which its figures are means."""
-    merit_by_space: Mapping[str, float] = field(default_factory=dict)
+    follows_gaps: bool = False
+    """Whether all its borders run through empty space, where that can be trusted."""
+    distinctness_by_space: Mapping[str, float] = field(default_factory=dict)
+    """What `distinctness` is the mean of, by the first pipeline that has those columns."""
+
+    @property
+    def merit(self) -> float:
+        """Rounded, so that rounding error breaks no tie."""
+        return round(self.distinctness + self.balance + CONSENSUS_WEIGHT * (self.consensus or 0), 10)
+
+    def merit_in(self, space: str) -> float:
+        """Its merit if it were measured in this space alone."""
+        return self.merit - self.distinctness + self.distinctness_by_space[space]
 
 
 class Measure(Enum):
     """What put the winner first."""
 
-    SILHOUETTE = "silhouette"
-    SEPARATION = "separation"
+    MERIT = "merit"
+    GAPS = "gaps"
+    SEGMENTS = "segments"
 
 
 @dataclass(frozen=True)
 class Decision:
     order: tuple[Entrant, ...]
+    """The winner, then the others by merit."""
     measure: Measure
 
     @property
@@ -47,20 +68,38 @@ class Decision:
 
     @property
     def rivals(self) -> list[Entrant]:
-        """The sound ones, the best first."""
-        return [entrant for entrant in self.order[1:] if entrant.sound]
+        """The sound ones that were fitted, the best first."""
+        return [entrant for entrant in self.order[1:] if entrant.sound and entrant.fitted]
+
+
+def _winner(leader: Entrant, rivals: list[Entrant]) -> tuple[Entrant, Measure]:
+    along_gaps = [rival for rival in rivals if rival.follows_gaps and rival.separation > max(leader.separation, 0)]
+    if leader.cuts_a_group and along_gaps:
+        return max(along_gaps, key=lambda rival: rival.separation), Measure.GAPS
+    segments = [rival for rival in rivals if rival.k > 2 and rival.sizeable]
+    if leader.k == 2 and leader.gain < NO_VALLEY and not leader.follows_gaps and segments:
+        return segments[0], Measure.SEGMENTS
+    return leader, Measure.MERIT
 
 
 def decide(entrants: Sequence[Entrant]) -> Decision:
-    """The sound entrant with the highest silhouette leads, and the given order breaks ties.
+    """The sound entrant with the highest merit leads, and the given order breaks ties.
 
-    The one with the thinnest borders takes its place if it finds more clusters, or if the leader cuts through a group.
+    If it cuts through a group, one that follows the gaps takes its place. If it merely halves one group, the best
+    division into three or more sizeable clusters does.
     """
     ranked = sorted(entrants, key=lambda entrant: (entrant.fitted, entrant.sound, entrant.merit), reverse=True)
-    leader = ranked[0]
-    challengers = [entrant for entrant in ranked[1:] if entrant.sound and entrant.fitted]
-    thinnest = max([leader, *challengers], key=lambda entrant: entrant.separation)
-    overtakes = thinnest.real_clusters > leader.real_clusters or leader.cuts_a_group
-    winner = thinnest if overtakes else leader
-    order = (winner, *(entrant for entrant in ranked if entrant is not winner))
-    return Decision(order, Measure.SEPARATION if winner.merit < leader.merit else Measure.SILHOUETTE)
+    by_merit = Decision(tuple(ranked), Measure.MERIT)
+    winner, measure = _winner(by_merit.winner, by_merit.rivals)
+    return Decision((winner, *(entrant for entrant in ranked if entrant is not winner)), measure)
+
+
+def shortlist(decision: Decision, agreement: Callable[[Entrant, Entrant], float]) -> list[Entrant]:
+    """The winner, then the best rivals that differ from all before them, in k and in who is with whom."""
+    listed = [decision.winner]
+    for rival in decision.rivals:
+        if len(listed) == _SHORTLIST:
+            break
+        if all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed):
+            listed.append(rival)
+    return listed

@@ -13,8 +13,11 @@ LEAST_COVERAGE = 0.75
 SAME_PARTITION = 0.9
 """From this adjusted Rand index, two partitions are hardly different."""
 
-CLOSE_SILHOUETTES = 0.02
-"""Silhouettes nearer than this cannot be told apart."""
+DIFFERENT_ANSWERS = 0.8
+"""Below this adjusted Rand index, two partitions may both be on the shortlist."""
+
+CLOSE_MERITS = 0.05
+"""Merits nearer than this cannot be told apart."""
 
 STRONG_PREDICTION = 0.8
 """Tibshirani and Walther's (2005) cut-off for prediction strength."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ksweep.engine.engine import Engine
-from ksweep.engine.graph import Node
 from ksweep.study.check import Skips, check
 from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedCandidate
@@ -30,29 +29,8 @@ class Fits:
         return list(self.planned)
 
 
-def _under_each_distance(
-    plan: Plan, engine: Engine, fitted: list[PlannedCandidate]
-) -> dict[PlannedCandidate, list[Node]]:
-    """Silhouettes under different distances cannot be compared, so a pipeline's candidates are scored under each."""
-    distances: dict[str, list[str]] = {pipeline.name: [] for pipeline in plan.pipelines}
-    for candidate in fitted:
-        distance = engine[candidate.scores].distance
-        if candidate.method.algorithm.fitted and distance not in distances[candidate.pipeline.name]:
-            distances[candidate.pipeline.name].append(distance)
-
-    def nodes(candidate: PlannedCandidate) -> list[Node]:
-        pipeline = candidate.pipeline
-        if len(distances[pipeline.name]) < 2:
-            return [candidate.scores]
-        return [plan.score(pipeline.name, pipeline.space, name, candidate.fit) for name in distances[pipeline.name]]
-
-    return {candidate: nodes(candidate) for candidate in fitted}
-
-
 def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:
     engine.run(node for planned in fitted for node in (planned.scores, planned.truth) if node)
-    by_distance = _under_each_distance(plan, engine, fitted)
-    engine.run(node for nodes in by_distance.values() for node in nodes)
     scored = {}
     for planned in fitted:
         candidate = Candidate(
@@ -62,7 +40,6 @@ def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[
             algorithm=planned.method.algorithm,
             clustering=engine[planned.fit],
             scores=engine[planned.scores],
-            by_distance=[engine[node] for node in by_distance[planned]],
             truth=engine[planned.truth] if planned.truth else None,
         )
         scored[candidate] = planned

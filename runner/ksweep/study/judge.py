@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ksweep.engine.engine import Engine
 from ksweep.engine.graph import Node
 from ksweep.study.fit import Fits
-from ksweep.study.plan import MOST_WEIGHED, Plan
+from ksweep.study.plan import Plan
 from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.errors import Problem, StudyError
@@ -15,18 +15,24 @@ from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import Finding, find
 from ksweep_steps.message import Message
 from ksweep_steps.scores.scoring import Scores
-from ksweep_steps.verdict.contest import Contest, contest, leaders, pick_finalists, standings
+from ksweep_steps.verdict.contest import MOST_WEIGHED, Contest, best_of_each, contest, pick_finalists
+from ksweep_steps.verdict.entrants import Yardsticks, enter
+from ksweep_steps.verdict.rule import Entrant
+from ksweep_steps.verdict.splits import Split, splits
 from ksweep_steps.verdict.thresholds import ORIGINAL
 from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Judgement:
+    entrants: dict[Candidate, Entrant]
     finalists: dict[Candidate, Finalist]
     """In the spec's order."""
     best: Contest
     chosen: Contest
     """The same contest among the candidates that fit `choose`."""
+    splits: list[Split]
+    """Between the candidates of the shortlist."""
     tests: dict[str, structure.NullTest]
     """By pipeline."""
     choices_of_k: list[ChoiceOfK]
@@ -73,15 +79,22 @@ class _Judge:
         self.engine.run(nodes.values())
         return {candidate: {name: self.engine[nodes[candidate, name]] for name in spaces} for candidate in candidates}
 
-    def narrowed(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Evidence grows with the square of the pipelines, so a wide sweep is first narrowed in one common space."""
-        best_of_each = leaders(candidates)
-        if len(best_of_each) <= MOST_WEIGHED:
-            return candidates
-        scores = self.scores_in({ORIGINAL: self.plan.standardised}, best_of_each)
-        ranking = standings({leader: Finalist(by_space) for leader, by_space in scores.items()})
-        kept = {leader.pipeline for leader in ranking[:MOST_WEIGHED]}
-        return [candidate for candidate in candidates if candidate.pipeline in kept]
+    def yardsticks(self) -> Yardsticks:
+        """One for each way in which the pipelines prepare the columns; if there are many, the standardised original."""
+        planned = self.fits.planned
+        fitted = [candidate for candidate in planned if candidate.algorithm.fitted] or list(planned)
+        nodes = {one: self.plan.yardstick(planned[one].pipeline, one.algorithm.metric) for one in fitted}
+        names: dict[str, str] = {}
+        for candidate, node in nodes.items():
+            distance = "" if candidate.algorithm.metric == "euclidean" else f" ({candidate.algorithm.metric})"
+            names.setdefault(node.key, candidate.pipeline + distance)
+        if len(names) > MOST_WEIGHED:
+            original = self.plan.yardstick(None)
+            nodes = dict.fromkeys(nodes, original)
+            names = {original.key: ORIGINAL}
+        self.engine.run(nodes.values())
+        own = {candidate: self.engine[node] for candidate, node in nodes.items() if self.engine[node]}
+        return Yardsticks({names[nodes[candidate].key]: yardstick for candidate, yardstick in own.items()}, own)
 
     def weigh(self, finalists: list[Candidate], leading: list[Candidate]) -> dict[Candidate, Finalist]:
         """Score each finalist in every space, and resample it: those that are not `leading` only briefly."""
@@ -135,20 +148,21 @@ class _Judge:
 
 def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     work = _Judge(plan, engine, fits)
-    within_choose = work.choosable()
-    free = work.narrowed(fits.candidates)
-    choosable = work.narrowed(within_choose)
+    choosable = work.choosable()
+    entrants = enter(fits.candidates, work.yardsticks(), plan.spec.seed)
+    best = contest(fits.candidates, entrants)
+    chosen = contest(choosable, entrants)
 
-    picked = pick_finalists(free, choosable)
+    picked = pick_finalists(best, chosen)
     in_order = [candidate for candidate in fits.candidates if candidate in picked]
-    finalists = work.weigh(in_order, leading=[*leaders(free), *leaders(choosable)])
-    best = contest(free, finalists)
-    chosen = contest(choosable, finalists)
+    finalists = work.weigh(in_order, leading=[best.winner, chosen.winner])
+    r2 = {candidate: finalists[candidate].by_space[best.winner.pipeline].get("r2") for candidate in best.shortlist}
 
     tests = work.test_structure(in_order)
     shown = {best.winner.pipeline, chosen.winner.pipeline}
-    choices = [work.choice_of_k(leader, simulate=leader.pipeline in shown) for leader in leaders(fits.candidates)]
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
+    leaders = {one.pipeline: one for one in best_of_each(best.decision, best.candidates, lambda one: one.pipeline)}
+    choices = [work.choice_of_k(leaders[name], simulate=name in shown) for name in clustered]
     view = StudyView(
         trees=fits.trees,
         dataset=fits.dataset,
@@ -161,5 +175,12 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
         names=plan.spec.report.names,
     )
     return Judgement(
-        finalists=finalists, best=best, chosen=chosen, tests=tests, choices_of_k=choices, findings=find(view)
+        entrants=entrants,
+        finalists=finalists,
+        best=best,
+        chosen=chosen,
+        splits=splits(best.shortlist, fits.dataset.features, r2),
+        tests=tests,
+        choices_of_k=choices,
+        findings=find(view),
     )

@@ -17,13 +17,13 @@ from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.describe.fidelity import fidelity
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import choice_of_k, stability, structure
-from ksweep_steps.scores import scoring, truth
+from ksweep_steps.scores import scoring, truth, yardstick
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.transform.base import Reduction
 from ksweep_steps.transform.scale import Scale
+from ksweep_steps.verdict.contest import MOST_WEIGHED
 
-MOST_WEIGHED = 8
-"""The most pipelines that get evidence."""
 _DRAWS_A_TASK = 25
 
 
@@ -120,6 +120,17 @@ class Plan:
     def fidelity(self, pipeline: PlannedPipeline) -> Node:
         """How much of the standardised original the pipeline's space keeps."""
         return Node(f"{pipeline.name}: fidelity", fidelity, (self.standardised, pipeline.space, self.spec.seed))
+
+    def yardstick(self, pipeline: PlannedPipeline | None, distance: str = "euclidean") -> Node:
+        """The pipeline's columns before any reduction, or with no pipeline the standardised original.
+
+        Another distance is part of what the user means by "alike", so it is taken where they apply it.
+        """
+        stage = pipeline.space if pipeline else self.standardised
+        if pipeline and distance == "euclidean":
+            reductions = (i for i, step in enumerate(pipeline.steps) if isinstance(step, Reduction))
+            stage = pipeline.stages[next(reductions, -1)]
+        return Node("yardstick", yardstick.make_yardstick, (stage, distance, self.spec.seed))
 
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
         """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""

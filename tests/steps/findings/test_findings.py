@@ -37,7 +37,7 @@ def candidate(labels=HALVES, algorithm=None, silhouette=0.3, **facts):
     clustering = Clustering(
         labels=labels, sizes=sizes, numbers=np.arange(len(sizes)), state={}, scores={}, facts=facts, memberships=None
     )
-    scores = Scores(values={"silhouette": silhouette}, merit=silhouette)
+    scores = Scores(values={"silhouette": silhouette})
     name = f"p/{algorithm.kind}/k={len(sizes)}"
     return Candidate(
         name=name,
@@ -46,7 +46,6 @@ def candidate(labels=HALVES, algorithm=None, silhouette=0.3, **facts):
         algorithm=algorithm,
         clustering=clustering,
         scores=scores,
-        by_distance=[scores],
     )
 
 

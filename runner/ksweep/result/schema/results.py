@@ -24,6 +24,26 @@ class TableSize:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SplitRecord:
+    """What one candidate of the shortlist adds to the one with the next smaller k."""
+
+    coarser: str
+    finer: str
+    r2_gain: float | None
+    """Measured in the recommended pipeline's space. None where that holds categories."""
+    nested: float
+    """The share of the rows whose finer cluster lies mostly within their coarser one. At 1 it only subdivides."""
+    cluster: int
+    """The coarser cluster that is divided most."""
+    into: list[int]
+    """The finer clusters that its rows go to, the largest part first."""
+    sizes: list[int]
+    """How many of its rows go to each."""
+    columns: list[str]
+    """Up to three features that tell those parts apart, the clearest first."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recommendation:
     best: str | None
     """None, as `chosen` is, for a study with no candidates."""
@@ -34,6 +54,10 @@ class Recommendation:
     messages: list[Message]
     ranking: list[str]
     """The best candidate of each pipeline, the winner first."""
+    shortlist: list[str] = dataclasses.field(default_factory=list)
+    """Up to three really different answers, the winner first. Empty in results of release 0.1."""
+    splits: list[SplitRecord] = dataclasses.field(default_factory=list)
+    """By rising k."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ from ksweep.result.schema.results import (
     Results,
     Skipped,
     SpaceScores,
+    SplitRecord,
     StabilityRecord,
     StepRecord,
     StructureTest,
@@ -42,7 +43,7 @@ from ksweep_steps.scores.base import Value
 from ksweep_steps.scores.truth import Match
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.entrants import is_sound
+from ksweep_steps.verdict.entrants import is_sound, rule_scores
 
 
 def _stored(message: Message) -> Message:
@@ -100,10 +101,11 @@ def _stability(finalist: Finalist | None) -> StabilityRecord | None:
     )
 
 
-def _candidate(candidate: Candidate, finalist: Finalist | None, dataset: Dataset) -> CandidateRecord:
+def _candidate(candidate: Candidate, judgement: Judgement, dataset: Dataset) -> CandidateRecord:
     clustering = candidate.clustering
     scores = candidate.scores
-    values = {**scores.values, **clustering.scores, **(candidate.truth.scores if candidate.truth else {})}
+    by_rule = rule_scores(candidate, judgement.entrants[candidate])
+    values = {**scores.values, **by_rule, **clustering.scores, **(candidate.truth.scores if candidate.truth else {})}
     undefined = _why_undefined(values)
     facts = dict(clustering.facts)
     if "medoid_rows" in facts:
@@ -135,7 +137,7 @@ def _candidate(candidate: Candidate, finalist: Finalist | None, dataset: Dataset
         borders=plain(scores.borders),
         facts=plain({key: value for key, value in facts.items() if key not in options}),
         truth=_known_classes(candidate.truth),
-        stability=_stability(finalist),
+        stability=_stability(judgement.finalists.get(candidate)),
     )
 
 
@@ -143,22 +145,25 @@ def _recommendation(judgement: Judgement) -> Recommendation:
     best = judgement.best
     p_by_pipeline = {name: test.p for name, test in judgement.tests.items()}
     structure, why = reasons.of_structure(p_by_pipeline, best.winner.pipeline)
-    messages = [*best.reasons, why]
+    messages = [*best.reasons(judgement.finalists), why]
     return Recommendation(
         best=best.winner.name,
         structure=structure,
         reasons=[english(message) for message in messages],
         messages=[_stored(message) for message in messages],
         ranking=[candidate.name for candidate in best.ranking],
+        shortlist=[candidate.name for candidate in best.shortlist],
+        splits=[recast(SplitRecord, split) for split in judgement.splits],
     )
 
 
 def _choice(plan: Plan, judgement: Judgement) -> Choice:
     chosen = judgement.chosen
+    messages = chosen.reasons(judgement.finalists)
     return Choice(
         choose=plan.spec.choose.model_dump(exclude_none=True),
-        reasons=[english(message) for message in chosen.reasons],
-        messages=[_stored(message) for message in chosen.reasons],
+        reasons=[english(message) for message in messages],
+        messages=[_stored(message) for message in messages],
         ranking=[candidate.name for candidate in chosen.ranking],
     )
 
@@ -261,9 +266,7 @@ def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
         choice=_choice(plan, judgement),
         findings=[_finding(finding) for finding in judgement.findings],
         pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
-        candidates=[
-            _candidate(candidate, judgement.finalists.get(candidate), dataset) for candidate in fits.candidates
-        ],
+        candidates=[_candidate(candidate, judgement, dataset) for candidate in fits.candidates],
         skipped=[_skipped(candidate, why) for candidate, why in fits.skipped.items()],
         trees=[
             recast(TreeRecord, {"pipeline": pipeline, "method": method, **tree.facts})

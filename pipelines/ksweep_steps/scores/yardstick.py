@@ -1,0 +1,110 @@
+"""The rows as the rule sees them: one set of coordinates in which candidates of any pipeline can be compared.
+
+Three things look like clusters to any score without being groups: a long tail, a few far rows, and the steps of a
+rating or a category. So tails are pulled in, far rows are capped, and tied values are blurred.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ksweep_steps.errors import StudyError
+from ksweep_steps.fitting import Stage
+from ksweep_steps.geometry import Geometry
+from ksweep_steps.method import one_thread
+from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.transform.loadings import eigen
+
+MOST_COMPONENTS = 20
+SKEWED = 1.0
+"""A column with more skewness than this has a long tail."""
+FEW_VALUES = 10
+"""A column with no more values than this is a rating or a count, whose skewness says little."""
+_MOST_ROWS = 3000
+_TAIL = 0.025
+_FENCE = 2
+"""A row is far if it lies outside the middle 95% of a column by this many times their range."""
+_OFFSETS = 2.0 ** np.arange(2, -6, -1)[:, None]
+"""For ln(x - min + offset), in standard deviations: from nearly a straight line to a strong bend."""
+_BLUR = 0.45
+"""In steps between neighbouring values. With this much, a split by one category is no better than no split."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Yardstick:
+    rows: Ints
+    """A seeded sample of the table."""
+    components: Floats
+    """For those rows, the leading principal components."""
+    columns: int
+    """How many columns they come from."""
+
+
+def skewness(values: Floats) -> Floats:
+    """Along the last axis."""
+    centred = values - values.mean(axis=-1, keepdims=True)
+    squares = centred * centred
+    return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
+
+
+def _coded(space: Space) -> Floats:
+    """Numbers as z-scores, and a column of 0 and 1 for each category."""
+    parts = []
+    for name, column in zip(space.columns, space.values.T, strict=True):
+        if name in space.levels:
+            parts.append(column[:, None] == np.unique(column))
+        else:
+            parts.append(column / (column.std() or 1))
+    return np.column_stack(parts)
+
+
+def _coordinates(space: Space, distance: str) -> Floats:
+    if space.levels:
+        return _coded(space)
+    try:
+        return Geometry.of(space, distance).as_points()
+    except StudyError:  # some row has no direction
+        return space.values
+
+
+def _capped(points: Floats) -> Floats:
+    low, high = np.quantile(points, [_TAIL, 1 - _TAIL], axis=0, method="nearest")
+    margin = np.where(high > low, _FENCE * (high - low), np.inf)
+    return np.clip(points, low - margin, high + margin)
+
+
+def _unskewed(column: Floats) -> Floats:
+    """The most symmetric of a few logarithms, at the column's own spread."""
+    skew = skewness(column)
+    if abs(skew) <= SKEWED or len(np.unique(column)) <= FEW_VALUES:
+        return column
+    rising = column * np.sign(skew) / column.std()
+    logarithms = np.log(rising - rising.min() + _OFFSETS)
+    best = logarithms[np.abs(skewness(logarithms)).argmin()]
+    return best / best.std() * column.std()
+
+
+def _blurred(column: Floats, random: np.random.Generator) -> Floats:
+    values, position, counts = np.unique(column, return_inverse=True, return_counts=True)
+    steps = np.where(counts > 1, np.gradient(values), 0)
+    return column + _BLUR * steps[position] * random.normal(size=len(column))
+
+
+def make_yardstick(stage: Stage, distance: str, seed: int) -> Yardstick | None:
+    """None where the rows do not differ."""
+    # In sorted order, so that neither the sample nor the blur depends on the order of the file.
+    rows = stage.space.sorted_order[sample_rows(len(stage.space), _MOST_ROWS, seed)]
+    points = _capped(_coordinates(stage.space.rows(rows), distance))
+    points = points[:, np.ptp(points, axis=0) > 0]
+    if not points.size:
+        return None
+    points = (points - points.min(axis=0)) / np.ptp(points, axis=0).max()  # keeps the cubes within range
+    points = points[:, np.ptp(points, axis=0) > np.finfo(float).eps]
+    random = np.random.default_rng(seed)
+    with one_thread():
+        prepared = np.column_stack([_blurred(_unskewed(column), random) for column in points.T])
+        centred = prepared - prepared.mean(axis=0)
+        variances, axes = eigen(centred)
+        # A direction that holds only the rounding of a total column would count as much as any other.
+        kept = min(MOST_COMPONENTS, int((variances > 1e-8 * variances[0]).sum()))
+        return Yardstick(rows=rows, components=centred @ axes[:, :kept], columns=points.shape[1])
