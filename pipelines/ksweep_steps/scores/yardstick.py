@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ksweep_steps.distance import ANGULAR
 from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
@@ -47,6 +48,11 @@ def skewness(values: Floats) -> Floats:
     return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
 
 
+def distance_for(algorithm_distance: str) -> str:
+    """A distance that re-codes the rows changes what "alike" means, so it gets a yardstick of its own."""
+    return algorithm_distance if algorithm_distance in (*ANGULAR, "jaccard", "gower") else "euclidean"
+
+
 def _coded(space: Space) -> Floats:
     """Numbers as z-scores, and a column of 0 and 1 for each category."""
     parts = []
@@ -55,7 +61,7 @@ def _coded(space: Space) -> Floats:
             parts.append(column[:, None] == np.unique(column))
         else:
             parts.append(column / (column.std() or 1))
-    return np.column_stack(parts)
+    return np.column_stack(parts).astype(float)
 
 
 def _coordinates(space: Space, distance: str) -> Floats:
@@ -63,7 +69,7 @@ def _coordinates(space: Space, distance: str) -> Floats:
         return _coded(space)
     try:
         return Geometry.of(space, distance).as_points()
-    except StudyError:  # some row has no direction
+    except StudyError:  # the distance is undefined for some row
         return space.values
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +19,9 @@ from ksweep_steps.table.table import Column, Table, is_whole, spread
 MOST_LEVELS = 30
 _FEWEST_FOR_PATTERN = 10
 """In fewer rows, 1, 2, 3... or a pair of proportional columns may be chance."""
+_FEWEST_ITEMS = 3
+_ITEMS_A_NUMBER = 2 / 3
+"""Categories and yes-or-no items are clustered if there are so many, in all and for each numeric column."""
 _LONGEST_NAME = 80
 _HOUR = 3600
 _SAME_DIRECTION = 1 - 1e-8
@@ -39,6 +42,8 @@ _YEAR = re.compile(r"(^| )(year|yr|born|ano|año|jahr|année)( |$)|年")
 _PLACE = re.compile(r"^(lat|latitude|lon|lng|long|longitude|经度|纬度)$")
 _LENGTH_OF_TIME = re.compile(r"duration|elapsed|spent|length|total|时长|用时|耗时")
 _MOMENT = re.compile(r"clock|(^| )(start|end|begin|arrival|departure|at|of day)( |$)|时刻")
+_OUTCOME = re.compile(r"^(class|label|target|cluster|segment|species|variety|outcome|diagnosis|y|类别|分类|标签)$")
+"""A column that holds an answer, which must not help to find it."""
 _CATEGORY = re.compile(
     r"(^| )(type|class|category|group|cluster|segment|label|target|region|channel|zone|climate|origin|species|variety"
     r"|sex|gender|race|status|occupation)$|类别|类型|分类|组别|分组|性别|地区|区域|渠道|标签|班级$|年级$"
@@ -238,6 +243,12 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
 
     def with_reason(code: str) -> list[str]:
         return [name for name, guess in guesses.items() if guess.reason.code == code]
+
+    # A few categories beside many numbers mostly say who the rows are. Where they are many, they are the data.
+    items = [name for code in ("role_category", "role_flag") for name in with_reason(code)]
+    items = [name for name in items if not _OUTCOME.search(_words(name))]
+    if len(items) >= max(_FEWEST_ITEMS, count_features() * _ITEMS_A_NUMBER):
+        guesses |= {name: replace(guesses[name], role="feature") for name in items}
 
     # Where little else was measured, the places, the yes-or-no answers or the sparse columns are the data.
     for code, fewest in (("role_place", 2), ("role_flag", 2), ("role_mostly_empty", 1)):

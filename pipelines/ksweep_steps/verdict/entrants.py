@@ -21,7 +21,7 @@ from ksweep_steps.verdict.thresholds import LEAST_COVERAGE
 _SEGMENT_ROWS = 10
 _SEGMENT_SHARE = 0.05
 _FEW_COLUMNS = 3
-"""Up to here, neighbours trace a shape. In more columns they link round groups to each other by chance."""
+_SOME_COLUMNS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +70,13 @@ def _entrant(candidate: Candidate, voters: Sequence[Candidate], yardsticks: Mapp
 
 
 def _has_gaps(ratios: list[float | None], entrant: Entrant, yardstick: Yardstick) -> bool:
-    """In many columns, only plain gaps around clusters that no Gaussian describes are a sign of a shape."""
+    """Whether its borders trace a shape, such as a ring.
+
+    In many columns a gap mostly parts one far group from all the others, which is a coarse answer and not a shape. So
+    above a few columns the gaps must be plain and the clusters unlike Gaussians, and above ten they do not count.
+    """
     worst = _worst(ratios)
-    if worst is None:
+    if worst is None or yardstick.columns > _SOME_COLUMNS:
         return False
     if yardstick.columns <= _FEW_COLUMNS:
         return worst < THIN

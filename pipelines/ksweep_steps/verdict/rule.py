@@ -34,7 +34,7 @@ class Entrant:
     cuts_a_group: bool = False
     """Whether some border is no thinner than the middle of the clusters beside it."""
     follows_gaps: bool = False
-    """Whether all its borders run through empty space, where that can be trusted."""
+    """Whether all its borders run where the rows thin out, in few enough columns for that to show a shape."""
     distinctness_by_space: Mapping[str, float] = field(default_factory=dict)
     """What `distinctness` is the mean of, by the first pipeline that has those columns."""
 
@@ -95,11 +95,19 @@ def decide(entrants: Sequence[Entrant]) -> Decision:
 
 
 def shortlist(decision: Decision, agreement: Callable[[Entrant, Entrant], float]) -> list[Entrant]:
-    """The winner, then the best rivals that differ from all before them, in k and in who is with whom."""
+    """The winner, the best coarser answer and the best finer one, in the decision's order.
+
+    Each differs from the others in k and in who is with whom. Where one side has none, the other gives two.
+    """
     listed = [decision.winner]
-    for rival in decision.rivals:
-        if len(listed) == _SHORTLIST:
-            break
-        if all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed):
-            listed.append(rival)
-    return listed
+
+    def is_new(rival: Entrant) -> bool:
+        return all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed)
+
+    coarser = [rival for rival in decision.rivals if rival.k < decision.winner.k]
+    finer = [rival for rival in decision.rivals if rival.k > decision.winner.k]
+    for rivals in (coarser, finer, decision.rivals):
+        best = next(filter(is_new, rivals), None) if len(listed) < _SHORTLIST else None
+        if best:
+            listed.append(best)
+    return sorted(listed, key=decision.order.index)

@@ -13,7 +13,7 @@ LEAST_COVERAGE = 0.75
 SAME_PARTITION = 0.9
 """From this adjusted Rand index, two partitions are hardly different."""
 
-DIFFERENT_ANSWERS = 0.8
+DIFFERENT_ANSWERS = 0.7
 """Below this adjusted Rand index, two partitions may both be on the shortlist."""
 
 CLOSE_MERITS = 0.05

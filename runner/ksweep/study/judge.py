@@ -15,6 +15,7 @@ from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import Finding, find
 from ksweep_steps.message import Message
 from ksweep_steps.scores.scoring import Scores
+from ksweep_steps.scores.yardstick import distance_for
 from ksweep_steps.verdict.contest import MOST_WEIGHED, Contest, best_of_each, contest, pick_finalists
 from ksweep_steps.verdict.entrants import Yardsticks, enter
 from ksweep_steps.verdict.rule import Entrant
@@ -83,11 +84,13 @@ class _Judge:
         """One for each way in which the pipelines prepare the columns; if there are many, the standardised original."""
         planned = self.fits.planned
         fitted = [candidate for candidate in planned if candidate.algorithm.fitted] or list(planned)
-        nodes = {one: self.plan.yardstick(planned[one].pipeline, one.algorithm.metric) for one in fitted}
+        nodes: dict[Candidate, Node] = {}
         names: dict[str, str] = {}
-        for candidate, node in nodes.items():
-            distance = "" if candidate.algorithm.metric == "euclidean" else f" ({candidate.algorithm.metric})"
-            names.setdefault(node.key, candidate.pipeline + distance)
+        for candidate in fitted:
+            distance = distance_for(candidate.algorithm.metric)
+            nodes[candidate] = self.plan.yardstick(planned[candidate].pipeline, distance)
+            name = candidate.pipeline if distance == "euclidean" else f"{candidate.pipeline} ({distance})"
+            names.setdefault(nodes[candidate].key, name)
         if len(names) > MOST_WEIGHED:
             original = self.plan.yardstick(None)
             nodes = dict.fromkeys(nodes, original)

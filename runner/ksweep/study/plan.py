@@ -124,7 +124,7 @@ class Plan:
     def yardstick(self, pipeline: PlannedPipeline | None, distance: str = "euclidean") -> Node:
         """The pipeline's columns before any reduction, or with no pipeline the standardised original.
 
-        Another distance is part of what the user means by "alike", so it is taken where they apply it.
+        Any other distance than the Euclidean is taken where the algorithm applies it.
         """
         stage = pipeline.space if pipeline else self.standardised
         if pipeline and distance == "euclidean":

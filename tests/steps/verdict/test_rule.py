@@ -1,26 +1,50 @@
 """The rule and its reasons on bare numbers."""
 
+from dataclasses import replace
+
 import pytest
 
+from ksweep.texts import tell
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.rule import Entrant, Measure, decide
+from ksweep_steps.verdict.rule import Entrant, Measure, decide, shortlist
 
 
-def entrant(name, merit, k=2, **more):
-    return Entrant(name=name, pipeline="p", k=k, real_clusters=k, merit=merit, silhouette=merit, **more)
+def entrant(name, distinctness, k=2, **more):
+    return Entrant(name=name, pipeline="p", k=k, distinctness=distinctness, **more)
+
+
+CUTTING = entrant("a", 0.5, k=8, cuts_a_group=True, separation=-1)
+RING = entrant("b", -0.5, follows_gaps=True, separation=1)
+HALVES = entrant("a", -0.2, gain=-0.19)
+THIRDS = entrant("b", -0.3, k=3)
+
+
+def test_merit_is_distinctness_and_balance_and_half_the_consensus():
+    assert entrant("a", 0.3, balance=0.9, consensus=0.8).merit == pytest.approx(1.6)
+    assert entrant("a", 0.3, balance=0.9).merit == pytest.approx(1.2)
 
 
 @pytest.mark.parametrize(
     ("entrants", "order", "measure"),
     [
-        ([entrant("a", 0.3), entrant("b", 0.5)], "ba", Measure.SILHOUETTE),
-        ([entrant("a", 0.5), entrant("b", 0.5)], "ab", Measure.SILHOUETTE),
-        ([entrant("a", 0.9, sound=False), entrant("b", 0.1)], "ba", Measure.SILHOUETTE),
-        ([entrant("a", 0.9, fitted=False), entrant("b", 0.1, sound=False)], "ba", Measure.SILHOUETTE),
-        ([entrant("a", 0.5, separation=1), entrant("b", 0.3, k=3, separation=2)], "ba", Measure.SEPARATION),
-        ([entrant("a", 0.5, k=3, separation=1), entrant("b", 0.3, separation=2)], "ab", Measure.SILHOUETTE),
-        ([entrant("a", 0.5, k=3, cuts_a_group=True), entrant("b", 0.3, separation=1)], "ba", Measure.SEPARATION),
-        ([entrant("a", 0.5), entrant("b", 0.3, k=3, separation=2, sound=False)], "ab", Measure.SILHOUETTE),
+        ([entrant("a", 0.3), entrant("b", 0.5)], "ba", Measure.MERIT),
+        ([entrant("a", 0.5), entrant("b", 0.5)], "ab", Measure.MERIT),
+        ([entrant("a", 0.5, balance=0.3), entrant("b", 0.3)], "ba", Measure.MERIT),
+        ([entrant("a", 0.5, consensus=0.2), entrant("b", 0.3, consensus=0.9)], "ba", Measure.MERIT),
+        ([entrant("a", 0.9, sound=False), entrant("b", 0.1)], "ba", Measure.MERIT),
+        ([entrant("a", 0.9, fitted=False), entrant("b", 0.1, sound=False)], "ba", Measure.MERIT),
+        ([CUTTING, RING], "ba", Measure.GAPS),
+        ([CUTTING, RING, replace(RING, name="c", distinctness=-1, separation=2)], "cab", Measure.GAPS),
+        ([replace(CUTTING, cuts_a_group=False), RING], "ab", Measure.MERIT),
+        ([replace(CUTTING, separation=2), RING], "ab", Measure.MERIT),
+        ([CUTTING, replace(RING, follows_gaps=False)], "ab", Measure.MERIT),
+        ([CUTTING, replace(RING, sound=False)], "ab", Measure.MERIT),
+        ([CUTTING, replace(RING, fitted=False)], "ab", Measure.MERIT),
+        ([HALVES, THIRDS], "ba", Measure.SEGMENTS),
+        ([HALVES, replace(THIRDS, sizeable=False), entrant("c", -0.4, k=4)], "cab", Measure.SEGMENTS),
+        ([HALVES, replace(THIRDS, sizeable=False)], "ab", Measure.MERIT),
+        ([replace(HALVES, gain=-0.05), THIRDS], "ab", Measure.MERIT),
+        ([replace(HALVES, follows_gaps=True), THIRDS], "ab", Measure.MERIT),
     ],
 )
 def test_the_rule(entrants, order, measure):
@@ -29,30 +53,49 @@ def test_the_rule(entrants, order, measure):
 
 
 @pytest.mark.parametrize(
-    ("entrants", "agreement", "within", "between"),
+    ("others", "agreement", "listed"),
     [
-        ([entrant("a", 0.9, sound=False)], 0, ["why_unsound"], []),
-        ([entrant("a", 0.5)], 0, ["why_only"], []),
-        ([entrant("a", 0.5), entrant("b", 0.3)], 0.5, ["why_silhouette"], ["why_everywhere", "why_different"]),
-        (
-            [entrant("a", 0.5), entrant("b", 0.49)],
-            0.5,
-            ["why_silhouette", "why_close"],
-            ["why_too_close", "why_different"],
-        ),
-        ([entrant("a", 0.5), entrant("b", 0.5)], 1, ["why_silhouette"], ["why_same"]),
-        (
-            [entrant("b", 0.5), entrant("a", 0.3, k=3, separation=1)],
-            0.5,
-            ["why_borders"],
-            ["why_borders_everywhere", "why_different"],
-        ),
+        ([], 0, "a"),
+        ([entrant("b", 0.4, k=5), entrant("c", 0.3, k=6), entrant("d", 0.2, k=7)], 0.5, "abc"),
+        ([entrant("b", 0.4, k=5), entrant("c", 0.3, k=6), entrant("d", 0.2, k=2)], 0.5, "abd"),
+        ([entrant("b", 0.4, k=4), entrant("c", 0.3, k=3)], 0.5, "ac"),
+        ([entrant("b", 0.4, k=3)], 0.95, "a"),
+        ([entrant("b", 0.4, k=3, sound=False), entrant("c", 0.9, k=5, fitted=False)], 0.5, "a"),
     ],
 )
-def test_reasons_follow_the_decision(entrants, agreement, within, between):
+def test_the_shortlist_holds_really_different_answers(others, agreement, listed):
+    decision = decide([entrant("a", 0.5, k=4), *others])
+    assert "".join(entrant.name for entrant in shortlist(decision, lambda *_: agreement)) == listed
+
+
+IN_TWO_SPACES = [
+    entrant("a", 0.5, distinctness_by_space={"p": 0.9, "q": 0.1}),
+    entrant("b", 0.3, distinctness_by_space={"p": 0.1, "q": 0.5}),
+]
+
+
+@pytest.mark.parametrize(
+    ("entrants", "agreement", "expected"),
+    [
+        ([entrant("a", 0.9, sound=False)], 0, "unsound"),
+        ([entrant("a", 0.5)], 0, "alone distinct"),
+        ([entrant("a", -0.1, consensus=0.4)], 0, "alone overlapping consensus"),
+        ([entrant("a", 0.5), entrant("b", 0.3)], 0.5, "merit distinct different"),
+        ([entrant("a", 0.5), entrant("b", 0.49)], 0.5, "merit distinct close_merit different"),
+        ([entrant("a", 0.5), entrant("b", 0.5)], 1, "merit distinct same"),
+        (IN_TWO_SPACES, 0.5, "merit distinct different space"),
+        ([CUTTING, RING], 0.5, "gaps"),
+        ([HALVES, THIRDS], 0.5, "segments overlapping"),
+    ],
+)
+def test_reasons_follow_the_decision(entrants, agreement, expected):
     decision = decide(entrants)
-    assert [message.code for message in reasons.within_pipeline(decision, {"b": agreement})] == within
-    assert [message.code for message in reasons.between_pipelines(decision, {"b": agreement})] == between
+    messages = [
+        *reasons.of_winner(decision, lambda _: agreement),
+        *reasons.of_pipelines(decision, ["b"], lambda _: agreement),
+    ]
+    assert [message.code.removeprefix("why_") for message in messages] == expected.split()
+    assert all(tell(message.code, message.args, language) for message in messages for language in ("en", "zh"))
 
 
 @pytest.mark.parametrize(

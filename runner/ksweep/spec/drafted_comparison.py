@@ -1,0 +1,97 @@
+"""The pipelines, algorithms and range of k that a drafted spec compares, chosen for its table."""
+
+import math
+
+import numpy as np
+
+from ksweep.spec.drafted_dataset import DraftedDataset
+from ksweep.spec.writing import flow
+from ksweep_steps.scores.yardstick import FEW_VALUES, SKEWED, skewness
+
+_LARGEST_K = 10
+_ROWS_A_CLUSTER = 5
+_MOST_COMPONENTS = 10
+_WIDE = 100
+_WIDE_COMPONENTS = 30
+"""What every pipeline first makes of a wide table."""
+_TREE_ROWS = 20_000
+"""Above this, Ward's tree and spectral clustering would take most of the time."""
+_LONG_ROWS = 100_000
+
+
+def _dimensions(dataset: DraftedDataset) -> int:
+    levels = (dataset.table.columns[name].distinct - 1 for name in dataset.categories)
+    return len(dataset.numbers) + sum(levels)
+
+
+def _unskewing(dataset: DraftedDataset) -> list[str]:
+    """Steps for the columns with a long right tail, where a few large values would otherwise be the clusters."""
+    steps: dict[tuple[str, str], list[str]] = {}
+    for name in dataset.numbers:
+        column = dataset.table.columns[name]
+        assert column.values is not None
+        values = column.values[~np.isnan(column.values)]
+        with np.errstate(all="ignore"):
+            skewed = skewness(values) > SKEWED
+        if skewed and column.distinct > FEW_VALUES:
+            if values.min() > 0:
+                step = ("log", "")
+            elif values.min() == 0 and values.max() > 10:  # below that, ln(x + 1) is nearly a straight line
+                step = ("log", ", offset: 1")
+            else:
+                step = ("power", "")
+            steps.setdefault(step, []).append(name)
+    return [
+        f"{kind}: {{columns: {flow(names)}{options}}}  # a long right tail"
+        for (kind, options), names in sorted(steps.items())
+    ]
+
+
+def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
+    """Each pipeline's steps."""
+    dimensions = _dimensions(dataset)
+    wide = dimensions > _WIDE
+    half = math.ceil(dimensions / 2)
+    components = min(max(half, 2), _MOST_COMPONENTS, dimensions)
+    # Among thousands of columns one tail sways nothing, and their list would fill the spec.
+    unskewing = [] if wide else _unskewing(dataset)
+    standardising = [*unskewing, "scale: standard"]
+    narrowing = [f"pca: {_WIDE_COMPONENTS}  # the table is wide"] if wide else []
+    if not dataset.categories:
+        pipelines = {"standardised": [*standardising, *narrowing]}
+        if len(dataset.numbers) > 1:
+            pipelines["minmax"] = ["scale: minmax", *narrowing]
+        if len(dataset.numbers) > 2:
+            pipelines["pca"] = [*standardising, f"pca: {components}"]
+        return pipelines
+
+    pipelines = {
+        "encoded": [*(standardising if dataset.numbers else []), "onehot", *narrowing],
+        "famd": [*unskewing, f"famd: {components}"],
+    }
+    if 1 < len(dataset.numbers) <= _WIDE and len(dataset.numbers) >= len(dataset.categories) / 2:
+        pipelines["numbers"] = [f"select: {{drop: {flow(dataset.categories)}}}", *standardising]
+    return pipelines
+
+
+def _algorithms(dataset: DraftedDataset) -> list[str]:
+    if dataset.rows > _LONG_ROWS:
+        return ["kmeans", "gmm: {covariance: tied, components: auto}"]
+    algorithms = ["kmeans"]
+    if dataset.rows <= _TREE_ROWS:
+        algorithms += ["hierarchical: ward.D2", "spectral"]
+    algorithms.append("gmm: {covariance: [tied, full], components: auto}")
+    if not dataset.numbers:
+        algorithms.append("latent_class")
+    return algorithms
+
+
+def comparison_lines(dataset: DraftedDataset) -> list[str]:
+    """The spec's `pipelines`, `cluster` and `k`."""
+    lines = ["pipelines:  # each is clustered by each algorithm, at each k"]
+    for name, steps in _pipelines(dataset).items():
+        lines += [f"  {name}:", *(f"    - {step}" for step in steps)]
+    lines += ["cluster:", *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]
+    largest_k = min(_LARGEST_K, max(dataset.rows // _ROWS_A_CLUSTER, 4), dataset.rows // 2)
+    lines.append(f"k: 2..{largest_k}" if largest_k > 2 else "k: 2")
+    return lines
