@@ -18,6 +18,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.table.prepare import prepare
 from ksweep_steps.table.read import read_table
 from ksweep_steps.table.spec import DatasetSpec, Reading
+from studies import blobs
 
 ROOT = Path(__file__).parents[2]
 
@@ -116,8 +117,40 @@ def test_missing_is_chosen_for_the_file(saved, gaps, choice, used):
 
 def test_a_table_of_categories_alone_is_encoded(saved):
     study, dataset = follow(draft_spec(saved({"cap": list("aabbabab"), "gill": list("xyzzxyzx")}), Reading()))
-    assert study["pipelines"] == {"encoded": ["onehot"]}
+    assert study["pipelines"] == {"encoded": ["onehot"], "famd": [{"famd": "2"}]}
+    assert "latent_class" in study["cluster"]
     assert dataset.features.levels == {"cap": ("a", "b"), "gill": ("x", "y", "z")}
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "pipelines", "algorithms", "k"),
+    [
+        (20, 1, ["standardised"], 4, "2..4"),
+        (200, 2, ["standardised", "minmax"], 4, "2..10"),
+        (31, 8, ["standardised", "minmax", "pca"], 4, "2..6"),
+        (30_000, 3, ["standardised", "minmax", "pca"], 2, "2..10"),
+    ],
+)
+def test_the_comparison_suits_the_size_of_the_table(saved, rows, columns, pipelines, algorithms, k):
+    study, _ = follow(draft_spec(saved(blobs(rows, columns, apart=0)), Reading()))
+    assert (list(study["pipelines"]), len(study["cluster"]), study["k"]) == (pipelines, algorithms, k)
+
+
+def test_every_pipeline_reduces_a_wide_table(saved):
+    values = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40, 150))).add_prefix("gene")
+    study, _ = follow(draft_spec(saved(values), Reading()))
+    assert [steps[-1] for steps in study["pipelines"].values()] == [{"pca": "30"}, {"pca": "30"}, {"pca": "10"}]
+
+
+@pytest.mark.parametrize(("items", "clustered"), [(2, "abc"), (3, "abcxyz")])
+def test_categories_take_part_where_they_are_many_but_never_the_known_class(saved, items, clustered):
+    random = np.random.default_rng(0)
+    answers = {"x": random.choice(["red", "blue", "grey"], 120), "y": random.integers(2, size=120)}
+    answers["z"] = random.choice(["yes", "no"], 120)
+    table = blobs().assign(**dict(list(answers.items())[:items]), species=["cat", "dog", "owl"] * 40)
+    _, dataset = follow(draft_spec(saved(table), Reading()))
+    assert dataset.features.columns == tuple(clustered)
+    assert set(dataset.features.levels) == set(clustered[3:])
 
 
 def test_a_slip_stops_the_drafted_study(saved):

@@ -79,15 +79,28 @@ def _capped(points: Floats) -> Floats:
     return np.clip(points, low - margin, high + margin)
 
 
+def _as_two_groups(column: Floats) -> float:
+    """The log-likelihood a row, but for a constant, of the best cut into two Gaussians of one spread."""
+    centred = np.sort(column - column.mean())
+    below = np.arange(1, len(column)) / len(column)
+    between = (centred.cumsum()[:-1] / len(column)) ** 2 / (below * (1 - below))
+    within = np.maximum(centred.var() - between, np.finfo(float).eps)
+    return float((below * np.log(below) + (1 - below) * np.log(1 - below) - np.log(within) / 2).max())
+
+
 def _unskewed(column: Floats) -> Floats:
-    """The most symmetric of a few logarithms, at the column's own spread."""
+    """The most symmetric of a few logarithms, at the column's own spread.
+
+    A small group far from the rest makes a column skewed too. It is left alone where that is the likelier cause.
+    """
     skew = skewness(column)
     if abs(skew) <= SKEWED or len(np.unique(column)) <= FEW_VALUES:
         return column
     rising = column * np.sign(skew) / column.std()
     logarithms = np.log(rising - rising.min() + _OFFSETS)
     best = logarithms[np.abs(skewness(logarithms)).argmin()]
-    return best / best.std() * column.std()
+    as_tail = -np.log(best.std()) - best.mean()  # the second term is the logarithm's Jacobian
+    return best / best.std() * column.std() if as_tail > _as_two_groups(rising) else column
 
 
 def _blurred(column: Floats, random: np.random.Generator) -> Floats:

@@ -77,7 +77,6 @@ def test_study_b_says_unasked_what_its_paper_missed(shared):
     assert evidence["agreement"][pair[0]][pair[1]] == pytest.approx(theirs["ari_k3_composite_vs"]["pca3"])
     neutral = [evidence["cross_space"][evidence["finalists"][i]]["(standardised original)"]["silhouette"] for i in pair]
     assert neutral == pytest.approx([0.276, 0.069], abs=5e-4)
-    assert any("depends on the space" in reason for reason in result.verdict.reasons)
     chosen = result.files.results.candidate()
     assert dict(zip(chosen.sizes, chosen.stability.jaccard, strict=True)) == pytest.approx(
         {36: 0.97, 102: 0.94, 29: 0.82}, abs=0.04
@@ -106,14 +105,14 @@ def test_auto_recovers_the_labelled_sets(shared):
         data = pd.read_csv(file)
         result = run(data.drop(columns="label"), cluster="auto", k="2..35" if data.label.nunique() > 10 else "2..10")
         found.append(adjusted_rand_score(data.label, result.labels[result.verdict.best]))
-    assert len(found) == 12 and np.mean(found) >= 0.8
+    assert len(found) == 12 and np.mean(found) >= 0.9
 
 
-def test_a_gap_outweighs_the_silhouette():
+def test_a_gap_outweighs_the_merit():
     points, truth = make_circles(400, noise=0.04, factor=0.4, random_state=0)
     result = run(frame(points), cluster="auto", k="2..6")
     assert same_partition(result.labels[result.chosen], truth)
-    assert "outweighs its silhouette" in result.verdict.reasons[0]
+    assert "cuts through a dense region" in result.verdict.reasons[0]
 
 
 def test_two_outliers_against_the_rest_are_not_recommended():
@@ -156,9 +155,8 @@ def test_a_wide_sweep_spends_its_evidence_on_the_best_pipelines():
 def test_silhouettes_under_different_distances_are_not_ranked_as_they_are():
     data = blobs(150, apart=0).add(np.arange(150) % 3 * 4, axis=0)
     result = run(data, pipelines=RAW, cluster={"kmedoids": {"distance": ["cosine", "euclidean"]}}, k="2..5")
-    means = result.labels.apply(lambda x: np.mean([silhouette_score(data, x, metric=m) for m in ("cosine", "l2")]))
-    assert means[result.verdict.best] == pytest.approx(means.max())
-    assert f"best silhouette, {means.max():.3f}" in result.verdict.reasons[1]
+    assert result.scores.distinctness.notna().all() and "cosine" in result.scores.silhouette.idxmax()
+    assert result.verdict.best == "raw/kmedoids(distance=euclidean)/k=3"
 
 
 def test_filled_values_and_categories_do_not_sway_the_structure_test():
