@@ -142,10 +142,10 @@ def test_every_pipeline_reduces_a_wide_table(saved):
     assert [steps[-1] for steps in study["pipelines"].values()] == [{"pca": "30"}, {"pca": "30"}, {"pca": "10"}]
 
 
-@pytest.mark.parametrize(("items", "clustered"), [(2, "abc"), (3, "abcxyz")])
+@pytest.mark.parametrize(("items", "clustered"), [(2, "abc"), (3, "abcxwz")])
 def test_categories_take_part_where_they_are_many_but_never_the_known_class(saved, items, clustered):
     random = np.random.default_rng(0)
-    answers = {"x": random.choice(["red", "blue", "grey"], 120), "y": random.integers(2, size=120)}
+    answers = {"x": random.choice(["red", "blue", "grey"], 120), "w": random.integers(2, size=120)}
     answers["z"] = random.choice(["yes", "no"], 120)
     table = blobs().assign(**dict(list(answers.items())[:items]), species=["cat", "dog", "owl"] * 40)
     _, dataset = follow(draft_spec(saved(table), Reading()))

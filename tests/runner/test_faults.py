@@ -64,7 +64,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "neighbour_graph", lambda *args, **more: (_ for _ in ()).throw(KeyboardInterrupt()))
         run(blobs())
-    assert set(run(blobs()).files.run.computed) == {"standardised: scores"}
+    assert set(run(blobs()).files.run.computed) == {"standardised: scores", "yardstick"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):
