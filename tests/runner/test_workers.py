@@ -53,3 +53,12 @@ def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected,
             killer.join()
     assert found == expected and killed
     assert sum(len(getattr(item, "space", ())) == len(DATA) for item in sent) == 2  # the table, and the scaled table
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_dask_cluster_of_one_thread_gives_the_same_bytes(expected):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=True, silence_logs=60, **options) as cluster:
+        assert outputs(scheduler=cluster.scheduler_address) == expected

@@ -67,15 +67,17 @@ class Workers(ExitStack):
 
         if self.scheduler and not self._client:
             self._connect()
-        calls = (joblib.delayed(_perform)(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks)
+        calls = [(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks]
         try:
             if self.scheduler:
-                with warnings.catch_warnings(), joblib.parallel_config("dask", client=self._client):
+                # Not through joblib, which would run the tasks here whenever the cluster is down to one thread.
+                with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "Sending large graph")
-                    results = joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(list(calls))
-                yield from results
+                    futures = [self._client.submit(_perform, *call, pure=False) for call in calls]
+                yield from self._client.gather(futures)
             else:
-                yield from joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")(calls)
+                parallel = joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")
+                yield from parallel(joblib.delayed(_perform)(*call) for call in calls)
         except (StudyError, MemoryError):
             raise
         except Exception as error:
