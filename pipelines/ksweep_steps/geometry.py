@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ksweep_steps.distance import METRIC, POWER, between, blocks, effective, first_twins, nearest_among, recode, within
 from ksweep_steps.space import Floats, Ints, Space
 
-_MOST_TREE_COLUMNS = 20
-"""In more columns a search tree prunes nothing, and one matrix product is faster."""
-_BLOCK_ROWS = 4000
+if TYPE_CHECKING:
+    from ksweep_steps.kernels.boxes import Boxes
+
+_MOST_LISTED = 64
+"""Beyond so many neighbours, a list of them all costs too much where only the last is wanted."""
 
 
 class Need(Enum):
@@ -107,7 +111,7 @@ class Geometry:
         return nearest_among(points[rows], points[among], self.metric)
 
     def neighbours(self, count: int) -> Neighbours:
-        """The search is done once, however many ask. The rows must be distinct.
+        """The search is done once, however many ask. Unless the metric is Euclidean, the rows must be distinct.
 
         Under a squared metric the distances are their roots, which order the rows alike.
         """
@@ -115,14 +119,42 @@ class Geometry:
             self._neighbours[count] = self._search(count)
         return self._neighbours[count]
 
-    def _search(self, count: int) -> Neighbours:
+    def reach(self, count: int) -> Floats:
+        """Each row's Euclidean distance to the last of its `count` nearest others."""
+        if count == 0:
+            return np.zeros(len(self))
+        if count <= _MOST_LISTED:
+            return self.neighbours(count).distances[:, -1]
         from scipy.spatial import KDTree
 
+        distances, _ = KDTree(self.points).query(self.points, [count + 1])
+        return distances[:, 0]
+
+    def spanning_tree(self, floors: Floats | None = None) -> tuple[Ints, Floats]:
+        """The two rows of each link of the minimum spanning tree, and its Euclidean length.
+
+        With `floors`, a link counts as no shorter than the floor of either of its rows.
+        """
+        from ksweep_steps.kernels import spanning
+
+        return spanning.links(self._boxes, np.zeros(len(self)) if floors is None else floors)
+
+    @cached_property
+    def _boxes(self) -> "Boxes":
+        from ksweep_steps.kernels.boxes import Boxes
+
+        return Boxes.of(self.as_points())
+
+    def _search(self, count: int) -> Neighbours:
         if self.metric not in POWER:
             return self._search_all_pairs(count)
+        if POWER[self.metric] == 2:
+            from ksweep_steps.kernels import neighbours
+
+            return Neighbours(*neighbours.search(self._boxes, count))
+        from scipy.spatial import KDTree
+
         points = self.as_points()
-        if points.shape[1] > _MOST_TREE_COLUMNS and POWER[self.metric] == 2:
-            return _by_product(points, count)
         # A row's first neighbour is itself.
         distances, rows = KDTree(points).query(points, range(2, count + 2), p=POWER[self.metric])
         return Neighbours(distances, rows)
@@ -136,18 +168,3 @@ class Geometry:
             rows[block] = np.argsort(to_others, axis=1, kind="stable")[:, :count]
             distances[block] = np.take_along_axis(to_others, rows[block], axis=1)
         return Neighbours(distances, rows)
-
-
-def _by_product(points: Floats, count: int) -> Neighbours:
-    """Euclidean neighbours from inner products, a block of rows at a time."""
-    centred = points - np.median(points, axis=0)
-    lengths = (centred**2).sum(axis=1)
-    blocks = []
-    for start in range(0, len(points), _BLOCK_ROWS):
-        # A row's own squared length is left out, since it changes no order.
-        closeness = lengths - 2 * centred[start : start + _BLOCK_ROWS] @ centred.T
-        np.fill_diagonal(closeness[:, start:], np.inf)
-        blocks.append(np.argpartition(closeness, count, axis=1)[:, :count].copy())
-    rows = np.vstack(blocks)
-    distances = np.column_stack([np.linalg.norm(points - points[others], axis=1) for others in rows.T])
-    return Neighbours(np.sort(distances, axis=1), np.take_along_axis(rows, distances.argsort(axis=1), axis=1))

@@ -57,15 +57,13 @@ class Dbscan(Algorithm):
         points = job.space.values
         rows, columns = points.shape
         min_samples = self._min_samples(rows, columns)
-        search = KDTree(points)
-        kth = min(max(min_samples, 2), rows)  # a row is its own first neighbour
-        to_kth, _ = search.query(points, [kth])
-        k_distances = np.sort(to_kth.ravel())
+        others = min(max(min_samples, 2), rows) - 1  # a row counts itself
+        k_distances = np.sort(job.geometry.reach(others))
         eps = self.eps or float(1.25 * _knee(k_distances) or 1e-9 * np.ptp(points))
 
         # scikit-learn holds every neighbourhood at once.
         sample = points[:: max(1, rows // 200)]
-        crowd = search.query_ball_point(sample, eps, return_length=True).mean()
+        crowd = KDTree(points).query_ball_point(sample, eps, return_length=True).mean()
         self.check_memory(16 * rows * crowd, f"neighbourhoods of {crowd:,.0f} rows")
 
         labels = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree").fit_predict(points)

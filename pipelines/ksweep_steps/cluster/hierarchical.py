@@ -21,6 +21,7 @@ _BY_CENTRES = ("centroid", "median")
 _MATRIX_ROWS = 2000
 """Up to here the tree is grown from the distance matrix, as R grows it, and in the table's order, so that ties
 fall as they do in R. A larger tree is grown on the sorted rows."""
+_WITH_KERNEL = ("ward.D2", "single", "complete", "average", "mcquitty")
 _OFTEN_TIED = ("jaccard", "chebyshev")
 _CUTS_COMPARED = 50
 _ALWAYS_REGROWN_ROWS = 200
@@ -42,7 +43,7 @@ class Hierarchical(Algorithm):
     shares = True
     sorts_rows = False
     most_rows = 200_000
-    instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` with euclidean distance"
+    instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` (or single) with euclidean distance"
     linkage: Linkage = Field("ward.D2", description="ward.D2 is Ward's method, as in SciPy and SPSS.")
     distance: Distance = "euclidean"
     squared: bool | None = Field(
@@ -62,13 +63,9 @@ class Hierarchical(Algorithm):
         """Whether the tree is grown on the squares of the distances. sqeuclidean is not squared twice."""
         return self.linkage in _BY_CENTRES and self.squared is not False and self.distance != "sqeuclidean"
 
-    @property
-    def _is_euclidean_ward(self) -> bool:
-        """The one tree that can be grown without holding every distance."""
-        return self.distance == "euclidean" and self.linkage == "ward.D2"
-
     def bytes_per_pair(self) -> int:
-        return 0 if self._is_euclidean_ward else 16
+        holds_no_distances = self.distance == "euclidean" and self.linkage in ("ward.D2", "single")
+        return 0 if holds_no_distances else 16
 
     def share(self, job: Job) -> Floats:
         return self._grow(job) if len(job.space) <= _MATRIX_ROWS else self._grow_in_order(job, job.space.sorted_order)
@@ -90,13 +87,20 @@ class Hierarchical(Algorithm):
         distinct = len(np.unique(job.geometry.first_twins()))
         return sorted(k for k in ks if k <= distinct)
 
+    def _grow_by_kernel(self, job: Job) -> Floats:
+        from ksweep_steps.kernels import linkage, merging, ward
+
+        if self.linkage == "ward.D2":
+            return ward.tree(job.geometry.as_points())
+        if self.linkage == "single":
+            return merging.merges(*job.geometry.spanning_tree())
+        return linkage.tree(job.geometry.as_points(), self.linkage)
+
     def _grow(self, job: Job) -> Floats:
         from scipy.cluster.hierarchy import linkage
 
-        from ksweep_steps.kernels import ward
-
-        if self._is_euclidean_ward and len(job.space) > _MATRIX_ROWS:
-            return ward.tree(job.geometry.as_points())
+        if len(job.space) > _MATRIX_ROWS and job.geometry.metric == "euclidean" and self.linkage in _WITH_KERNEL:
+            return self._grow_by_kernel(job)
         often_tied = self.distance in _OFTEN_TIED or job.geometry.matrix is not None
         if often_tied and len(job.space) <= _MATRIX_ROWS:
             square = job.geometry.square()

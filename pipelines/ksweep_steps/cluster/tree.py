@@ -23,11 +23,16 @@ def groups(merges: Floats, k: int) -> Ints:
     above = np.arange(2 * n - 1)
     joined = merges[: n - k, JOINED].astype(np.intp)
     above[joined] = np.arange(n, 2 * n - k)[:, None]
-    # Each node points at its parent. Following the pointers twice doubles the climb, until all have reached the top.
+    return tops(above)[:n]
+
+
+def tops(above: Ints) -> Ints:
+    """Where each node's climb ends, given the node above each. A top points at itself."""
+    # Following the pointers twice doubles the climb.
     while True:
         higher = above[above]
         if np.array_equal(higher, above):
-            return above[:n]
+            return above
         above = higher
 
 

@@ -168,15 +168,19 @@ def where_equal(typing: Any, a: Any, b: Any, if_equal: Any, otherwise: Any) -> A
     return a(a, a, a, a), _emit(lambda builder, x, y, p, q: builder.select(builder.fcmp_ordered("==", x, y), p, q))
 
 
-@intrinsic
-def differing(typing: Any, a: Any, b: Any) -> Any:
-    """A bit for each lane in which `a` and `b` differ."""
+def _mask(comparison: str) -> Any:
+    """A bit for each lane in which the comparison holds."""
 
     def build(builder: Any, x: Any, y: Any) -> Any:
-        mask = builder.bitcast(builder.fcmp_ordered("!=", x, y), ir.IntType(a.count))
+        mask = builder.bitcast(builder.fcmp_ordered(comparison, x, y), ir.IntType(x.type.count))
         return builder.zext(mask, ir.IntType(64))
 
-    return types.int64(a, a), _emit(build)
+    return intrinsic(lambda typing, a, b: (types.int64(a, a), _emit(build)))
+
+
+differing = _mask("!=")
+below = _mask("<")
+at_most = _mask("<=")
 
 
 @intrinsic

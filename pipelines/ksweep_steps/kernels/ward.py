@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.kernels import lanes
+from ksweep_steps.kernels import lanes, merging
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store
 from ksweep_steps.kernels.scaling import power_of_two_above
@@ -43,10 +43,23 @@ def _nearest(centres: Any, inverse: Any, active: int, a: int, found: int, best: 
 
 @kernel
 def _grow(
-    centres: Any, inverse: Any, nodes: Any, chain: Any, costs: Any, merges: Any, steps: Any, squares: Any
+    centres: Any,
+    inverse: Any,
+    rows: Any,
+    formed_at: Any,
+    chain: Any,
+    costs: Any,
+    ends: Any,
+    heights: Any,
+    steps: Any,
+    squares: Any,
 ) -> None:
-    """The merges from steps[0] to steps[1]; steps[2] is the chain's length. Clusters fill the first slots."""
-    n, length = len(nodes), steps[2]
+    """The merges from steps[0] to steps[1]; steps[2] is the chain's length. Clusters fill the first slots.
+
+    `rows` names one row of each slot's cluster, and `formed_at` holds the height of that row's last merge.
+    """
+    n = len(rows)
+    length = steps[2]
     for step in range(steps[0], steps[1]):
         last = n - step - 1
         if length == 0:
@@ -64,29 +77,22 @@ def _grow(
             length += 1
         a, b = (a, b) if a < b else (b, a)
         size = round(1 / inverse[a] + 1 / inverse[b])
-        merges[step, 0], merges[step, 1], merges[step, 2], merges[step, 3] = nodes[a], nodes[b], cost, size
-        for node in (nodes[a], nodes[b]):
-            if node >= n and merges[node - n, 2] > merges[step, 2]:
-                merges[step, 2] = merges[node - n, 2]
+        ends[step, 0] = rows[a]
+        ends[step, 1] = rows[b]
+        # Rounding must not put a merge below those that made its two clusters.
+        formed = formed_at[rows[a]] if formed_at[rows[a]] > formed_at[rows[b]] else formed_at[rows[b]]
+        heights[step] = cost if cost > formed else formed
+        formed_at[rows[a]] = heights[step]
         for c in range(centres.shape[1]):
             gap = centres[b // W, c, b % W] - centres[a // W, c, a % W]
             centres[a // W, c, a % W] += gap / (inverse[b] * size)
             centres[b // W, c, b % W] = centres[last // W, c, last % W]
-        inverse[a], nodes[a] = 1 / size, n + step
-        inverse[b], nodes[b] = inverse[last], nodes[last]
+        inverse[a] = 1 / size
+        inverse[b] = inverse[last]
+        rows[b] = rows[last]
         for i in range(length):
             chain[i] = b if chain[i] == last else chain[i]
     steps[2] = length
-
-
-def _by_cost(merges: Floats) -> Floats:
-    """Chains find the merges out of order. This sorts them, and renumbers the nodes to match."""
-    n = len(merges) + 1
-    order = np.argsort(merges[:, 2], kind="stable")
-    renumbered = np.append(np.arange(n), n + np.argsort(order))
-    merges = merges[order]
-    merges[:, :2] = np.sort(renumbered[merges[:, :2].astype(np.intp)], axis=1)
-    return merges
 
 
 def tree(points: Floats) -> Floats:
@@ -95,14 +101,16 @@ def tree(points: Floats) -> Floats:
     scale = power_of_two_above(np.ptp(points, axis=0).max())
     centres = lanes.blocked((points - points[0]) / scale, np.float64)
     inverse_sizes = np.ones(len(centres) * W)
-    nodes = np.arange(n, dtype=np.int64)
+    rows = np.arange(n, dtype=np.int64)
+    formed_at = np.zeros(n)
     chain = np.empty(n, np.int64)
     costs = np.empty(n)
-    merges: Floats = np.empty((n - 1, 4))
+    ends = np.empty((n - 1, 2), np.int64)
+    heights = np.empty(n - 1)
     steps = np.zeros(3, np.int64)
     for first in range(0, n - 1, _INSTALMENT):
         steps[:2] = first, min(first + _INSTALMENT, n - 1)
-        _grow(centres, inverse_sizes, nodes, chain, costs, merges, steps, np.empty(W))
-    merges = _by_cost(merges)
+        _grow(centres, inverse_sizes, rows, formed_at, chain, costs, ends, heights, steps, np.empty(W))
+    merges = merging.merges(ends, heights)
     merges[:, 2] = np.sqrt(2 * merges[:, 2]) * scale
     return merges
