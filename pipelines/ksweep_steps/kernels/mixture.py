@@ -235,7 +235,7 @@ def _maximise(estimate: Any, model: Any, scatter: Any, columns: int) -> Any:
     return 0.0, _independent(estimate, model, columns)
 
 
-@kernel
+@part
 def _visit(blocks: Any, terms: Any, estimate: Any, shares: Any, memberships: Any, given: bool) -> float:
     """One pass over the rows, which renews the sums and gives the log-likelihood.
 
@@ -259,6 +259,11 @@ def _visit(blocks: Any, terms: Any, estimate: Any, shares: Any, memberships: Any
                     memberships[j, first * _W + row] = shares[j, row]
         _collect(blocks, first, count, terms, shares, sums)
     return likelihood
+
+
+@kernel
+def _visit_once(blocks: Any, terms: Any, estimate: Any, shares: Any, memberships: Any, given: bool) -> float:
+    return _visit(blocks, terms, estimate, shares, memberships, given)
 
 
 @kernel
@@ -318,7 +323,7 @@ class Table:
         estimate = Estimate(
             sums, weights=np.zeros_like(sums), proportions=np.zeros(k), means=np.zeros((k, d)), roots=np.zeros(roots)
         )
-        _visit(self.blocks, self.terms, estimate, self._shares(k), ready(memberships, np.float32), True)
+        _visit_once(self.blocks, self.terms, estimate, self._shares(k), ready(memberships, np.float32), True)
         return estimate
 
     def improve(self, estimate: Estimate, rounds: int, tolerance: float) -> Fit:
@@ -343,5 +348,5 @@ class Table:
         """Rows by components."""
         k = len(estimate.means)
         memberships = np.empty((k, self.rows if keep else 0), np.float32)
-        _visit(self.blocks, self.terms, estimate, self._shares(k), memberships, False)
+        _visit_once(self.blocks, self.terms, estimate, self._shares(k), memberships, False)
         return memberships.T
