@@ -30,11 +30,17 @@ class Pipeline:
         return self.stages[-1].space
 
     @property
+    def from_matrix(self) -> bool:
+        return self.stages[0].space.matrix is not None
+
+    @property
     def fitted_steps(self) -> list[tuple[Step, Stage]]:
         return list(zip(self.steps, self.stages[1:], strict=True))
 
     def overall(self) -> Floats | None:
         """Each row's variance-weighted score on the last PCA or factor analysis."""
+        if self.from_matrix:
+            return None
         for step, stage in reversed(self.fitted_steps):
             scores = step.overall(stage.state, stage.space)
             if scores is not None:

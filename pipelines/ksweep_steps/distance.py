@@ -9,7 +9,7 @@ from pydantic import Field
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
 from ksweep_steps.rounding import join_runs, noise
-from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.space import Floats, Ints, Matrix, Space
 
 Distance = Annotated[
     Literal[
@@ -29,6 +29,8 @@ Distance = Annotated[
         "0 for absent and more for present. Only gower takes categorical columns."
     ),
 ]
+GIVEN = "given"
+"""The name of the distance that a matrix of distances or similarities holds."""
 _FOLDED = "folded"
 """The squared distance to a point or to its opposite, whichever is less. SciPy has all the other metrics."""
 METRIC = {
@@ -52,8 +54,33 @@ _WIDEST_SAME_ANGLE = 1e-6
 _BLOCK_CELLS = 2_000_000
 
 
+def distance_in(matrix: Matrix, distance: str) -> str:
+    """What a distance of the spec means for a matrix. The default stands for the matrix's own."""
+    allowed = BY_CORRELATION if matrix.of_variables else (GIVEN,)
+    if distance == "euclidean":
+        return allowed[0]
+    if distance not in allowed:
+        cure = "Use correlation or abs_correlation" if matrix.of_variables else "Leave `distance` out"
+        raise StudyError(f"The {distance} distance needs columns, and this is a matrix of {matrix.kind}. {cure}.")
+    return distance
+
+
+def distances_of(matrix: Matrix, distance: str) -> Floats:
+    """A similarity is taken from the largest one, so that of a matrix with 1 on its diagonal gives 1 - s."""
+    values = matrix.as_correlations().values if matrix.of_variables else matrix.values
+    if distance == "abs_correlation":
+        values = np.abs(values)
+    if matrix.kind != "distances":
+        values = np.diag(values).max(initial=-np.inf) - values
+    distances = np.maximum(values, 0)
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
 def effective(space: Space, distance: str = "euclidean") -> str:
     """Category codes are not quantities, so a space that holds any is measured by Gower's distance."""
+    if space.matrix:
+        return distance_in(space.matrix, distance)
     return "gower" if space.levels else distance
 
 
@@ -87,7 +114,7 @@ def _join_same_directions(directions: Floats, blur: Floats) -> Floats:
 def defined(space: Space, distance: str) -> np.ndarray:
     """Which rows this distance can measure."""
     if distance == "jaccard":
-        return (space.values >= 0).all(axis=1)
+        return space.values.min(axis=1) >= 0
     if distance not in ANGULAR or not len(space):
         return np.ones(len(space), bool)
     _, blur = _directions(space.values, distance)

@@ -126,6 +126,10 @@ def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[S
 
 def fit_step(before: Stage, step: Step, seed: int) -> Stage:
     """No step is given, or passes on, a column that varies only by rounding."""
+    if before.space.matrix:
+        with step.running():
+            space, facts = step.fit_matrix(before.space.matrix, step.seed(seed))
+        return Stage(space, facts=facts)
     given = without_noise(before.space)
     with step.running():
         # An embedding's state has a point for each row, so it sorts the rows itself and puts them back.
@@ -179,6 +183,11 @@ def _lowest_row(values: Floats) -> list[float]:
     """The row that would come first if all were sorted."""
     tied_on_first_column = values[values[:, 0] == values[:, 0].min()]
     return min(tied_on_first_column.tolist())
+
+
+def _sort_keys(features: Space) -> Floats:
+    """What rows are sorted by: their values, or in a matrix the order of their names."""
+    return np.argsort(features.sorted_order)[:, None].astype(float) if features.matrix else features.values
 
 
 def _number(partition: Partition, twins: Ints, features: Floats) -> Clustering:
@@ -266,7 +275,7 @@ def cluster(
     is_first = twins == rows
     distinct = int(is_first.sum())
     feasible = [k for k in ks if k <= distinct and distinct > 1]
-    if feasible and algorithm.fitted and np.ptp(space.values, axis=0).max() < _SMALLEST:
+    if feasible and algorithm.fitted and space.columns and np.ptp(space.values, axis=0).max() < _SMALLEST:
         return [say("undefined_overflow")] * len(ks)
     if feasible and isinstance(groundwork, Message):
         return [groundwork] * len(ks)
@@ -284,7 +293,7 @@ def cluster(
             return partition
         if partition.labels.max() >= MOST_CLUSTERS:
             return say("skipped_many", found=int(partition.labels.max()) + 1, most=MOST_CLUSTERS)
-        clustering = _number(partition, twins, features.space.values)
+        clustering = _number(partition, twins, _sort_keys(features.space))
         if k and clustering.k != k:
             return say("skipped_fewer", found=clustering.k, k=k)
         if not k and algorithm.fitted:

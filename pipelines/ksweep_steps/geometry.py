@@ -7,7 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ksweep_steps.distance import METRIC, POWER, between, blocks, effective, first_twins, nearest_among, recode, within
+from ksweep_steps.distance import (
+    GIVEN,
+    METRIC,
+    POWER,
+    between,
+    blocks,
+    distances_of,
+    effective,
+    first_twins,
+    nearest_among,
+    recode,
+    within,
+)
+from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints, Space
 
 if TYPE_CHECKING:
@@ -52,11 +65,13 @@ class Geometry:
     def of(cls, space: Space, distance: str = "euclidean") -> "Geometry":
         """Raises StudyError where the distance is undefined for some row."""
         distance = effective(space, distance)
+        if space.matrix:
+            return cls(distance, matrix=distances_of(space.matrix, distance))
         return cls(distance, points=recode(space, distance), coordinates=None if space.levels else space.values)
 
     @classmethod
     def of_matrix(cls, matrix: Floats) -> "Geometry":
-        return cls("given", matrix=matrix)
+        return cls(GIVEN, matrix=matrix)
 
     def __len__(self) -> int:
         return len(self.matrix if self.matrix is not None else self.as_points())
@@ -64,10 +79,17 @@ class Geometry:
     @property
     def metric(self) -> str:
         """A value of `METRIC`, or precomputed."""
-        return METRIC.get(self.distance, "precomputed")
+        return METRIC[self.distance] if self.matrix is None else "precomputed"
 
     def offers(self, need: Need) -> bool:
         return need is not Need.COORDINATES or self.coordinates is not None
+
+    @property
+    def lacks_coordinates(self) -> Message | None:
+        """Why sums of squares are undefined here, if they are."""
+        if self.coordinates is not None:
+            return None
+        return say("undefined_categories" if self.matrix is None else "undefined_matrix")
 
     def as_points(self) -> Floats:
         if self.points is None:
@@ -85,7 +107,8 @@ class Geometry:
 
     def first_twins(self) -> Ints:
         """For each row, the first row at no distance from it."""
-        return first_twins(self.as_points()) if self.matrix is None else (self.matrix == 0).argmax(axis=1)
+        # In a matrix two rows can be at 0 from each other and still differ in their distances to the rest.
+        return first_twins(self.as_points() if self.matrix is None else self.matrix)
 
     def condensed(self) -> Floats:
         """Each pair's distance once, in SciPy's order. The array is the caller's to change."""
@@ -102,6 +125,16 @@ class Geometry:
 
     def square(self) -> Floats:
         return self.from_rows(slice(None))
+
+    def principal_coordinates(self, most: int) -> tuple[Floats, Floats]:
+        """Up to `most` axes of classical scaling, and the share of each in the sum of the positive eigenvalues."""
+        products = -0.5 * self.square() ** 2
+        products -= products.mean(axis=0)
+        products -= products.mean(axis=1, keepdims=True)
+        values, vectors = np.linalg.eigh(products)
+        real = np.flatnonzero(values > 1e-8 * values[-1])[::-1]
+        kept = real[:most]
+        return vectors[:, kept] * np.sqrt(values[kept]), values[kept] / values[real].sum()
 
     def nearest(self, rows: Ints, among: Ints) -> Ints:
         """For each of `rows`, the position in `among` of the row nearest to it."""

@@ -1,7 +1,7 @@
 """Rows as points: what steps transform and algorithms cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -13,12 +13,42 @@ Ints = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True, eq=False)
+class Matrix:
+    """A number for each pair of things. It is square, symmetric and complete."""
+
+    kind: str
+    """distances, similarities, correlations or covariances."""
+    names: tuple[str, ...]
+    values: Floats
+    observations: int | None = None
+    """The rows that correlations or covariances were computed from, if that is known."""
+
+    @property
+    def of_variables(self) -> bool:
+        return self.kind in ("correlations", "covariances")
+
+    def as_correlations(self) -> "Matrix":
+        """Of a matrix `of_variables`."""
+        deviations = np.sqrt(np.diag(self.values))
+        return replace(self, kind="correlations", values=self.values / np.outer(deviations, deviations))
+
+    def among(self, rows: Ints) -> "Matrix":
+        return replace(self, names=tuple(self.names[row] for row in rows), values=self.values[np.ix_(rows, rows)])
+
+
+@dataclass(frozen=True, eq=False)
 class Space:
     """Named float64 columns. A categorical column holds positions in its `levels`; -1 is a level not seen before."""
 
     columns: tuple[str, ...]
     values: Floats
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    matrix: Matrix | None = None
+    """All that is known of the rows, where the table was a matrix. Such a space has no columns."""
+
+    @classmethod
+    def of_matrix(cls, matrix: Matrix) -> "Space":
+        return cls((), np.empty((len(matrix.names), 0)), matrix=matrix)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,6 +64,8 @@ class Space:
 
         Work that goes through the rows in this order cannot depend on their order in the file.
         """
+        if self.matrix:
+            return np.argsort(self.matrix.names)
         order = np.arange(len(self))
         # Each column sorts only the rows that still tie, which mostly are none after the first.
         tied = np.arange(len(self))
@@ -52,6 +84,8 @@ class Space:
 
     def rows(self, index: Any) -> "Space":
         """These rows, chosen by positions, a mask or a slice."""
+        if self.matrix:
+            return Space.of_matrix(self.matrix.among(np.arange(len(self))[index]))
         return Space(self.columns, self.values[index], self.levels)
 
     def take(self, positions: Sequence[int]) -> "Space":

@@ -159,6 +159,8 @@ class Result:
         frame = self._source.frame if self._source else None
         if frame is None or len(frame) != len(rows) or self.files.dataset_spec.aggregate:
             return rows
+        if not self.files.dataset_spec.keeps_its_rows:
+            return rows
         return rows.set_axis(frame.index)
 
     @cached_property

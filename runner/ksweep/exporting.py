@@ -57,6 +57,8 @@ def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
 
 def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool) -> "pd.DataFrame | None":
     """None leaves the workbook with the values that the result holds, which for a large table are a sample."""
+    if not files.dataset_spec.keeps_its_rows:
+        return None
     try:
         if source is None:
             raise StudyError("The study's data file was not found unchanged. Pass it with --data.")

@@ -17,7 +17,7 @@ from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, NO_EVIDENCE, blobs, command, write_study
 
 
-@pytest.mark.parametrize("name", ["poverty", "poverty-r2", "poverty-zh", "wine", "customers"])
+@pytest.mark.parametrize("name", ["poverty", "poverty-r2", "poverty-zh", "wine", "customers", "cities"])
 def test_the_examples_run(name):
     result = ksweep.run(CONFIGS / f"{name}.yaml")
     assert result.reproduced and result.files.results.candidate().sound

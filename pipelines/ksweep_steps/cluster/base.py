@@ -95,6 +95,13 @@ class Algorithm(Method):
 
     def check(self, space: Space) -> None:
         """Raises StudyError if the space lacks what the algorithm needs. It may be given a space with no rows."""
+        if space.matrix and self.needs is Need.COORDINATES:
+            raise StudyError(
+                f"{self.kind} needs coordinates, and this is a matrix of {space.matrix.kind}. "
+                "Use hierarchical or kmedoids, or make coordinates with an `mds` step."
+            )
+        if space.matrix:
+            distance.distance_in(space.matrix, self.metric)
         if not space.levels or self.takes_categories or self.needs is Need.LABELS:
             return
         # Categories are no coordinates, and only Gower's distance measures them.

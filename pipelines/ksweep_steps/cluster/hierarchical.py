@@ -136,8 +136,8 @@ class Hierarchical(Algorithm):
         """The cost of the merge that took k + 1 clusters to k."""
         points = job.space.values
         rows = len(points)
-        if job.space.levels or k == rows:
-            why = say("undefined_categories" if job.space.levels else "undefined_singletons")
+        why = job.geometry.lacks_coordinates or (say("undefined_singletons") if k == rows else None)
+        if why:
             return {"semipartial_r2": why, "pseudo_t2": why}
         nodes = tree.groups(job.shared, k + 1)
         left, right = (points[nodes == node] for node in job.shared[rows - k - 1, tree.JOINED])

@@ -56,9 +56,9 @@ class Kmedoids(Algorithm):
             random = np.random.default_rng([job.seed, k])
             drawn = [random.choice(rows, k, replace=False) for _ in range(starts - 1)]
             best = min((improve(matrix, start) for start in [greedy[:k], *drawn]), key=lambda medoids: medoids.cost)
-            state = landmarks(job.space, self.distance, best.rows, np.arange(k))
+            state = {} if job.space.matrix else landmarks(job.space, self.distance, best.rows, np.arange(k))
             return Partition(
-                self.predict(state, job.space),
+                self.predict(state, job.space) if state else matrix[best.rows].argmin(axis=0),
                 state,
                 scores={"medoid_distance": best.cost / rows},
                 facts={"starts": starts},

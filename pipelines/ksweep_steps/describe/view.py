@@ -6,7 +6,7 @@ import numpy as np
 
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Floats, Ints, Space
-from ksweep_steps.transform.loadings import eigen
+from ksweep_steps.transform.loadings import eigen, signs
 
 _MOST_AXES = 3
 _TYPICAL = 3
@@ -27,8 +27,21 @@ class View:
         return np.array([points.sum(axis=0) / len(points) for points in members])
 
 
-def view_of(space: Space, explained: list[float] | None = None) -> View:
-    """`explained` is given for a space of components, which is seen along its own first axes."""
+def _map_of(geometry: Geometry) -> View:
+    points, shares = geometry.principal_coordinates(_MOST_AXES)
+    if not points.size:
+        return View(projected=True, axes=["MDS1"], shares=np.ones(1), points=np.zeros((len(geometry), 1)))
+    axes = [f"MDS{i + 1}" for i in range(len(shares))]
+    return View(projected=True, axes=axes, shares=shares, points=points * signs(points))
+
+
+def view_of(space: Space, explained: list[float] | None = None, distance: str = "euclidean") -> View:
+    """`explained` is given for a space of components, which is seen along its own first axes.
+
+    A matrix is drawn by its `distance`.
+    """
+    if space.matrix:
+        return _map_of(Geometry.of(space, distance))
     if explained:
         count = len(explained) if len(explained) <= _MOST_AXES else 2
         own = space.take(range(count))
@@ -45,13 +58,16 @@ def view_of(space: Space, explained: list[float] | None = None) -> View:
     return View(projected=True, axes=axes, shares=projected.var(axis=0) / total, points=projected)
 
 
-def typical_rows(space: Space, labels: Ints, k: int) -> list[Ints]:
-    """For each cluster, the rows nearest its mean."""
-    points = Geometry.of(space).as_points()
+def typical_rows(space: Space, labels: Ints, k: int, distance: str = "euclidean") -> list[Ints]:
+    """For each cluster, the rows nearest its mean. In a matrix, they are those nearest its other rows by `distance`."""
+    geometry = Geometry.of(space, distance) if space.matrix else Geometry.of(space)
     typical: list[Ints] = []
     for label in range(1, k + 1):
         rows = np.flatnonzero(labels == label)
-        mean = points[rows].sum(axis=0) / len(rows)
-        squared_distances = ((points[rows] - mean) ** 2).sum(axis=1)
-        typical.append(rows[np.argsort(squared_distances, kind="stable")[:_TYPICAL]])
+        if space.matrix:
+            remoteness = geometry.subset(rows).square().sum(axis=1)
+        else:
+            points = geometry.as_points()[rows]
+            remoteness = ((points - points.sum(axis=0) / len(rows)) ** 2).sum(axis=1)
+        typical.append(rows[np.argsort(remoteness, kind="stable")[:_TYPICAL]])
     return typical

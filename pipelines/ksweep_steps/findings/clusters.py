@@ -28,7 +28,7 @@ def outlier_cluster(study: StudyView) -> Iterator[Remark]:
             suspects.append(top)
         for candidate in suspects:
             tiny = np.flatnonzero(~real_clusters(candidate.clustering)) + 1
-            if len(tiny) and candidate.algorithm.fitted:
+            if len(tiny) and candidate.algorithm.fitted and not pipeline.from_matrix:
                 rows = np.flatnonzero(np.isin(candidate.clustering.labels, tiny))
                 yield remark(pipeline.name, name=candidate.name, count=len(rows), rows=study.ids(rows[:_MOST_NAMED]))
                 break

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ksweep_steps.candidate import Pipeline
+from ksweep_steps.distance import BY_CORRELATION
 from ksweep_steps.findings.base import FittedView, Remark, StudyView, Topic, finding, remark
 from ksweep_steps.space import Space, sample_rows
 from ksweep_steps.transform.loadings import correlations
@@ -60,6 +61,17 @@ def constant_made_column(study: FittedView) -> Iterator[Remark]:
         constant = [name for name in _constant(pipeline.weighed_space()) if name not in study.features.columns]
         if constant:
             yield remark(pipeline.name, columns=constant)
+
+
+@finding(Topic.PIPELINE)
+def scaled_after_turning(study: StudyView) -> Iterator[Remark]:
+    """Whoever clusters variables expects a step to scale the variables, which would leave their correlations alone."""
+    for pipeline in study.pipelines if study.dataset.transposed else ():
+        by_correlation = any(
+            candidate.algorithm.metric in BY_CORRELATION for candidate in study.candidates_of(pipeline)
+        )
+        if by_correlation and any(step.kind == "scale" for step in pipeline.steps):
+            yield remark(pipeline.name)
 
 
 @finding(Topic.ANSWER)

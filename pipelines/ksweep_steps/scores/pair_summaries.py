@@ -73,7 +73,7 @@ def silhouettes_of(geometry: Geometry, labelings: list[Ints], samples: list[Ints
 
     if geometry.metric in _KERNEL_METRICS:
         return pairs.silhouettes_of(geometry.as_points(), labelings, samples, geometry.metric)
-    silhouettes = []
+    silhouettes: list[Floats] = []
     for labels, sample in zip(labelings, samples, strict=True):
         tally = _Tally(labels)
         for block in blocks(len(sample), len(geometry)):

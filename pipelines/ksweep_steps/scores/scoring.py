@@ -35,7 +35,7 @@ class Scores:
 def _obstacle(score: Score, batch: Batch, clustering: Clustering, no_distance: Message | None) -> Message | None:
     """Why this score cannot be computed, if it cannot."""
     if clustering.k and not batch.geometry.offers(score.needs):
-        return say("undefined_categories")
+        return batch.geometry.lacks_coordinates
     if (score.compares_clusters or not clustering.k) and undivided(clustering):
         return undivided(clustering)
     return no_distance if score.needs is Need.DISTANCES else None

@@ -109,10 +109,23 @@ def _blurred(column: Floats, random: np.random.Generator) -> Floats:
     return column + _BLUR * steps[position] * random.normal(size=len(column))
 
 
+def _of_matrix(geometry: Geometry, rows: Ints) -> Yardstick | None:
+    """A matrix has no columns whose tails or steps could mislead, so its distances are taken as they are."""
+    if geometry.distance in ANGULAR:  # 1 - r is a squared distance between points
+        geometry = Geometry.of_matrix(np.sqrt(geometry.square()))
+    with one_thread():
+        points, _ = geometry.principal_coordinates(MOST_COMPONENTS)
+    if not points.size:
+        return None
+    return Yardstick(rows=rows, components=points / np.ptp(points), columns=points.shape[1])
+
+
 def make_yardstick(stage: Stage, distance: str, seed: int) -> Yardstick | None:
     """None where the rows do not differ."""
     # In sorted order, so that neither the sample nor the blur depends on the order of the file.
     rows = stage.space.sorted_order[sample_rows(len(stage.space), _MOST_ROWS, seed)]
+    if stage.space.matrix:
+        return _of_matrix(Geometry.of(stage.space.rows(rows), distance), rows)
     points = _capped(_coordinates(stage.space.rows(rows), distance))
     points = points[:, np.ptp(points, axis=0) > 0]
     if not points.size:

@@ -46,7 +46,7 @@ def build(raw: RawTable, reading: Reading, study: Recipe | None = None) -> Table
 def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
     """The columns by name, less the empty ones and remarks beside the table; and a table that has no columns yet."""
     written = [unicodedata.normalize("NFC", trim(name)).replace("\r\n", "\n") for name in raw.names]
-    names = _distinct(written)
+    names = distinct_names(written)
     cells = {}
     empty = []
     beside = []
@@ -74,7 +74,7 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
     return cells, table
 
 
-def _distinct(written: list[str]) -> list[str]:
+def distinct_names(written: list[str]) -> list[str]:
     """A second `Other` becomes `Other (2)`, and a column with no name is called after its position."""
     taken = set(written)
     last_number: dict[str, int] = {}

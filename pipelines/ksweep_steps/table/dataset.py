@@ -62,6 +62,8 @@ class Dataset:
     """How the file was read and prepared."""
     recipe: dict[str, Any]
     """Plain JSON values: all that is needed to prepare new rows in the same way."""
+    transposed: bool = False
+    """Whether the rows are the file's columns."""
 
     @property
     def described(self) -> Space:

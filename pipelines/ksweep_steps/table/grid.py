@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ksweep_steps.message import Message
 from ksweep_steps.space import Ints
 from ksweep_steps.table.recipe import Origin
-from ksweep_steps.table.table import Cells, as_text, mask, pick, trim
+from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick, trim
 
 _BATCH = 20_000
 
@@ -35,6 +35,17 @@ class Grid:
     origin: Origin
     decisions: list[Message]
     merged_down: list[MergedDown] = field(default_factory=list)
+    starts_with_names: bool = False
+    """Whether the format itself says that the first row is the header."""
+
+    @classmethod
+    def of_table(cls, table: RawTable) -> "Grid":
+        """From a format whose columns come with names."""
+        named = zip(table.names, table.columns, strict=True)
+        columns = [pa.chunked_array([[name], as_text(cells).to_pylist()], pa.string()) for name, cells in named]
+        lines = np.append(0, table.lines)
+        widths = np.full(len(lines), len(columns))
+        return cls(columns, lines, widths, table.origin, table.decisions, starts_with_names=True)
 
     @classmethod
     def of_rows(cls, rows: Iterable[Sequence[str]], origin: Origin, decisions: list[Message]) -> "Grid":

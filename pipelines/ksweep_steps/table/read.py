@@ -12,6 +12,7 @@ from ksweep_steps.table.build import build
 from ksweep_steps.table.delimited import read_text
 from ksweep_steps.table.formats import Content, identify
 from ksweep_steps.table.frames import of_frame, read_parquet
+from ksweep_steps.table.grid import Grid
 from ksweep_steps.table.layout import cut
 from ksweep_steps.table.limits import check_bytes
 from ksweep_steps.table.recipe import Recipe
@@ -29,6 +30,15 @@ def table_from_frame(frame: pd.DataFrame, reading: Reading, study: Recipe | None
     return build(of_frame(frame), reading, study)
 
 
+def read_cells(source: Path | pd.DataFrame, reading: Reading) -> Grid:
+    """Every cell as text, with no header or table picked out, as a matrix needs it."""
+    if isinstance(source, pd.DataFrame):
+        return Grid.of_table(of_frame(source))
+    content = identify(_bytes_of(source), source.name)
+    cells = _read_format(content, reading, None)
+    return cells if isinstance(cells, Grid) else Grid.of_table(cells)
+
+
 def builtin_table(name: str) -> Table:
     from sklearn import datasets
 
@@ -40,7 +50,8 @@ def builtin_table(name: str) -> Table:
 
 def _raw_table(path: Path, reading: Reading, study: Recipe | None) -> RawTable:
     content = identify(_bytes_of(path), path.name)
-    raw = _read_format(content, reading, study)
+    cells = _read_format(content, reading, study)
+    raw = cut(cells, reading, study) if isinstance(cells, Grid) else cells
     if content.member is None:
         return raw
     return replace(raw, decisions=[say("read_member", name=content.member.rpartition("/")[2]), *raw.decisions])
@@ -58,15 +69,15 @@ def _bytes_of(path: Path) -> bytes:
         raise StudyError(Problem(text, ("path",))) from None
 
 
-def _read_format(content: Content, reading: Reading, study: Recipe | None) -> RawTable:
+def _read_format(content: Content, reading: Reading, study: Recipe | None) -> Grid | RawTable:
     # A library for one format is imported only when a file needs it.
     match content.format:
         case "text":
-            return cut(read_text(content.data, reading, study), reading, study)
+            return read_text(content.data, reading, study)
         case "workbook":
             from ksweep_steps.table.workbook import read_sheet
 
-            return cut(read_sheet(content.data, reading.sheet, study), reading, study)
+            return read_sheet(content.data, reading.sheet, study)
         case "parquet":
             return read_parquet(content.data)
         case "arff":

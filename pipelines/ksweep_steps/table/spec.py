@@ -8,6 +8,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from ksweep_steps.options import Names, Options
 
 WHITESPACE = "whitespace"
+OF_VARIABLES = ("correlations", "covariances")
+_NOT_FOR_MATRIX = ("builtin", "transpose", "derive", "filter", "aggregate", "missing")
 SOURCE_KEYS = ("path", "url", "sha256", "builtin")
 _SPELT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": WHITESPACE, " ": WHITESPACE}
 
@@ -80,6 +82,17 @@ class DatasetSpec(Reading):
     url: str | None = Field(None, description="An http or https address to fetch the file from, once. Needs `sha256`.")
     sha256: str | None = Field(None, description="The SHA-256 of the file at `url`, as 64 hexadecimal digits.")
     builtin: Literal["iris", "wine"] | None = Field(None, description="A table that comes with scikit-learn.")
+    matrix: Literal["distances", "similarities", "correlations", "covariances", "none"] | None = Field(
+        None,
+        description="What the table holds, if it is a matrix: square, or one triangle. `none` reads a symmetric table "
+        "as ordinary rows.",
+    )
+    observations: int | None = Field(
+        None, ge=2, description="The rows behind a correlation or covariance matrix. Its tests need them."
+    )
+    transpose: bool = Field(
+        False, description="Cluster the columns. The other keys apply to the file as it is; the steps, once turned."
+    )
     id: Names | None = Field(
         None, description="The column or columns that name a row. Found from the table if not set; [] numbers the rows."
     )
@@ -125,6 +138,26 @@ class DatasetSpec(Reading):
         if self.url and not self.sha256:
             raise ValueError("`url` needs `sha256`, so that everyone who runs the study gets the same file")
         return self
+
+    @model_validator(mode="after")
+    def _suits_its_shape(self) -> Self:
+        for key in _NOT_FOR_MATRIX:
+            if self.is_matrix and getattr(self, key):
+                raise ValueError(f"`{key}` is for a table of rows, and does not go with `matrix`")
+        if self.observations and self.matrix not in OF_VARIABLES:
+            raise ValueError("`observations` goes with `matrix: correlations` or `matrix: covariances`")
+        if self.transpose and (self.describe or self.truth):
+            raise ValueError("`describe` and `truth` tell of the rows, and with `transpose` the columns are clustered")
+        return self
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.matrix not in (None, "none")
+
+    @property
+    def keeps_its_rows(self) -> bool:
+        """Whether the study's rows are rows of measurements in the file."""
+        return not self.is_matrix and not self.transpose
 
     def without_source(self) -> Self:
         """The same settings, less the keys that say where the table is. They may hold a private path."""

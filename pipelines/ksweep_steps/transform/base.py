@@ -5,13 +5,13 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import StepFacts
+from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import find_columns, listing
 from ksweep_steps.options import Names
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Matrix, Space
 
 
 class Step(Method):
@@ -36,6 +36,18 @@ class Step(Method):
     def reads(self, made: set[str], space: Space) -> set[str]:
         """The columns of the incoming `space` on which these of the outgoing columns depend."""
         return made if made <= set(space.columns) else set(space.columns)
+
+    def outline_matrix(self, matrix: Matrix) -> Space:
+        """Like `outline`, for a table that is a matrix. A step that takes one has this and `fit_matrix`."""
+        offer = "pca, factor or mds" if matrix.of_variables else "mds"
+        raise StudyError(
+            f"{self.kind} needs columns of measurements, and this is a matrix of {matrix.kind}. "
+            f"Start the pipeline with {offer}, or leave `pipelines` out."
+        )
+
+    def fit_matrix(self, matrix: Matrix, seed: int) -> tuple[Space, StepFacts]:
+        """A space with a row for each of the matrix, and the step's facts."""
+        raise NotImplementedError
 
     def overall(self, state: State, result: Space) -> Floats | None:
         """One score for each row, where the step ranks them."""
@@ -135,7 +147,7 @@ class Embedding(Reduction):
     def fit(self, space: Space, seed: int) -> State:
         order = space.sorted_order
         points = self.embed(space.rows(order), seed)[np.argsort(order)]
-        return {"points": points[first_twins(space.values)]}  # identical rows stay identical
+        return {"points": points[Geometry.of(space).first_twins()]}  # identical rows stay identical
 
     def apply(self, state: State, space: Space) -> Space:
         return self.axes(state["points"])

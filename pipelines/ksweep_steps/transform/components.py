@@ -3,14 +3,17 @@
 from dataclasses import replace
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import ComponentFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.options import Names
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
+from ksweep_steps.transform.stand_in import knows_observations, stand_in
 
 
 class Components(Reduction):
@@ -37,6 +40,24 @@ class Components(Reduction):
         numbered = super().axes(values)
         names = (self.names or [])[: len(numbered.columns)]
         return Space((*names, *numbered.columns[len(names) :]), numbered.values)
+
+    def outline_matrix(self, matrix: Matrix) -> Space:
+        if not matrix.of_variables:
+            return super().outline_matrix(matrix)
+        if getattr(self, "components", None) == "parallel" and not knows_observations(matrix):
+            text = "Parallel analysis of a matrix needs `dataset.observations`, and more of them than variables."
+            raise StudyError(Problem(text, ("components",)))
+        return self.outline_axes(len(matrix.names))
+
+    def fit_matrix(self, matrix: Matrix, seed: int) -> tuple[Space, ComponentFacts]:
+        """There are no rows to score, so the space holds the variables, each at its loadings."""
+        rows = stand_in(matrix)
+        facts = self.facts(self.fit(rows, seed), rows)
+        assert isinstance(facts, ComponentFacts)
+        facts = replace(facts, overall_weights=None)
+        if not knows_observations(matrix):
+            facts = replace(facts, bartlett=None, likelihood_test=None)
+        return self.axes(np.array(facts.comparable_loadings)), facts
 
     def _overall_weights(self, state: State) -> Floats:
         """Each axis is turned to point the way that most of its variables do."""

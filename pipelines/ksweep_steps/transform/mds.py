@@ -3,10 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from ksweep_steps.distance import Distance
+from ksweep_steps.distance import Distance, distance_in
 from ksweep_steps.errors import StudyError
+from ksweep_steps.facts import StepFacts
 from ksweep_steps.geometry import Geometry
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Embedding
 
@@ -29,6 +30,14 @@ class Mds(Embedding):
 
     def outline(self, space: Space) -> Space:
         return self.outline_axes(self.components) if self.distance == "gower" else super().outline(space)
+
+    def outline_matrix(self, matrix: Matrix) -> Space:
+        distance_in(matrix, self.distance)
+        return self.outline_axes(len(matrix.names) - 1)
+
+    def fit_matrix(self, matrix: Matrix, seed: int) -> tuple[Space, StepFacts]:
+        space = Space.of_matrix(matrix)
+        return self.apply(self.fit(space, seed), space), {}
 
     def embed(self, space: Space, seed: int) -> Floats:
         from sklearn.decomposition import KernelPCA

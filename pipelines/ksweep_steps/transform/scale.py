@@ -10,7 +10,7 @@ from ksweep_steps.facts import ScaleFacts
 from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.method import State
 from ksweep_steps.rounding import noise
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform.base import Step
 
 Scaler = Literal["none", "standard", "standard_sample", "minmax", "mean", "robust", "maxabs"]
@@ -85,6 +85,15 @@ class Scale(Step):
     def outline(self, space: Space) -> Space:
         self._scalers(space)
         return space
+
+    def outline_matrix(self, matrix: Matrix) -> Space:
+        """Standardising the variables turns their covariances into correlations."""
+        if not matrix.of_variables or self.columns or self.default not in ("standard", "standard_sample"):
+            return super().outline_matrix(matrix)
+        return Space.of_matrix(matrix.as_correlations())
+
+    def fit_matrix(self, matrix: Matrix, seed: int) -> tuple[Space, ScaleFacts]:
+        return self.outline_matrix(matrix), ScaleFacts(scalers=dict.fromkeys(matrix.names, self.default))
 
     def fit(self, space: Space, seed: int) -> State:
         scalers = self._scalers(space)

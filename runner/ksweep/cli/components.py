@@ -21,6 +21,8 @@ def _axes(names: list[str], facts: "ComponentFacts") -> None:
     if facts.kmo is not None and facts.bartlett:
         test = facts.bartlett
         say(f"KMO {facts.kmo:.3f}. Bartlett's chi2 {test.chi2:,.2f} on {test.df} df, p = {test.p:.2g}.")
+    elif facts.kmo is not None:
+        say(f"KMO {facts.kmo:.3f}. Bartlett's test needs `dataset.observations`.")
 
 
 def show(files: "ResultFiles") -> None:
@@ -33,4 +35,5 @@ def show(files: "ResultFiles") -> None:
                 say(f"{step.kind} keeps {step.facts.variance_kept:.1%} of the variance.")
             if isinstance(step.facts, ComponentFacts):
                 _axes(step.columns, step.facts)
-    say("\nNothing was clustered. coordinates.csv has every row's scores.")
+    held = "the place of each row of the matrix" if files.results.dataset.matrix else "every row's scores"
+    say(f"\nNothing was clustered. coordinates.csv has {held}.")

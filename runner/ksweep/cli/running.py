@@ -132,7 +132,8 @@ def validate(spec: SpecFile, data: Data = None) -> None:
 
     size = api.validate(spec, data)
     rows = f"{size.rows_used:,} of {size.rows:,} rows"
-    console.say(f"{spec} is valid: {rows}, {size.features} features, {size.candidates} candidates.")
+    held = f"{size.features} features" if size.features else "a matrix"
+    console.say(f"{spec} is valid: {rows}, {held}, {size.candidates} candidates.")
 
 
 def plan(spec: SpecFile, data: Data = None) -> None:

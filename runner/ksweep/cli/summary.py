@@ -25,7 +25,8 @@ def _table_read(files: "ResultFiles") -> None:
     size = files.results.dataset
     rows = f"{size.rows_used:,} of {size.rows:,} rows"
     candidates = f", {len(files.results.candidates)} candidates" if files.results.candidates else ""
-    say(f"{rows}, {len(size.features)} features{candidates}")
+    held = f"a matrix of {size.matrix}" if size.matrix else f"{len(size.features)} features"
+    say(f"{rows}, {held}{candidates}")
     for decision in files.table_details.decisions:
         say(f"  {english(decision)}")
     for group in files.table_details.left_out[:_MOST_LINES]:

@@ -31,6 +31,16 @@ def _restored(base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
     return method, {name: np.array(values) for name, values in saved["state"].items()}
 
 
+OF_MATRIX = {
+    "format": FORMAT,
+    "refusal": f"{_CANNOT} It was made from a matrix, and has no columns to measure them by.",
+}
+OF_COLUMNS = {
+    "format": FORMAT,
+    "refusal": f"{_CANNOT} It clusters the table's columns, since its spec says `transpose`.",
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     recipe: dict[str, Any]

@@ -106,8 +106,9 @@ class Narrator:
 
     def scope(self) -> str:
         """The line under the title: the table, and how much was tried on it."""
+        code = "scope" if self.candidates else "scope_alone"
         return self.text(
-            "scope" if self.candidates else "scope_alone",
+            "scope_matrix" if self.results.dataset.matrix else code,
             data=self.files.run.data.name,
             rows=self.results.dataset.rows_used,
             columns=len(self.results.dataset.features),

@@ -70,11 +70,22 @@ def _tell_apart(descriptions: list[list[Trait]], traits: Traits) -> None:
                 sharpened.add((cluster, difference.column))
 
 
+def _by_members(files: ResultFiles, candidate: CandidateRecord, cluster: int) -> str:
+    """A matrix has no columns to describe a cluster by, so it is called after its most typical rows."""
+    typical = files.details.candidates[candidate.name].typical[cluster]
+    names = [files.details.rows.ids[row] for row in typical]
+    if len(names) < candidate.sizes[cluster]:
+        names[_USUAL_TRAITS:] = ["…"]
+    return tell("comma", {}, files.options.language).join(names)
+
+
 def cluster_names(files: ResultFiles, candidate: str | None = None) -> list[str]:
     """Distinct names for clusters 1..k of a candidate, by default the chosen one."""
     record = files.results.candidate(candidate)
     traits = Traits(files, record)
     given = given_names(files, record)
+    if files.results.dataset.matrix:
+        return [given.get(cluster) or _by_members(files, record, cluster) for cluster in range(record.k)]
     descriptions = [
         [Trait(0, "", given[cluster])] if cluster in given else traits.marked(cluster)[:_USUAL_TRAITS]
         for cluster in range(record.k)

@@ -5,9 +5,12 @@ from pathlib import Path
 from ksweep.spec.bundled import CONFIGS
 from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
+from ksweep.spec.drafted_matrix import draft_matrix, turned_method
 from ksweep.spec.writing import scalar
-from ksweep_steps.table.read import read_table
+from ksweep_steps.shapes.matrix import table_unless_matrix
+from ksweep_steps.table.read import read_cells, read_table
 from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.table import Table
 
 
 def draft_spec(path: Path, reading: Reading, data_path: str | None = None, *, must_be_sure: bool = False) -> str:
@@ -16,12 +19,17 @@ def draft_spec(path: Path, reading: Reading, data_path: str | None = None, *, mu
     With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised.
     """
     written_path = path.as_posix() if data_path is None else data_path
-    dataset = draft_dataset(read_table(path, reading), reading, written_path, must_be_sure=must_be_sure)
+    table = table_unless_matrix(lambda: read_table(path, reading), lambda: read_cells(path, reading), reading)
+    if isinstance(table, Table):
+        dataset = draft_dataset(table, reading, written_path, must_be_sure=must_be_sure)
+        method = turned_method(dataset) if dataset.recognition.keys.get("transpose") else comparison_lines(dataset)
+        study = [*dataset.lines, *method]
+    else:
+        study = draft_matrix(table, reading, written_path)
     lines = [
         f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}",
         f"title: {scalar(path.stem.encode(errors='replace').decode())}",
-        *dataset.lines,
-        *comparison_lines(dataset),
+        *study,
         "# report: {language: zh}  # 中文报告",
     ]
     return "\n".join(lines) + "\n"

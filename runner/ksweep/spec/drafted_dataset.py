@@ -45,20 +45,19 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
     features = _with_role(recognition, "feature")
     if question and (must_be_sure or not features):
         cure = "Write a spec with `ksweep init FILE --out study.yaml`, and give the answer under `dataset`:"
-        raise StudyError("\n".join([english(question.asked), cure, *_choices(question)]))
+        raise StudyError("\n".join([english(question.asked), cure, *choice_lines(question)]))
     if not features:
         reasons = [f"  {name}: {english(guess.reason)}" for name, guess in roles.items()]
         raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons[:_MOST_REASONS]]))
 
-    settings = {key: value for key, value in reading if key in Reading.model_fields and value not in (None, [])}
     reshaping = {key: value for key, value in recognition.keys.items() if key != "id"}
     missing, rows = _missing(recognition.table, features)
     lines = [
         f"path: {scalar(data_path)}",
-        *_key_lines(settings, {}),
+        *setting_lines(reading),
         *(comment(english(decision)) for decision in table.decisions),
         *(comment(english(shape.seen)) for shape in recognition.shapes),
-        *(map(comment, [english(question.asked), *_choices(question)]) if question else []),
+        *(map(comment, [english(question.asked), *choice_lines(question)]) if question else []),
         *_key_lines(reshaping, recognition.notes),
         *_role_lines(recognition),
         *missing,
@@ -74,11 +73,16 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
     )
 
 
+def setting_lines(reading: Reading) -> Iterator[str]:
+    settings = {key: value for key, value in reading if key in Reading.model_fields and value not in (None, [])}
+    return _key_lines(settings, {})
+
+
 def _with_role(recognition: Recognition, role: str) -> list[str]:
     return [name for name, guess in recognition.roles.items() if guess.role == role]
 
 
-def _choices(question: Question) -> Iterator[str]:
+def choice_lines(question: Question) -> Iterator[str]:
     for number, keys in enumerate(question.choices):
         if number:
             yield "or"

@@ -105,7 +105,7 @@ def _validated(
             written["cluster"] = AUTO
     problems = list(document.repeats) if document else []
     try:
-        spec = Spec.model_validate(written)
+        spec = Spec.model_validate(written).suited_to_its_table()
     except ValidationError as error:
         problems += problems_of(error)
     if problems:

@@ -14,12 +14,14 @@ from ksweep.spec.report_options import ReportOptions
 from ksweep.spec.selection import Choose, Selection
 from ksweep.spec.yaml_text import FULL_WIDTH
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.distance import BY_CORRELATION
 from ksweep_steps.options import Options
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.transform.base import Step
 
 MOST_K = 200
 AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "spectral", "hdbscan"]
+_FOR_MATRIX = [{"hierarchical": ["average", "complete"]}, "kmedoids"]
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
@@ -128,3 +130,32 @@ class Spec(Options):
         [], description="Published figures to reproduce. A miss makes the command exit 1."
     )
     report: ReportOptions = Field(ReportOptions(), description="How the report reads. Editing it refits nothing.")
+
+    @property
+    def correlates_columns(self) -> bool:
+        """Whether a transposed study needs nothing of its table but the correlations between the columns."""
+        return self.dataset.transpose and all(self._by_correlation()) and not any(self.pipelines.values())
+
+    @property
+    def from_matrix(self) -> bool:
+        """Whether there are no rows of measurements: nothing to resample, to simulate or to predict."""
+        return self.dataset.is_matrix or self.correlates_columns
+
+    def _by_correlation(self) -> list[bool]:
+        """For each algorithm, whether its distance is a correlation."""
+        algorithms = [algorithm for entry in self.cluster for algorithm in entry.variants]
+        return [algorithm.metric in BY_CORRELATION for algorithm in algorithms] or [False]
+
+    def suited_to_its_table(self) -> "Spec":
+        """With the defaults that a matrix or a transposed table needs, where the spec gives nothing."""
+        changes: dict[str, Any] = {}
+        if "pipelines" not in self.model_fields_set:
+            # Scaling each row of the file would change the correlations between its columns.
+            if self.dataset.transpose and any(self._by_correlation()):
+                changes["pipelines"] = {"columns": []}
+            if self.dataset.is_matrix:
+                changes["pipelines"] = {"matrix": []}
+        if self.dataset.is_matrix and "cluster" not in self.model_fields_set:
+            changes["cluster"] = [entries.parse(Algorithm, entry) for entry in _FOR_MATRIX]
+        spec = self.model_copy(update=changes)
+        return spec.model_copy(update={"evidence": Evidence(resamples=0, null_draws=0)}) if spec.from_matrix else spec

@@ -31,14 +31,14 @@ class _Outline:
 
 
 def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> _Outline:
-    space = dataset.features.rows(slice(0))
+    space = dataset.features if dataset.features.matrix else dataset.features.rows(slice(0))
     held = 0
     for step, node in zip(pipeline.steps, pipeline.stages[1:], strict=True):
-        if step.external:
+        if step.external and not space.matrix:
             return _Outline(None, held)
         try:
             step.check_size(len(dataset.used))
-            space = step.outline(space)
+            space = step.outline_matrix(space.matrix) if space.matrix else step.outline(space)
         except StudyError as error:
             raise error.under(*node.where) from None
         held += len(space.columns)

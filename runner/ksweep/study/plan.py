@@ -54,7 +54,9 @@ class Plan:
         self._check_count()
         self.dataset = self._dataset()
         self.features = Node("features", _features, (self.dataset,), stored=False)
-        self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
+        self.standardised = self.features
+        if not self.spec.from_matrix:
+            self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
         self._null_model = self._plan_null_model()
         self.pipelines = plan_pipelines(self.spec, self.features)
         self.candidates = [
@@ -84,7 +86,12 @@ class Plan:
     def _dataset(self) -> Node:
         also = [name for method in self.methods for name in method.algorithm.columns_needed()]
         reading = self.spec.dataset.without_source()
-        return Node("read the table", sources.load, (self.source, reading, also), where=("dataset",))
+        return Node(
+            "read the table",
+            sources.load,
+            (self.source, reading, also, self.spec.correlates_columns),
+            where=("dataset",),
+        )
 
     def _plan_null_model(self) -> Node:
         fills_gaps = self.spec.dataset.missing not in (None, "drop")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from ksweep.engine.cache import MISS, Cache
 from ksweep.engine.graph import digest
 from ksweep.result.files import ResultFiles
 from ksweep.spec.load import Study
+from ksweep.texts import english
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.table.recipe import Recipe
@@ -36,16 +38,28 @@ class Source:
 
         if self.frame is not None:
             return read.table_from_frame(self.frame, spec, recipe)
+        if not self.url and not self.file:
+            return read.builtin_table(self.name)
+        return self._read_file(lambda file: read.read_table(file, spec, recipe))
+
+    def cells(self, spec: DatasetSpec) -> Any:
+        """The cells, with no table picked out of them."""
+        from ksweep_steps.table.read import read_cells
+
+        if self.frame is not None:
+            return read_cells(self.frame, spec)
+        return self._read_file(lambda file: read_cells(file, spec))
+
+    def _read_file(self, read: Callable[[Path], Any]) -> Any:
         if self.url:
             from ksweep_steps.table.fetch import fetch
 
-            return read.read_table(fetch(self.url, self.sha256, Cache().downloads), spec, recipe)
-        if not self.file:
-            return read.builtin_table(self.name)
-        table = read.read_table(self.file, spec, recipe)
+            return read(fetch(self.url, self.sha256, Cache().downloads))
+        assert self.file
+        content = read(self.file)
         if of_file(self.file).sha256 != self.sha256:
             raise StudyError(f"{self.file} changed while it was being read. Run again.")
-        return table
+        return content
 
 
 def of_file(file: Path) -> Source:
@@ -97,15 +111,40 @@ def find(study: Study, data: Any = None) -> Source:
     raise StudyError(Problem("The spec names no table. Give `dataset.path`, or pass --data FILE.", ("dataset",)))
 
 
-def load(source: Source, spec: DatasetSpec, also: list[str]) -> Dataset:
-    """The table, read and prepared. `also` names further columns that an algorithm needs."""
+def _table_of_rows(source: Source, spec: DatasetSpec) -> Any:
+    """Raises StudyError if it is a matrix and the spec does not say so."""
+    from ksweep_steps.shapes.base import Question, Shape
+    from ksweep_steps.shapes.matrix import table_unless_matrix
+
+    if spec.matrix == "none":
+        return source.table(spec)
+    table = table_unless_matrix(lambda: source.table(spec), lambda: source.cells(spec), spec)
+    if isinstance(table, Shape):
+        cure = f"{english(table.seen)} If so, add `matrix: {table.keys['matrix']}` under `dataset`."
+    elif isinstance(table, Question):
+        cure = f"{english(table.asked)} Say which under `dataset`, as in `matrix: distances`."
+    else:
+        return table
+    raise StudyError(f"{cure} To take its columns for measurements all the same, add `matrix: none`.")
+
+
+def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = False) -> Dataset:
+    """The table, read and prepared. `also` names further columns that an algorithm needs.
+
+    With `correlate`, a transposed table is kept only as the correlations between its columns.
+    """
+    from ksweep_steps.table.matrix import matrix_dataset
     from ksweep_steps.table.prepare import prepare
+    from ksweep_steps.table.transpose import transposed
 
     try:
-        table = source.table(spec)
+        if spec.is_matrix:
+            return matrix_dataset(source.cells(spec), spec, also)
+        table = _table_of_rows(source, spec)
     except StudyError as error:
         raise StudyError(*(Problem(f"{source.name}: {p.text}", p.where) for p in error.problems)) from None
-    return prepare(table, spec, also)
+    dataset = prepare(table, spec, also)
+    return transposed(dataset, correlate=correlate) if spec.transpose else dataset
 
 
 def _place_key(sha256: str) -> str:

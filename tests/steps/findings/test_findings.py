@@ -10,6 +10,7 @@ from ksweep.texts import catalogue, tell
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
 from ksweep_steps.cluster.dbscan import Dbscan
 from ksweep_steps.cluster.kmeans import Kmeans
+from ksweep_steps.cluster.kmedoids import Kmedoids
 from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.findings.base import StudyView
@@ -49,7 +50,7 @@ def candidate(labels=HALVES, algorithm=None, silhouette=0.3, **facts):
     )
 
 
-def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, levels=None, names=None):
+def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, levels=None, names=None, turned=False):
     """The first candidate is the best and the chosen one."""
     features = Space(tuple(columns), np.column_stack(list(columns.values())).astype(float), levels or {})
     stages = [Stage(features)]
@@ -62,6 +63,7 @@ def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, le
     dataset = SimpleNamespace(
         features=features,
         extras=features.take([]),
+        transposed=turned,
         used=np.arange(ROWS),
         ids_of=lambda rows: [f"r{i}" for i in rows],
         find_rows=lambda ids: [int(name[1:]) for name in ids],
@@ -76,6 +78,10 @@ def study(columns=PLAIN, steps=(), candidates=None, jaccard=None, auto=False, le
         auto=auto,
         names=names and ClusterNames(**names),
     )
+
+
+def by_correlation(turned):
+    return study(steps=[Scale()], candidates=[candidate(algorithm=Kmedoids(distance="correlation"))], turned=turned)
 
 
 def with_tree(**facts):
@@ -147,6 +153,8 @@ CASES = [
     ("much_noise", lambda: study(candidates=[candidate(), dense(40, 30, noise=30)], auto=True), None),
     ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 3])]), {"count": 1, "k": 2}),
     ("duplicate_rows", lambda: study(candidates=[dense(50, 50, distinct=[50, 26])]), None),
+    ("scaled_after_turning", lambda: by_correlation(turned=True), {"pipeline": "p"}),
+    ("scaled_after_turning", lambda: by_correlation(turned=False), None),
     ("order_matters", lambda: with_tree(order_dependent_k=[2, 5]), {"name": "p/kmeans/k=2"}),
     ("order_matters", lambda: with_tree(order_dependent_k=[5]), None),
     ("unstable_cluster", lambda: study(jaccard=[0.9, 0.6]), {"clusters": [2], "low": 0.6}),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart
 
-_FIGURE = "format(abs(datum.value) < 0.005 ? 0 : datum.value, '.2f')"
 _ROW_NAME_WIDTH = 330
 _WIDEST_SQUARE = 110
 _NARROWEST_WRITTEN = 32
@@ -35,13 +34,14 @@ def _column_axis(columns: Sequence[str], square_width: float) -> Chart:
     return charts.band("x", columns, 130, orient="top", domain=False, **labels)
 
 
-def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reach: float) -> Chart:
+def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reach: float, decimals: int = 2) -> Chart:
     """Blue at -reach and red at +reach, with the figures written in where they fit."""
     margin = max(charts.text_width(charts.short(name, _ROW_NAME_WIDTH)) for name in rows) + 16
     square_width = min(_WIDEST_SQUARE, (charts.WIDTH - margin) / len(columns))
     square_height = 26 if len(rows) <= 24 else 14
     written = square_width >= _NARROWEST_WRITTEN
 
+    value = f"format(abs(datum.value) < {0.5 / 10**decimals} ? 0 : datum.value, '.{decimals}f')"
     data = _squares(values)
     x = _column_axis(columns, square_width)
     y = charts.band("y", rows, _ROW_NAME_WIDTH, domain=False)
@@ -50,11 +50,11 @@ def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reac
     shade = charts.field("value") | {"scale": scale, "legend": None if written else key}
     row_name = charts.lookup(rows, "datum.y")
     column_name = charts.lookup(columns, "datum.x")
-    tip = charts.derive("tip", f"{row_name} + ' × ' + {column_name} + '\\n' + {_FIGURE}")
+    tip = charts.derive("tip", f"{row_name} + ' × ' + {column_name} + '\\n' + {value}")
     layers = [charts.layer({"type": "rect", "stroke": "white", "strokeWidth": 1}, data, tip, x=x, y=y, color=shade)]
     if written:
         ink = {"condition": {"test": f"abs(datum.value) > {0.7 * reach}", "value": "white"}, "value": colours.INK}
-        figure = charts.derive("text", _FIGURE)
+        figure = charts.derive("text", value)
         layers.append(charts.layer({"type": "text"}, data, figure, x=x, y=y, text={"field": "text"}, color=ink))
 
     width = square_width * len(columns)

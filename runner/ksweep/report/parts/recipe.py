@@ -68,5 +68,7 @@ def _step(narrator: Narrator, step: StepRecord) -> str:
 def recipe(narrator: Narrator, pipeline: str) -> str:
     """A sentence on what the pipeline does."""
     steps = [_step(narrator, step) for step in narrator.results.pipelines[pipeline].steps]
+    if not steps and narrator.results.dataset.matrix:
+        return narrator.text("matrix_as_it_is", pipeline=pipeline)
     told = narrator.text("then").join(steps) or narrator.text("does_nothing")
     return narrator.text("recipe", pipeline=pipeline, steps=told)

@@ -196,7 +196,7 @@ def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) ->
     contents.set_column(0, 1, 40)
     title = narrator.files.run.title
     _put(contents, 0, 0, f"{title}: {narrator.label(narrator.chosen)}" if narrator.candidates else title, writer.bold)
-    if rows is None:
+    if rows is None and narrator.files.dataset_spec.keeps_its_rows:
         _put(contents, 1, 0, narrator.text("rows_without_data"))
     for i, entry in enumerate(entries, 3):
         contents.write_url(i, 0, f"internal:'{entry.sheet}'!A1", string=entry.sheet)

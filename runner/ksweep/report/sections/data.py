@@ -5,6 +5,7 @@ from itertools import combinations
 
 from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import histograms, summary
 from ksweep.report.parts.heatmap import heatmap
 from ksweep.report.section import Section
@@ -17,6 +18,8 @@ _MOST_CORRELATED = 60
 
 def _opening(narrator: Narrator) -> Text:
     size = narrator.results.dataset
+    if size.matrix:
+        return Text(matrix.described(narrator))
     code = "data_used" if narrator.details.dataset.left_out else "data_all"
     if not narrator.candidates:
         code = "data_alone"
@@ -76,7 +79,9 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield Points(narrator.text("decisions"), narrator.messages(table.decisions))
     if table.left_out:
         yield _left_out(narrator)
-    yield _roles(narrator)
+    if table.columns:
+        yield _roles(narrator)
+    yield from matrix.figure(narrator)
 
     columns = narrator.details.distributions
     if columns:

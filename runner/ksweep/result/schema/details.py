@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ksweep_steps.facts import OMITTED_IF_NONE
 from ksweep_steps.message import Message
 from ksweep_steps.table.dataset import ColumnRole
 
@@ -64,6 +65,14 @@ class DistributionRecord:
 class Correlation:
     columns: list[str]
     matrix: list[list[float | None]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixRecord:
+    """The table of a study of a matrix, or some of its rows if it is large."""
+
+    names: list[str]
+    values: list[list[float]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,6 +187,7 @@ class Details:
     leaf_ids: list[list[str]]
     """For each of the trees in results.json."""
     correlation: Correlation
+    matrix: MatrixRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
     spaces: dict[str, SpaceDetails]
     """By pipeline."""
     candidates: dict[str, CandidateDetails]

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from ksweep_steps.describe.differences import Difference
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import StepFacts
+from ksweep_steps.facts import OMITTED_IF_NONE, StepFacts
 from ksweep_steps.message import Message
 
 Number = int | float
@@ -21,6 +21,9 @@ class TableSize:
     rows: int
     rows_used: int
     features: list[str]
+    matrix: str | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """What the table holds, if it is a matrix. There are then no features."""
+    observations: int | None = field(default=None, metadata=OMITTED_IF_NONE)
 
 
 @dataclass(frozen=True, kw_only=True)

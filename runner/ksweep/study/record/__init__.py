@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from ksweep.engine.engine import Engine
-from ksweep.predict.model import WITHOUT_CLUSTERS, Model
+from ksweep.predict.model import OF_COLUMNS, OF_MATRIX, WITHOUT_CLUSTERS, Model
 from ksweep.result.plain import encode
 from ksweep.study.fit import Fits, fit
 from ksweep.study.judge import judge
@@ -30,6 +30,15 @@ class Computed:
     """As model.json has it, but also where it holds scikit-learn objects, which that file cannot."""
 
 
+def _no_model(plan: Plan) -> dict[str, object] | None:
+    """model.json of a study that has no way to place a new row."""
+    if not plan.candidates:
+        return WITHOUT_CLUSTERS
+    if plan.spec.dataset.transpose:
+        return OF_COLUMNS
+    return OF_MATRIX if plan.spec.dataset.is_matrix else None
+
+
 def _model(fits: Fits, chosen: Candidate) -> Model:
     pipeline = fits.pipelines[chosen.pipeline]
     values = fits.dataset.features.values
@@ -50,7 +59,7 @@ def compute(plan: Plan, engine: Engine) -> Computed:
         log.info("gather the results")
         if judgement:
             results = write_up.completed(plan, fits, build_results(plan, fits, judgement))
-            model = _model(fits, judgement.chosen.winner)
+            model = None if _no_model(plan) else _model(fits, judgement.chosen.winner)
         else:
             view = FittedView(dataset=fits.dataset, pipelines=list(fits.pipelines.values()), candidates=[])
             results = build_results_without_clusters(plan, fits, find(view))
@@ -61,6 +70,6 @@ def compute(plan: Plan, engine: Engine) -> Computed:
             "labels.csv": labels_csv(fits),
             "members.csv": members_csv(fits, judgement),
             "coordinates.csv": coordinates_csv(fits),
-            "model.json": encode(model.to_json() if model else WITHOUT_CLUSTERS),
+            "model.json": encode(model.to_json() if model else _no_model(plan)),
         }
     return Computed(files, model)

@@ -15,6 +15,7 @@ from ksweep.result.schema.details import (
     DistributionRecord,
     IndexRecord,
     LeftOutRows,
+    MatrixRecord,
     NumericRecord,
     Ranking,
     ShownRows,
@@ -31,13 +32,13 @@ from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, dis
 from ksweep_steps.describe.indices import indices_of
 from ksweep_steps.describe.profiles import Profiler
 from ksweep_steps.describe.supplementary import axis_correlations, category_means
-from ksweep_steps.describe.view import typical_rows, view_of
+from ksweep_steps.describe.view import View, typical_rows, view_of
 from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.scores import agreement
 from ksweep_steps.scores.pair_summaries import summarise
-from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.space import Floats, Ints, Space, evenly_spaced, sample_rows
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.loadings import correlations
 
@@ -45,6 +46,7 @@ _MOST_ROWS = 5000
 _MOST_CELLS = 500_000
 _FEWEST_OF_A_CLUSTER = 5
 _MOST_CORRELATED = 100
+_MOST_OF_A_MATRIX = 60
 _MOST_AXES = 8
 _MOST_LISTED = 200
 _MOST_SPACE_COLUMNS = 20
@@ -54,7 +56,7 @@ _ROWS_FOR_THREADS = 20_000
 def _shown_rows(fits: Fits, chosen: Candidate | None, spec: Spec) -> Ints:
     """A seeded sample, with a few rows of any chosen cluster that it would miss, and those that name a cluster."""
     width = len(fits.candidates) + len(fits.dataset.features.columns)
-    count = min(_MOST_ROWS, max(stability.MOST_ROWS, _MOST_CELLS // width))
+    count = min(_MOST_ROWS, max(stability.MOST_ROWS, _MOST_CELLS // max(width, 1)))
     sample = sample_rows(len(fits.dataset.used), count, spec.seed)
     if chosen is None:
         return sample
@@ -114,8 +116,24 @@ class _Builder:
         self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
         self.rows = _shown_rows(fits, self.chosen, spec)
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
-        self.views = {name: view_of(space, fits.pipelines[name].explained()) for name, space in self.spaces.items()}
+        self.views = {name: self._view(pipeline) for name, pipeline in fits.pipelines.items()}
         self.indices = {name: indices_of(pipeline.named_stages()) for name, pipeline in fits.pipelines.items()}
+
+    def _view(self, pipeline: Pipeline) -> View:
+        own = [candidate for candidate in self.fits.candidates if candidate.pipeline == pipeline.name]
+        distance = next((candidate.scores.distance for candidate in own if candidate in self.finalists), "euclidean")
+        return view_of(self.spaces[pipeline.name], pipeline.explained(), distance)
+
+    def matrix(self) -> MatrixRecord | None:
+        """Its rows by their chosen cluster, so that the clusters show as blocks."""
+        matrix = self.fits.dataset.features.matrix
+        if matrix is None:
+            return None
+        order = np.arange(len(matrix.names))
+        if self.chosen:
+            order = np.argsort(self.chosen.clustering.labels, kind="stable")
+        shown = matrix.among(order[evenly_spaced(len(order), _MOST_OF_A_MATRIX)])
+        return MatrixRecord(names=list(shown.names), values=listed(shown.values))
 
     def shown_rows(self) -> ShownRows:
         dataset = self.fits.dataset
@@ -130,7 +148,7 @@ class _Builder:
 
     def _components(self, pipeline: Pipeline) -> ComponentScores | None:
         stage = pipeline.last_components()
-        if stage is None:
+        if stage is None or pipeline.from_matrix:
             return None
         scores = stage.space.values[:, :_MOST_AXES]
         return ComponentScores(
@@ -144,13 +162,14 @@ class _Builder:
         shown = self.spaces[pipeline.name]
         overall = pipeline.overall()
         indices = self.indices[pipeline.name]
+        spread = {} if pipeline.from_matrix else distributions(pipeline.space, self.seed)
         ranking = None
         if overall is not None:
             ranking = Ranking(score=listed(overall[self.rows]), rank=listed(ranks(overall)[self.rows]))
         return SpaceDetails(
             view=recast(ViewRecord, self.views[pipeline.name]),
             values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else None,
-            distributions=_distribution_records(distributions(pipeline.space, self.seed)),
+            distributions=_distribution_records(spread),
             ranking=ranking,
             components=self._components(pipeline),
             indices=plain(indices.directions) if indices else {},
@@ -215,7 +234,9 @@ class _Builder:
             labels=listed(labels),
             silhouettes=None if widths is None else listed(widths.round(4)),
             centres=listed(self.views[candidate.pipeline].centres(labels, candidate.k)),
-            typical=plain(typical_rows(self.spaces[candidate.pipeline], labels, candidate.k)),
+            typical=plain(
+                typical_rows(self.spaces[candidate.pipeline], labels, candidate.k, candidate.scores.distance)
+            ),
             numeric={name: recast(NumericRecord, profile) for name, profile in numeric.items()},
             contrasts={
                 name: listed(profile.contrast(self.overall[name]))
@@ -242,6 +263,7 @@ def build_details(fits: Fits, judgement: Judgement | None, spec: Spec) -> Detail
         distributions=_distribution_records(builder.overall),
         leaf_ids=[dataset.ids_of(dataset.used[tree.facts["leaf_rows"]]) for tree in fits.trees.values()],
         correlation=_correlation(dataset.features),
+        matrix=builder.matrix(),
         spaces={name: builder.space(pipeline) for name, pipeline in fits.pipelines.items()},
         candidates={candidate.name: details for candidate, details in zip(fits.candidates, candidates, strict=True)},
     )

@@ -141,11 +141,11 @@ def _candidate(candidate: Candidate, judgement: Judgement, dataset: Dataset) -> 
     )
 
 
-def _recommendation(judgement: Judgement) -> Recommendation:
+def _recommendation(plan: Plan, judgement: Judgement) -> Recommendation:
     best = judgement.best
     p_by_pipeline = {name: test.p for name, test in judgement.tests.items()}
     structure, why = reasons.of_structure(p_by_pipeline, best.winner.pipeline)
-    messages = [*best.reasons(judgement.finalists), why]
+    messages = [*best.reasons(judgement.finalists), say("why_matrix") if plan.spec.from_matrix else why]
     return Recommendation(
         best=best.winner.name,
         structure=structure,
@@ -230,7 +230,14 @@ def _with_reproductions(plan: Plan, results: Results) -> Results:
 
 
 def _table_size(dataset: Dataset) -> TableSize:
-    return TableSize(rows=dataset.rows, rows_used=len(dataset.used), features=list(dataset.features.columns))
+    matrix = dataset.features.matrix
+    return TableSize(
+        rows=dataset.rows,
+        rows_used=len(dataset.used),
+        features=list(dataset.features.columns),
+        matrix=matrix.kind if matrix else None,
+        observations=matrix.observations if matrix else None,
+    )
 
 
 def build_results_without_clusters(plan: Plan, fits: Fits, findings: list[Finding]) -> Results:
@@ -261,7 +268,7 @@ def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
         format=FORMAT,
         seed=plan.spec.seed,
         dataset=_table_size(dataset),
-        verdict=_recommendation(judgement),
+        verdict=_recommendation(plan, judgement),
         chosen=judgement.chosen.winner.name,
         choice=_choice(plan, judgement),
         findings=[_finding(finding) for finding in judgement.findings],

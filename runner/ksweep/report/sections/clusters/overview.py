@@ -25,9 +25,10 @@ def opening(narrator: Narrator, candidate: CandidateRecord) -> Text:
 
 def _naming_note(narrator: Narrator, candidate: CandidateRecord) -> str:
     column = ruled_by(narrator.files, candidate)
+    default = "members" if narrator.results.dataset.matrix else "traits"
     if column:
         return narrator.text("named_by_rule", column=column)
-    return "" if given_names(narrator.files, candidate) else narrator.text("named_by_traits")
+    return "" if given_names(narrator.files, candidate) else narrator.text(f"named_by_{default}")
 
 
 def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:

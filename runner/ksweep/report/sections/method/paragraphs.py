@@ -1,6 +1,7 @@
 """The method in three paragraphs, as a paper would give it."""
 
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts import matrix
 from ksweep.report.parts.recipe import recipe, with_settings
 
 _MOST_NAMED_COLUMNS = 15
@@ -8,9 +9,12 @@ _MOST_NAMED_COLUMNS = 15
 
 def on_the_data(narrator: Narrator) -> str:
     size = narrator.results.dataset
+    columns = narrator.listing(size.features, _MOST_NAMED_COLUMNS)
     dropped = size.rows - size.rows_used
     return narrator.sentences(
-        narrator.text("method_data", rows=size.rows_used, columns=narrator.listing(size.features, _MOST_NAMED_COLUMNS)),
+        matrix.described(narrator)
+        if size.matrix
+        else narrator.text("method_data", rows=size.rows_used, columns=columns),
         narrator.text("method_dropped", count=dropped) if dropped else "",
         *(recipe(narrator, pipeline) for pipeline in narrator.results.pipelines),
     )

@@ -23,6 +23,8 @@ def _kmo_grade(kmo: float) -> str:
 def adequacy(narrator: Narrator, facts: ComponentFacts) -> Text:
     """KMO and Bartlett's test, or why they are undefined."""
     test = facts.bartlett
+    if test is None and facts.kmo is not None:
+        return Text(narrator.text("kmo_alone", kmo=facts.kmo))
     if test is None or facts.kmo is None:
         reason = narrator.message(facts.undefined_message) if facts.undefined_message else ""
         return Text(narrator.text("undefined", scores=["KMO", "Bartlett"], reason=reason))

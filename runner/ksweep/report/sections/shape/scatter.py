@@ -70,6 +70,8 @@ def _flat(narrator: Narrator, candidate: CandidateRecord, view: View) -> Figure:
     else:
         y = charts.amount("y", titles[1], domain=list(view.domains[1]), nice=False)
         code = "scatter_projected" if view.projected else "scatter_own"
+    if not narrator.results.pipelines[candidate.pipeline].columns:
+        code = "scatter_matrix"
     layers = [*_marks(narrator, candidate, view, x=x, y=y), *_row_names(narrator, candidate, view, x=x, y=y)]
     note = narrator.sentences(
         narrator.text(code, pipeline=candidate.pipeline, share=sum(view.shares[:2])),

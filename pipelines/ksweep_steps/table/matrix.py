@@ -1,0 +1,152 @@
+"""A study whose table is a matrix: one number for each pair of things, and no columns of measurements."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
+from ksweep_steps.names import find_columns, fold, listing
+from ksweep_steps.space import Floats, Ints, Matrix, Space
+from ksweep_steps.table.dataset import ColumnRole, Dataset, LeftOut, Role
+from ksweep_steps.table.features import levels_of, space_of
+from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.matrix_layout import WrittenMatrix, find_matrix
+from ksweep_steps.table.spec import DatasetSpec
+
+_TOLERANCE = 1e-6
+"""Of the largest value: what single precision, or a program's own rounding, may leave."""
+
+
+def mismatched(values: Floats) -> np.ndarray:
+    """The cells that differ from their mirror image."""
+    return np.abs(values - values.T) > _TOLERANCE * np.nanmax(np.abs(values))
+
+
+def _first_pair(cells: np.ndarray) -> tuple[int, int]:
+    a, b = np.argwhere(cells)[0].tolist()
+    return a, b
+
+
+def _symmetric(values: Floats, names: list[str]) -> Floats:
+    """Both halves filled in. Where they differ only by rounding, the lower one counts, as in R."""
+    unequal = mismatched(values)
+    if unequal.any():
+        a, b = _first_pair(unequal)
+        raise StudyError(
+            f"The matrix is not symmetric: {names[a]} to {names[b]} is {values[a, b]:g}, but {names[b]} to {names[a]} "
+            f"is {values[b, a]:g}. {unequal.sum() // 2:,} pair(s) differ. Mend them, or keep only one triangle."
+        )
+    either = np.where(np.isnan(values), values.T, values)
+    whole = np.where(np.tri(len(values), dtype=bool), either, either.T)
+    gaps = ~np.isfinite(whole) & ~np.eye(len(values), dtype=bool)
+    if gaps.any():
+        a, b = _first_pair(gaps)
+        raise StudyError(
+            f"The matrix has no value for {names[a]} and {names[b]}; {gaps.sum() // 2:,} pair(s) lack one. "
+            "Fill them in, or leave one of each pair out with `exclude`."
+        )
+    return whole
+
+
+def _own_value(kind: str, values: Floats) -> float:
+    """What stands on a diagonal that the file leaves out."""
+    if kind == "similarities":
+        return max(1.0, float(np.nanmax(values)))
+    return {"distances": 0.0, "correlations": 1.0}.get(kind, np.nan)
+
+
+def _impossible(kind: str, values: Floats) -> tuple[np.ndarray, str]:
+    """The cells that a matrix of this kind cannot have, and the rule that they break."""
+    own = np.diag(values)
+    on_diagonal = np.eye(len(values), dtype=bool)
+    slack = _TOLERANCE * np.nanmax(np.abs(values))
+    if kind == "distances":
+        wrong = (values < -slack) | (on_diagonal & (values > slack))
+        return wrong, "Distances are never negative, and 0 on the diagonal"
+    if kind == "correlations":
+        wrong = (np.abs(values) > 1 + _TOLERANCE) | (on_diagonal & (values < 1 - _TOLERANCE))
+        return wrong, "Correlations lie from -1 to 1, and are 1 on the diagonal"
+    if kind == "covariances":
+        if not (own > 0).all():
+            return np.diag(~(own > 0)), "Covariances need a variance above 0 on the diagonal"
+        wrong = np.abs(values) > np.sqrt(np.outer(own, own)) * (1 + _TOLERANCE)
+        return wrong, "A covariance is no larger than the product of the two standard deviations"
+    wrong = (values > own.max() + slack) & ~on_diagonal
+    return wrong, "Nothing is more similar to another thing than to itself; if the diagonal means nothing, empty it"
+
+
+def _checked(kind: str, values: Floats, names: list[str]) -> Floats:
+    values = _symmetric(values, names)
+    np.fill_diagonal(values, np.where(np.isnan(np.diag(values)), _own_value(kind, values), np.diag(values)))
+    wrong, rule = _impossible(kind, values)
+    if wrong.any():
+        a, b = _first_pair(wrong)
+        value = "empty" if np.isnan(values[a, b]) else f"{values[a, b]:g}"
+        text = f"{rule}. Here the cell for {names[a]} and {names[b]} is {value}. Check the file, or `matrix`."
+        raise StudyError(Problem(text, ("matrix",)))
+    return values
+
+
+def _used(names: list[str], written: WrittenMatrix, spec: DatasetSpec) -> Ints:
+    """The things that `features` and `exclude` leave."""
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise StudyError(f"Each row of a matrix needs a name of its own, but these repeat: {listing(repeated)}.")
+    listed = find_columns(spec.features or names, names, ("features",), "row of the matrix named")
+    excluded = find_columns(spec.exclude, [*names, *written.beside], ("exclude",), "row or column named")
+    used = np.setdiff1d(listed, excluded)
+    if len(used) < 2:
+        raise StudyError("A matrix needs at least two rows.")
+    return used
+
+
+def _beside(written: WrittenMatrix, wanted: list[str], key: str) -> list[str]:
+    """These columns beside the matrix, as the file spells them."""
+    names = {fold(name): name for name in written.beside}
+    for name in wanted:
+        if fold(name) not in names:
+            raise StudyError(Problem(f"There is no column '{name}' beside the matrix.", (key,)))
+    return [names[fold(name)] for name in wanted]
+
+
+def matrix_dataset(grid: Grid, spec: DatasetSpec, also: Sequence[str] = ()) -> Dataset:
+    """`also` names further columns for `extras`."""
+    kind = str(spec.matrix)
+    truth = [spec.truth] if spec.truth else []
+    others = [*spec.describe, *truth, *also, *spec.exclude]
+    written = find_matrix(grid, spec, others, expects_diagonal=kind == "covariances")
+    names = written.names or [str(row + 1) for row in range(len(written.values))]
+    used = _used(names, written, spec)
+    own_names = [names[row] for row in used]
+    values = _checked(kind, written.values[np.ix_(used, used)], own_names)
+
+    describe = _beside(written, spec.describe, "describe")
+    truth = _beside(written, truth, "truth")
+    extras = {name: written.beside[name] for name in [*describe, *truth, *_beside(written, list(also), "matrix")]}
+    coded = {*truth, *_beside(written, spec.categorical, "categorical")}
+    levels = {name: levels_of(column, used) for name, column in extras.items() if name in coded or not column.numeric}
+
+    def role_of(name: str) -> ColumnRole:
+        role: Role = "truth" if name in truth else "describe" if name in describe else "left out"
+        reason = f"role_{role}" if role != "left out" else "role_labels" if name in extras else "role_excluded"
+        column = written.beside[name]
+        return ColumnRole(name, role, say(reason), numeric=column.numeric, missing=int(column.absent.sum()))
+
+    unused = np.setdiff1d(np.arange(len(names)), used)
+    return Dataset(
+        rows=len(names),
+        id_name=written.id_name,
+        ids=names,
+        used=used,
+        features=Space.of_matrix(Matrix(kind, tuple(own_names), values, spec.observations)),
+        filled=np.empty(0, np.intp),
+        extras=space_of(extras, levels, used),
+        describe=tuple(describe),
+        truth=next(iter(truth), None),
+        columns=[role_of(name) for name in written.beside],
+        left_out=[LeftOut(say("row_not_listed"), unused)] if len(unused) else [],
+        decisions=[*written.decisions, say(f"matrix_of_{kind}")],
+        recipe={},
+    )

@@ -1,0 +1,52 @@
+"""The spec that is drafted for a matrix, or for a table whose columns are clustered."""
+
+from ksweep.spec.drafted_dataset import DraftedDataset, choice_lines, setting_lines
+from ksweep.spec.writing import comment, scalar
+from ksweep.texts import english
+from ksweep_steps.errors import StudyError
+from ksweep_steps.shapes.base import Question, Shape
+from ksweep_steps.table.spec import OF_VARIABLES, Reading
+
+_LARGEST_K = 10
+
+
+def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> list[str]:
+    """Its lines from `dataset` on. No study can be drafted until a question is answered, so that is raised."""
+    if isinstance(shape, Question):
+        cure = ["Write a spec that gives the answer:", "dataset:", f"  path: {scalar(data_path)}"]
+        raise StudyError("\n".join([english(shape.asked), *cure, *choice_lines(shape)]))
+    kind = shape.keys["matrix"]
+    dataset = [f"path: {scalar(data_path)}", *setting_lines(reading), comment(english(shape.seen)), f"matrix: {kind}"]
+    if kind in OF_VARIABLES:
+        dataset.append("# observations: 100  # how many rows they were computed from, for Bartlett's test")
+        method = [
+            "cluster:",
+            "  - hierarchical: {linkage: [average, complete]}  # on 1 - r; for 1 - |r|, add distance: abs_correlation",
+            "# For a PCA, write in place of the two lines above:",
+            "# pipelines: {components: [pca: kaiser]}",
+            "# cluster: []",
+        ]
+    else:
+        method = [
+            "cluster:",
+            "  - hierarchical: [average, complete]",
+            "  - kmedoids",
+            "# pipelines: {map: [mds: 2]}  # gives coordinates, which kmeans needs",
+        ]
+    return ["dataset:", *(f"  {line}" for line in dataset), *method, _ks(shape.seen.args["count"])]
+
+
+def turned_method(dataset: DraftedDataset) -> list[str]:
+    """The lines after `dataset`, where each row of the file is a variable."""
+    return [
+        "pipelines:",
+        "  standardised:",
+        "    - scale: standard  # each row of the file, since the table is turned first",
+        "cluster: [kmeans, hierarchical: ward.D2]",
+        _ks(len(dataset.numbers)),
+    ]
+
+
+def _ks(things: int) -> str:
+    largest = min(_LARGEST_K, things // 2)
+    return f"k: 2..{largest}" if largest > 2 else "k: 2"
