@@ -15,6 +15,7 @@ from ksweep_steps.table.spec import DatasetSpec, Reading
 ROOT = Path(__file__).parents[3]
 CASES = ROOT / "tests/data/cases"
 EXAMPLES = {
+    "samples_in_columns": "samples-in-columns/t.csv",
     "total_columns": "total-column/t.csv",
 }
 every_recogniser = pytest.mark.parametrize("recogniser", RECOGNISERS, ids=lambda recogniser: recogniser.name)
