@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ksweep_steps.candidate import Candidate
 from ksweep_steps.describe.distributions import ranks
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.findings.columns import dominant
@@ -40,9 +41,9 @@ class _Clustered:
         return column in self.space.levels or self.codes(column).max() < _FEW_VALUES
 
 
-def _clustered(study: StudyView) -> _Clustered | None:
-    """None where the question does not arise, or there are too few rows to tell."""
-    chosen = study.chosen
+def _clustered(study: StudyView, other: Candidate | None = None) -> _Clustered | None:
+    """For the chosen candidate, or another of its pipeline. None if the question does not arise, or rows are few."""
+    chosen = other or study.chosen
     columns = study.chosen_pipeline.clustered_features()
     rows = sample_rows(len(study.features), _MOST_ROWS, 0)
     rows = rows[chosen.clustering.labels[rows] > 0]
@@ -105,6 +106,21 @@ def repeats_column(study: StudyView) -> Iterator[Remark]:
     # Where a column outweighs the rest, `dominant_column` says so already, and says why.
     if columns and columns != [dominant(study, study.chosen_pipeline)]:
         yield remark(study.chosen.pipeline, columns=" × ".join(columns), listed=columns)
+
+
+@finding(Topic.ANSWER)
+def categories_take_over(study: StudyView) -> Iterator[Remark]:
+    """Gower's distance can make categories outweigh every number. The rule passes over their cross-table, but the
+    pipeline's other candidates are then cut from it too.
+    """
+    categories = study.chosen_pipeline.space.levels
+    if not categories or any(repeats_column.function(study)):
+        return
+    top = max(study.candidates_of(study.chosen_pipeline), key=lambda one: one.scores.get("silhouette") or 0)
+    table = _clustered(study, top)
+    columns = _repeated_columns(table) if table else []
+    if columns and all(column in categories for column in columns):
+        yield remark(top.pipeline, name=top.name, columns=" × ".join(columns), listed=columns)
 
 
 def _spelt(space: Space, column: str, value: float) -> str:

@@ -15,11 +15,11 @@ from ksweep_steps.scores.distinctness import DISTINCTNESS, likelihood
 from ksweep_steps.scores.of_rule import MERIT
 from ksweep_steps.scores.sizes import coverage, real_clusters
 from ksweep_steps.scores.yardstick import Yardstick
+from ksweep_steps.space import Space
 from ksweep_steps.verdict.rule import Entrant
+from ksweep_steps.verdict.segments import SegmentCheck
 from ksweep_steps.verdict.thresholds import LEAST_COVERAGE
 
-_SEGMENT_ROWS = 10
-_SEGMENT_SHARE = 0.05
 _FEW_COLUMNS = 3
 _SOME_COLUMNS = 10
 
@@ -42,12 +42,15 @@ def _worst(ratios: list[float | None]) -> float | None:
     return max((ratio for ratio in ratios if ratio is not None), default=None)
 
 
-def _entrant(candidate: Candidate, voters: Sequence[Candidate], yardsticks: Mapping[str, Yardstick]) -> Entrant:
+def _entrant(
+    candidate: Candidate, voters: Sequence[Candidate], yardsticks: Mapping[str, Yardstick], segments: SegmentCheck
+) -> Entrant:
     clustering = candidate.clustering
     plain = Entrant(
         name=candidate.name,
         pipeline=candidate.pipeline,
         k=candidate.k,
+        rows=len(clustering.labels),
         fitted=candidate.algorithm.fitted,
         sound=is_sound(candidate),
         distinctness=0,
@@ -63,24 +66,23 @@ def _entrant(candidate: Candidate, voters: Sequence[Candidate], yardsticks: Mapp
         distinctness_by_space={name: own.distinctness for name, own in by_space.items()},
         gain=float(np.mean([own.gain for own in by_space.values()])),
         consensus=consensus(clustering, [voter.clustering for voter in voters if voter is not candidate], sample),
-        sizeable=bool(clustering.sizes.min() >= max(_SEGMENT_ROWS, _SEGMENT_SHARE * len(clustering.labels))),
+        gives_segments=segments.passes(clustering),
         separation=candidate.scores.get("separation") or 0,
-        cuts_a_group=(_worst(candidate.scores.borders) or 0) >= 1,
+        worst_border=_worst(candidate.scores.borders) or 0,
     )
 
 
 def _has_gaps(ratios: list[float | None], entrant: Entrant, yardstick: Yardstick) -> bool:
     """Whether its borders trace a shape, such as a ring.
 
-    In many columns a gap mostly parts one far group from all the others, which is a coarse answer and not a shape. So
-    above a few columns the gaps must be plain and the clusters unlike Gaussians, and above ten they do not count.
+    Two signs speak for a shape: the gaps are plain, and the clusters are unlike Gaussians. In a few columns one is
+    enough. In many, a gap mostly parts one far group from all the others, which is a coarse answer and no shape.
     """
     worst = _worst(ratios)
-    if worst is None or yardstick.columns > _SOME_COLUMNS:
+    if worst is None or worst >= THIN or yardstick.columns > _SOME_COLUMNS:
         return False
-    if yardstick.columns <= _FEW_COLUMNS:
-        return worst < THIN
-    return worst < THIN / 2 and entrant.distinctness < 0
+    signs = (worst < THIN / 2, entrant.distinctness < 0)
+    return any(signs) if yardstick.columns <= _FEW_COLUMNS else all(signs)
 
 
 def _borders_in(yardstick: Yardstick, candidates: list[Candidate], seed: int) -> dict[Candidate, Borders]:
@@ -90,10 +92,13 @@ def _borders_in(yardstick: Yardstick, candidates: list[Candidate], seed: int) ->
     return {candidate: borders[own] for candidate, own in zip(candidates, sampled, strict=True) if own in borders}
 
 
-def enter(candidates: Sequence[Candidate], yardsticks: Yardsticks, seed: int) -> dict[Candidate, Entrant]:
+def enter(
+    candidates: Sequence[Candidate], yardsticks: Yardsticks, features: Space, seed: int
+) -> dict[Candidate, Entrant]:
     """Each candidate's numbers, in the same order."""
     voters = [candidate for candidate in candidates if candidate.algorithm.fitted and is_sound(candidate)]
-    entrants = {candidate: _entrant(candidate, voters, yardsticks.common) for candidate in candidates}
+    segments = SegmentCheck(features, seed)
+    entrants = {candidate: _entrant(candidate, voters, yardsticks.common, segments) for candidate in candidates}
 
     # Ties and embeddings make gaps in a candidate's own space, so a gap counts only if the yardstick has it too.
     for yardstick in yardsticks.common.values():

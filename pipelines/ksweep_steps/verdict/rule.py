@@ -7,8 +7,11 @@ from enum import Enum
 from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
 
 CONSENSUS_WEIGHT = 0.5
-NO_VALLEY = -0.1
-"""Two clusters with a lower gain are nearer to the halves of one Gaussian (-0.19) than to two groups (0 or more)."""
+_NO_GAIN = 0.1
+"""Halving a Gaussian gains -0.19 and halving an even spread gains 0, while two groups with a valley gain more."""
+_HARDLY_THINNER = 0.8
+_ROWS_FOR_VALLEY = 300
+"""In fewer rows, a shallow valley between two groups may not show."""
 _SHORTLIST = 3
 
 
@@ -19,6 +22,7 @@ class Entrant:
     name: str
     pipeline: str
     k: int
+    rows: int
     fitted: bool = True
     """False for labels that were handed in."""
     sound: bool = True
@@ -28,11 +32,11 @@ class Entrant:
     """None where no other candidate has its number of clusters."""
     gain: float = 0
     """Its distinctness before the charge for its centres."""
-    sizeable: bool = True
-    """Whether every cluster is large enough to serve as a segment."""
+    gives_segments: bool = True
+    """Whether its clusters would serve as the segments of a continuum."""
     separation: float = 0
-    cuts_a_group: bool = False
-    """Whether some border is no thinner than the middle of the clusters beside it."""
+    worst_border: float = 0
+    """Its highest border ratio: near 0 at a gap, and from 1 where a border cuts through a group."""
     follows_gaps: bool = False
     """Whether all its borders run where the rows thin out, in few enough columns for that to show a shape."""
     distinctness_by_space: Mapping[str, float] = field(default_factory=dict)
@@ -42,6 +46,12 @@ class Entrant:
     def merit(self) -> float:
         """Rounded, so that rounding error breaks no tie."""
         return round(self.distinctness + self.balance + CONSENSUS_WEIGHT * (self.consensus or 0), 10)
+
+    @property
+    def divides_a_continuum(self) -> bool:
+        """Whether its borders lie where the rows do not thin out."""
+        evenly_spread = self.gain < _NO_GAIN and self.worst_border > _HARDLY_THINNER and self.rows >= _ROWS_FOR_VALLEY
+        return (self.gain < -_NO_GAIN or evenly_spread) and not self.follows_gaps
 
     def merit_in(self, space: str) -> float:
         """Its merit if it were measured in this space alone."""
@@ -74,10 +84,10 @@ class Decision:
 
 def _winner(leader: Entrant, rivals: list[Entrant]) -> tuple[Entrant, Measure]:
     along_gaps = [rival for rival in rivals if rival.follows_gaps and rival.separation > max(leader.separation, 0)]
-    if leader.cuts_a_group and along_gaps:
+    if leader.worst_border >= 1 and along_gaps:
         return max(along_gaps, key=lambda rival: rival.separation), Measure.GAPS
-    segments = [rival for rival in rivals if rival.k > 2 and rival.sizeable]
-    if leader.k == 2 and leader.gain < NO_VALLEY and not leader.follows_gaps and segments:
+    segments = [entrant for entrant in (leader, *rivals) if entrant.k > 2 and entrant.gives_segments]
+    if leader.divides_a_continuum and segments and segments[0] is not leader:
         return segments[0], Measure.SEGMENTS
     return leader, Measure.MERIT
 
@@ -85,8 +95,8 @@ def _winner(leader: Entrant, rivals: list[Entrant]) -> tuple[Entrant, Measure]:
 def decide(entrants: Sequence[Entrant]) -> Decision:
     """The sound entrant with the highest merit leads, and the given order breaks ties.
 
-    If it cuts through a group, one that follows the gaps takes its place. If it merely halves one group, the best
-    division into three or more sizeable clusters does.
+    If it cuts through a group, one that follows the gaps takes its place. If it only divides a continuum, the best
+    division into three or more segments does.
     """
     ranked = sorted(entrants, key=lambda entrant: (entrant.fitted, entrant.sound, entrant.merit), reverse=True)
     by_merit = Decision(tuple(ranked), Measure.MERIT)

@@ -152,7 +152,7 @@ class _Judge:
 def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     work = _Judge(plan, engine, fits)
     choosable = work.choosable()
-    entrants = enter(fits.candidates, work.yardsticks(), plan.spec.seed)
+    entrants = enter(fits.candidates, work.yardsticks(), fits.dataset.features, plan.spec.seed)
     best = contest(fits.candidates, entrants)
     chosen = contest(choosable, entrants)
 

@@ -177,6 +177,16 @@ CASES = [
     ),
     ("repeats_column", lambda: study(PLAIN | {"d": D + 9 * HALVES}), None),
     ("repeats_column", lambda: study(GROUPED | {"sex": HALVES}, [Scale()]), None),
+    (
+        "categories_take_over",
+        lambda: study(
+            PLAIN | {"sex": HALVES - 1},
+            candidates=[candidate((A + B > 0) + 1), candidate(silhouette=0.6)],
+            levels={"sex": ("f", "m")},
+        ),
+        {"columns": "sex"},
+    ),
+    ("categories_take_over", lambda: study(PLAIN | {"sex": HALVES - 1}, levels={"sex": ("f", "m")}), None),
     ("one_value_cluster", lambda: study(GROUPED | {"orders": ORDERS}), {"home": 1, "column": "orders", "value": "1"}),
     ("one_value_cluster", lambda: study(GROUPED | {"orders": ORDERS}, [Select(drop=["orders"])]), None),
     ("one_value_cluster", lambda: study(GROUPED), None),

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from ksweep.spec.draft import draft_spec
 from ksweep_steps.table.spec import Reading
-from studies import CONFIGS, ROOT, blobs, frame, run
+from studies import CONFIGS, ROOT, blobs, codes, frame, run
 
 CASES = ROOT / "tests/data/cases"
 
@@ -44,6 +44,24 @@ def test_a_continuum_of_customers_gets_sizeable_segments_and_none_is_one_value()
     labels = result.labels[best.name].to_numpy()
     assert best.k > 2 and min(best.sizes) > 0.05 * len(labels)
     assert max(adjusted_rand_score(single, labels == cluster) for cluster in set(labels)) < 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fresh_customers_get_segments_too(seed):
+    random = np.random.default_rng(seed)
+    orders = random.geometric(0.3, 800)
+    data = frame(np.c_[random.integers(1, 365, 800), orders, orders * random.lognormal(5, 0.7, 800)])
+    pipelines = {"logged": ["log", "scale"], "minmax": [{"scale": "minmax"}]}
+    result = run(data, pipelines=pipelines, cluster=["kmeans", "gmm"], k="2..6")
+    assert shortlisted(result)[0].k > 2 and "one_value_cluster" not in codes(result)
+
+
+def test_a_cross_table_under_gowers_distance_is_named():
+    file = CASES / "categories-take-over/s.yaml"
+    spec = yaml.safe_load(file.read_bytes())
+    spec["dataset"]["path"] = str(file.with_name("t.csv"))
+    (finding,) = (finding for finding in run(**spec).findings if finding.code == "categories_take_over")
+    assert "school" in finding.message and "partner" in finding.message
 
 
 def test_unrelated_categories_do_not_take_over():

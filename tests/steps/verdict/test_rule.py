@@ -9,11 +9,11 @@ from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.rule import Entrant, Measure, decide, shortlist
 
 
-def entrant(name, distinctness, k=2, **more):
-    return Entrant(name=name, pipeline="p", k=k, distinctness=distinctness, **more)
+def entrant(name, distinctness, k=2, rows=100, **more):
+    return Entrant(name=name, pipeline="p", k=k, rows=rows, distinctness=distinctness, **more)
 
 
-CUTTING = entrant("a", 0.5, k=8, cuts_a_group=True, separation=-1)
+CUTTING = entrant("a", 0.5, k=8, worst_border=1, separation=-1)
 RING = entrant("b", -0.5, follows_gaps=True, separation=1)
 HALVES = entrant("a", -0.2, gain=-0.19)
 THIRDS = entrant("b", -0.3, k=3)
@@ -35,15 +35,20 @@ def test_merit_is_distinctness_and_balance_and_half_the_consensus():
         ([entrant("a", 0.9, fitted=False), entrant("b", 0.1, sound=False)], "ba", Measure.MERIT),
         ([CUTTING, RING], "ba", Measure.GAPS),
         ([CUTTING, RING, replace(RING, name="c", distinctness=-1, separation=2)], "cab", Measure.GAPS),
-        ([replace(CUTTING, cuts_a_group=False), RING], "ab", Measure.MERIT),
+        ([replace(CUTTING, worst_border=0.9), RING], "ab", Measure.MERIT),
         ([replace(CUTTING, separation=2), RING], "ab", Measure.MERIT),
         ([CUTTING, replace(RING, follows_gaps=False)], "ab", Measure.MERIT),
         ([CUTTING, replace(RING, sound=False)], "ab", Measure.MERIT),
         ([CUTTING, replace(RING, fitted=False)], "ab", Measure.MERIT),
         ([HALVES, THIRDS], "ba", Measure.SEGMENTS),
-        ([HALVES, replace(THIRDS, sizeable=False), entrant("c", -0.4, k=4)], "cab", Measure.SEGMENTS),
-        ([HALVES, replace(THIRDS, sizeable=False)], "ab", Measure.MERIT),
+        ([HALVES, replace(THIRDS, gives_segments=False), entrant("c", -0.4, k=4)], "cab", Measure.SEGMENTS),
+        ([HALVES, replace(THIRDS, gives_segments=False)], "ab", Measure.MERIT),
         ([replace(HALVES, gain=-0.05), THIRDS], "ab", Measure.MERIT),
+        ([replace(HALVES, gain=0, worst_border=1, rows=1000), THIRDS], "ba", Measure.SEGMENTS),
+        ([replace(HALVES, gain=0, worst_border=1), THIRDS], "ab", Measure.MERIT),
+        ([replace(HALVES, gain=0.3, worst_border=1, rows=1000), THIRDS], "ab", Measure.MERIT),
+        ([replace(HALVES, k=4), THIRDS], "ab", Measure.MERIT),
+        ([replace(HALVES, k=4, gives_segments=False), THIRDS], "ba", Measure.SEGMENTS),
         ([replace(HALVES, follows_gaps=True), THIRDS], "ab", Measure.MERIT),
     ],
 )
