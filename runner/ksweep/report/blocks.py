@@ -92,7 +92,15 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "lead", "note", "code", "diff"] = "plain"
+    style: Literal["plain", "lead", "note", "code", "diff", "symbols"] = "plain"
+    """In "symbols", which only the paper has, what stands between ⟪ and ⟫ is a formula."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A line of mathematics in the paper. `render/word/formula.py` gives the notation."""
+
+    source: str
 
 
 @dataclass(frozen=True)
@@ -185,4 +193,4 @@ class Varying:
     blocks: Callable[[CandidateRecord], Iterable["Block"]]
 
 
-Block = Heading | Text | Points | Chips | Tiles | Table | Members | Figure | Varying
+Block = Heading | Text | Formula | Points | Chips | Tiles | Table | Members | Figure | Varying

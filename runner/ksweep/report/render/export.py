@@ -1,10 +1,10 @@
-"""The report to take away: every figure as SVG and PNG, a workbook and a Word file."""
+"""The report to take away: every figure as SVG and PNG, a workbook, a Word file and the paper."""
 
 import logging
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ksweep.report import outline
+from ksweep.report import outline, paper
 from ksweep.report.blocks import Block, Figure, Heading, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
@@ -47,6 +47,16 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
     return [*chapters, Chapter(key="appendix", title=narrator.text("appendix"), blocks=appendix)]
 
 
+def _paper(files: ResultFiles, drawn: dict[str, bytes]) -> bytes:
+    """`drawn` holds the PNG of each SVG that the report has already."""
+    author = paper.Author(files)
+    written = paper.write(author)
+    figures = [block for chapter in written.chapters for block in chapter.blocks if isinstance(block, Figure)]
+    svgs = {figure.key: images.svg(figure) for figure in figures}
+    pngs = {key: drawn.get(svg) or images.png(svg) for key, svg in svgs.items() if not images.lacks_font(svg)}
+    return word.build_paper(author, written, pngs)
+
+
 def export_files(files: ResultFiles, rows: "pd.DataFrame | None") -> dict[str, bytes]:
     """The content of each file of an export, by its path within the export's folder.
 
@@ -63,6 +73,7 @@ def export_files(files: ResultFiles, rows: "pd.DataFrame | None") -> dict[str, b
         log.warning(advice, len(svgs) - len(pngs), images.FONT_NEEDED)
     return {
         "report.docx": word.build(narrator, chapters, pngs),
+        "paper.docx": _paper(files, {svgs[key]: png for key, png in pngs.items()}),
         "tables.xlsx": workbook.build(narrator, tables, rows),
         **{f"figures/{key}.svg": svg.encode() for key, svg in svgs.items()},
         **{f"figures/{key}.png": png for key, png in pngs.items()},

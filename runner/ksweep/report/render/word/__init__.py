@@ -1,6 +1,7 @@
 """The Word file, with real headings, captions and three-line tables."""
 
 import io
+import re
 import struct
 
 from docx.document import Document
@@ -9,13 +10,28 @@ from docx.shared import Cm
 from docx.text.paragraph import Paragraph
 
 from ksweep.report import charts
-from ksweep.report.blocks import Block, Cell, Chips, Figure, Heading, Points, Table, Text, Tiles, cell, printable
+from ksweep.report.blocks import (
+    Block,
+    Cell,
+    Chips,
+    Figure,
+    Formula,
+    Heading,
+    Points,
+    Table,
+    Text,
+    Tiles,
+    cell,
+    printable,
+)
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
+from ksweep.report.paper import Paper
 from ksweep.report.render import images
+from ksweep.report.render.word import formula
 from ksweep.report.render.word.elements import add_cell_text, add_field
 from ksweep.report.render.word.grid import add_grid, column_groups
-from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document
+from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper
 
 _TALLEST_PICTURE = 21.0
 """In centimetres."""
@@ -31,7 +47,11 @@ def _picture_width(png: bytes) -> float:
 
 
 class _Writer:
-    def __init__(self, narrator: Narrator, document: Document, pictures: dict[str, bytes]) -> None:
+    def __init__(
+        self, narrator: Narrator, document: Document, pictures: dict[str, bytes], body: str = "Normal"
+    ) -> None:
+        """`body` is the style of running text."""
+        self.body = body
         self.narrator = narrator
         self.document = document
         self.pictures = pictures
@@ -99,14 +119,38 @@ class _Writer:
         add_grid(self.document, rows, numeric=[False] * len(tiles.items))
         self.paragraph(style="Cell")
 
+    def with_symbols(self, text: str) -> None:
+        paragraph = self.paragraph(style=self.body)
+        for i, piece in enumerate(re.split("⟪(.*?)⟫", printable(text))):
+            if i % 2:
+                paragraph._p.append(formula.inline(piece))
+            else:
+                paragraph.add_run(piece)
+
+    def chapters(self, chapters: list[Chapter]) -> None:
+        for chapter in chapters:
+            self.paragraph(chapter.title, "Heading 1")
+            for block in chapter.blocks:
+                self.block(block)
+
+    def content(self) -> bytes:
+        sink = io.BytesIO()
+        self.document.save(sink)
+        return sink.getvalue()
+
     def block(self, block: Block) -> None:
         match block:
             case Heading(text):
                 self.paragraph(text, "Heading 2")
             case Text(text, "lead"):
                 self.paragraph().add_run(printable(text)).bold = True
+            case Text(text, "symbols"):
+                self.with_symbols(text)
             case Text(text, style):
-                self.paragraph(text, _TEXT_STYLES.get(style, "Normal"))
+                self.paragraph(text, _TEXT_STYLES.get(style, self.body))
+            case Formula(source):
+                self.document.paragraphs[-1].paragraph_format.keep_with_next = True
+                self.paragraph()._p.append(formula.displayed(source))
             case Points():
                 self.points(block)
             case Chips():
@@ -126,10 +170,21 @@ def build(narrator: Narrator, chapters: list[Chapter], pictures: dict[str, bytes
     writer = _Writer(narrator, document, pictures)
     writer.paragraph(title, "Title")
     writer.paragraph(narrator.scope(), "Note")
-    for chapter in chapters:
-        writer.paragraph(chapter.title, "Heading 1")
-        for block in chapter.blocks:
-            writer.block(block)
-    sink = io.BytesIO()
-    document.save(sink)
-    return sink.getvalue()
+    writer.chapters(chapters)
+    return writer.content()
+
+
+def build_paper(narrator: Narrator, paper: Paper, pictures: dict[str, bytes]) -> bytes:
+    title = printable(narrator.files.run.title)
+    writer = _Writer(narrator, new_paper(title, indented=narrator.language == "zh"), pictures, body="Body Text")
+    writer.paragraph(title, "Title")
+    for label, text in paper.front.items():
+        paragraph = writer.paragraph(style="Abstract")
+        paragraph.add_run(label).bold = True
+        paragraph.add_run(printable(text))
+    writer.chapters(paper.chapters)
+    if paper.references:
+        writer.paragraph(narrator.text("paper_references"), "Heading 1")
+    for reference in paper.references:
+        writer.paragraph(reference, "Reference")
+    return writer.content()

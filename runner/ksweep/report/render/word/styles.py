@@ -68,3 +68,27 @@ def new_document(title: str) -> Document:
     about.author = ""
     about.comments = ""
     return document
+
+
+def new_paper(title: str, indented: bool) -> Document:
+    """With the plain look of a term paper. Chinese paragraphs are `indented` by two characters."""
+    document = new_document(title)
+    styles = document.styles
+    for name in ("Abstract", "Reference"):
+        styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+    for rule in styles["Title"].element.xpath(".//w:pBdr"):
+        rule.getparent().remove(rule)
+    styles["Title"].font.size = Pt(18)
+    for name in ("Title", "Caption"):
+        styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    for name in ("Body Text", "Abstract"):
+        styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.JUSTIFY
+    if indented:
+        styles["Body Text"].paragraph_format.first_line_indent = Pt(2 * _FONT_SIZES["Normal"])
+    abstract = styles["Abstract"].paragraph_format
+    abstract.left_indent = abstract.right_indent = Cm(0.8)
+    reference = styles["Reference"].paragraph_format
+    reference.left_indent = Cm(0.9)
+    reference.first_line_indent = Cm(-0.9)
+    reference.space_after = Pt(2)
+    return document

@@ -63,8 +63,9 @@ def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
     return columns
 
 
-def _loading_table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Table:
+def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Table:
     """The unrotated loadings beside the rotated, and under both their variance."""
+    axes = axes[:_MOST_AXES]
     extra = _extra_columns(facts)
     matrix = [row[: len(axes)] for row in facts.comparable_loadings]
     variances = facts.ss_loadings[: len(axes)]
@@ -111,7 +112,7 @@ def blocks(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts:
         )
 
     yield _figure(narrator, key, pipeline, axes, facts)
-    yield _loading_table(narrator, key, pipeline, axes, facts)
+    yield table(narrator, key, pipeline, axes, facts)
     if _has_own_units(facts):
         yield folded("raw_loadings", facts.variables, facts.loadings)
     yield folded("coefficients", facts.variables, facts.coefficients)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Row, Table, number
+from ksweep.report.blocks import Row, Table, number
 from ksweep.report.narrator import Narrator
 
 _MOST_LISTED = 40
@@ -10,7 +10,7 @@ _AT_EACH_END = 10
 """How many rows are shown from the top and from the bottom of a longer ranking."""
 
 
-def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Block]:
+def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
     ranking = narrator.details.spaces[pipeline].ranking
     if ranking is None:
         return

@@ -1,0 +1,159 @@
+"""A result in the words of a paper."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TypeVar
+
+from ksweep.report.blocks import Cell, Figure, Table, Text
+from ksweep.report.narrator import Narrator
+from ksweep.report.paper.references import WORKS, Article
+from ksweep.result.files import ResultFiles
+from ksweep.result.names import given_names
+from ksweep.result.schema.results import CandidateRecord
+from ksweep.texts import catalogue
+
+Exhibit = TypeVar("Exhibit", bound=Figure | Table)
+_MOST_ROUTES = 6
+
+
+class Author(Narrator):
+    """It prefers the text `paper_CODE` to `CODE`, so that the report's blocks come out in the paper's words.
+
+    It also numbers the citations, figures and tables, in the order in which they are asked for.
+    """
+
+    def __init__(self, files: ResultFiles) -> None:
+        super().__init__(files)
+        self.cited: list[str] = []
+        self._counts: Counter[str] = Counter()
+
+    def text(self, code: str, /, **blanks: object) -> str:
+        own = f"paper_{code}"
+        return super().text(own if own in catalogue(self.language) else code, **blanks)
+
+    def paragraph(self, *sentences: str) -> Text:
+        return Text(self.sentences(*sentences))
+
+    def series(self, items: list[str], most: int = 12) -> str:
+        """As in "a, b and c"."""
+        if not 1 < len(items) <= most:
+            return self.listing(items, most)
+        return self.text("series", others=items[:-1], last=items[-1])
+
+    def wants(self, section: str) -> bool:
+        sections = self.files.options.sections
+        return sections is None or section in sections
+
+    # What the paper is about
+
+    @cached_property
+    def chosen(self) -> CandidateRecord:
+        """The one described in full: the chosen one, unless `choose` is empty and `report.show` passes it over."""
+        results = self.results
+        passed_over = results.shown and results.chosen not in results.shown and not results.choice.choose
+        return results.candidate(results.shown[0] if passed_over else None)
+
+    @cached_property
+    def compared(self) -> list[CandidateRecord]:
+        """Those of `report.show`, or else the best of each pipeline."""
+        if not self.candidates:
+            return []
+        names = self.results.shown or self.results.choice.ranking[:_MOST_ROUTES]
+        return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])]
+
+    @cached_property
+    def clustered_routes(self) -> list[str]:
+        return list(dict.fromkeys(candidate.pipeline for candidate in self.compared))
+
+    @cached_property
+    def routes(self) -> list[str]:
+        """The pipelines that it tells of. Of a wide sweep, only those of the compared candidates."""
+        names = list(self.results.pipelines)
+        return names if len(names) <= _MOST_ROUTES else self.clustered_routes or names[:_MOST_ROUTES]
+
+    @cached_property
+    def tried(self) -> list[CandidateRecord]:
+        """The candidates whose methods it explains."""
+        return self.compared if self.results.shown else list(self.candidates.values())
+
+    # The course's terms
+
+    def _method_name(self, candidate: CandidateRecord) -> str:
+        if candidate.algorithm != "hierarchical":
+            return self.term("algorithm", candidate.algorithm)
+        return self.text(f"linkage_{candidate.params['linkage']}".replace(".", "_"))
+
+    @cached_property
+    def _method_names(self) -> dict[str, str]:
+        """Methods that share a name are told apart by their distance, or failing that by a number."""
+        firsts = {candidate.method: candidate for candidate in self.results.candidates}
+        names = {}
+        for method, candidate in firsts.items():
+            name = self._method_name(candidate)
+            namesakes = [other for other in firsts.values() if self._method_name(other) == name]
+            if len(namesakes) == 1:
+                aside = []
+            elif len({other.distance for other in namesakes}) == len(namesakes):
+                aside = [self.distance(candidate.distance)]
+            else:
+                aside = [self.text("variant", number=namesakes.index(candidate) + 1)]
+            names[method] = self.with_aside(name, aside)
+        return names
+
+    def method(self, method: str) -> str:
+        return self._method_names[method]
+
+    def distance(self, name: str) -> str:
+        return self.text("a_distance", name=self.term("distance", name))
+
+    def label(self, candidate: CandidateRecord, full: bool = False) -> str:
+        """Its method, and what else tells it from the others that are compared."""
+        aside = []
+        if len(self.clustered_routes) > 1:
+            aside.append(self.text("route", name=candidate.pipeline))
+        if len({other.k for other in self.compared}) > 1:
+            aside.append(f"k\u00a0=\u00a0{candidate.k}")
+        return self.with_aside(self.method(candidate.method), aside)
+
+    def names(self, candidate: CandidateRecord) -> list[str]:
+        """A cluster's number, and its name if the user gave it one."""
+        given = given_names(self.files, candidate)
+        names = [
+            self.with_aside(self.text("cluster_number", number=i + 1), [given[i]] if i in given else [])
+            for i in range(candidate.k)
+        ]
+        return [self.text("noise"), *names]
+
+    def titles(self, candidate: CandidateRecord) -> list[str]:
+        return self.names(candidate)
+
+    def cluster(self, candidate: CandidateRecord, label: int) -> Cell:
+        """Its colour and number, with only the name that the user gave."""
+        given = given_names(self.files, candidate).get(label - 1, "")
+        return Cell(given if label else self.text("noise"), cluster=label)
+
+    # Citations, figures and tables
+
+    def cite(self, work: str) -> str:
+        """The mark to set in a sentence."""
+        if not self.wants("references"):
+            return ""
+        if work not in self.cited:
+            self.cited.append(work)
+        return self.text("citation", number=self.cited.index(work) + 1)
+
+    def references(self) -> list[str]:
+        entries = []
+        for number, key in enumerate(self.cited, 1):
+            work = WORKS[key]
+            entry = self.text("article" if isinstance(work, Article) else "book", **asdict(work))
+            entries.append(f"[{number}]\t{entry.replace('?.', '?')}")
+        return entries
+
+    def exhibit(self, block: Exhibit, title: str, note: str | None = None) -> tuple[str, Exhibit]:
+        """What the text calls the block, as "Table 3", and the block with this title. Its note stays unless given."""
+        kind = "figure" if isinstance(block, Figure) else "table"
+        self._counts[kind] += 1
+        mention = f"{self.text(kind)}\u00a0{self._counts[kind]}"
+        return mention, replace(block, title=title, note=block.note if note is None else note)

@@ -1,0 +1,98 @@
+"""The paper's abstract, its conclusion and its limitations."""
+
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Block
+from ksweep.report.paper import clusters, components, profiles
+from ksweep.report.paper.author import Author
+from ksweep.texts import catalogue
+from ksweep_steps.message import Message
+from ksweep_steps.verdict.thresholds import LEVEL, STABLE
+
+_MOST_PORTRAITS = 6
+_TRAITS_IN_BRIEF = 3
+_ROWS_A_VARIABLE = 5
+"""A common lower bound for a factor analysis."""
+_OF_ONE_CANDIDATE = ("repeats_column", "k_at_edge", "names_contradicted")
+"""These findings are about the study's own pick without naming it."""
+
+
+def _methods(author: Author) -> list[str]:
+    names = [components.name_of(author, analysis) for analysis in components.analyses(author)]
+    names += [author.term("algorithm", candidate.algorithm) for candidate in author.tried]
+    return list(dict.fromkeys(names))
+
+
+def _on_components(author: Author, in_full: bool) -> list[str]:
+    sentences = []
+    every = components.analyses(author)
+    for analysis in every:
+        if len(every) > 1:
+            sentences.append(author.text("route_opening", name=analysis.pipeline))
+        sentences.append(components.kept(author, analysis))
+        if components.is_ranked(author, analysis):
+            sentences += components.meanings(author, analysis) if in_full else []
+            sentences.append(components.leaders(author, analysis))
+    return sentences
+
+
+def front(author: Author) -> dict[str, str]:
+    size = author.results.dataset
+    methods = _methods(author) or [author.text("descriptive_statistics")]
+    sentences = [author.text("aim", rows=size.rows_used, count=len(size.features), methods=author.series(methods))]
+    sentences += _on_components(author, in_full=False)
+    if author.candidates:
+        if len(author.compared) > 1:
+            labels = [author.label(candidate) for candidate in author.compared]
+            sentences.append(author.text("compares", labels=author.series(labels)))
+        sentences += [clusters.division(author, author.chosen), profiles.quality(author)]
+        methods.append(author.text("cluster_analysis"))
+    return {
+        author.text("abstract"): author.sentences(*sentences),
+        author.text("keywords"): author.text("semicolon").join(methods),
+    }
+
+
+def _from_findings(author: Author) -> Iterator[str]:
+    """Each finding that has a text `paper_limit_CODE`, if it is about something in the paper."""
+    compared = [candidate.name for candidate in author.compared]
+    for finding in author.results.findings:
+        if f"paper_limit_{finding.code}" not in catalogue(author.language):
+            continue
+        about = finding.args.get("name")
+        if finding.pipeline not in (None, *author.routes) or (about in author.candidates and about not in compared):
+            continue
+        if finding.code in _OF_ONE_CANDIDATE and author.chosen.name != author.results.chosen:
+            continue
+        named = finding.pipeline and len(author.routes) > 1
+        where = author.text("in_route", name=finding.pipeline) if named else ""
+        yield author.message(Message(f"limit_{finding.code}", finding.args | {"where": where}))
+
+
+def _limitations(author: Author) -> list[str]:
+    limits = list(_from_findings(author))
+    rows = author.results.dataset.rows_used
+    widest = max((len(analysis.facts.variables) for analysis in components.analyses(author)), default=0)
+    if rows < _ROWS_A_VARIABLE * widest:
+        limits.append(author.text("limit_few_rows", rows=rows, count=widest))
+    if author.candidates:
+        chosen = author.chosen
+        if chosen.least_jaccard is not None and chosen.least_jaccard < STABLE:
+            limits.append(author.text("limit_stability"))
+        test = author.evidence.structure.get(chosen.pipeline)
+        if test and test.p > LEVEL:
+            limits.append(author.text("limit_continuum"))
+    return limits
+
+
+def blocks(author: Author) -> Iterator[Block]:
+    on_components = _on_components(author, in_full=True)
+    if on_components:
+        yield author.paragraph(*on_components)
+    if author.candidates:
+        chosen = author.chosen
+        labels = range(1, chosen.k + 1) if 1 < chosen.k <= _MOST_PORTRAITS else ()
+        portraits = [profiles.portrait(author, label, _TRAITS_IN_BRIEF) for label in labels]
+        outcomes = profiles.test_outcomes(author) if author.wants("tests") else []
+        yield author.paragraph(clusters.division(author, chosen), *portraits, *clusters.agreements(author), *outcomes)
+    yield author.paragraph(author.text("limits"), *dict.fromkeys(_limitations(author)))

@@ -1,0 +1,56 @@
+"""The paper's section on the data."""
+
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Block, Figure
+from ksweep.report.paper.author import Author
+from ksweep.report.parts.distributions import summary
+from ksweep.report.sections import data
+
+_MOST_SUMMARISED = 40
+_MOST_CORRELATED = 20
+
+
+def _what_was_used(author: Author) -> list[str]:
+    size = author.results.dataset
+    table = author.details.dataset
+    sentences = [
+        author.text(
+            "data_size", rows=size.rows_used, count=len(size.features), columns=author.series(size.features, 20)
+        )
+    ]
+    if size.rows_used < size.rows:
+        sentences.append(author.text("data_left_out", total=size.rows, count=size.rows - size.rows_used))
+    for decision in table.decisions:
+        if decision.code.startswith("prep_filled_") or decision.code == "prep_derived":
+            sentences.append(author.message(decision))
+    described = [*table.describe, *([table.truth] if table.truth else [])]
+    if described:
+        sentences.append(author.text("data_described", columns=author.series(described)))
+    return sentences
+
+
+def _summary(author: Author) -> Iterator[Block]:
+    columns = dict(list(author.details.distributions.items())[:_MOST_SUMMARISED])
+    if not columns:
+        return
+    note = author.first_columns_note(len(columns), len(author.details.distributions))
+    table = summary(author, columns, key="summary", title="", folded=False)
+    mention, table = author.exhibit(table, author.text("summary_title"), author.sentences(note, author.quantile_note()))
+    skewed = [name for name, column in columns.items() if abs(column.skew or 0) > 1]
+    yield author.paragraph(
+        author.text("data_summary", table=mention),
+        author.text("data_skewed", columns=author.series(skewed)) if skewed else "",
+    )
+    yield table
+
+
+def blocks(author: Author) -> Iterator[Block]:
+    yield author.paragraph(*_what_was_used(author))
+    yield from _summary(author)
+    if len(author.details.correlation.columns) <= _MOST_CORRELATED:
+        for block in data.blocks(author):
+            if isinstance(block, Figure) and block.key == "correlation":
+                mention, figure = author.exhibit(block, author.text("correlation_title"), "")
+                yield author.paragraph(author.text("data_correlation", figure=mention), block.note)
+                yield figure

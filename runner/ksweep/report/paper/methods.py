@@ -1,0 +1,108 @@
+"""The paper's section on the methods: only those that were used, each with its formula."""
+
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Block, Formula, Heading, Text
+from ksweep.report.paper import formulas, steps
+from ksweep.report.paper.author import Author
+from ksweep.result.schema.results import CandidateRecord
+from ksweep.texts import catalogue
+
+_BY_UPDATE = ("centroid", "median", "ward.D", "ward.D2")
+
+
+def _distances(author: Author, methods: list[CandidateRecord]) -> Iterator[Block]:
+    distances = list(dict.fromkeys(candidate.distance for candidate in methods))
+    for distance in distances:
+        name = author.distance(distance)
+        users = [author.method(candidate.method) for candidate in methods if candidate.distance == distance]
+        used_by = author.text("used_by", methods=author.series(users)) if len(distances) > 1 else ""
+        if distance not in formulas.DISTANCES:
+            yield author.paragraph(author.text("measures_plain", distance=name, used_by=used_by))
+            continue
+        code = "measures_r" if "correlation" in distance else "measures"
+        yield Text(author.text(code, distance=name, used_by=used_by), "symbols")
+        yield Formula(formulas.DISTANCES[distance])
+
+
+def _starts_squared(candidate: CandidateRecord) -> bool:
+    params = candidate.params
+    by_centres = params["linkage"] in ("centroid", "median") and params.get("squared") is not False
+    return params["linkage"] == "ward.D2" or (by_centres and candidate.distance != "sqeuclidean")
+
+
+def _trees(author: Author, trees: list[CandidateRecord]) -> Iterator[Block]:
+    yield Text(author.text("explains_hierarchical", cite=author.cite("hierarchical")), "symbols")
+    for candidate in trees:
+        linkage = candidate.params["linkage"]
+        family = linkage.partition(".")[0]
+        cite = author.cite("ward") + author.cite("ward_variants") if family == "ward" else ""
+        start = ""
+        if linkage in _BY_UPDATE:
+            start = author.text("starts_squared" if _starts_squared(candidate) else "starts_plain")
+        name = author.method(candidate.method)
+        yield Text(author.text(f"explains_{family}", name=name, cite=cite, start=start), "symbols")
+        yield Formula(formulas.LINKAGES[linkage])
+
+
+def _kmeans_start(author: Author, candidate: CandidateRecord) -> str:
+    params = candidate.params
+    if params.get("start"):
+        return author.text("kmeans_from_tree", linkage=author.text(f"linkage_{params['start']}".replace(".", "_")))
+    if params.get("start_from"):
+        return author.text("kmeans_from_rows", rows=author.series(params["start_from"]))
+    return author.text("kmeans_best_of", starts=params["starts"]) if params.get("starts") else ""
+
+
+def _algorithms(author: Author, methods: list[CandidateRecord]) -> Iterator[Block]:
+    trees = [candidate for candidate in methods if candidate.algorithm == "hierarchical"]
+    if trees:
+        yield from _trees(author, trees)
+    kmeans = [candidate for candidate in methods if candidate.algorithm == "kmeans"]
+    if kmeans:
+        yield Text(author.text("explains_kmeans", cite=author.cite("kmeans")), "symbols")
+        yield Formula(formulas.WITHIN)
+        starts = dict.fromkeys(_kmeans_start(author, candidate) for candidate in kmeans)
+        yield author.paragraph(author.text("kmeans_iterates"), *starts)
+    others = dict.fromkeys(candidate.algorithm for candidate in methods if candidate not in trees + kmeans)
+    for kind in others:
+        known = f"paper_explains_{kind}" in catalogue(author.language)
+        yield Text(author.text(f"explains_{kind}") if known else author.text("explains_other", name=kind))
+
+
+def _evaluation(author: Author) -> Iterator[Block]:
+    chosen = author.chosen
+    blocks: list[Block] = []
+    if chosen.scores.get("r2") is not None:
+        blocks += [Text(author.text("explains_r2"), "symbols"), Formula(formulas.R2)]
+    if chosen.scores.get("silhouette") is not None:
+        text = author.text("explains_silhouette", cite=author.cite("silhouette"))
+        blocks += [Text(text, "symbols"), Formula(formulas.SILHOUETTE)]
+    sentences = []
+    if chosen.stability:
+        resamples = chosen.stability.resamples
+        sentences.append(author.text("explains_stability", resamples=resamples, cite=author.cite("stability")))
+    if chosen.pipeline in author.evidence.structure:
+        sentences.append(author.text("explains_null", draws=author.evidence.null_draws))
+    tests = {test.test for test in chosen.tests} if author.wants("tests") else set()
+    if "kruskal_wallis" in tests:
+        sentences.append(author.text("explains_number_tests", cite=author.cite("kruskal_wallis")))
+    if "chi2" in tests:
+        sentences.append(author.text("explains_chi2"))
+    if sentences:
+        blocks.append(author.paragraph(*sentences))
+    if blocks:
+        yield Heading(author.text("evaluation"))
+        yield from blocks
+
+
+def blocks(author: Author) -> Iterator[Block]:
+    yield from steps.preparation(author)
+    yield from steps.reductions(author)
+    if not author.candidates:
+        return
+    methods = list({candidate.method: candidate for candidate in author.tried}.values())
+    yield Heading(author.text("cluster_analysis"))
+    yield from _distances(author, methods)
+    yield from _algorithms(author, methods)
+    yield from _evaluation(author)

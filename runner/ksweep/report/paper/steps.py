@@ -1,0 +1,122 @@
+"""The paper's account of what each pipeline does to the variables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ksweep.report.blocks import Block, Formula, Heading, Text
+from ksweep.report.paper import formulas
+from ksweep.report.paper.author import Author
+from ksweep.result.schema.results import StepRecord
+from ksweep_steps.facts import ComponentFacts, CompositeFacts, EigenFacts, ScaleFacts
+
+
+def steps_of(author: Author, *kinds: str) -> list[StepRecord]:
+    """Of all the pipelines that the paper tells of."""
+    return [step for route in author.routes for step in author.results.pipelines[route].steps if step.kind in kinds]
+
+
+def _scaling(author: Author, facts: ScaleFacts) -> str:
+    columns = defaultdict(list)
+    for column, scaler in facts.scalers.items():
+        columns[scaler].append(column)
+    commonest_last = sorted(columns, key=lambda scaler: len(columns[scaler]))
+    if len(columns) == 1:
+        return author.text("scales_all", scaler=author.term("scaler", commonest_last[0]))
+    parts = [
+        author.text("scales_some", columns=author.series(columns[scaler]), scaler=author.term("scaler", scaler))
+        for scaler in commonest_last
+        if scaler != "none"
+    ]
+    return author.sentences(*parts)
+
+
+def _indices(author: Author, step: StepRecord, facts: CompositeFacts) -> str:
+    weights = step.params["weights"]
+    reversed_columns = list(dict.fromkeys(column for index in facts.indices for column in index.reversed))
+    return author.sentences(
+        author.text("reverses", columns=author.series(reversed_columns)) if reversed_columns else "",
+        author.text(
+            "builds_indices",
+            scaler=author.term("scaler", step.params["normalise"]),
+            weights=author.text(f"weights_{weights if isinstance(weights, str) else 'given'}"),
+            indices=author.series([author.with_aside(index.name, index.columns) for index in facts.indices]),
+        ),
+    )
+
+
+def _step(author: Author, step: StepRecord) -> str:
+    name = author.term("step", step.kind)
+    if isinstance(step.facts, ScaleFacts):
+        return _scaling(author, step.facts)
+    if isinstance(step.facts, CompositeFacts):
+        return _indices(author, step, step.facts)
+    if step.kind == "select":
+        return author.text("selects", columns=author.series(step.columns, 20))
+    if step.kind == "weight":
+        weights = [f"{column} × {weight:g}" for column, weight in step.params["columns"].items()]
+        return author.text("weighs", weights=author.series(weights))
+    if isinstance(step.facts, EigenFacts) or "components" in step.params:
+        return author.text("reduces", step=name, count=len(step.columns))
+    columns = step.params.get("columns")
+    if columns:
+        return author.text("applies_to", step=name, columns=author.series(list(columns)))
+    return author.text("applies", step=name)
+
+
+def preparation(author: Author) -> Iterator[Block]:
+    yield Heading(author.text("preparation"))
+    for route in author.routes:
+        steps = [_step(author, step) for step in author.results.pipelines[route].steps] or [author.text("unchanged")]
+        opening = author.text("route_opening", name=route) if len(author.routes) > 1 else ""
+        yield author.paragraph(opening, *steps)
+
+    composites = steps_of(author, "composite")
+    scalers = [step.params["normalise"] for step in composites]
+    for step in steps_of(author, "scale"):
+        scalers += step.facts.scalers.values() if isinstance(step.facts, ScaleFacts) else []
+    explained = [scaler for scaler in dict.fromkeys(scalers) if scaler in formulas.SCALERS]
+    for scaler in explained:
+        notation = author.text("notation") if scaler == explained[0] else ""
+        yield Text(author.sentences(notation, author.text(f"explains_{scaler}")), "symbols")
+        yield Formula(formulas.SCALERS[scaler])
+    if composites:
+        yield Text(author.text("explains_index"), "symbols")
+        yield Formula(formulas.INDEX)
+
+
+def _choices(author: Author, step: StepRecord) -> list[str]:
+    """How many axes were kept, and how they were turned."""
+    count = step.params.get("components")
+    sentences = []
+    if isinstance(count, str):
+        sentences.append(author.text(f"keeps_{count}"))
+    elif count is None:
+        sentences.append(author.text("keeps_share", share=step.params.get("variance") or 0.95))
+    if "extraction" in step.params:
+        sentences.append(author.text(f"extracts_{step.params['extraction']}"))
+    rotation = step.params["rotation"]
+    if rotation != "none" and len(step.columns) > 1:
+        sentences.append(author.text(f"rotates_{rotation}", cite=author.cite(rotation.removesuffix("_kaiser"))))
+    if step.params.get("whiten"):
+        sentences.append(author.text("whitens"))
+    return sentences
+
+
+def reductions(author: Author) -> Iterator[Block]:
+    explained_adequacy = False
+    for kind, lines in (("pca", [formulas.COMPONENT, formulas.CONTRIBUTION]), ("factor", [formulas.FACTOR_MODEL])):
+        steps = steps_of(author, kind)
+        if not steps:
+            continue
+        yield Heading(author.term("step", kind) if kind == "factor" else author.text("pca_name"))
+        yield Text(author.text(f"explains_{kind}", cite=author.cite(kind)), "symbols")
+        yield from map(Formula, lines)
+        sentences = list(dict.fromkeys(sentence for step in steps for sentence in _choices(author, step)))
+        if kind == "factor":
+            sentences.append(author.text("factor_scores"))
+        tested = any(isinstance(step.facts, ComponentFacts) and step.facts.bartlett for step in steps)
+        if tested and not explained_adequacy:
+            sentences.append(author.text("explains_adequacy", kmo=author.cite("kmo"), bartlett=author.cite("bartlett")))
+            explained_adequacy = True
+        if sentences:
+            yield author.paragraph(*sentences)
