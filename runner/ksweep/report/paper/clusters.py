@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ksweep.report.blocks import Block, Chart, Figure, Heading, Text
+from ksweep.report.blocks import Block, Chart, Figure, Heading
 from ksweep.report.paper.author import Author
-from ksweep.report.sections import side_by_side
+from ksweep.report.sections import shown
 from ksweep.report.sections.clusters import members
 from ksweep.report.sections.shape import tree
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_NAMED = 5
 """The text names the members of a cluster up to this size."""
+_GROUNDS = ("why_merit", "why_gaps", "why_segments")
 _DRAWN_WIDTH = 600
 _LEAF_PITCH = 12
 
@@ -97,31 +98,18 @@ def _against_chosen(author: Author) -> Iterator[str]:
 
 def _comparison(author: Author) -> Iterator[Block]:
     note = author.text("own_spaces") if len(author.clustered_routes) > 1 else ""
-    mention, table = author.exhibit(side_by_side.scores(author, author.compared), author.text("comparison"), note)
+    mention, table = author.exhibit(shown.scores(author, author.compared), author.text("comparison"), note)
     yield author.paragraph(author.text("see_comparison", table=mention), *agreements(author), *_against_chosen(author))
     yield table
 
 
-def _was_contested(author: Author) -> bool:
-    """Whether the rule picked the described candidate from several, and not the author."""
-    chosen = author.chosen
-    fixed = author.results.choice.choose
-    within_choice = [
-        other
-        for other in author.results.candidates
-        if ("k" not in fixed or other.k == chosen.k)
-        and ("pipeline" not in fixed or other.pipeline == chosen.pipeline)
-        and ("algorithm" not in fixed or other.method == chosen.method)
-    ]
-    return chosen.name == author.results.chosen and len(within_choice) > 1
-
-
 def _how_chosen(author: Author) -> Iterator[Block]:
-    label = author.label(author.chosen)
-    if _was_contested(author) and author.chosen.sound:
-        yield Text(author.text("by_rule", label=label, k=author.chosen.k))
-    elif len(author.compared) > 1:
-        yield Text(author.text("by_author", label=label, k=author.chosen.k))
+    """The rule's own ground, where the rule picked the described candidate from several."""
+    chosen = author.chosen
+    reasons = [message.code for message in author.results.choice.messages if message.code in _GROUNDS]
+    ground = author.text(reasons[0]) if reasons and chosen.name == author.results.chosen else ""
+    if ground or len(author.compared) > 1:
+        yield author.paragraph(ground, author.text("described_below", label=author.label(chosen), k=chosen.k))
 
 
 def blocks(author: Author) -> Iterator[Block]:

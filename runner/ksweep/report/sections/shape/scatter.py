@@ -48,7 +48,11 @@ def _marks(
 def _row_names(narrator: Narrator, candidate: CandidateRecord, view: View, *, x: Chart, y: Chart) -> Iterator[Chart]:
     """A layer for each side, without the names that a centre would cover."""
     centres = view.centres(narrator.details_of(candidate))
-    covered = [Box.around(view.pixel(*centre.at[:2]), _CENTRE_RADIUS) for centre in centres]
+    covered = [
+        Box.around(view.pixel(*centre.at[:2]), _CENTRE_RADIUS)
+        for centre in centres
+        if candidate.sizes[centre.cluster - 1] > 1
+    ]
     for side, align in ((RIGHT, "left"), (LEFT, "right")):
         labels = [label for label in view.labels if label.side == side and not label.box.touches(covered)]
         if labels:

@@ -67,10 +67,12 @@ def _is_whole(tree: TreeRecord) -> bool:
 
 
 def _cut(tree: TreeRecord, k: int) -> float | None:
-    """A height at which the tree falls into k clusters."""
+    """A height at which the tree falls into k clusters. A centroid or median tree may have none."""
     if not 1 < k <= len(tree.heights):
         return None
-    return (tree.heights[-k] + tree.heights[1 - k]) / 2
+    below = max(tree.heights[: 1 - k])
+    above = min(tree.heights[1 - k :])
+    return (below + above) / 2 if below <= above else None
 
 
 def _leaf_axis(names: list[str], *, labelled: bool, sideways: bool, pitch: float) -> Chart:

@@ -25,7 +25,7 @@ def scores(narrator: Narrator, candidates: list[CandidateRecord]) -> Table:
         for candidate in candidates
     ]
     head = narrator.texts("candidate", "sizes", "score_r2", "score_silhouette", "score_calinski_harabasz")
-    return Table(key="side-by-side", title=narrator.text("section_shown"), head=head, rows=rows)
+    return Table(key="shown-scores", title=narrator.text("section_shown"), head=head, rows=rows)
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:

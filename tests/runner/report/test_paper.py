@@ -1,0 +1,139 @@
+"""paper.docx, and `report.show`."""
+
+import io
+import re
+
+import docx
+import numpy as np
+import pytest
+
+import ksweep
+from ksweep.report import paper
+from ksweep.report.blocks import Figure, Table
+from ksweep.report.render import word
+from ksweep.report.render.word import formula
+from ksweep.result.files import ResultFiles
+from studies import CONFIGS, ROOT, table
+
+SOFTWARE = (
+    r"`|ksweep|YAML|SHA|\.csv|[Pp]ipeline|[Cc]andidate|\bspec\b|ward\.D|kmeans|linkage =|候选|瓦解|[⟪⟫{}]|\bnan\b|None"
+)
+TREES = {"cluster": [{"hierarchical": ["complete", "ward.D", "centroid"]}, "kmeans"], "k": "3..5"}
+
+
+def written(files):
+    """The paper without its pictures, and its figures and tables in order."""
+    author = paper.Author(files)
+    whole = paper.write(author)
+    exhibits = [block for chapter in whole.chapters for block in chapter.blocks if isinstance(block, Figure | Table)]
+    assert len({block.key for block in exhibits}) == len(exhibits)
+    return docx.Document(io.BytesIO(word.build_paper(author, whole, {}))), exhibits
+
+
+def prose(document):
+    return "\n".join(p.text for p in document.paragraphs if "figures/" not in p.text)
+
+
+def check(files):
+    """No word of the software; every exhibit is mentioned, in its order; every reference is cited."""
+    document, exhibits = written(files)
+    text = prose(document)
+    cells = " ".join(cell.text for grid in document.tables for row in grid.rows for cell in row.cells)
+    assert not re.findall(SOFTWARE, text + cells)
+    for kind, words in ((Figure, "Figure|图"), (Table, "Table|表")):
+        count = sum(isinstance(block, kind) for block in exhibits)
+        assert [int(number) for number in re.findall(f"(?:{words})\xa0([0-9]+)", text)] == list(range(1, count + 1))
+    assert set(re.findall(r"\[([0-9]+)\](?!\t)", text)) == set(re.findall(r"\[([0-9]+)\]\t", text))
+    return text
+
+
+def arrests():
+    return table("usarrests").rename_axis("State").assign(Half=["first", "second"] * 25).reset_index()
+
+
+STUDIES = {
+    "trees": TREES | {"report": {"show": [{"k": 4}], "anova": True}},
+    "factors": {"pipelines": {"f": [{"factor": {"components": 2, "rotation": "oblimin"}}]}, "cluster": []},
+    "one component": {"pipelines": {"p": ["log", "scale", {"pca": 1}]}, "k": "1..3"},
+    "no steps": {"pipelines": {"raw": []}, "cluster": []},
+    "mixed": {"dataset": {"id": "State", "features": ["Murder", "Half"]}, "pipelines": {"m": [{"famd": 2}]}, "k": 2},
+    "gower": {
+        "dataset": {"id": "State", "features": ["Murder", "Half"]},
+        "cluster": [{"kmedoids": {"distance": "gower"}}],
+        "k": 3,
+    },
+    "all noise": {"cluster": [{"dbscan": {"eps": 0.01}}]},
+    "one cluster": {"k": 1},
+    "given": {"dataset": {"id": [], "truth": "Half"}, "cluster": [{"given": "Half"}]},
+    "steps": {"pipelines": {"a": ["clip", {"weight": {"columns": {"Rape": 2}}}], "b": [{"select": ["Rape"]}]}, "k": 2},
+}
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_any_study_gives_a_paper_in_both_languages(run, name):
+    spec = {"title": "Arrests", "dataset": {"id": "State", "describe": ["UrbanPop", "Half"]}} | STUDIES[name]
+    files = run(spec, arrests())
+    assert "Conclusion" in check(files)
+    files.options = files.options.model_copy(update={"language": "zh"})
+    assert not re.findall(r"\b(?:the|of|is|and)\b", check(files).partition("参考文献")[0])
+
+
+def test_the_bundled_studies_and_a_folder_of_format_1(poverty, chinese, run):
+    for files in (poverty, chinese, run("attitude-factors.yaml"), ResultFiles.open(ROOT / "tests/data/format-1")):
+        check(files)
+
+
+def test_the_country_paper_has_the_published_figures_and_their_caveats(countries):
+    text = check(countries)
+    for fact in ("0.678", "1,169.74", "95.8%", "0.452", "102, 36 and 29", "health holds 81.5%", "opposite directions"):
+        assert fact in text
+    assert len(written(countries)[0].element.xpath("//m:oMathPara")) > 10
+
+
+def test_users_text_stays_text(odd):
+    assert "</script><b>" in prose(written(odd)[0])
+
+
+def test_sections_can_be_chosen(run):
+    document, exhibits = written(run({"k": 3, "report": {"sections": ["methods", "clusters"]}}, arrests()))
+    assert [p.text for p in document.paragraphs if p.style.name == "Heading 1"] == ["1  Methods", "2  Results"]
+    assert [block.key for block in exhibits] == ["members"] and "[1]" not in prose(document)
+
+
+def test_shown_candidates_each_have_their_tree_and_members(run, blocks_of):
+    show = [{"algorithm": "complete", "k": 5}, {"algorithm": "ward.D"}, {"algorithm": "kmeans", "k": 3}]
+    files = run(TREES | {"choose": {"algorithm": "complete", "k": 5}, "report": {"show": show}}, arrests())
+    assert [name.partition("/")[2] for name in files.results.shown] == [
+        "hierarchical(complete)/k=5",
+        "hierarchical(ward.D)/k=5",
+        "kmeans/k=3",
+    ]
+    wanted = {"shown-1-dendrogram", "shown-2-dendrogram", "shown-1-members", "shown-2-members", "shown-3-members"}
+    assert wanted <= set(blocks_of(files)) and wanted <= {block.key for block in written(files)[1]}
+
+
+@pytest.mark.parametrize(("selector", "words"), [({"k": 9}, "not tried"), ({"algorithm": "wart.D"}, "ward.D")])
+def test_a_selector_that_fits_nothing_is_refused(selector, words):
+    with pytest.raises(ksweep.StudyError, match=words):
+        ksweep.run(TREES | {"report": {"show": [selector]}}, CONFIGS / "data" / "usarrests.csv")
+
+
+def test_no_line_is_said_to_cut_a_tree_that_no_height_cuts(run, blocks_of):
+    files = run({"cluster": [{"hierarchical": "centroid"}], "k": "2..30"}, arrests())
+    heights = np.array(files.results.trees[0].heights)
+    said = {}
+    for candidate in files.results.candidates:
+        k = candidate.k
+        said[k] = "dashed" in blocks_of(files, candidate.name)["dendrogram"].note
+        assert said[k] == (heights[: 1 - k].max() <= heights[1 - k :].min())
+    assert set(said.values()) == {True, False}
+
+
+def test_a_formula_is_words_own_mathematics():
+    def shape(element):
+        tag = element.tag.rpartition("}")[2]
+        return "".join(element.itertext())[:1] if tag == "r" else (tag, *map(shape, element))
+
+    fraction = ("f", ("num", ("sSubSup", ("e", "x"), ("sub", "i"), ("sup", "2"))), ("den", ("d", ("e", "n", "−", "1"))))
+    assert shape(formula.inline(r"\frac{x^2_i}{(n − 1)}")) == ("oMath", fraction)
+    assert len(formula.inline(r"\frac{ ( _"))

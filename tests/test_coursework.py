@@ -1,0 +1,98 @@
+"""Five textbook assignments, each answered by the specs that docs/coursework.md gives. The figures are R's."""
+
+import re
+import shutil
+
+import pytest
+
+import ksweep
+from ksweep.report import paper
+from ksweep.report.blocks import Figure, Table, Text
+from studies import ROOT
+
+PAGE = (ROOT / "docs" / "coursework.md").read_text(encoding="utf-8")
+SPECS = dict(re.findall(r"```yaml\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
+
+
+@pytest.fixture
+def answer(shared, tmp_path):
+    shutil.copytree(shared / "coursework", tmp_path, dirs_exist_ok=True)
+
+    def run(name):
+        (tmp_path / name).write_text(SPECS[name] + "evidence: {resamples: 0, null_draws: 0}", encoding="utf-8")
+        return ksweep.run(tmp_path / name, report=False).files
+
+    return run
+
+
+def facts_of(files, pipeline):
+    return files.results.pipelines[pipeline].steps[-1].facts
+
+
+def paper_blocks(files):
+    return [block for chapter in paper.write(paper.Author(files)).chapters for block in chapter.blocks]
+
+
+def test_spending(answer):
+    files = answer("spending.yaml")
+    sizes = [files.results.candidate(name).sizes for name in files.results.shown]
+    assert sizes[:4] == [[25, 2, 2, 1, 1], [26, 2, 1, 1, 1], [10, 8, 8, 4, 1], [26, 2, 1, 1, 1]] and len(sizes) == 5
+    assert facts_of(files, "因子").shares == pytest.approx([0.582, 0.223], abs=5e-4)
+    assert files.coordinates["因子/衣着因子"].count() == 31
+
+    blocks = paper_blocks(files)
+    titles = {block.title for block in blocks if isinstance(block, Figure | Table)}
+    for method in ("最长距离法", "类平均法", "离差平方和法", "重心法"):
+        assert {f"{method}的谱系图", f"{method}的分类结果"} <= titles
+    assert {"K 均值聚类的分类结果", "各样本的得分与综合排名"} <= titles
+    assert any("北京和上海归为一类" in block.text for block in blocks if isinstance(block, Text))
+
+
+def test_education_regions(answer):
+    files = answer("regions.yaml")
+    assert [candidate.sizes for candidate in files.results.candidates] == [[28, 1, 1], [26, 2, 1, 1], [23, 3, 2, 1, 1]]
+
+
+def test_education_ranking(answer):
+    [scores] = (block for block in paper_blocks(answer("ranking.yaml")) if getattr(block, "key", "").endswith("scores"))
+    assert [(row[0], row[-2].text) for row in scores.rows[:3]] == [
+        ("北京", "8.6043"),
+        ("上海", "4.4738"),
+        ("天津", "2.7881"),
+    ]
+
+
+def test_temperature(answer):
+    files = answer("temperature.yaml")
+    chosen = files.results.candidate()
+    assert facts_of(files, "pca").shares[:2] == pytest.approx([0.829, 0.154], abs=5e-4)
+    assert chosen.sizes == [12, 7, 4]
+
+    # p <- FactoMineR::PCA(t[1:23, ], quanti.sup = 13:16, quali.sup = 17); p$quanti.sup$coord; p$quali.sup$coord
+    scores = files.details.spaces["pca"].components
+    assert [abs(r) for r in scores.correlations["Latitude"][:2]] == pytest.approx([0.90991063, 0.21543731])
+    assert [abs(mean) for mean in scores.categories["Area"]["South"][:2]] == pytest.approx([4.56189619, 0.13737659])
+    assert any(isinstance(block, Figure) and block.key.endswith("circle") for block in paper_blocks(files))
+
+    # g <- HCPC(p, nb.clust = 3)$data.clust$clust
+    tests = {(test.column, test.test): [test.statistic, *test.df, test.p] for test in chosen.tests}
+    assert tests["Area", "chi2"] == pytest.approx([22.0299319728, 6, 0.0011958431])  # chisq.test(table(g, Area))
+    assert tests["Latitude", "anova"] == pytest.approx([28.140523, 2, 20, 1.5350891e-06])  # anova(lm(Latitude ~ g))
+    assert tests["Latitude", "kruskal_wallis"] == pytest.approx(
+        [15.531224, 2, 4.2406996e-04]
+    )  # kruskal.test(Latitude ~ g)
+    assert "January" not in {test.column for test in chosen.tests}
+
+
+def test_the_anova_table_of_the_clustered_columns(shared):
+    spec = {
+        "dataset": {"filter": "row() <= 23", "exclude": ["Annual", "Amplitude", "Latitude", "Longitude"]},
+        "cluster": [{"kmeans": {"start": "ward.D2"}}],
+        "k": 3,
+        "evidence": {"resamples": 0, "null_draws": 0},
+        "report": {"anova": True},
+    }
+    january = ksweep.run(spec, shared / "coursework/temperature.csv", report=False).files.results.candidate().anova[0]
+    # anova(lm(January ~ g)) has the mean squares 220.7053 and 7.4487; a z-score divides them by 590.385 / 23
+    assert january.mean_squares == pytest.approx([220.7053 * 23 / 590.385, 7.4487 * 23 / 590.385], rel=1e-4)
+    assert [january.statistic, january.p] == pytest.approx([29.6301, 1.0465e-06], rel=1e-4)
