@@ -33,6 +33,10 @@ def paper_blocks(files):
     return [block for chapter in paper.write(paper.Author(files)).chapters for block in chapter.blocks]
 
 
+def prose(files):
+    return " ".join(block.text for block in paper_blocks(files) if isinstance(block, Text))
+
+
 def test_spending(answer):
     files = answer("spending.yaml")
     sizes = [files.results.candidate(name).sizes for name in files.results.shown]
@@ -45,7 +49,29 @@ def test_spending(answer):
     for method in ("最长距离法", "类平均法", "离差平方和法", "重心法"):
         assert {f"{method}的谱系图", f"{method}的分类结果"} <= titles
     assert {"K 均值聚类的分类结果", "各样本的得分与综合排名"} <= titles
-    assert any("北京和上海归为一类" in block.text for block in blocks if isinstance(block, Text))
+    assert "北京和上海归为一类" in prose(files)
+
+
+def test_body_measures(answer):
+    files = answer("body.yaml")
+    assert files.results.trees[0].heights == pytest.approx([0.119, 0.141, 0.199, 0.238, 0.417, 0.461, 0.763])
+    assert facts_of(files, "主成分").eigenvalues[:2] == pytest.approx([4.6729, 1.7710], abs=5e-5)
+    assert "80.5%" in prose(files) and "最长距离法将 8 个变量分为 2 类" in prose(files)
+    assert "欧氏" not in prose(files)  # which only the components' clusters use, and the paper leaves those out
+
+
+def test_distances(answer):
+    files = answer("distances.yaml")
+    complete, single = files.results.trees
+    assert complete.heights + single.heights == pytest.approx([0.3, 0.45, 0.8, 0.3, 0.4, 0.45])
+    assert "With single linkage, the 4 objects fall into 2 clusters of sizes 3 and 1." in prose(files)
+
+
+def test_education_variables(answer):
+    files = answer("variables.yaml")
+    labels = files.labels[files.results.chosen]
+    assert list(labels.index[labels == 1]) == ["x2", "x3", "x4", "x5", "x6"]
+    assert "x2、x3、x4、x5 和 x6 归为一类" in prose(files)
 
 
 def test_education_regions(answer):
@@ -71,7 +97,8 @@ def test_temperature(answer):
     # p <- FactoMineR::PCA(t[1:23, ], quanti.sup = 13:16, quali.sup = 17); p$quanti.sup$coord; p$quali.sup$coord
     scores = files.details.spaces["pca"].components
     assert [abs(r) for r in scores.correlations["Latitude"][:2]] == pytest.approx([0.90991063, 0.21543731])
-    assert [abs(mean) for mean in scores.categories["Area"]["South"][:2]] == pytest.approx([4.56189619, 0.13737659])
+    south = [abs(mean) * (23 / 22) ** 0.5 for mean in scores.categories["Area"]["South"][:2]]  # it divides by n
+    assert south == pytest.approx([4.56189619, 0.13737659])
     assert any(isinstance(block, Figure) and block.key.endswith("circle") for block in paper_blocks(files))
 
     # g <- HCPC(p, nb.clust = 3)$data.clust$clust
@@ -84,15 +111,10 @@ def test_temperature(answer):
     assert "January" not in {test.column for test in chosen.tests}
 
 
-def test_the_anova_table_of_the_clustered_columns(shared):
-    spec = {
-        "dataset": {"filter": "row() <= 23", "exclude": ["Annual", "Amplitude", "Latitude", "Longitude"]},
-        "cluster": [{"kmeans": {"start": "ward.D2"}}],
-        "k": 3,
-        "evidence": {"resamples": 0, "null_draws": 0},
-        "report": {"anova": True},
-    }
-    january = ksweep.run(spec, shared / "coursework/temperature.csv", report=False).files.results.candidate().anova[0]
-    # anova(lm(January ~ g)) has the mean squares 220.7053 and 7.4487; a z-score divides them by 590.385 / 23
-    assert january.mean_squares == pytest.approx([220.7053 * 23 / 590.385, 7.4487 * 23 / 590.385], rel=1e-4)
+def test_the_anova_table_of_the_clustered_columns(answer, monkeypatch):
+    months = SPECS["temperature.yaml"].replace(", pca: 5", "").replace("report: {", "report: {anova: true, ")
+    monkeypatch.setitem(SPECS, "months.yaml", months)
+    january = answer("months.yaml").results.candidate().anova[0]
+    # anova(lm(January ~ g)) has the mean squares 220.7053 and 7.4487; a z-score divides them by 590.385 / 22
+    assert january.mean_squares == pytest.approx([220.7053 * 22 / 590.385, 7.4487 * 22 / 590.385], rel=1e-4)
     assert [january.statistic, january.p] == pytest.approx([29.6301, 1.0465e-06], rel=1e-4)

@@ -12,7 +12,7 @@ from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
 from ksweep.result.schema.details import CandidateDetails
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import catalogue, tell
+from ksweep.texts import catalogue, filled
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import ORIGINAL
 
@@ -52,9 +52,12 @@ class Narrator:
 
     # Words
 
+    def template(self, code: str) -> str:
+        return catalogue(self.language)[code]
+
     def text(self, code: str, /, **blanks: object) -> str:
         """The catalogue's text for `code`, with its blanks filled."""
-        return _SPACE_IN_CHINESE.sub("", tell(code, blanks, self.language))
+        return _SPACE_IN_CHINESE.sub("", filled(self.template(code), blanks, self.language))
 
     def texts(self, *codes: str) -> list[str]:
         """Several texts without blanks, as for the head of a table."""

@@ -17,13 +17,18 @@ def catalogue(language: str) -> dict[str, str]:
     return texts
 
 
-def tell(code: str, args: Mapping[str, Any] | None = None, language: str = "en") -> str:
-    """The text for `code`, with its blanks filled. A list becomes an enumeration."""
+def filled(template: str, args: Mapping[str, Any] | None, language: str) -> str:
+    """A list becomes an enumeration."""
     texts = catalogue(language)
     blanks = {
         k: texts["comma"].join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in (args or {}).items()
     }
-    return texts[code].format_map(blanks)
+    return template.format_map(blanks)
+
+
+def tell(code: str, args: Mapping[str, Any] | None = None, language: str = "en") -> str:
+    """The text for `code`, with its blanks filled."""
+    return filled(catalogue(language)[code], args, language)
 
 
 def english(message: Message) -> str:

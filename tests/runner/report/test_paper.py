@@ -79,7 +79,13 @@ def test_any_study_gives_a_paper_in_both_languages(run, name):
 
 
 def test_the_bundled_studies_and_a_folder_of_format_1(poverty, chinese, run):
-    for files in (poverty, chinese, run("attitude-factors.yaml"), ResultFiles.open(ROOT / "tests/data/format-1")):
+    for files in (
+        poverty,
+        chinese,
+        run("attitude-factors.yaml"),
+        run("cities.yaml"),
+        ResultFiles.open(ROOT / "tests/data/format-1"),
+    ):
         check(files)
 
 

@@ -12,6 +12,7 @@ from ksweep.result.files import ResultFiles
 from ksweep.result.names import given_names
 from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import catalogue
+from ksweep_steps.table.spec import OF_VARIABLES
 
 Exhibit = TypeVar("Exhibit", bound=Figure | Table)
 _MOST_ROUTES = 6
@@ -28,9 +29,17 @@ class Author(Narrator):
         self.cited: list[str] = []
         self._counts: Counter[str] = Counter()
 
-    def text(self, code: str, /, **blanks: object) -> str:
-        own = f"paper_{code}"
-        return super().text(own if own in catalogue(self.language) else code, **blanks)
+    def template(self, code: str) -> str:
+        """For a matrix, `paper_matrix_CODE` comes first, and the other texts speak of variables or objects."""
+        texts = catalogue(self.language)
+        template = texts[f"paper_{code}" if f"paper_{code}" in texts else code]
+        matrix = self.results.dataset.matrix
+        if not matrix:
+            return template
+        if f"paper_matrix_{code}" in texts:
+            return texts[f"paper_matrix_{code}"]
+        unit = texts["paper_unit_variable" if matrix in OF_VARIABLES else "paper_unit_object"]
+        return template.replace(texts["paper_unit"], unit)
 
     def paragraph(self, *sentences: str) -> Text:
         return Text(self.sentences(*sentences))
@@ -75,7 +84,9 @@ class Author(Narrator):
     @cached_property
     def tried(self) -> list[CandidateRecord]:
         """The candidates whose methods it explains."""
-        return self.compared if self.results.shown else list(self.candidates.values())
+        if self.results.shown:
+            return self.compared
+        return [candidate for candidate in self.results.candidates if candidate.pipeline in self.clustered_routes]
 
     # The course's terms
 
@@ -131,7 +142,7 @@ class Author(Narrator):
     def cluster(self, candidate: CandidateRecord, label: int) -> Cell:
         """Its colour and number, with only the name that the user gave."""
         given = given_names(self.files, candidate).get(label - 1, "")
-        return Cell(given if label else self.text("noise"), cluster=label)
+        return super().cluster(candidate, label)._replace(text=given if label else self.text("noise"))
 
     # Citations, figures and tables
 

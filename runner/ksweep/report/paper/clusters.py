@@ -68,7 +68,9 @@ def _partition(author: Author, candidate: CandidateRecord, key: str, with_tree: 
             exhibits.append(figure)
     if author.details.dataset.has_ids:
         for block in members.by_cluster(author, candidate):
-            mention, table = author.exhibit(block, author.text("members_caption", label=label))
+            mention, table = author.exhibit(
+                replace(block, key=key + block.key), author.text("members_caption", label=label)
+            )
             sentences.append(author.text("see_members", table=mention))
             exhibits.append(table)
     yield author.paragraph(*sentences)

@@ -30,6 +30,11 @@ class Analysis:
     """Only the last of a pipeline has them."""
 
     @property
+    def route_key(self) -> str:
+        """As in the report, it begins the keys of what there is once for a pipeline."""
+        return self.key.partition(".")[0]
+
+    @property
     def kind(self) -> str:
         """What its axes are called, as part of a text's code."""
         return "factor" if self.step.kind == "factor" else "component"
@@ -98,9 +103,11 @@ def is_ranked(author: Author, analysis: Analysis) -> bool:
 
 
 def _adequacy(author: Author, facts: EigenFacts) -> str:
-    if not isinstance(facts, ComponentFacts) or facts.bartlett is None or facts.kmo is None:
+    if not isinstance(facts, ComponentFacts) or facts.kmo is None:
         return ""
     test = facts.bartlett
+    if test is None:
+        return author.text("kmo_alone", kmo=facts.kmo)
     outcome = author.text("correlated" if test.p <= LEVEL else "uncorrelated")
     return author.text("suitability", kmo=facts.kmo, chi2=test.chi2, df=test.df, p=p_is(test.p), outcome=outcome)
 
@@ -138,7 +145,7 @@ def _loadings(author: Author, analysis: Analysis, facts: ComponentFacts) -> Iter
         figure = plots.loading_plot(author, key, analysis.pipeline, axes, facts)
         mention, figure = author.exhibit(figure, author.text("loading_plot_caption"))
     else:
-        figure = plots.circle(author, key, analysis.pipeline, analysis.of_rows, facts)
+        figure = plots.circle(author, analysis.route_key, analysis.pipeline, analysis.of_rows, facts)
         mention, figure = author.exhibit(figure, author.text("circle_caption"))
     yield Text(author.text("see_plane", figure=mention))
     yield figure
@@ -171,22 +178,37 @@ def _formulas(author: Author, analysis: Analysis, facts: ComponentFacts) -> Iter
         yield from _sum("S", facts.overall_weights, axes)
 
 
+def _ranking(author: Author, analysis: Analysis, of_rows: ComponentScores) -> Iterator[Block]:
+    key = analysis.route_key
+    if len(author.ids) <= _MOST_LISTED_ROWS:
+        tables = scores.by_row(author, key, analysis.pipeline, of_rows)
+        note = ""
+    else:
+        tables = ranking.blocks(author, key, analysis.pipeline)
+        note = author.sentences(author.text("ends_only"), author.sample_note())
+    for table in tables:
+        mention, table = author.exhibit(table, author.text("scores_caption"), note)
+        yield author.paragraph(author.text("see_scores", table=mention), leaders(author, analysis))
+        yield table
+
+
 def _rows(author: Author, analysis: Analysis, facts: ComponentFacts, of_rows: ComponentScores) -> Iterator[Block]:
-    key = analysis.key
+    key = analysis.route_key
     pipeline = analysis.pipeline
-    if is_ranked(author, analysis):
-        all_fit = len(author.ids) <= _MOST_LISTED_ROWS
-        tables = scores.by_row(author, key, pipeline, of_rows) if all_fit else ranking.blocks(author, key, pipeline)
-        for table in tables:
-            note = "" if all_fit else author.sentences(author.text("ends_only"), author.sample_note())
-            mention, table = author.exhibit(table, author.text("scores_caption"), note)
-            yield author.paragraph(author.text("see_scores", table=mention), leaders(author, analysis))
+    ranked = is_ranked(author, analysis)
+    is_small = len(author.ids) <= _MOST_LISTED_ROWS
+    if ranked:
+        yield from _ranking(author, analysis, of_rows)
+    elif is_small:
+        for table in scores.by_row(author, key, pipeline, of_rows, ranked=False):
+            mention, table = author.exhibit(table, author.text("plain_scores_caption"))
+            yield Text(author.text("see_plain_scores", table=mention))
             yield table
-        if facts.components > 1:
-            figure = plots.biplot(author, key, pipeline, of_rows, facts)
-            mention, figure = author.exhibit(figure, author.text("biplot_caption"))
-            yield Text(author.text("see_biplot", figure=mention))
-            yield figure
+    if facts.components > 1 and (ranked or is_small):
+        figure = plots.biplot(author, key, pipeline, of_rows, facts)
+        mention, figure = author.exhibit(figure, author.text("biplot_caption"))
+        yield Text(author.text("see_biplot", figure=mention))
+        yield figure
     for table in scores.supplementary(author, key, pipeline, of_rows):
         mention, table = author.exhibit(table, author.text("supplementary_variables"))
         yield Text(author.text("see_supplementary", table=mention))

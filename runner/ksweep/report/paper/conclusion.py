@@ -30,8 +30,9 @@ def _on_components(author: Author, in_full: bool) -> list[str]:
         if len(every) > 1:
             sentences.append(author.text("route_opening", name=analysis.pipeline))
         sentences.append(components.kept(author, analysis))
+        if in_full and analysis.pipeline not in author.clustered_routes:
+            sentences += components.meanings(author, analysis)
         if components.is_ranked(author, analysis):
-            sentences += components.meanings(author, analysis) if in_full else []
             sentences.append(components.leaders(author, analysis))
     return sentences
 
@@ -39,7 +40,8 @@ def _on_components(author: Author, in_full: bool) -> list[str]:
 def front(author: Author) -> dict[str, str]:
     size = author.results.dataset
     methods = _methods(author) or [author.text("descriptive_statistics")]
-    sentences = [author.text("aim", rows=size.rows_used, count=len(size.features), methods=author.series(methods))]
+    code = f"aim_{size.matrix}" if size.matrix else "aim"
+    sentences = [author.text(code, rows=size.rows_used, count=len(size.features), methods=author.series(methods))]
     sentences += _on_components(author, in_full=False)
     if author.candidates:
         if len(author.compared) > 1:
@@ -54,7 +56,8 @@ def front(author: Author) -> dict[str, str]:
 
 
 def _from_findings(author: Author) -> Iterator[str]:
-    """Each finding that has a text `paper_limit_CODE`, if it is about something in the paper."""
+    """Each finding that has a text `paper_limit_CODE`, if it is about something in the paper; one of a kind."""
+    told = set()
     compared = [candidate.name for candidate in author.compared]
     for finding in author.results.findings:
         if f"paper_limit_{finding.code}" not in catalogue(author.language):
@@ -64,6 +67,9 @@ def _from_findings(author: Author) -> Iterator[str]:
             continue
         if finding.code in _OF_ONE_CANDIDATE and author.chosen.name != author.results.chosen:
             continue
+        if (finding.code, finding.pipeline) in told:
+            continue
+        told.add((finding.code, finding.pipeline))
         named = finding.pipeline and len(author.routes) > 1
         where = author.text("in_route", name=finding.pipeline) if named else ""
         yield author.message(Message(f"limit_{finding.code}", finding.args | {"where": where}))
@@ -71,9 +77,10 @@ def _from_findings(author: Author) -> Iterator[str]:
 
 def _limitations(author: Author) -> list[str]:
     limits = list(_from_findings(author))
-    rows = author.results.dataset.rows_used
+    size = author.results.dataset
+    rows = size.observations if size.matrix else size.rows_used
     widest = max((len(analysis.facts.variables) for analysis in components.analyses(author)), default=0)
-    if rows < _ROWS_A_VARIABLE * widest:
+    if rows and rows < _ROWS_A_VARIABLE * widest:
         limits.append(author.text("limit_few_rows", rows=rows, count=widest))
     if author.candidates:
         chosen = author.chosen

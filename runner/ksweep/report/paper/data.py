@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Figure
 from ksweep.report.paper.author import Author
+from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import summary
 from ksweep.report.sections import data
 
@@ -19,8 +20,10 @@ def _what_was_used(author: Author) -> list[str]:
             "data_size", rows=size.rows_used, count=len(size.features), columns=author.series(size.features, 20)
         )
     ]
-    if size.rows_used < size.rows:
-        sentences.append(author.text("data_left_out", total=size.rows, count=size.rows - size.rows_used))
+    filtered = sum(group.count for group in table.left_out if group.reason.code == "row_filtered")
+    for code, count in (("data_filtered", filtered), ("data_incomplete", size.rows - size.rows_used - filtered)):
+        if count:
+            sentences.append(author.text(code, total=size.rows, count=count))
     for decision in table.decisions:
         if decision.code.startswith("prep_filled_") or decision.code == "prep_derived":
             sentences.append(author.message(decision))
@@ -45,7 +48,18 @@ def _summary(author: Author) -> Iterator[Block]:
     yield table
 
 
+def _matrix(author: Author) -> Iterator[Block]:
+    yield author.paragraph(matrix.described(author))
+    for block in matrix.figure(author):
+        mention, figure = author.exhibit(block, block.title)
+        yield author.paragraph(author.text("see_matrix", figure=mention))
+        yield figure
+
+
 def blocks(author: Author) -> Iterator[Block]:
+    if author.results.dataset.matrix:
+        yield from _matrix(author)
+        return
     yield author.paragraph(*_what_was_used(author))
     yield from _summary(author)
     if len(author.details.correlation.columns) <= _MOST_CORRELATED:

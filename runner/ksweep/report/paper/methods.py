@@ -11,12 +11,16 @@ from ksweep.texts import catalogue
 _BY_UPDATE = ("centroid", "median", "ward.D", "ward.D2")
 
 
-def _distances(author: Author, methods: list[CandidateRecord]) -> Iterator[Block]:
-    distances = list(dict.fromkeys(candidate.distance for candidate in methods))
+def _distances(author: Author) -> Iterator[Block]:
+    distances = list(dict.fromkeys(candidate.distance for candidate in author.tried))
     for distance in distances:
         name = author.distance(distance)
-        users = [author.method(candidate.method) for candidate in methods if candidate.distance == distance]
+        methods = dict.fromkeys(candidate.method for candidate in author.tried if candidate.distance == distance)
+        users = [author.method(method) for method in methods]
         used_by = author.text("used_by", methods=author.series(users)) if len(distances) > 1 else ""
+        if distance == "given":
+            yield Text(author.text(f"measures_{author.results.dataset.matrix}"), "symbols")
+            continue
         if distance not in formulas.DISTANCES:
             yield author.paragraph(author.text("measures_plain", distance=name, used_by=used_by))
             continue
@@ -103,6 +107,6 @@ def blocks(author: Author) -> Iterator[Block]:
         return
     methods = list({candidate.method: candidate for candidate in author.tried}.values())
     yield Heading(author.text("cluster_analysis"))
-    yield from _distances(author, methods)
+    yield from _distances(author)
     yield from _algorithms(author, methods)
     yield from _evaluation(author)

@@ -102,14 +102,15 @@ def blocks(author: Author) -> Iterator[Block]:
         most_telling = layout.most_telling(author, chosen, 1)[0]
         yield Text(author.text("see_means", table=mention, column=most_telling, least=_MARKED))
         yield means
-    for label in range(1, min(chosen.k, _MOST_TOLD) + 1):
-        yield Text(portrait(author, label))
+        yield from (Text(portrait(author, label)) for label in range(1, min(chosen.k, _MOST_TOLD) + 1))
     yield from _introduced(author, indices.means(author, chosen), "indices")
     yield from _introduced(author, categories.shares(author, chosen), "categories")
     yield from _introduced(author, categories.known_classes(author, chosen), "classes")
     if numeric:
         yield from _introduced(author, _boxes(author), "boxes", author.text("boxes_legend"))
     projected = author.text("scatter_axes") if author.details.spaces[chosen.pipeline].view.projected else ""
+    if not author.results.pipelines[chosen.pipeline].columns:
+        projected = author.text("scatter_scaled")
     note = author.sentences(projected, author.text("scatter_legend"), author.sample_note())
     yield from _introduced(author, scatter.blocks(author, chosen), "scatter", note)
     yield from _introduced(author, _map(author), "map")

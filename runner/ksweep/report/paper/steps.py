@@ -64,12 +64,19 @@ def _step(author: Author, step: StepRecord) -> str:
 
 
 def preparation(author: Author) -> Iterator[Block]:
+    if author.results.dataset.matrix and not steps_of(author, "scale", "mds"):
+        return
     yield Heading(author.text("preparation"))
     for route in author.routes:
         steps = [_step(author, step) for step in author.results.pipelines[route].steps] or [author.text("unchanged")]
         opening = author.text("route_opening", name=route) if len(author.routes) > 1 else ""
         yield author.paragraph(opening, *steps)
 
+    if not author.results.dataset.matrix:
+        yield from _scaling_formulas(author)
+
+
+def _scaling_formulas(author: Author) -> Iterator[Block]:
     composites = steps_of(author, "composite")
     scalers = [step.params["normalise"] for step in composites]
     for step in steps_of(author, "scale"):
@@ -112,7 +119,7 @@ def reductions(author: Author) -> Iterator[Block]:
         yield Text(author.text(f"explains_{kind}", cite=author.cite(kind)), "symbols")
         yield from map(Formula, lines)
         sentences = list(dict.fromkeys(sentence for step in steps for sentence in _choices(author, step)))
-        if kind == "factor":
+        if kind == "factor" and not author.results.dataset.matrix:
             sentences.append(author.text("factor_scores"))
         tested = any(isinstance(step.facts, ComponentFacts) and step.facts.bartlett for step in steps)
         if tested and not explained_adequacy:

@@ -35,27 +35,23 @@ def formulas(narrator: Narrator, axes: list[str], facts: ComponentFacts, *, stan
     yield Points(title, [f"{name} = {' '.join(terms)}" for name, terms in sums.items()])
 
 
-def by_row(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores) -> Iterator[Table]:
-    """Every row's scores, by its overall rank, if the table is small enough."""
-    ranking = narrator.details.spaces[pipeline].ranking
-    if ranking is None or len(narrator.ids) > _MOST_ROWS:
+def by_row(
+    narrator: Narrator, key: str, pipeline: str, scores: ComponentScores, ranked: bool = True
+) -> Iterator[Table]:
+    """Every row's scores, if the table is small enough. If `ranked`, with the overall score and in its order."""
+    if len(narrator.ids) > _MOST_ROWS:
         return
+    head = [narrator.details.dataset.id_name, *scores.axes]
     rows: list[Row] = [
-        [
-            narrator.ids[row],
-            *(number(score, 3) for score in scores.rows[row]),
-            number(ranking.score[row], 4),
-            number(ranking.rank[row]),
-        ]
-        for row in sorted(range(len(narrator.ids)), key=lambda row: ranking.rank[row])
+        [name, *(number(score, 3) for score in row)] for name, row in zip(narrator.ids, scores.rows, strict=True)
     ]
-    yield Table(
-        key=f"{key}-scores",
-        title=narrator.text("row_scores_title", pipeline=pipeline),
-        head=[narrator.details.dataset.id_name, *scores.axes, *narrator.texts("overall_score", "rank")],
-        rows=rows,
-        folded=True,
-    )
+    ranking = narrator.details.spaces[pipeline].ranking
+    if ranked and ranking:
+        head += narrator.texts("overall_score", "rank")
+        order = sorted(range(len(rows)), key=lambda row: ranking.rank[row])
+        rows = [[*rows[row], number(ranking.score[row], 4), number(ranking.rank[row])] for row in order]
+    title = narrator.text("row_scores_title", pipeline=pipeline)
+    yield Table(key=f"{key}-scores", title=title, head=head, rows=rows, folded=True)
 
 
 def supplementary(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores) -> Iterator[Table]:
