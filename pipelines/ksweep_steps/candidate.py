@@ -99,6 +99,8 @@ class Candidate:
     clustering: Clustering
     scores: Scores
     truth: Match | None = None
+    of_variables: bool = False
+    """Whether it clusters variables by their correlations. One that stands alone is then a result, not an outlier."""
 
     @property
     def k(self) -> int:

@@ -245,6 +245,7 @@ def test_variables_are_clustered_on_their_own_correlations():
     result = run(data, k=2, **study)
     assert result.results["trees"][0]["heights"][0] == pytest.approx(1 - data.Murder.corr(data.Assault))
     assert result.results["dataset"]["observations"] == 50
+    assert result.files.results.candidate().sizes == [3, 1] and result.files.results.candidate().sound
     assert "scaled_after_turning" in codes(run(data, k=2, pipelines={"z": ["scale"]}, **study))
 
 
@@ -293,6 +294,8 @@ def test_a_file_of_distances_runs_with_no_spec(tmp_path, capsys):
     groups = sorted(" ".join(ids) for ids in labels.groupby(labels).groups.values())
     assert groups == ["TA TF TJ", "TB TD TG", "TC TE TH TI"]
     assert not result.files.details.distributions
+    assert "euclidean" not in str(result.files.results.candidate().params)
+    assert "a matrix of distances between 21" in quick_command(capsys, "inspect", EURODIST).out
     assert "made from a matrix" in quick_command(capsys, "predict", tmp_path / "out", EURODIST, code=2).err
     quick_command(capsys, "export", tmp_path / "out")
     sheet = openpyxl.load_workbook(next((tmp_path / "out/export").glob("*.xlsx"))).worksheets[0]

@@ -34,6 +34,8 @@ class Yardsticks:
 
 def is_sound(candidate: Candidate) -> bool:
     """Whether two or more real clusters hold most of the rows."""
+    if candidate.of_variables:
+        return candidate.scores.get("silhouette") is not None
     divided = real_clusters(candidate.clustering).sum() >= 2 and candidate.scores.get("silhouette") is not None
     return bool(divided and coverage(candidate.clustering) >= LEAST_COVERAGE)
 

@@ -36,7 +36,8 @@ def inspect(
         [column.name, column.role, "number" if column.numeric else "text", column.missing, column.reason]
         for column in inspection.columns
     ]
-    console.table([["column", "role", "type", "missing", "why"], *rows])
+    if rows:
+        console.table([["column", "role", "type", "missing", "why"], *rows])
 
 
 def init(

@@ -135,7 +135,8 @@ class Narrator:
 
     def space(self, name: str) -> str:
         """A space's name as it is said."""
-        return self.text("our_space") if name == ORIGINAL else name
+        original = "our_matrix" if self.results.dataset.matrix else "our_space"
+        return self.text(original) if name == ORIGINAL else name
 
     def method(self, method: str) -> str:
         """`hierarchical(ward.D2)` as it is said."""

@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ksweep.texts import english
+from ksweep_steps.shapes.base import Question
+from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.table.decoding import spelling_notice
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.read import read_cells, read_table
 from ksweep_steps.table.roles import find_id, guess_roles
 from ksweep_steps.table.spec import Reading
-from ksweep_steps.table.table import Column
+from ksweep_steps.table.table import Column, Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,10 @@ def _sum(column: Column) -> float | None:
 
 
 def inspect_file(path: Path, reading: Reading) -> Inspection:
-    table = read_table(path, reading)
+    table = table_unless_matrix(lambda: read_table(path, reading), lambda: read_cells(path, reading), reading)
+    if not isinstance(table, Table):
+        seen = table.asked if isinstance(table, Question) else table.seen
+        return Inspection(rows=seen.args["count"], id=None, columns=[], decisions=[english(seen)])
     ids = find_id(table)
     guesses = guess_roles(table, ids)
     columns = [

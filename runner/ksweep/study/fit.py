@@ -31,6 +31,7 @@ class Fits:
 
 def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:
     engine.run(node for planned in fitted for node in (planned.scores, planned.truth) if node)
+    matrix = engine[plan.dataset].features.matrix
     scored = {}
     for planned in fitted:
         candidate = Candidate(
@@ -41,6 +42,7 @@ def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[
             clustering=engine[planned.fit],
             scores=engine[planned.scores],
             truth=engine[planned.truth] if planned.truth else None,
+            of_variables=matrix is not None and matrix.of_variables,
         )
         scored[candidate] = planned
     return scored

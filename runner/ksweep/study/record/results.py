@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -35,12 +36,15 @@ from ksweep.study.planned import PlannedCandidate
 from ksweep.study.selections import subjects
 from ksweep.texts import english, tell
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
+from ksweep_steps.distance import GIVEN, distance_in
 from ksweep_steps.evidence.structure import NullTest
 from ksweep_steps.facts import ComponentFacts, StepFacts, listed
 from ksweep_steps.findings.registry import Finding
 from ksweep_steps.message import Message, say
+from ksweep_steps.method import Method
 from ksweep_steps.scores.base import Value
 from ksweep_steps.scores.truth import Match
+from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.entrants import is_sound, rule_scores
@@ -56,12 +60,25 @@ def _facts(facts: StepFacts) -> StepFacts:
     return plain(facts) if isinstance(facts, dict) else facts
 
 
+def _params(method: Method, space: Space) -> dict[str, Any]:
+    """Its options. On a matrix the default distance is not the Euclidean, so the one that it stands for is given."""
+    params = method.params()
+    if space.matrix and "distance" in params:
+        params["distance"] = distance_in(space.matrix, params["distance"])
+        if params["distance"] == GIVEN:
+            del params["distance"]
+    return params
+
+
 def _pipeline(pipeline: Pipeline) -> PipelineRecord:
     steps = [
         StepRecord(
-            kind=step.kind, params=plain(step.params()), columns=list(stage.space.columns), facts=_facts(stage.facts)
+            kind=step.kind,
+            params=plain(_params(step, before.space)),
+            columns=list(stage.space.columns),
+            facts=_facts(stage.facts),
         )
-        for step, stage in pipeline.fitted_steps
+        for before, (step, stage) in zip(pipeline.stages[:-1], pipeline.fitted_steps, strict=True)
     ]
     shares = plain(pipeline.variance_shares())
     fidelity = recast(FidelityRecord, pipeline.fidelity) if pipeline.fidelity else None
@@ -101,7 +118,8 @@ def _stability(finalist: Finalist | None) -> StabilityRecord | None:
     )
 
 
-def _candidate(candidate: Candidate, judgement: Judgement, dataset: Dataset) -> CandidateRecord:
+def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> CandidateRecord:
+    dataset = fits.dataset
     clustering = candidate.clustering
     scores = candidate.scores
     by_rule = rule_scores(candidate, judgement.entrants[candidate])
@@ -121,7 +139,7 @@ def _candidate(candidate: Candidate, judgement: Judgement, dataset: Dataset) -> 
         pipeline=candidate.pipeline,
         method=candidate.method,
         algorithm=candidate.algorithm.kind,
-        params=plain(candidate.algorithm.params() | settled),
+        params=plain(_params(candidate.algorithm, fits.pipelines[candidate.pipeline].space) | settled),
         distance=scores.distance,
         k=clustering.k,
         sizes=listed(clustering.sizes),
@@ -273,7 +291,7 @@ def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
         choice=_choice(plan, judgement),
         findings=[_finding(finding) for finding in judgement.findings],
         pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
-        candidates=[_candidate(candidate, judgement, dataset) for candidate in fits.candidates],
+        candidates=[_candidate(candidate, judgement, fits) for candidate in fits.candidates],
         skipped=[_skipped(candidate, why) for candidate, why in fits.skipped.items()],
         trees=[
             recast(TreeRecord, {"pipeline": pipeline, "method": method, **tree.facts})

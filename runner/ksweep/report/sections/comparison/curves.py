@@ -84,7 +84,7 @@ def _figure(narrator: Narrator, score: str, note: str, scale: Chart | None = Non
 
 def _elbow_note(narrator: Narrator) -> str:
     choice = choice_for_chosen(narrator)
-    if choice is None or not choice.picks:
+    if choice is None or not choice.picks or narrator.chosen.scores.get("within_ss") is None:
         return ""
     k = choice.k_by("elbow")
     code = "elbow_at" if k else "elbow_none"
