@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ksweep import exporting, runs, saving
+from ksweep import exporting, runs, saving, watched
 from ksweep.engine.workers import Workers
 from ksweep.installation import cache, examples, method, methods, warm_up
-from ksweep.overviews import IndexEntry, compare, movement, write_index
+from ksweep.overviews import compare, movement, renew_index, write_index
 from ksweep.predict.model import Model
 from ksweep.preview import init, input_files, inspect, plan, reading, validate, write_spec
 from ksweep.result import rows as sheets
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 __all__ = [
-    "IndexEntry",
     "Result",
     "cache",
     "compare",
@@ -47,10 +46,12 @@ __all__ = [
     "predict",
     "reading",
     "reference_page",
+    "renew_index",
     "run",
     "schema",
     "validate",
     "warm_up",
+    "watched",
     "write_index",
     "write_spec",
 ]

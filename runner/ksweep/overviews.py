@@ -1,8 +1,12 @@
 """The pages about several finished results: a comparison, and an index."""
 
+import os
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from ksweep.result import folder, privacy, writer
 from ksweep.result.files import ResultFiles
@@ -12,16 +16,7 @@ if TYPE_CHECKING:
     from ksweep.result.compare import Comparison, Movement
 
 _MOST_COMPARED = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class IndexEntry:
-    name: str
-    """Of the spec's file."""
-    link: str | None
-    """To its report, from the index."""
-    outcome: ResultFiles | str
-    """Its result, or why it failed."""
+_INDEX = "index.html"
 
 
 @dataclass(frozen=True)
@@ -36,17 +31,32 @@ def _write_page(file: Path, page: str) -> None:
     writer.write_page(file, page)
 
 
-def write_index(root: Path, entries: list[IndexEntry]) -> Path:
-    """Write the page that lists the studies in `root`, and give its path."""
-    from ksweep.report.render.overview import render_index
+def _link(start: Path, result: Path) -> str | None:
+    """From a page in the folder `start` to a result's report. None if the way would name a home folder."""
+    targets = [result / name for name in ("report.html", "results.json") if (result / name).is_file()]
+    route = privacy.route(targets[0], start) if targets else None
+    return quote(os.fsencode(route)) if route else None
 
-    file = root / "index.html"
-    rows = []
-    for entry in entries:
-        outcome = privacy.without_homes(entry.outcome) if isinstance(entry.outcome, str) else entry.outcome
-        rows.append((entry.name, entry.link, outcome))
-    _write_page(file, render_index(rows))
+
+def write_index(root: Path, failures: Mapping[str, str]) -> Path:
+    """Write the page that lists every result in `root`, and give its path. `failures` are by the spec's name."""
+    from ksweep.report.render.overview import Listed, render_index
+
+    file = root / _INDEX
+    results = []
+    for path in sorted(record.parent for record in root.glob(f"*/{folder.RUN}")):
+        with suppress(StudyError):  # the folder of another program, or a damaged one
+            files = ResultFiles.open(path)
+            page = "report.html" if "report.html" in files.contents else "results.json"
+            results.append(Listed(path.name, files, link=quote(os.fsencode(f"{path.name}/{page}"))))
+    _write_page(file, render_index(results, {name: privacy.without_homes(why) for name, why in failures.items()}))
     return file
+
+
+def renew_index(root: Path) -> None:
+    """After a result has been saved in `root`, so that an index which is there does not go stale."""
+    if writer.is_our_page(root / _INDEX):
+        write_index(root, {})
 
 
 def movement(before: ResultFiles, after: ResultFiles) -> "Movement":
@@ -70,6 +80,7 @@ def compare(folders: list[Path], out: Path) -> ComparisonPage:
     if len(set(names)) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     file = out / "compare.html" if out.is_dir() or not out.suffix else out
+    links = [_link(file.parent, path) for path in folders]
     comparison = comparing.compare(names, results)
-    _write_page(file, render_comparison(comparison))
+    _write_page(file, render_comparison(comparison, links))
     return ComparisonPage(comparison, file)

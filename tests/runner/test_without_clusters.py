@@ -56,7 +56,7 @@ def test_what_needs_clusters_says_that_there_are_none(arrests, tmp_path):
     for need in needs:
         with pytest.raises(ksweep.StudyError, match="no clusters"):
             need()
-    assert api.write_index(tmp_path, [api.IndexEntry(name="pca", link=None, outcome=result.files)]).is_file()
+    assert "out/results.json" in api.write_index(tmp_path, {}).read_text(encoding="utf-8")
 
 
 def test_findings_on_the_columns_still_speak(arrests):

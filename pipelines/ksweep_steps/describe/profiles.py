@@ -8,7 +8,7 @@ from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 
-_MOST_LEVELS = 12
+MOST_LEVELS = 12
 _SMALL_CLUSTER = 1000
 """Up to this many rows, a cluster's quartiles are never taken from the sample."""
 
@@ -129,7 +129,7 @@ class Profiler:
             for name, levels in space.levels.items():
                 codes = space.values[:, space.columns.index(name)]
                 overall = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
-                common = np.argsort(-overall, kind="stable")[:_MOST_LEVELS]
+                common = np.argsort(-overall, kind="stable")[:MOST_LEVELS]
                 by_level = [
                     np.bincount(clustering.labels[codes == level], minlength=clustering.k + 1)[1:] for level in common
                 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.message import Message
@@ -25,6 +26,11 @@ class Contest:
     @property
     def winner(self) -> Candidate:
         return self.ranking[0]
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Each candidate's place, from 1, by name."""
+        return {entrant.name: rank for rank, entrant in enumerate(self.decision.order, 1)}
 
     def reasons(self, evidence: Mapping[Candidate, Finalist]) -> list[Message]:
         """Why the winner won. `evidence` must hold it."""

@@ -2,6 +2,7 @@
 
 import glob
 import sys
+import webbrowser
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,8 +42,13 @@ class _RunCommand:
     report: bool
     jobs: int | None
     scheduler: str | None
+    refresh: bool
+    """Whether a report that is open in a browser reloads after each run."""
+    to_open: bool
+    """Whether a page is still to be opened in the browser."""
     previous: dict[Path, "Result"] = field(default_factory=dict)
     """Each spec's last result."""
+    folders: set[Path] = field(default_factory=set)
 
     @property
     def root(self) -> Path:
@@ -59,23 +65,30 @@ class _RunCommand:
         from ksweep import api
 
         code = 0
-        entries = []
+        failures = {}
+        page = None
         for spec in self.specs:
             try:
                 result, folder = self._run(spec)
             except StudyError as error:
                 console.say(str(error), sys.stderr)
-                entries.append(api.IndexEntry(name=spec.name, link=None, outcome=str(error)))
+                failures[spec.name] = str(error)
                 code = 2
                 continue
             page = folder / ("report.html" if self.report else "results.json")
             self._show(spec, result, page)
             self.previous[spec] = result
-            entries.append(api.IndexEntry(name=spec.name, link=f"{folder.name}/{page.name}", outcome=result.files))
             if not result.reproduced:
                 code = max(code, 1)
         if len(self.specs) > 1:
-            console.say(f"\nAll studies: {api.write_index(self.root, entries)}")
+            page = api.write_index(self.root, failures)
+            console.say(f"\nAll studies: {page}")
+        elif page:
+            api.renew_index(page.parent.parent)
+        if page and self.to_open:
+            self.to_open = False
+            if not webbrowser.open(page.resolve().as_uri()):
+                console.say(f"No browser was found. Open {page} yourself.", sys.stderr)
         return code
 
     def _run(self, spec: Path) -> tuple["Result", Path]:
@@ -85,8 +98,19 @@ class _RunCommand:
             result = api.run(
                 spec, self.data, report=self.report, jobs=self.jobs, scheduler=self.scheduler, sheet=self.sheet
             )
+            if self.refresh:
+                result.files = api.watched.with_stamp(result.files)
             folder = result.save(self.out) if self.out and len(self.specs) == 1 else result.save(under=self.root)
+        if self.refresh:
+            api.watched.announce(folder, result.files)
+            self.folders.add(folder)
         return result, folder
+
+    def stop_refreshing(self) -> None:
+        from ksweep import api
+
+        for folder in self.folders:
+            api.watched.stop_announcing(folder)
 
     def _show(self, spec: Path, result: "Result", page: Path) -> None:
         from ksweep import api
@@ -112,10 +136,21 @@ def run(
     jobs: Annotated[int | None, Option(help="Run in N processes. 1 uses a single core.", metavar="N")] = None,
     scheduler: Annotated[str | None, Option(help="Send the work to this Dask scheduler.", metavar="ADDRESS")] = None,
     watch: Annotated[bool, Option("--watch", help="Run again whenever a spec or its data is saved.")] = False,
+    open_report: Annotated[bool, Option("--open", help="Open the report in your browser.")] = False,
 ) -> None:
     """Run studies, and write each to outputs/<spec name>/."""
+    if open_report and not report:
+        raise StudyError("--open shows the report, so it cannot go with --no-report.")
     command = _RunCommand(
-        specs=_expanded(specs), out=out, data=data, sheet=sheet, report=report, jobs=jobs, scheduler=scheduler
+        specs=_expanded(specs),
+        out=out,
+        data=data,
+        sheet=sheet,
+        report=report,
+        jobs=jobs,
+        scheduler=scheduler,
+        refresh=watch and report,
+        to_open=open_report,
     )
     if not watch:
         raise typer.Exit(command.perform())
@@ -124,6 +159,7 @@ def run(
     with suppress(KeyboardInterrupt):
         for _ in saves(command.inputs, lambda: console.say("Watching for changes. Ctrl-C stops.")):
             command.perform()
+    command.stop_refreshing()
 
 
 def validate(spec: SpecFile, data: Data = None) -> None:

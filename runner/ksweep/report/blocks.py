@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from ksweep.report import colours
+from ksweep.result.schema.details import DistributionRecord
 from ksweep.result.schema.results import CandidateRecord
 
 Chart = dict[str, Any]
 """A piece of Vega-Lite."""
 
+_MOST_PLACES = 8
+"""Figures that need more decimals are written with a power of ten."""
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -24,10 +28,16 @@ class Cell(NamedTuple):
     value: float | None = None
     """In full, for the workbook."""
     cluster: int | None = None
-    """Shows that cluster's colour."""
+    """Shows that cluster's number on its colour."""
     strong: bool = False
     hint: str = ""
     link: str = ""
+    matched_colour: str = ""
+    """For a cluster of a candidate other than the chosen one."""
+
+    @property
+    def colour(self) -> str:
+        return self.matched_colour or colours.of_cluster(self.cluster or 0)
 
     @property
     def written(self) -> str:
@@ -46,10 +56,17 @@ def decimals(size: float | None) -> int:
     """Enough for three or four digits of a number of this size."""
     if not size:
         return 3
-    if abs(size) < 0.1:
-        return 4
     magnitude = math.floor(math.log10(abs(size)))
-    return max(0, min(3, 3 - magnitude))
+    return 2 - magnitude if magnitude < -1 else max(0, min(3, 3 - magnitude))
+
+
+def _written(value: float, places: int, separator: str) -> str:
+    if abs(value) >= 1e12:
+        return f"{value:.2e}"
+    if places > _MOST_PLACES and abs(value) >= 10**-places:
+        digits = places + math.floor(math.log10(abs(value)))
+        return f"{value:.{digits}e}"
+    return f"{value:z{separator}.{min(places, _MOST_PLACES)}f}"
 
 
 def number(value: float | None, places: int | None = None, *, strong: bool = False, hint: str = "") -> Cell:
@@ -58,10 +75,30 @@ def number(value: float | None, places: int | None = None, *, strong: bool = Fal
         return Cell("–", hint=hint)
     if places is None:
         places = 0 if isinstance(value, int) else decimals(value)
-    huge = abs(value) >= 1e12
-    tiny = places == 4 and 1e-13 < abs(value) < 1e-3
-    text = f"{value:.2e}" if huge or tiny else f"{value:z,.{places}f}"
-    return Cell(text, value, strong=strong, hint=hint)
+    return Cell(_written(value, places, ","), value, strong=strong, hint=hint)
+
+
+@dataclass(frozen=True)
+class Units:
+    """How the values of one of the user's columns are written."""
+
+    places: int
+    separator: str
+    """Between thousands. A column that stays below 10,000 has none, since it may hold years."""
+
+    @classmethod
+    def of(cls, column: DistributionRecord) -> "Units":
+        largest = max(abs(column.min), abs(column.max))
+        return cls(decimals(column.sd or column.mean), "," if largest >= 10_000 else "")
+
+    def cell(self, value: float | None, *, strong: bool = False) -> Cell:
+        if value is None:
+            return Cell("–")
+        return Cell(_written(value, self.places, self.separator), value, strong=strong)
+
+    def rounded(self, values: Iterable[float | None]) -> list[float | None]:
+        """For a figure. Further digits could not be seen, and would swell the page."""
+        return [None if value is None else round(value, self.places) for value in values]
 
 
 def percent(share: float | None) -> Cell:
@@ -92,7 +129,7 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "lead", "note", "code", "diff", "symbols"] = "plain"
+    style: Literal["plain", "lead", "note", "code", "symbols"] = "plain"
     """In "symbols", which only the paper has, what stands between ⟪ and ⟫ is a formula."""
 
 
@@ -146,6 +183,8 @@ class Table:
     """For look-up: closed on the page, and in the Word file's appendix."""
     marked: int | None = None
     """The row to highlight."""
+    filters: Sequence[int] = ()
+    """The columns that get a menu to filter by, on the page. Such a table can also be sorted."""
 
     @property
     def numeric(self) -> list[bool]:
@@ -161,11 +200,11 @@ def _is_figure(entry: str | Cell) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Members:
-    """Every shown row, by columns: the id, the cluster, then the rest. Only the page lists it, with a search box."""
+    """Every row with its cluster. Only the page lists it, with a search box."""
 
     head: list[str]
     columns: list[Pooled]
-    legend: list[Cell]
+    """Those after the id and the cluster, on the shown rows."""
     note: str
 
 
@@ -184,6 +223,20 @@ class Figure:
     columns: int = 1
     """How many panels go in a row."""
     legend: Sequence[LegendEntry] = ()
+    hideable: bool = False
+    """Whether a click on the legend hides a series. The panels' parameter `hidden` lists their places in the legend."""
+    choices: Sequence[str] = ()
+    """Views that the page offers. The panels' parameter `choice` is the position of one."""
+    searchable: bool = False
+    """Whether the page puts a box for finding rows above it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flows:
+    """Flow diagrams between candidates that the reader picks. Only the page has them."""
+
+    opening: list[str]
+    """The names of the two candidates that are compared at first."""
 
 
 @dataclass(frozen=True)
@@ -193,4 +246,4 @@ class Varying:
     blocks: Callable[[CandidateRecord], Iterable["Block"]]
 
 
-Block = Heading | Text | Formula | Points | Chips | Tiles | Table | Members | Figure | Varying
+Block = Heading | Text | Formula | Points | Chips | Tiles | Table | Members | Figure | Flows | Varying

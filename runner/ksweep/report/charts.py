@@ -41,6 +41,7 @@ CONFIG: Chart = {
     "axisQuantitative": {"tickCount": 5, "labelSeparation": 6},
     "text": {"color": colours.INK, "fontSize": 11},
 }
+FULL_WIDTH_ONLY = "at_full_width"
 _BAR_NAME_WIDTH = 380
 _TICK = "abs(datum.value) >= 1e4 ? format(datum.value, '.4~s') : format(datum.value, '.6~g')"
 
@@ -61,6 +62,7 @@ def text_width(text: str, size: float = 11) -> float:
     return size * sum(map(_letter_width, text))
 
 
+@lru_cache(4096)
 def short(text: str, pixels: float = 170) -> str:
     """One line that fits. The middle goes, since long names often differ only at their ends."""
     text = " ".join(printable(text).split())
@@ -151,9 +153,9 @@ def coloured(name: str, keys: Sequence[object], palette: Sequence[object]) -> Ch
     return {"field": name, "type": "nominal", "scale": {"domain": list(keys), "range": list(palette)}, "legend": None}
 
 
-def by_cluster(k: int) -> Chart:
-    """The colours of the field `cluster`."""
-    return coloured("cluster", range(k + 1), [colours.of_cluster(label) for label in range(k + 1)])
+def by_cluster(palette: Sequence[str]) -> Chart:
+    """The colours of the field `cluster`, given those of a candidate's labels."""
+    return coloured("cluster", range(len(palette)), palette)
 
 
 def guide(channel: str, value: float) -> Chart:
@@ -173,6 +175,15 @@ def drawing(layers: list[Chart], width: float, height: float, *, least: int = 0)
     return panel(layers, height, least=least) | {"width": width}
 
 
+def with_traits(chart: Chart, **traits: bool) -> Chart:
+    """Tells the page how to treat a panel.
+
+    `rows`: its marks have the field `row`. `turns`: dragging sets its parameters `yaw` and `pitch`. `reflows`: on a
+    narrow screen it is laid out anew, without the layers whose name begins with FULL_WIDTH_ONLY.
+    """
+    return chart | {"usermeta": chart["usermeta"] | traits}
+
+
 def across(panels: int) -> int:
     """How many of these panels go in a row."""
     return 2 if panels == 4 else min(panels, 3)
@@ -181,8 +192,8 @@ def across(panels: int) -> int:
 def bars(
     names: Sequence[str], values: Sequence[float], texts: Sequence[str], *, end: float, colour: Chart
 ) -> list[Chart]:
-    """The layers of level bars from 0, each with its text beside it. `cluster` counts them from 1."""
-    data: Columns = {"y": range(len(names)), "x": values, "text": texts, "cluster": range(1, len(names) + 1)}
+    """The layers of level bars from 0, each with its text beside it."""
+    data: Columns = {"y": range(len(names)), "x": values, "text": texts}
     x = bare("x", min(0, *values), end)
     y = band("y", names, _BAR_NAME_WIDTH, domain=False)
     return [

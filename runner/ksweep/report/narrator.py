@@ -5,20 +5,26 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
+from urllib.parse import quote
 
-from ksweep.report import colours
+import numpy as np
+
 from ksweep.report.blocks import Cell, LegendEntry, Pooled, number
+from ksweep.report.palettes import palettes
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
-from ksweep.result.schema.details import CandidateDetails
+from ksweep.result.schema.details import CandidateDetails, Details
 from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import catalogue, filled
+from ksweep_steps.facts import listed
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import ORIGINAL
 
 T = TypeVar("T")
 _SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9fff，：；（])")
 """Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
+_SETTING_WORD = re.compile(r"[A-Za-z][\w.]*")
+_MOST_FINE_ROWS = 500
 _CANDIDATE_BLANKS = ("name", "other", "others")
 """The blanks of a message that may hold a candidate's name."""
 _CLUSTER_BLANKS = ("home", "elsewhere")
@@ -32,14 +38,21 @@ class Narrator:
         self.files = files
         self.language = language or files.options.language
         self.results = files.results
-        self.details = files.details
         self.evidence = self.results.evidence
         self.candidates = {candidate.name: candidate for candidate in self.results.candidates}
         self.finalists = [self.candidates[name] for name in self.evidence.finalists]
         self.methods = list(dict.fromkeys(candidate.method for candidate in self.results.candidates))
-        self.ids = self.details.rows.ids
-        """Of the shown rows."""
         self._kept: dict[Hashable, object] = {}
+
+    @cached_property
+    def details(self) -> Details:
+        """Read only when it is wanted, since it is by far the largest file."""
+        return self.files.details
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Of the shown rows."""
+        return self.details.rows.ids
 
     @cached_property
     def chosen(self) -> CandidateRecord:
@@ -79,10 +92,10 @@ class Narrator:
         """The first names, and how many more there are. Give `total` if `names` is already cut short."""
         total = total or len(names)
         shown = names[:most]
-        listed = self.text("comma").join(shown)
+        joined = self.text("comma").join(shown)
         if total == len(shown):
-            return listed
-        return self.text("and_more", names=listed, count=total - len(shown), total=total)
+            return joined
+        return self.text("and_more", names=joined, count=total - len(shown), total=total)
 
     def message(self, message: Message) -> str:
         """A stored message, with the candidates and spaces in it named as the report names them."""
@@ -119,6 +132,11 @@ class Narrator:
             candidates=len(self.candidates),
         )
 
+    def id_title(self) -> str:
+        """The heading of a column of ids."""
+        table = self.details.dataset
+        return table.id_name if table.has_ids else self.text("row_number")
+
     def sample_note(self) -> str:
         """A sentence if the shown rows are only a sample, else nothing."""
         if not self.details.rows.sampled:
@@ -138,10 +156,14 @@ class Narrator:
         original = "our_matrix" if self.results.dataset.matrix else "our_space"
         return self.text(original) if name == ORIGINAL else name
 
+    def settings(self, written: str) -> str:
+        """Options and their values, as in `linkage = average`, in the language's own terms where it has any."""
+        return _SETTING_WORD.sub(lambda word: self.term("setting", word[0]), written)
+
     def method(self, method: str) -> str:
         """`hierarchical(ward.D2)` as it is said."""
         kind, bracket, settings = method.partition("(")
-        aside = [settings.removesuffix(")")] if bracket else []
+        aside = [self.settings(settings.removesuffix(")"))] if bracket else []
         return self.with_aside(self.term("algorithm", kind), aside)
 
     # A candidate
@@ -154,8 +176,12 @@ class Narrator:
         parts = [candidate.pipeline]
         if full or len(self.methods) > 1:
             parts.append(self.method(candidate.method))
-        parts.append(f"k\u00a0=\u00a0{candidate.k}")
+        parts.append(f"k\u00a0=\u00a0{candidate.k}" if candidate.k else self.text("all_noise"))
         return " · ".join(parts)
+
+    def link_to(self, candidate: CandidateRecord) -> str:
+        """The address at which the page shows its clusters."""
+        return f"#at=clusters&candidate={quote(candidate.name, safe='/=')}"
 
     def score(self, candidate: CandidateRecord, name: str, places: int | None = 3) -> Cell:
         """With the reason where it is undefined, and with its interval where it is an estimate."""
@@ -169,8 +195,8 @@ class Narrator:
 
     def sizes(self, candidate: CandidateRecord, most: int) -> str:
         """The sizes of its first clusters."""
-        listed = ", ".join(map(str, candidate.sizes[:most]))
-        return f"{listed} …" if candidate.k > most else listed
+        joined = ", ".join(map(str, candidate.sizes[:most]))
+        return f"{joined} …" if candidate.k > most else joined
 
     # Its clusters
 
@@ -184,13 +210,22 @@ class Narrator:
         """By label: the number and the name."""
         return [f"{label} · {name}" if label else name for label, name in enumerate(self.names(candidate))]
 
+    def palette(self, candidate: CandidateRecord) -> list[str]:
+        """The colours by label. A cluster has the colour of those that it matches in other candidates."""
+        every = self.once("palettes", lambda: palettes(self.results.candidates, self.chosen, self.details.candidates))
+        return every[candidate.name]
+
     def cluster(self, candidate: CandidateRecord, label: int) -> Cell:
         """A cluster's name, beside its number and colour."""
-        return Cell(self.names(candidate)[label], cluster=label)
+        return Cell(self.names(candidate)[label], cluster=label, matched_colour=self.palette(candidate)[label])
 
     def clusters(self, candidate: CandidateRecord) -> list[Cell]:
         """Clusters 1 to k."""
         return [self.cluster(candidate, label) for label in range(1, candidate.k + 1)]
+
+    def clusters_by_label(self, candidate: CandidateRecord) -> list[Cell]:
+        """Noise, and then clusters 1 to k."""
+        return [self.cluster(candidate, 0), *self.clusters(candidate)]
 
     def labels_in_use(self, candidate: CandidateRecord) -> list[int]:
         """1 to k, and then 0 if there is noise."""
@@ -200,7 +235,7 @@ class Narrator:
     def legend(self, candidate: CandidateRecord, *, noise: bool = True) -> list[LegendEntry]:
         titles = self.titles(candidate)
         labels = [label for label in self.labels_in_use(candidate) if label or noise]
-        return [LegendEntry(colours.of_cluster(label), titles[label]) for label in labels]
+        return [LegendEntry(self.palette(candidate)[label], titles[label]) for label in labels]
 
     # What is made once for the whole page
 
@@ -216,6 +251,20 @@ class Narrator:
 
     def pooled_ids(self) -> Pooled:
         return self.pooled("ids", self.ids)
+
+    def pooled_rows(self) -> Pooled:
+        """The positions of the shown rows. Marks that have them as the field `row` are linked across figures."""
+        return self.pooled("rows", list(range(len(self.ids))))
+
+    def pooled_silhouettes(self, candidate: CandidateRecord) -> Pooled:
+        """Those of many rows have a digit less, since they would be most of the page's size."""
+        places = 3 if len(self.ids) <= _MOST_FINE_ROWS else 2
+
+        def rounded() -> Pooled:
+            widths = np.array(self.details_of(candidate).silhouettes, dtype=float)
+            return Pooled(listed(widths.round(places)))
+
+        return self.once(("silhouettes", candidate.name), rounded)
 
     def pooled_labels(self, candidate: CandidateRecord) -> Pooled:
         return self.pooled(("labels", candidate.name), self.details_of(candidate).labels)

@@ -37,12 +37,20 @@ class Movement:
     """The first of them: id, cluster before, cluster after."""
 
 
+@dataclass(frozen=True)
+class SpecChange:
+    """Lines of one spec, and those that stand in their place in another. Either may be empty."""
+
+    before: str
+    after: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
     names: list[str]
     runs: list[ResultFiles]
-    spec_differences: list[list[str]]
-    """For each run after the first, the lines of a unified diff from the first run's spec."""
+    spec_differences: list[list[SpecChange]]
+    """For each run after the first, how its spec differs from the first run's."""
     movements: dict[tuple[int, int], Movement]
     """For each pair of runs, by position."""
 
@@ -107,9 +115,13 @@ def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     )
 
 
-def _spec_difference(first: ResultFiles, second: ResultFiles) -> list[str]:
-    lines = difflib.unified_diff(first.run.spec.splitlines(), second.run.spec.splitlines(), lineterm="", n=2)
-    return list(lines)[2:]  # the first two would name the files
+def _spec_difference(first: ResultFiles, second: ResultFiles) -> list[SpecChange]:
+    before, after = ([line for line in files.run.spec.splitlines() if line.strip()] for files in (first, second))
+    changes = []
+    for edit, start, end, new_start, new_end in difflib.SequenceMatcher(a=before, b=after).get_opcodes():
+        if edit != "equal":
+            changes.append(SpecChange("\n".join(before[start:end]), "\n".join(after[new_start:new_end])))
+    return changes
 
 
 def compare(names: list[str], runs: list[ResultFiles]) -> Comparison:

@@ -50,6 +50,28 @@ def read(content: bytes) -> Any:
     return frame
 
 
+def read_lists(content: bytes, positions: list[int]) -> tuple[list[str], list[list[int | None]]]:
+    """The ids, and the columns of whole numbers at these positions, without the time that pandas takes to import."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow import csv
+
+    names = [f"f{position}" for position in positions]
+    table = csv.read_csv(
+        io.BytesIO(content),
+        csv.ReadOptions(autogenerate_column_names=True),
+        csv.ParseOptions(newlines_in_values=True),
+        csv.ConvertOptions(
+            include_columns=["f0", *names],
+            column_types=dict.fromkeys(["f0", *names], pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    ).slice(1)
+    ids = pc.replace_substring_regex(table["f0"], f"^'({_FORMULA})", r"\1").to_pylist()
+    return [name or "" for name in ids], [table[name].cast(pa.int32()).to_pylist() for name in names]
+
+
 def keys(ids: Any) -> Any:
     """An index of each id with its occurrence, by which the second row with an id is joined to the second."""
     import pandas as pd

@@ -125,11 +125,22 @@ def write_new(file: Path, content: bytes) -> None:
         _apply(file.parent, survey(file.parent, {file.name: content}, {}, _EXISTS))
 
 
+def write_hidden(file: Path, content: bytes) -> None:
+    """A file whose name, .ksweep-SOMETHING, shows that it is ours."""
+    with explaining(file):
+        _put(file, content)
+
+
+def is_our_page(file: Path) -> bool:
+    with suppress(OSError):
+        return _OUR_PAGE in file.read_bytes()
+    return False
+
+
 def write_page(file: Path, page: str) -> None:
     """A page that stands alone. It replaces only a page of ours."""
     with explaining(file):
-        earlier = file.read_bytes() if file.is_file() else b""
-        ours = {file.name: sha256(earlier)} if _OUR_PAGE in earlier else {}
+        ours = {file.name: sha256(file.read_bytes())} if is_our_page(file) else {}
         _apply(file.parent, survey(file.parent, {file.name: page.encode(errors="replace")}, ours))
 
 

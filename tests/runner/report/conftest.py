@@ -51,6 +51,17 @@ def chinese(run):
 
 
 @pytest.fixture(scope="session")
+def long_table(run, blobs):
+    """20,000 rows, of which r19990 has a gap and r19991 fails the filter. Row i is in group i % 3."""
+    table = blobs([f"r{i}" for i in range(20_000)]).assign(keep=1)
+    table.loc[19_990, "a"] = None
+    table.loc[19_991, "keep"] = 0
+    table.loc[19_995, "id"] = "São Tomé"
+    dataset = {"id": "id", "features": ["a", "b"], "missing": "drop", "filter": "keep == 1"}
+    return run({"dataset": dataset, "pipelines": {"raw": []}, "cluster": ["kmeans"], "k": [2, 3]}, table)
+
+
+@pytest.fixture(scope="session")
 def countries(run, shared):
     return run("country-aid.yaml", shared / "data" / "Country-data.csv")
 

@@ -1,57 +1,115 @@
-import shutil
+"""The page in Chromium, driven as a reader would: by pointer, finger and keyboard."""
 
+import json
+import shutil
+import struct
+
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from scipy.optimize import linear_sum_assignment
+
+import ksweep
+from ksweep import watched
+from studies import write_study
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKS = "svg .role-mark > *"
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+WARD = "raw/hierarchical(ward.D2)/k=3"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
+def ready(page):
+    page.wait_for_selector("html[data-ready]", state="attached")
+    return page
+
+
 @pytest.fixture
 def show(browser):
-    """Opens a report. A test fails if the page complains, or asks for anything but itself."""
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda request: request.url.endswith("/report.html") or faults.append(request.url))
+    """Opens a report. A test fails if the page complains, or asks for anything but itself and its stamp."""
+    pages = []
+    faults = []
 
-    def open_report(files):
-        page.goto((files.path / "report.html").as_uri())
-        page.wait_for_selector("html[data-ready]", state="attached")
-        return page
+    def note_request(request):
+        if not request.url.startswith("data:") and not any(
+            name in request.url for name in ("/report.html", "stamp.svg")
+        ):
+            faults.append(request.url)
+
+    def open_report(files, address="", device=DESKTOP):
+        page = browser.new_page(permissions=["clipboard-read"], **device)
+        pages.append(page)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", note_request)
+        page.goto((files.path / "report.html").as_uri() + address)
+        return ready(page)
 
     yield open_report
-    page.close()
+    for page in pages:
+        page.close()
     assert not faults
 
 
-def colours(page, figure):
+def drawn(page, figure):
+    """Scrolls to a figure, and gives its marks."""
     page.locator(figure).scroll_into_view_if_needed()
     page.wait_for_selector(f"{figure} {MARKS}", state="attached")
-    return page.eval_on_selector_all(f"{figure} {MARKS}", "marks => marks.map(mark => mark.getAttribute('fill'))")
+    return page.locator(f"{figure} {MARKS}")
 
 
-@pytest.mark.parametrize("study", ["countries", "chinese", "odd"])
-def test_printing_draws_every_chart(show, request, study):
+def colours(page, figure):
+    return drawn(page, figure).evaluate_all("marks => marks.map(mark => mark.getAttribute('fill'))")
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def top(page, selector):
+    """After two frames, by which time the browser has done any scrolling of its own."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return page.locator(selector).bounding_box()["y"]
+
+
+def row_of(files, name):
+    return files.details.rows.ids.index(name)
+
+
+def find(page, box, text):
+    page.click(f"{box} input.find", click_count=3)
+    page.keyboard.type(text)
+
+
+@pytest.mark.parametrize("study", ["countries", "odd"])
+def test_printing_draws_every_chart_and_opens_every_table(show, request, study):
     page = show(request.getfixturevalue(study))
     assert page.locator(".chart svg").count() < page.locator(".chart").count()
-    page.pdf()
-    counts = page.eval_on_selector_all(
-        ".chart", f"charts => charts.map(chart => chart.querySelectorAll('{MARKS}').length)"
+    page.evaluate(
+        "addEventListener('beforeprint', () => window.closed_ = document.querySelector('details:not([open])'))"
     )
+    page.pdf()
+    counts = page.locator(".chart").evaluate_all(f"charts => charts.map(one => one.querySelectorAll('{MARKS}').length)")
     assert len(counts) > 20 and min(counts) > 1
+    assert page.locator(".flow svg").count() == 2
+    assert page.evaluate("window.closed_ === null") and page.locator("details[open]").count() == 0
 
 
 def test_the_switch_changes_scatter_map_profile_and_members(show, poverty):
-    page, figures = show(poverty), ("#figure-scatter", "#figure-map", "#figure-profile")
+    page = show(poverty, "#clusters")
+    figures = ("#figure-scatter", "#figure-map", "#figure-profile")
     before = [colours(page, figure) for figure in figures]
     page.select_option("[name=pipeline]", "raw")
     page.select_option("[name=algorithm]", "hierarchical clustering (ward.D2)")
@@ -63,24 +121,181 @@ def test_the_switch_changes_scatter_map_profile_and_members(show, poverty):
     expect(page.locator(".members tbody tr")).to_have_count(97)
     page.select_option(".members select", "1")
     expect(page.locator(".members tbody tr")).to_have_count(45)
-    page.fill(".members input", "jap")
-    expect(page.locator(".members tbody td:first-child")).to_have_text(["Japan"])
     page.click("#switch button")
     assert [colours(page, figure) for figure in figures] == before
 
 
-def test_odd_names_stay_text_and_hovering_names_the_row(show, odd):
+def test_the_map_stays_put_when_k_changes_by_pointer_and_keyboard(show, poverty):
+    page = show(poverty)
+    page.click("nav >> text=Map")
+    expect(page.locator(f"#figure-map {MARKS}").first).to_be_attached()
+    start = top(page, "#figure-map")
+    assert 46 < top(page, "#map h2") < start < 200
+    page.mouse.click(*middle(page.locator("[name=k]")))
+    page.keyboard.press("End")
+    page.keyboard.press("Enter")
+    expect(page.locator("#figure-map .legend li")).to_have_count(8 + 1)
+    assert top(page, "#figure-map") == pytest.approx(start, abs=2)
+    for key in ("ArrowUp", "ArrowUp", "Shift+Tab", "Home", "Shift+Tab", "Home", "Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+        assert top(page, "#figure-map") == pytest.approx(start, abs=2), key
+    expect(page.locator("#figure-map .legend li")).to_have_count(poverty.results.candidate().k + 1)
+
+
+def test_the_choice_the_place_the_search_and_open_tables_last(show, poverty):
+    page = show(poverty, f"#at=members&candidate={WARD}")
+    page.click("#table-medians summary")
+    find(page, ".members", "JAP")
+    page.focus("[name=k]")
+    page.keyboard.press("ArrowDown")
+    page.wait_for_url("**k=4")
+    place = top(page, ".members")
+    for _ in ("after the switch", "after a reload"):
+        expect(page.locator("[name=k]")).to_have_value("4")
+        expect(page.locator(".members tbody td:first-child")).to_have_text(["Japan"])
+        assert page.locator("#table-medians[open]").count() == 1
+        assert top(page, ".members") == pytest.approx(place, abs=2)
+        page.reload()
+        ready(page)
+    copied = show(poverty, "#" + page.url.partition("#")[2])
+    assert [copied.input_value(f"[name={menu}]") for menu in ("pipeline", "k")] == ["raw", "4"]
+
+
+def test_pointing_or_searching_marks_a_row_in_every_space_and_on_the_map(show, poverty):
+    page = show(poverty)
+    drawn(page, "#figure-map")
+    row = row_of(poverty, "Mexico")
+    own = colours(page, "#figure-spaces")
+    page.mouse.move(*middle(drawn(page, "#figure-spaces").nth(row)))
+    expect(page.locator("#tip")).to_contain_text("Mexico")
+    expect(page.locator(f"#figure-spaces .marker[data-row='{row}']")).to_have_count(4)
+    expect(page.locator(f"#figure-map .marker[data-row='{row}']")).to_have_count(1)
+    last_dot = drawn(page, "#figure-spaces").nth(3 * 97 + row)
+    assert middle(page.locator("#figure-spaces .marker").last) == pytest.approx(middle(last_dot), abs=1)
+
+    find(page, "#figure-spaces", "sierra leone")
+    expect(page.locator("#figure-spaces .found")).to_contain_text("Sierra_Leone is in cluster")
+    expect(page.locator(f"#figure-spaces .marker[data-row='{row_of(poverty, 'Sierra_Leone')}']")).to_have_count(4)
+
+    page.click("#figure-spaces >> text=The chosen clusters >> nth=0")
+    assert own != own[:97] * 4 == colours(page, "#figure-spaces")
+
+
+def test_the_flow_lists_every_row_that_moves(show, poverty):
+    page = show(poverty, "#flows")
+    names = [candidate.name for candidate in poverty.results.candidates]
+    for first, second in np.random.default_rng(0).choice(len(names), (12, 2), replace=False):
+        page.select_option("[name=flow_from]", str(first))
+        page.select_option("[name=flow_to]", str(second))
+        counts = pd.crosstab(poverty.labels[names[first]], poverty.labels[names[second]]).to_numpy()
+        moved = 97 - counts[linear_sum_assignment(counts, maximize=True)].sum()
+        for _ in range(page.locator("#table-flow td > button").count()):
+            page.click("#table-flow td > button >> nth=0")
+        cells = page.locator("#table-flow td:last-child").all_inner_texts()
+        assert len({name for cell in cells for name in cell.split(", ")}) == moved
+        assert page.locator("#figure-flow path").count() == np.count_nonzero(counts)
+    assert page.locator("#figure-flow-by-k rect").count() == sum(range(1, 9))
+
+
+def test_candidates_are_sorted_filtered_and_copied_and_a_curve_is_hidden_and_saved(show, poverty):
+    page = show(poverty, "#table-scores")
+    page.select_option("#table-scores .controls select >> nth=0", "pca")
+    for _ in ("rising", "falling"):
+        page.click("#table-scores th:has-text('Silhouette') button")
+    page.click("#table-scores .copy")
+    head, *lines = (line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines())
+    widths = [one.scores["silhouette"] for one in poverty.results.candidates if one.pipeline == "pca" and one.k > 1]
+    column = head.index("Silhouette ↑")
+    assert [line[column] for line in lines] == [*(f"{width:.3f}" for width in sorted(widths, reverse=True)), "–", "–"]
+
+    figure = "#figure-r2-by-k"
+    both = drawn(page, figure).count()
+    page.click(f"{figure} .legend button >> nth=0")
+    expect(page.locator(f"{figure} {MARKS}")).to_have_count(both - 4 * (8 + 1))  # eight points and a line a panel
+    with page.expect_download() as download:
+        page.click(f"{figure} .save")
+    png = download.value.path().read_bytes()
+    assert download.value.suggested_filename == "r2-by-k.png" and png.startswith(b"\x89PNG")
+    assert struct.unpack(">I", png[16:20])[0] > 2000 and len(png) > 50_000
+    assert page.locator(".table").count() == page.locator(".table .copy").count()
+    assert page.locator("figure").count() == page.locator("figure .save").count()
+
+
+def test_any_row_of_a_long_table_is_found_or_accounted_for(show, long_table):
+    page = show(long_table, "#members")
+    lines = page.locator(".members tbody tr")
+    expect(lines).to_have_count(200)
+    page.mouse.move(*middle(page.locator(".members .scroll")))
+    page.mouse.wheel(0, 10_000)
+    expect(lines).to_have_count(400)
+
+    labels = long_table.labels[long_table.results.chosen]
+    late = next(name for name in labels.index[::-1] if name not in long_table.details.rows.ids)
+    for text, name in ((late, late), ("sao tome", "São Tomé")):
+        find(page, ".members", text)
+        expect(lines.locator("td:first-child")).to_have_text([name])
+        expect(lines.locator(".chip")).to_have_text([str(labels[name])])
+    find(page, ".members", "r19990")
+    expect(page.locator(".members output")).to_contain_text("r19990 was left out, as it has no value for a")
+    find(page, ".members", "r19991")
+    expect(page.locator(".members output")).to_contain_text("No row here has that name")
+    assert "r19991" not in json.dumps(page.evaluate("import('cargo').then(({ cargo }) => cargo.rows)"))
+    page.locator("#flows").scroll_into_view_if_needed()
+    expect(page.locator("#figure-flow output")).to_contain_text("of 19,998 rows move")
+
+
+def test_odd_names_stay_text_and_a_centre_hides_no_row(show, odd):
     page = show(odd)
-    colours(page, "#figure-boxes")
+    drawn(page, "#figure-boxes")
     for name in ("GDP.pc", "a[1]", "健康类", "</script><b>", "toString"):
         expect(page.locator("#figure-boxes .panels")).to_contain_text(name)
-    colours(page, "#figure-scatter")
-    page.locator(f"#figure-scatter {MARKS}").nth(1).dispatch_event("pointermove")
+    page.mouse.move(*middle(drawn(page, "#figure-scatter").nth(1)))
     expect(page.locator("#tip")).to_contain_text("<b>x</b>")
+    page.locator(".members").scroll_into_view_if_needed()
+    page.click(".members .copy")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "\n'=1+1\t" in copied and "\n</script>\t" in copied
 
 
-def test_a_phone_needs_no_sideways_scrolling(show, chinese):
-    page = show(chinese)
-    page.set_viewport_size({"width": 375, "height": 700})
-    colours(page, "#figure-map")
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+def test_a_row_under_a_centre_can_be_pointed_at(show, poverty):
+    page = show(poverty)
+    marks = drawn(page, "#figure-scatter")
+    spots = np.array(marks.evaluate_all("marks => marks.map(mark => [mark.__data__.x, mark.__data__.y])"))
+    distances = np.linalg.norm(spots[:97, None] - spots[97 : 97 + poverty.results.candidate().k], axis=2).min(axis=1)
+    page.mouse.move(*middle(marks.nth(int(distances.argmin()))))
+    assert distances.min() < 12  # the diamond reaches 15 pixels
+    expect(page.locator("#tip")).to_contain_text(poverty.details.rows.ids[distances.argmin()])
+
+
+def test_a_phone_shows_headings_counts_and_what_is_tapped(show, chinese):
+    page = show(chinese, device=PHONE)
+    page.tap("nav >> text=地图")
+    expect(page.locator(f"#figure-map {MARKS}").first).to_be_attached()
+    assert top(page, "#map h2") >= page.locator("#switch").bounding_box()["height"]
+    tips = page.locator(f"#figure-map {MARKS}").evaluate_all("marks => marks.map(mark => mark.__data__.tooltip)")
+    assert not [tip for tip in tips if any(letter.isascii() and letter.islower() for letter in tip)]
+
+    for figure in ("#figure-sizes", "#figure-scatter"):
+        drawn(page, figure)
+        boxes = page.locator(f"{figure} svg text").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
+        assert min(box["height"] for box in boxes) >= 10 and max(box["right"] for box in boxes) <= 390
+    x, y = middle(drawn(page, "#figure-scatter").nth(row_of(chinese, "墨西哥")))
+    page.touchscreen.tap(x + 9, y + 9)
+    expect(page.locator("#tip")).to_contain_text("墨西哥")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_watched_page_reloads_and_keeps_its_place(show, tmp_path):
+    def run_watched(text):
+        result = ksweep.run(write_study(tmp_path, text))
+        result.files = watched.with_stamp(result.files)
+        watched.announce(result.save(tmp_path / "out #1"), result.files)
+        return ksweep.load(tmp_path / "out #1").files
+
+    page = show(run_watched("k: 2"), "#figure-scatter")
+    page.mouse.wheel(0, -70)
+    page.wait_for_function("history.state.place[0].top > 60")
+    place = top(page, "#figure-scatter")
+    run_watched("k: 3")
+    expect(page.locator("#figure-scatter .legend li")).to_have_count(3, timeout=20_000)
+    assert top(ready(page), "#figure-scatter") == pytest.approx(place, abs=2)

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from scipy.cluster import hierarchy
 
-from ksweep.report.render.overview import render_comparison, render_index
+from ksweep.report.render.overview import Listed, render_comparison, render_index
 from ksweep.report.render.page import render
 from ksweep.report.render.summary import summary_html
 from ksweep.result.compare import compare
@@ -43,7 +43,7 @@ def test_the_dendrogram_is_the_tree_that_gave_the_labels(poverty, blocks_of):
         layer["data"]["values"][0] for layer in blocks_of(poverty, name)["dendrogram"].panels[0]["layer"]
     )
     heights = hierarchy.linkage(table, "ward")[:, 2]
-    assert sorted(lines["y2"][2::3]) == pytest.approx(heights)
+    assert sorted(lines["y2"].values[2::3]) == pytest.approx(heights)
     assert heights[-3] < cut["x"][0] < heights[-2]
     assert dict(zip(leaves["tip"], leaves["cluster"], strict=True)) == poverty.labels[name].to_dict()
     assert np.count_nonzero(np.diff(leaves["cluster"])) == 2
@@ -91,8 +91,8 @@ print(sorted({"pandas", "numba", "sklearn", "vl_convert"} & set(sys.modules)))
 
 
 def test_text_stays_text_in_every_page(odd, poverty):
-    index = render_index([("<b>one", "a%20b/report.html", odd), ("two", None, poverty), ("three", None, "<b>fault")])
-    comparison = render_comparison(compare(["<b>one", "two", "three"], [odd, odd, poverty]))
+    index = render_index([Listed("<b>one", odd, "a%20b/report.html")], {"three": "<b>fault"})
+    comparison = render_comparison(compare(["<b>one", "two", "three"], [odd, odd, poverty]), [None] * 3)
     for page in (render(odd), summary_html(odd), index, comparison):
         assert "&lt;b&gt;" in page and "\x07" not in page
         assert not any(markup in page for markup in ("<b>Odd", "<b>x", "<b>one", "<b>fault", "</script><b>"))

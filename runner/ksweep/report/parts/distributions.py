@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Chart, Figure, Row, Table, decimals, number
+from ksweep.report.blocks import Chart, Figure, Row, Table, Units, number
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.details import DistributionRecord
 
@@ -14,8 +14,9 @@ Distributions = dict[str, DistributionRecord]
 
 
 def _histogram(narrator: Narrator, name: str, column: DistributionRecord) -> Chart:
+    units = Units.of(column)
     tips = [
-        f"{number(low).text} – {number(high).text}: {count:,}"
+        f"{units.cell(low).text} – {units.cell(high).text}: {count:,}"
         for (low, high), count in zip(pairwise(column.edges), column.counts, strict=False)
     ]
     data: charts.Columns = {"x": column.edges[:-1], "x2": column.edges[1:], "y": column.counts, "tip": tips}
@@ -26,7 +27,7 @@ def _histogram(narrator: Narrator, name: str, column: DistributionRecord) -> Cha
         charts.layer(mark, data, x=x, x2={"field": "x2"}, y=y, y2={"datum": 0}),
         charts.guide("x", column.mean),
     ]
-    subtitle = narrator.text("mean_is", mean=number(column.mean, decimals(column.sd)).text)
+    subtitle = narrator.text("mean_is", mean=units.cell(column.mean).text)
     return charts.panel(layers, 80, charts.short(name, 160), subtitle)
 
 
@@ -53,8 +54,7 @@ def histograms(narrator: Narrator, columns: Distributions, *, key: str, title: s
 
 def _summary_row(name: str, column: DistributionRecord) -> Row:
     figures = (column.mean, column.sd, column.min, column.q1, column.median, column.q3, column.max)
-    places = decimals(column.sd)
-    return [name, number(column.count), *(number(figure, places) for figure in figures), number(column.skew, 2)]
+    return [name, number(column.count), *map(Units.of(column).cell, figures), number(column.skew, 2)]
 
 
 def summary(narrator: Narrator, columns: Distributions, *, key: str, title: str, folded: bool) -> Table:

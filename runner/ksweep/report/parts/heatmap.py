@@ -13,14 +13,14 @@ _NARROWEST_WRITTEN = 32
 Matrix = Sequence[Sequence[float | None]]
 
 
-def _squares(values: Matrix) -> charts.Columns:
+def _squares(values: Matrix, decimals: int) -> charts.Columns:
     data: dict[str, list[float]] = {"y": [], "x": [], "value": []}
     for y, row in enumerate(values):
         for x, value in enumerate(row):
             if value is not None:
                 data["y"].append(y)
                 data["x"].append(x)
-                data["value"].append(round(value, 4))
+                data["value"].append(round(value, decimals))
     return data
 
 
@@ -42,7 +42,7 @@ def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reac
     written = square_width >= _NARROWEST_WRITTEN
 
     value = f"format(abs(datum.value) < {0.5 / 10**decimals} ? 0 : datum.value, '.{decimals}f')"
-    data = _squares(values)
+    data = _squares(values, decimals)
     x = _column_axis(columns, square_width)
     y = charts.band("y", rows, _ROW_NAME_WIDTH, domain=False)
     scale = {"domain": [-reach, 0, reach], "range": list(colours.DIVERGING), "clamp": True, "interpolate": "lab"}
@@ -58,4 +58,4 @@ def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reac
         layers.append(charts.layer({"type": "text"}, data, figure, x=x, y=y, text={"field": "text"}, color=ink))
 
     width = square_width * len(columns)
-    return charts.drawing(layers, width, square_height * len(rows), least=int(0.75 * (width + margin)))
+    return charts.drawing(layers, width, square_height * len(rows), least=int(0.85 * (width + margin)))

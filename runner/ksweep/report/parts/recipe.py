@@ -7,23 +7,27 @@ from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import EigenFacts
 
 
-def _setting(value: object) -> str:
-    """As a spec would have it."""
+def _setting(narrator: Narrator, value: object) -> str:
+    """As a spec would have it. What stands in braces or brackets is the names of columns, and is not translated."""
     match value:
         case dict():
-            return "{" + ", ".join(f"{key}: {_setting(item)}" for key, item in value.items()) + "}"
+            return "{" + ", ".join(f"{key}: {_setting(narrator, item)}" for key, item in value.items()) + "}"
         case list():
-            return "[" + ", ".join(map(_setting, value)) + "]"
+            return "[" + ", ".join(map(str, value)) + "]"
         case bool():
-            return str(value).lower()
+            return narrator.term("setting", str(value).lower())
         case float():
             return f"{value:.4g}"
-    return str(value)
+    return narrator.term("setting", str(value))
 
 
 def with_settings(narrator: Narrator, text: str, params: Mapping[str, object]) -> str:
     """The text, then in brackets the settings that are not empty."""
-    settings = [f"{key} = {_setting(value)}" for key, value in params.items() if value not in (None, [], {})]
+    settings = [
+        f"{narrator.term('setting', key)} = {_setting(narrator, value)}"
+        for key, value in params.items()
+        if value not in (None, [], {})
+    ]
     return narrator.with_aside(text, settings)
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ksweep.report import outline, paper
-from ksweep.report.blocks import Block, Figure, Heading, Members, Table
+from ksweep.report.blocks import Block, Figure, Flows, Heading, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
 from ksweep.report.render import images, word, workbook
@@ -40,7 +40,7 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
         for block in chapter.blocks_for(narrator.chosen_if_any):
             if _is_for_appendix(block):
                 appendix.append(block)
-            elif not isinstance(block, Members):
+            elif not isinstance(block, Members | Flows):
                 body.append(block)
         title = f"{position}  {chapter.title}"
         chapters.append(Chapter(key=chapter.key, title=title, blocks=_without_empty_headings(body)))

@@ -71,10 +71,10 @@ def svg(figure: Figure) -> str:
     """The figure's panels and legend in one picture."""
     panel_width = charts.WIDTH / figure.columns - _AXES
     panels: list[Chart] = []
-    params: list[Chart] = []
+    params: dict[str, Chart] = {}
     for panel in figure.panels:
         sized: Chart = {"width": panel_width} | panel
-        params += sized.pop("params", [])  # Vega-Lite takes these at the top only
+        params |= {param["name"]: param for param in sized.pop("params", [])}  # Vega-Lite takes these at the top only
         panels.append(sized)
     parts: list[Chart] = [{"concat": panels, "columns": figure.columns, "resolve": _SCALES_APART}]
     if figure.legend:
@@ -82,7 +82,7 @@ def svg(figure: Figure) -> str:
     whole = {
         "vconcat": parts,
         "center": True,
-        "params": params,
+        "params": list(params.values()),
         "config": charts.CONFIG,
         "background": "white",
         "resolve": _SCALES_APART,

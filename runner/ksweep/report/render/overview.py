@@ -1,6 +1,6 @@
 """Light pages about several runs: the index of a folder of results, and the comparison of two or more."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,9 +12,17 @@ from ksweep.result.files import ResultFiles
 from ksweep.texts import tell
 
 if TYPE_CHECKING:
-    from ksweep.result.compare import Comparison, Movement
+    from ksweep.result.compare import Comparison, Movement, SpecChange
 
 _MOST_UNFOLDED = 30
+
+
+class Listed(NamedTuple):
+    """A result in the index."""
+
+    name: str
+    files: ResultFiles
+    link: str
 
 
 class _Named(NamedTuple):
@@ -75,26 +83,27 @@ def _chosen_table(results: list[_Named]) -> Table:
     )
 
 
-def render_index(entries: list[tuple[str, str | None, ResultFiles | str]]) -> str:
-    """Each entry is a spec's name, the relative link to its report if it has one, and its result or its error."""
-    language = _language([outcome for _, _, outcome in entries if isinstance(outcome, ResultFiles)])
-    results = []
-    failures: list[Block] = []
-    for name, link, outcome in entries:
-        if isinstance(outcome, ResultFiles):
-            results.append(_Named(name, Narrator(outcome, language), link))
-        else:
-            failures.append(Heading(tell("failed", {"study": name}, language)))
-            failures.append(Text(outcome, "code"))
-    blocks = [_chosen_table(results), *failures] if results else failures
+def render_index(listed: Sequence[Listed], failures: Mapping[str, str]) -> str:
+    """`failures` tells why each spec failed, by its name."""
+    language = _language([result.files for result in listed])
+    results = [_Named(result.name, Narrator(result.files, language), result.link) for result in listed]
+    blocks: list[Block] = [_chosen_table(results)] if results else []
+    for name, why in failures.items():
+        blocks.append(Heading(tell("failed", {"study": name}, language)))
+        blocks.append(Text(why, "code"))
     return _page("index_title", blocks, language)
 
 
-def _differences(first: _Named, other: _Named, spec_lines: list[str]) -> Iterator[Block]:
+def _differences(key: str, first: _Named, other: _Named, changes: list["SpecChange"]) -> Iterator[Block]:
     """In the spec and in the data."""
     text = first.narrator.text
     yield Heading(text("compare_spec", a=first.name, b=other.name))
-    yield Text("\n".join(spec_lines), "diff") if spec_lines else Text(text("compare_same_spec"))
+    if changes:
+        absent = text("compare_absent")
+        rows = [[change.before or absent, change.after or absent] for change in changes]
+        yield Table(key=f"spec-{key}", title=text("compare_lines"), head=[first.name, other.name], rows=rows)
+    else:
+        yield Text(text("compare_same_spec"))
     if other.narrator.files.run.data.sha256 != first.narrator.files.run.data.sha256:
         yield Text(text("compare_other_data"))
 
@@ -110,7 +119,7 @@ def _moved_rows(key: str, first: _Named, second: _Named, movement: "Movement") -
     return Table(
         key=f"moved-{key}",
         title=before.text("moved_title"),
-        head=[before.details.dataset.id_name, first.name, second.name],
+        head=[before.id_title(), first.name, second.name],
         rows=rows,
         note=before.text("compare_first", shown=len(rows), total=movement.moved_count) if cut_short else "",
         folded=len(rows) > _MOST_UNFOLDED,
@@ -132,19 +141,23 @@ def _movement(key: str, first: _Named, second: _Named, movement: "Movement") -> 
 
     if movement.common:
         title = narrator.text("crossed_title", **names)
-        yield cross_table(narrator, movement.table.tolist(), key=f"crossed-{key}", title=title, folded=False)
+        down = narrator.clusters_by_label(narrator.chosen)
+        across = second.narrator.clusters_by_label(second.narrator.chosen)
+        yield cross_table(movement.table.tolist(), down, across, key=f"crossed-{key}", title=title)
     if movement.moved:
         yield _moved_rows(key, first, second, movement)
 
 
-def render_comparison(comparison: "Comparison") -> str:
+def render_comparison(comparison: "Comparison", links: Sequence[str | None]) -> str:
+    """`links` lead to each run's report."""
     language = _language(comparison.runs)
     results = [
-        _Named(name, Narrator(files, language)) for name, files in zip(comparison.names, comparison.runs, strict=True)
+        _Named(name, Narrator(files, language), link)
+        for name, files, link in zip(comparison.names, comparison.runs, links, strict=True)
     ]
     blocks: list[Block] = [_chosen_table(results)]
-    for other, spec_lines in zip(results[1:], comparison.spec_differences, strict=True):
-        blocks.extend(_differences(results[0], other, spec_lines))
+    for position, changes in enumerate(comparison.spec_differences, 1):
+        blocks.extend(_differences(str(position), results[0], results[position], changes))
     for (i, j), movement in comparison.movements.items():
         blocks.extend(_movement(f"{i}-{j}", results[i], results[j], movement))
     return _page("compare_title", blocks, language)

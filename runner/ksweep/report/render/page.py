@@ -1,93 +1,123 @@
 """report.html: one file that works offline.
 
 The chosen candidate's text and tables are plain HTML. The charts, and the other candidates' share of the page, travel
-compressed beside it, as the cargo that `templates/page.js` unpacks.
+compressed beside it, as the cargo.
 """
 
-import base64
-import json
-import zlib
+from collections.abc import Iterable
 from itertools import groupby
-from typing import TypedDict
 
 from markupsafe import Markup
 
-from ksweep.report import charts, outline
-from ksweep.report.blocks import Figure, Members, Pooled
+from ksweep.report import charts, colours, outline
+from ksweep.report.blocks import Block, Figure, Flows, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
-from ksweep.report.render.markup import fill
+from ksweep.report.render.cargo import Address, Cargo
+from ksweep.report.render.markup import block_html, fill
+from ksweep.report.roster import Roster, undrawn_rows
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
+from ksweep.texts import catalogue
+
+_SCRIPT_WORDS = "page_"
+"""The texts that the script says begin with this."""
 
 
-class _Part(TypedDict):
-    """A chapter for one candidate, as the page's script takes it."""
-
-    html: str
-    live: list[object]
-    """For each element of the class `live`, in order: a chart, or the columns of the list of members."""
-
-
-class _Encoder:
-    """Writes JSON in which each `Pooled` is a reference to its place in the pool."""
-
-    def __init__(self) -> None:
-        self.pool: dict[Pooled, int] = {}
-
-    def _reference(self, pooled: Pooled) -> dict[str, int]:
-        return {"$": self.pool.setdefault(pooled, len(self.pool))}
-
-    def encode(self, value: object) -> str:
-        return json.dumps(value, default=self._reference, separators=(",", ":"))
-
-
-def _part(narrator: Narrator, chapter: Chapter, candidate: CandidateRecord | None) -> _Part:
-    blocks = list(chapter.blocks_for(candidate))
+def _live(blocks: Iterable[Block]) -> list[object]:
+    """What the script needs for each element of the class `live` in these blocks, in order."""
     live: list[object] = []
     for block in blocks:
         if isinstance(block, Figure):
             live.extend(block.panels)
         elif isinstance(block, Members):
             live.append(block.columns)
-    return _Part(html=fill("part.html", blocks=blocks, text=narrator.text), live=live)
+        elif isinstance(block, Flows):
+            live.append(block.opening)
+    return live
 
 
-def _cargo(narrator: Narrator, chapters: list[Chapter], shown: dict[str, _Part]) -> str:
-    """`shown` holds the parts for the chosen candidate, by key."""
-    encoder = _Encoder()
-    first = encoder.encode({key: part["live"] for key, part in shown.items()})
-    candidates = []
-    for candidate in narrator.results.candidates:
-        parts = {
-            chapter.key: shown[chapter.key] if candidate is narrator.chosen else _part(narrator, chapter, candidate)
-            for chapter in chapters
-            if chapter.switched
-        }
-        candidates.append(
-            {
-                "pipeline": candidate.pipeline,
-                "algorithm": narrator.method(candidate.method),
-                "k": str(candidate.k),
-                "parts": encoder.encode(parts),  # as text, so that only the candidate on show is ever parsed
-            }
-        )
-    cargo = {
+def _stow_block(cargo: Cargo, narrator: Narrator, block: Block) -> Address:
+    shelf = block.key if isinstance(block, Table | Figure) else type(block).__name__
+    return cargo.stow(shelf, {"html": block_html(block, narrator.text), "live": _live([block])})
+
+
+def _clusters(narrator: Narrator, candidate: CandidateRecord) -> list[dict[str, object]]:
+    """By label, so that 0 is noise."""
+    described = zip(narrator.names(candidate), narrator.titles(candidate), narrator.palette(candidate), strict=True)
+    return [
+        {"label": label, "name": name, "title": title, "colour": colour, "ink": colours.ink_on(colour)}
+        for label, (name, title, colour) in enumerate(described)
+    ]
+
+
+def _candidate(
+    cargo: Cargo, narrator: Narrator, candidate: CandidateRecord, chapters: list[Chapter], roster: Roster
+) -> dict[str, object]:
+    labels = [cargo.stow_pooled("labels", narrator.pooled_labels(candidate))]
+    if candidate.name in roster.labels:
+        labels.append(cargo.stow("labels of undrawn rows", roster.labels[candidate.name]))
+    parts = {
+        chapter.key: [_stow_block(cargo, narrator, block) for block in chapter.blocks_for(candidate)]
+        for chapter in chapters
+        if chapter.switched
+    }
+    return {
+        "name": candidate.name,
+        "label": narrator.label(candidate),
+        "pipeline": candidate.pipeline,
+        "algorithm": narrator.method(candidate.method),
+        "k": str(candidate.k) if candidate.k else narrator.text("all_noise"),
+        "noise": candidate.noise,
+        "clusters": _clusters(narrator, candidate),
+        "labels": labels,
+        "parts": parts,
+    }
+
+
+def _rows(narrator: Narrator, roster: Roster) -> dict[str, object]:
+    """The rows that the search knows, and what it says of those that it does not."""
+    size = narrator.results.dataset
+    left_out = narrator.details.dataset.left_out
+    unnamed = sum(group.count - len(group.ids) for group in left_out)
+    unlisted = []
+    if len(narrator.ids) + len(roster.ids) < size.rows_used:
+        unlisted.append(narrator.text("search_sample", shown=len(narrator.ids), total=size.rows_used))
+    if unnamed:
+        unlisted.append(narrator.text("search_left_out", count=unnamed))
+    return {
+        "drawn": narrator.pooled_ids(),
+        "others": roster.ids,
+        "total": size.rows_used,
+        "leftOut": [{"reason": narrator.message(group.reason), "ids": group.ids} for group in left_out],
+        "unlisted": unlisted,
+    }
+
+
+def _cargo(narrator: Narrator, chapters: list[Chapter], shown: dict[str, list[Block]]) -> str:
+    """`shown` holds each chapter's blocks for the chosen candidate, by key."""
+    cargo = Cargo()
+    roster = undrawn_rows(narrator)
+    cargo.stow_pooled("ids", narrator.pooled_ids())
+    candidates = [_candidate(cargo, narrator, one, chapters, roster) for one in narrator.results.candidates]
+    texts = catalogue(narrator.language)
+    words = {code.removeprefix(_SCRIPT_WORDS): texts[code] for code in texts if code.startswith(_SCRIPT_WORDS)}
+    manifest = {
         "config": charts.CONFIG,
-        "first": first,
+        "words": words | {"comma": texts["comma"]},
+        "rows": _rows(narrator, roster),
+        "first": {key: cargo.stow("first", _live(blocks)) for key, blocks in shown.items()},
         "chosen": list(narrator.candidates).index(narrator.chosen.name) if narrator.candidates else None,
         "candidates": candidates,
-        "pool": [pooled.values for pooled in encoder.pool],
     }
-    compressed = zlib.compress(encoder.encode(cargo).encode(), level=4)
-    return base64.b64encode(compressed).decode()
+    return cargo.packed(manifest)
 
 
 def render(files: ResultFiles) -> str:
     """The whole of report.html."""
     narrator = Narrator(files)
     chapters = outline.chapters(narrator)
-    shown = {chapter.key: _part(narrator, chapter, narrator.chosen_if_any) for chapter in chapters}
+    shown = {chapter.key: list(chapter.blocks_for(narrator.chosen_if_any)) for chapter in chapters}
     return fill(
         "report.html",
         title=files.run.title,
@@ -96,7 +126,7 @@ def render(files: ResultFiles) -> str:
         scope=narrator.scope(),
         chapters=chapters,
         groups=[(switched, list(group)) for switched, group in groupby(chapters, lambda chapter: chapter.switched)],
-        html={key: Markup(part["html"]) for key, part in shown.items()},
+        shown=shown,
         switchable=len(narrator.candidates) > 1,
         cargo=Markup(_cargo(narrator, chapters, shown)),
     )

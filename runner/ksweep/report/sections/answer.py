@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Chips, Points, Row, Table, Text, Tile, Tiles, Tone, number, percent
+from ksweep.report.blocks import Block, Chips, Points, Text, Tile, Tiles, Tone, percent
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts.findings import about_the_answer
 from ksweep.report.section import Section
 from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
 
 _MOST_CHIPS = 8
-_MOST_SIZES = 8
 
 
 def _headline(narrator: Narrator) -> Text:
@@ -80,40 +80,6 @@ def _tiles(narrator: Narrator) -> Iterator[Tile]:
         yield Tile(text("published"), f"{met} / {len(published)}", text("tile_met"), tone)
 
 
-def _steps(narrator: Narrator, pipeline: str) -> str:
-    steps = [narrator.term("step", step.kind) for step in narrator.results.pipelines[pipeline].steps]
-    return " → ".join(steps) or narrator.text("no_steps")
-
-
-def _side_by_side(narrator: Narrator) -> Table:
-    """The best candidate of each pipeline."""
-    choice = narrator.results.choice
-    ranked = [narrator.candidates[name] for name in choice.ranking]
-    columns: dict[str, Row] = {
-        "pipeline": [candidate.pipeline for candidate in ranked],
-        "steps": [_steps(narrator, candidate.pipeline) for candidate in ranked],
-        "algorithm": [narrator.method(candidate.method) for candidate in ranked],
-        "k": [number(candidate.k) for candidate in ranked],
-        "sizes": [narrator.sizes(candidate, _MOST_SIZES) for candidate in ranked],
-        "score_silhouette": [narrator.score(candidate, "silhouette") for candidate in ranked],
-        "score_r2": [narrator.score(candidate, "r2") for candidate in ranked],
-    }
-    if any(candidate.stability for candidate in ranked):
-        columns["least_jaccard"] = [number(candidate.least_jaccard, 2) for candidate in ranked]
-    if len(ranked) > 1:
-        finalists = narrator.evidence.finalists
-        with_chosen = narrator.evidence.agreement[finalists.index(narrator.chosen.name)]
-        columns["agreement_with"] = [number(with_chosen[finalists.index(name)], 3) for name in choice.ranking]
-    return Table(
-        key="pipelines",
-        title=narrator.text("side_title_within" if choice.choose else "side_title"),
-        head=narrator.texts(*columns),
-        rows=list(zip(*columns.values(), strict=True)),
-        note=narrator.text("side_note") if len(ranked) > 1 else "",
-        marked=0,
-    )
-
-
 def blocks(narrator: Narrator) -> Iterator[Block]:
     chosen = narrator.chosen
     verdict = narrator.results.verdict
@@ -137,10 +103,9 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     else:
         yield Points(narrator.text("why_best"), narrator.messages(verdict.messages))
 
-    findings = [finding.to_message() for finding in narrator.results.findings]
+    findings = about_the_answer(narrator)
     if findings:
         yield Points(narrator.text("findings"), narrator.messages(findings), warning=True)
-    yield _side_by_side(narrator)
     if overruled:
         yield Points(narrator.text("why_free", best=best), narrator.messages(verdict.messages))
 

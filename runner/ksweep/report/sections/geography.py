@@ -1,5 +1,6 @@
 """The clusters on a map, and the rows that it cannot show."""
 
+import re
 from collections.abc import Iterator
 
 from ksweep.report import charts, colours
@@ -15,6 +16,7 @@ _SMALL = 110
 _TALLEST = 620
 _MARGIN = 5
 _MOST_NAMED_ROWS = 200
+_CHINESE = re.compile("[\u4e00-\u9fff]")
 _LAND = {"type": "geoshape", "stroke": "white", "strokeWidth": 0.4, "strokeJoin": "round"}
 _DOT = {"type": "circle", "size": 34, "opacity": 1, "stroke": "white", "strokeWidth": 0.7}
 
@@ -28,6 +30,14 @@ def _polygon(shape: Shape) -> Chart:
     return {"type": "Polygon", "coordinates": rings}
 
 
+def _name(narrator: Narrator, shape: Shape) -> str:
+    """A Chinese report takes its first Chinese name. A few specks of the world have none, and go unnamed."""
+    if narrator.language != "zh":
+        return shape.names[0]
+    otherwise = shape.names[0] if narrator.files.options.map_file else ""
+    return next((name for name in shape.names if _CHINESE.search(name)), otherwise)
+
+
 class _Map:
     """What is the same for all candidates: the outlines, their names and the size of the picture."""
 
@@ -35,10 +45,11 @@ class _Map:
         self.narrator = narrator
         self.shapes = placement.shapes
         self.rows = placement.rows
-        self.names = [shape.names[0] for shape in self.shapes]
+        self.names = [_name(narrator, shape) for shape in self.shapes]
         for shape, row in self.rows.items():
             self.names[shape] = placement.places[row]
         self.pooled_names = Pooled(self.names)
+        self.pooled_rows = Pooled([self.rows.get(shape) for shape in range(len(self.shapes))])
         self.pooled_outlines = Pooled([_polygon(shape) for shape in self.shapes])
         self.dots = {shape: self.shapes[shape].middle for shape in self.rows if self.shapes[shape].area < _SMALL}
 
@@ -56,24 +67,32 @@ class _Map:
         for shape, row in self.rows.items():
             clusters[shape] = labels[row]
 
-        palette = [*map(colours.of_cluster, range(no_data)), colours.LAND]
+        palette = [*self.narrator.palette(candidate), colours.LAND]
         colour = charts.coloured("cluster", range(no_data + 1), palette)
         meaning = charts.lookup([*self.narrator.titles(candidate), self.narrator.text("no_data")], "datum.cluster")
         tip = charts.derive("tip", f"datum.name + '\\n' + {meaning}")
-        land: charts.Columns = {"shape": self.pooled_outlines, "name": self.pooled_names, "cluster": clusters}
+        land: charts.Columns = {
+            "shape": self.pooled_outlines,
+            "name": self.pooled_names,
+            "row": self.pooled_rows,
+            "cluster": clusters,
+        }
         layers = [charts.layer(_LAND, land, tip, shape={"field": "shape", "type": "geojson"}, color=colour)]
         if self.dots:
             dots: charts.Columns = {
                 "x": [middle.x for middle in self.dots.values()],
                 "y": [middle.y for middle in self.dots.values()],
                 "name": [self.names[shape] for shape in self.dots],
+                "row": [self.rows[shape] for shape in self.dots],
                 "cluster": [clusters[shape] for shape in self.dots],
             }
             layers.append(
                 charts.layer(_DOT, dots, tip, longitude={"field": "x"}, latitude={"field": "y"}, color=colour)
             )
         projection = {"type": "identity", "scale": self.scale, "translate": [_MARGIN, _MARGIN]}
-        return charts.drawing(layers, self.width, self.height) | {"projection": projection}
+        return charts.with_traits(charts.drawing(layers, self.width, self.height), rows=True) | {
+            "projection": projection
+        }
 
     def _note(self) -> str:
         narrator = self.narrator

@@ -172,6 +172,8 @@ class CandidateRecord:
     noise: int
     noise_share: float
     sound: bool
+    rank: int | None = None
+    """Its place in the rule's order, from 1. None in results of release 0.1."""
     scores: dict[str, Number | None]
     undefined: dict[str, str]
     undefined_messages: dict[str, Message]

@@ -145,6 +145,7 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
         sizes=listed(clustering.sizes),
         noise=clustering.noise,
         noise_share=clustering.noise / len(clustering.labels),
+        rank=judgement.best.ranks[candidate.name],
         sound=is_sound(candidate),
         scores={name: None if name in undefined else plain(value) for name, value in values.items()},
         undefined={name: english(reason) for name, reason in undefined.items()},

@@ -7,7 +7,6 @@ from docx.oxml.ns import qn
 from docx.shared import RGBColor
 from docx.text.paragraph import Paragraph
 
-from ksweep.report import colours
 from ksweep.report.blocks import Cell, printable
 
 
@@ -27,6 +26,6 @@ def add_field(paragraph: Paragraph, code: str, shown: int) -> None:
 def add_cell_text(paragraph: Paragraph, entry: Cell) -> None:
     """After a square in its cluster's colour, if it has one."""
     if entry.cluster is not None:
-        colour = colours.of_cluster(entry.cluster).removeprefix("#")
+        colour = entry.colour.removeprefix("#")
         paragraph.add_run("■\u00a0").font.color.rgb = RGBColor.from_string(colour)
     paragraph.add_run(printable(entry.written)).bold = entry.strong

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Chart, Figure, number
+from ksweep.report.blocks import Chart, Figure, Units, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.clusters import layout
 from ksweep.result.schema.results import CandidateRecord
@@ -44,6 +44,7 @@ def _outliers(narrator: Narrator, candidate: CandidateRecord, column: str) -> li
 
 def _panel(narrator: Narrator, candidate: CandidateRecord, column: str) -> Chart:
     profile = narrator.details_of(candidate).numeric[column]
+    units = Units.of(narrator.details.distributions[column])
     five_numbers = {
         "whisker_low": profile.whisker_low,
         "q1": profile.q1,
@@ -51,11 +52,14 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, column: str) -> Chart
         "q3": profile.q3,
         "whisker_high": profile.whisker_high,
     }
-    data: charts.Columns = {"cluster": range(1, candidate.k + 1), **five_numbers}
+    data: charts.Columns = {
+        "cluster": range(1, candidate.k + 1),
+        **{name: units.rounded(values) for name, values in five_numbers.items()},
+    }
     x = charts.cluster_axis(None) | {"scale": {"type": "band", "paddingInner": 0.4, "paddingOuter": 0.3}}
     middle = x | {"bandPosition": 0.5}
-    colour = charts.by_cluster(candidate.k)
-    tip = charts.derive("tip", " + ' | ' + ".join(f"format(datum.{name}, ',.4~r')" for name in five_numbers))
+    colour = charts.by_cluster(narrator.palette(candidate))
+    tip = charts.derive("tip", " + ' | ' + ".join(f"datum.{name}" for name in five_numbers))
     y = charts.amount("whisker_low")
     layers = [
         charts.layer({"type": "rule"}, data, x=middle, y=y, y2={"field": "whisker_high"}, color=colour),

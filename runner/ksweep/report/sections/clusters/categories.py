@@ -5,18 +5,34 @@ from collections.abc import Iterator
 from ksweep.report.blocks import Row, Table, cell, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.clusters import layout
+from ksweep.result.schema.details import CategoryRecord
 from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.describe.profiles import MOST_LEVELS
 
 _MOST_UNFOLDED = 30
+
+
+def _with_the_rest(narrator: Narrator, profile: CategoryRecord, sizes: list[int]) -> CategoryRecord:
+    """With a last level for the rows that have none of the listed ones, so that the shares add up."""
+    rest = narrator.results.dataset.rows_used - sum(profile.overall)
+    if not rest:
+        return profile
+    every_level_is_listed = len(profile.levels) < MOST_LEVELS
+    return CategoryRecord(
+        levels=[*profile.levels, narrator.text("level_blank" if every_level_is_listed else "level_other")],
+        counts=[[*counts, size - sum(counts)] for counts, size in zip(profile.counts, sizes, strict=True)],
+        overall=[*profile.overall, rest],
+    )
 
 
 def shares(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Table]:
     """Each category's share of each cluster, if there are any categories."""
     total = narrator.results.dataset.rows_used
     rows: list[Row] = []
-    for column, profile in narrator.details_of(candidate).categorical.items():
+    for column, listed in narrator.details_of(candidate).categorical.items():
         if column == narrator.details.dataset.truth:
             continue
+        profile = _with_the_rest(narrator, listed, candidate.sizes)
         for i, level in enumerate(profile.levels):
             label = layout.column_label(narrator, candidate, column) if i == 0 else ""
             within = [percent(counts[i] / size) for counts, size in zip(profile.counts, candidate.sizes, strict=True)]

@@ -1,8 +1,8 @@
 """Which rows are in which cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ksweep.report.blocks import Members, Row, Table, number
+from ksweep.report.blocks import Members, Pooled, Row, Table, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.clusters import layout
 from ksweep.result.schema.results import CandidateRecord
@@ -23,32 +23,27 @@ def by_cluster(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Table
     yield Table(key="members", title=narrator.text("members_title"), head=head, rows=rows, folded=True)
 
 
-def _row_figures(narrator: Narrator, candidate: CandidateRecord) -> dict[str, Sequence[float | None]]:
+def _row_figures(narrator: Narrator, candidate: CandidateRecord) -> dict[str, Pooled]:
     """What the candidate tells of each row besides its cluster, by title."""
     details = narrator.details_of(candidate)
-    figures: dict[str, Sequence[float | None]] = {}
+    figures = {}
     if details.silhouettes:
-        figures[narrator.text("score_silhouette")] = details.silhouettes
+        figures[narrator.text("score_silhouette")] = narrator.pooled_silhouettes(candidate)
     if details.stability:
-        figures[narrator.text("row_stability")] = details.stability
+        figures[narrator.text("row_stability")] = Pooled(details.stability)
     for cluster, memberships in enumerate(zip(*details.memberships or [], strict=True), 1):
-        figures[narrator.text("membership", cluster=cluster)] = memberships
+        figures[narrator.text("membership", cluster=cluster)] = Pooled(memberships)
     return figures
 
 
 def by_row(narrator: Narrator, candidate: CandidateRecord) -> Members:
     """The page's searchable list."""
-    head = [narrator.details.dataset.id_name, narrator.text("cluster")]
-    columns = [narrator.pooled_ids(), narrator.pooled_labels(candidate)]
-    for title, figures in _row_figures(narrator, candidate).items():
-        head.append(title)
-        columns.append(narrator.pooled((candidate.name, title), figures))
-    for name, cells in list(narrator.details.rows.columns.items())[:_MOST_LISTED_COLUMNS]:
-        head.append(name)
-        columns.append(narrator.pooled(("column", name), cells))
+    figures = _row_figures(narrator, candidate)
+    rows = narrator.details.rows
+    names = list(rows.columns)[:_MOST_LISTED_COLUMNS]
+    sample = narrator.text("list_sample", shown=len(narrator.ids)) if rows.sampled else ""
     return Members(
-        head=head,
-        columns=columns,
-        legend=[narrator.cluster(candidate, label) for label in narrator.labels_in_use(candidate)],
-        note=narrator.sentences(narrator.text("list_note"), narrator.sample_note()),
+        head=[narrator.id_title(), narrator.text("cluster"), *figures, *names],
+        columns=[*figures.values(), *(narrator.pooled(("column", name), rows.columns[name]) for name in names)],
+        note=narrator.sentences(narrator.text("list_note"), sample),
     )

@@ -1,7 +1,9 @@
 """A candidate's clusters in brief: their sizes, their quality and a few of their rows."""
 
+import numpy as np
+
 from ksweep.report import charts
-from ksweep.report.blocks import Figure, Row, Table, Text, number
+from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
 from ksweep.result.names import given_names, ruled_by
 from ksweep.result.schema.results import CandidateRecord
@@ -31,14 +33,31 @@ def _naming_note(narrator: Narrator, candidate: CandidateRecord) -> str:
     return "" if given_names(narrator.files, candidate) else narrator.text(f"named_by_{default}")
 
 
+def _size_bars(narrator: Narrator, candidate: CandidateRecord) -> Chart:
+    """Each name stands above its bar, so that both have the whole width of a phone."""
+    total = narrator.results.dataset.rows_used
+    data: charts.Columns = {
+        "cluster": range(1, candidate.k + 1),
+        "size": candidate.sizes,
+        "name": narrator.titles(candidate)[1:],
+        "count": [f"{size:,}  ({size / total:.1%})" for size in candidate.sizes],
+    }
+    x = charts.bare("size", 0, 1.4 * max(candidate.sizes))
+    y = charts.bare("cluster", candidate.k + 0.3, 0.3)
+    bar = {"type": "bar", "orient": "horizontal", "height": 14}
+    name = {"type": "text", "align": "left", "x": 0, "dy": -15, "fontSize": 12, "limit": {"expr": "width"}}
+    layers = [
+        charts.layer(bar, data, x=x, y=y, color=charts.by_cluster(narrator.palette(candidate))),
+        charts.layer(name, data, y=y, text={"field": "name"}),
+        charts.layer({"type": "text", "align": "left", "dx": 5}, data, x=x, y=y, text={"field": "count"}),
+    ]
+    return charts.panel(layers, 38 * candidate.k)
+
+
 def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     total = narrator.results.dataset.rows_used
     largest = max(candidate.sizes)
-    titles = narrator.titles(candidate)
-    texts = [f"{size:,}  ({size / total:.1%})" for size in candidate.sizes]
-    colour = charts.by_cluster(candidate.k)
-    layers = charts.bars(titles[1:], candidate.sizes, texts, end=1.3 * largest, colour=colour)
-    chart = charts.panel(layers, 28 * candidate.k, least=charts.room_for(titles))
+    chart = _size_bars(narrator, candidate)
     note = narrator.sentences(
         narrator.text("sizes_note", most=largest / total, least=min(candidate.sizes) / total),
         narrator.text("sizes_noise", count=candidate.noise, share=candidate.noise_share) if candidate.noise else "",
@@ -50,12 +69,13 @@ def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:
 def _borderline(narrator: Narrator, candidate: CandidateRecord) -> list[list[int]]:
     """For each cluster, its rows of the lowest silhouette width, other than the typical ones."""
     details = narrator.details_of(candidate)
-    widths = {row: width for row, width in enumerate(details.silhouettes or []) if width is not None}
-    borderline: list[list[int]] = [[] for _ in range(candidate.k)]
-    for row in sorted(widths, key=lambda row: widths[row]):
-        label = details.labels[row]
-        if label and len(borderline[label - 1]) < _EXAMPLES and row not in details.typical[label - 1]:
-            borderline[label - 1].append(row)
+    widths = np.array(details.silhouettes, dtype=float)
+    rising = np.argsort(widths, kind="stable")[: np.count_nonzero(~np.isnan(widths))]
+    labels = np.array(details.labels)[rising]
+    borderline = []
+    for label, typical in enumerate(details.typical, 1):
+        lowest = rising[labels == label][: _EXAMPLES + len(typical)].tolist()
+        borderline.append([row for row in lowest if row not in typical][:_EXAMPLES])
     return borderline
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ksweep.report.blocks import Figure, Row, Table, decimals, number
+from ksweep.report.blocks import Figure, Row, Table, Units, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import heatmap
 from ksweep.report.sections.clusters import layout
@@ -15,11 +15,6 @@ _REACH = 2
 _MOST_MAPPED = 60
 _MOST_ACROSS = 14
 """With more columns than this, the heatmap lists them downwards."""
-
-
-def _places(narrator: Narrator, column: str) -> int:
-    overall = narrator.details.distributions[column]
-    return decimals(overall.sd or overall.mean)
 
 
 def _head(narrator: Narrator, candidate: CandidateRecord) -> Row:
@@ -38,12 +33,12 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
     rows: list[Row] = []
     for column, by_cluster in details.contrasts.items():
         profile = details.numeric[column]
-        places = _places(narrator, column)
+        units = Units.of(narrator.details.distributions[column])
         figures = [
-            number(mean, places, strong=abs(contrast or 0) >= _MARKED)
+            units.cell(mean, strong=abs(contrast or 0) >= _MARKED)
             for mean, contrast in zip(profile.mean, by_cluster, strict=True)
         ]
-        overall = number(narrator.details.distributions[column].mean, places)
+        overall = units.cell(narrator.details.distributions[column].mean)
         label = layout.column_label(narrator, candidate, column)
         rows.append([label, *figures, overall, number(profile.f, 1), number(profile.eta2, 3)])
     return Table(
@@ -58,10 +53,10 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
 def _row(
     narrator: Narrator, candidate: CandidateRecord, column: str, by_cluster: list[float | None], overall: float | None
 ) -> Row:
-    places = _places(narrator, column)
+    units = Units.of(narrator.details.distributions[column])
     return [
         layout.column_label(narrator, candidate, column),
-        *(number(value, places) for value in [*by_cluster, overall]),
+        *map(units.cell, [*by_cluster, overall]),
     ]
 
 

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Row, Table, number, percent
+from ksweep.report.blocks import Block, Cell, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.comparison.scores import main_scores, score_cell
+from ksweep_steps.scores.base import Direction
+from ksweep_steps.scores.registry import SCORES
 
-_MOST_UNFOLDED = 20
+_ARROWS = {Direction.HIGHER: " ↑", Direction.LOWER: " ↓", Direction.NEITHER: ""}
 _MOST_UNFOLDED_SKIPS = 6
 _MOST_SIZES = 30
 
@@ -30,23 +32,43 @@ def _scores_note(narrator: Narrator, scores: list[str]) -> str:
     return narrator.sentences(*notes)
 
 
+def _heading(narrator: Narrator, score: str) -> str:
+    """With an arrow that points the better way."""
+    direction = SCORES[score].direction if score in SCORES else Direction.NEITHER
+    return narrator.term("score", score) + _ARROWS[direction]
+
+
 def _table(narrator: Narrator, key: str, *, scores: list[str], extra: dict[str, Row], folded: bool) -> Table:
-    """A row for each candidate. `extra` holds the columns after the scores, by the code of their title."""
+    """A row for each candidate, by rank. `extra` holds the columns after the scores, by the code of their title."""
     candidates = narrator.results.candidates
     rows: list[Row] = []
-    for i, candidate in enumerate(candidates):
-        identity: Row = [candidate.pipeline, narrator.method(candidate.method), number(candidate.k)]
+    order = sorted(range(len(candidates)), key=lambda i: candidates[i].rank or 0)
+    for i in order:
+        candidate = candidates[i]
+        pipeline = Cell(candidate.pipeline, link=narrator.link_to(candidate))
+        identity: Row = [
+            pipeline,
+            narrator.method(candidate.method),
+            number(candidate.k or None),
+            number(candidate.rank),
+        ]
         figures = [score_cell(narrator, candidate, score) for score in scores]
         rows.append([*identity, *figures, *(column[i] for column in extra.values())])
-    terms = [narrator.term("score", score) for score in scores]
+    headings = [_heading(narrator, score) for score in scores]
+    note = narrator.sentences(
+        narrator.text("ranks_note") if "merit" in scores else "",
+        narrator.text("arrows_note") if scores else "",
+        _scores_note(narrator, scores),
+    )
     return Table(
         key=key,
         title=narrator.text(f"{key}_title".replace("-", "_")),
-        head=[*narrator.texts("pipeline", "algorithm", "k"), *terms, *narrator.texts(*extra)],
+        head=[*narrator.texts("pipeline", "algorithm", "k", "rank"), *headings, *narrator.texts(*extra)],
         rows=rows,
-        note=_scores_note(narrator, scores),
+        note=note,
         folded=folded,
-        marked=candidates.index(narrator.chosen),
+        marked=order.index(candidates.index(narrator.chosen)),
+        filters=(0, 1, 2),
     )
 
 
@@ -74,7 +96,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         extra["distance"] = [narrator.term("distance", candidate.distance) for candidate in candidates]
     sizes = [narrator.sizes(candidate, _MOST_SIZES) for candidate in candidates]
 
-    yield _table(narrator, "scores", scores=main, extra=extra, folded=len(candidates) > _MOST_UNFOLDED)
+    yield _table(narrator, "scores", scores=main, extra=extra, folded=False)
     yield _table(narrator, "further-scores", scores=further, extra={}, folded=True)
     yield _table(narrator, "all-sizes", scores=[], extra={"sizes": sizes}, folded=True)
     if narrator.results.skipped:

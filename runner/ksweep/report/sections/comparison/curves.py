@@ -13,15 +13,19 @@ _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down
 _DASHES = ([1, 0], [5, 3], [2, 2])
 _LINE = {"type": "line", "strokeWidth": 1.5}
 _POINT = {"type": "point", "filled": True, "opacity": 1}
+_UNLESS_HIDDEN = {"filter": "indexof(hidden, datum.series) < 0"}
 _RING = {"type": "point", "size": 220, "color": colours.INK, "strokeWidth": 1.3, "opacity": 1}
 
 
-def _layers(narrator: Narrator, score: str, candidates: list[CandidateRecord], x: Chart, y: Chart) -> list[Chart]:
-    """The lines of one pipeline, with a ring around the chosen candidate."""
+def _layers(
+    narrator: Narrator, score: str, candidates: list[CandidateRecord], drawn: list[str], *, x: Chart, y: Chart
+) -> list[Chart]:
+    """The lines of one pipeline, with a ring around the chosen candidate. `drawn` are the methods of the legend."""
     data: charts.Columns = {
         "k": [candidate.k for candidate in candidates],
         "y": [candidate.scores[score] for candidate in candidates],
         "method": [narrator.methods.index(candidate.method) for candidate in candidates],
+        "series": [drawn.index(candidate.method) for candidate in candidates],
         "tip": [
             f"{narrator.label(candidate)}\n{score_cell(narrator, candidate, score).text}" for candidate in candidates
         ],
@@ -35,20 +39,15 @@ def _layers(narrator: Narrator, score: str, candidates: list[CandidateRecord], x
     chosen = narrator.chosen
     if chosen in candidates:
         layers.append(charts.layer(_RING, {"k": [chosen.k], "y": [chosen.scores[score]]}, x=x, y=y))
-    layers.append(charts.layer(_LINE, data, x=x, y=y, color=colour, strokeDash=dash))
-    layers.append(charts.layer(_POINT, data, x=x, y=y, color=colour, shape=shape))
+    layers.append(charts.layer(_LINE, data, _UNLESS_HIDDEN, x=x, y=y, color=colour, strokeDash=dash))
+    layers.append(charts.layer(_POINT, data, _UNLESS_HIDDEN, x=x, y=y, color=colour, shape=shape))
     return layers
 
 
-def _legend(narrator: Narrator, candidates: list[CandidateRecord]) -> list[LegendEntry]:
+def _legend(narrator: Narrator, drawn: list[str]) -> list[LegendEntry]:
     if len(narrator.methods) < 2:
         return []
-    drawn = {candidate.method for candidate in candidates}
-    return [
-        LegendEntry(colours.of_series(position), narrator.method(method))
-        for position, method in enumerate(narrator.methods)
-        if method in drawn
-    ]
+    return [LegendEntry(colours.of_series(narrator.methods.index(method)), narrator.method(method)) for method in drawn]
 
 
 def _figure(narrator: Narrator, score: str, note: str, scale: Chart | None = None) -> Iterator[Figure]:
@@ -57,7 +56,7 @@ def _figure(narrator: Narrator, score: str, note: str, scale: Chart | None = Non
     values = []
     for candidate in narrator.results.candidates:
         value = candidate.scores.get(score)
-        if value is not None:
+        if value is not None and candidate.k:
             scored.append(candidate)
             values.append(value)
     ks = sorted({candidate.k for candidate in scored})
@@ -68,17 +67,20 @@ def _figure(narrator: Narrator, score: str, note: str, scale: Chart | None = Non
     x = charts.counts("k", ks, "k")
     y = charts.amount("y", narrator.term("score", score), **scale)
     height = 170 if len(narrator.results.pipelines) > 1 else 230
+    drawn = [method for method in narrator.methods if any(candidate.method == method for candidate in scored)]
     panels = []
     for pipeline in dict.fromkeys(candidate.pipeline for candidate in scored):
         within = [candidate for candidate in scored if candidate.pipeline == pipeline]
-        panels.append(charts.panel(_layers(narrator, score, within, x, y), height, pipeline))
+        panel = charts.panel(_layers(narrator, score, within, drawn, x=x, y=y), height, pipeline)
+        panels.append(panel | {"params": [{"name": "hidden", "value": []}]})
     yield Figure(
         key=f"{score}-by-k".replace("_", "-"),
         title=narrator.text(f"curve_{score}"),
         note=note,
         panels=panels,
         columns=charts.across(len(panels)),
-        legend=_legend(narrator, scored),
+        legend=_legend(narrator, drawn),
+        hideable=True,
     )
 
 

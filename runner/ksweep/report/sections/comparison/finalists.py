@@ -1,6 +1,8 @@
 """The finalists against each other: in each other's spaces, and row by row."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from string import ascii_uppercase
 
@@ -8,8 +10,10 @@ from ksweep.report.blocks import Block, Figure, Row, Table, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.parts.heatmap import heatmap
+from ksweep.result.schema.results import CandidateRecord
 
-_MOST_NAMED_ROWS = 12
+_MOST_NAMED_ROWS = 500
+_PLACES = 3
 
 
 def _silhouette(narrator: Narrator, finalist: str, space: str) -> float | None:
@@ -17,23 +21,11 @@ def _silhouette(narrator: Narrator, finalist: str, space: str) -> float | None:
     return scores.silhouette if scores else None
 
 
-def _best_silhouette(narrator: Narrator, space: str) -> float | None:
-    widths = (_silhouette(narrator, finalist, space) for finalist in narrator.evidence.finalists)
-    return max((width for width in widths if width is not None), default=None)
-
-
-def _wins_note(narrator: Narrator, spaces: list[str]) -> str:
-    """In how many spaces no other pipeline's best candidate beats the chosen one."""
-    rivals = narrator.results.choice.ranking[1:]
-    if not rivals:
-        return ""
-    wins = 0
-    for space in spaces:
-        width = _silhouette(narrator, narrator.chosen.name, space)
-        best_rival = max(_silhouette(narrator, rival, space) or -1 for rival in rivals)
-        if width is not None and width >= best_rival:
-            wins += 1
-    return narrator.text("cross_wins", count=wins, total=len(spaces))
+def _is_best(narrator: Narrator, finalist: str, space: str) -> bool:
+    """Judged by the figures as they are printed."""
+    widths = {name: _silhouette(narrator, name, space) for name in narrator.evidence.finalists}
+    printed = {name: round(width, _PLACES) for name, width in widths.items() if width is not None}
+    return finalist in printed and printed[finalist] == max(printed.values())
 
 
 def _cross_space(narrator: Narrator) -> Iterator[Table]:
@@ -41,18 +33,22 @@ def _cross_space(narrator: Narrator) -> Iterator[Table]:
     spaces = list(dict.fromkeys(space for name in evidence.finalists for space in evidence.cross_space[name]))
     if len(spaces) < 2:
         return
-    best = {space: _best_silhouette(narrator, space) for space in spaces}
     rows: list[Row] = []
-    for finalist in narrator.finalists:
-        widths = {space: _silhouette(narrator, finalist.name, space) for space in spaces}
-        figures = [number(width, 3, strong=width == best[space]) for space, width in widths.items()]
-        rows.append([narrator.label(finalist), *figures])
+    for name in evidence.finalists:
+        figures = [
+            number(_silhouette(narrator, name, space), _PLACES, strong=_is_best(narrator, name, space))
+            for space in spaces
+        ]
+        rows.append([narrator.label(narrator.candidates[name]), *figures])
+    wins = sum(_is_best(narrator, narrator.chosen.name, space) for space in spaces)
     yield Table(
         key="cross-space",
         title=narrator.text("cross_title"),
         head=[narrator.text("candidate"), *map(narrator.space, spaces)],
         rows=rows,
-        note=narrator.sentences(narrator.text("cross_note"), _wins_note(narrator, spaces)),
+        note=narrator.sentences(
+            narrator.text("cross_note"), narrator.text("cross_wins", count=wins, total=len(spaces))
+        ),
         marked=narrator.finalists.index(narrator.chosen),
     )
 
@@ -82,29 +78,46 @@ def _agreement(narrator: Narrator) -> Figure:
     )
 
 
+def _streams(narrator: Narrator, finalist: CandidateRecord, moved: list[int]) -> Iterator[Row]:
+    """A line for the rows that go from each chosen cluster to each of the finalist's."""
+    before = narrator.details_of(narrator.chosen).labels
+    after = narrator.details_of(finalist).labels
+    ids: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for row in moved:
+        ids[before[row], after[row]].append(narrator.ids[row])
+    for (old, new), names in sorted(ids.items()):
+        ends = [narrator.cluster(narrator.chosen, old), narrator.cluster(finalist, new)]
+        yield [narrator.label(finalist), *ends, number(len(names)), narrator.listing(names, _MOST_NAMED_ROWS)]
+
+
 def _moved_rows(narrator: Narrator) -> Iterator[Table]:
     """The rows that other finalists place differently, then a cross table for each such finalist."""
-    chosen = narrator.label(narrator.chosen)
+    chosen = narrator.chosen
     rows: list[Row] = []
-    cross_tables = []
+    cross_tables: list[Table] = []
     for finalist in narrator.finalists:
         against = narrator.details_of(finalist).against_chosen
-        if finalist is narrator.chosen or against is None or not against.moved_count:
+        if finalist is chosen or against is None or not against.moved_count:
             continue
-        label = narrator.label(finalist)
-        ids = [narrator.ids[row] for row in against.moved]
-        rows.append([label, number(against.moved_count), narrator.listing(ids, _MOST_NAMED_ROWS, against.moved_count)])
-        title = narrator.text("crossed_title", a=chosen, b=label)
-        cross_tables.append(cross_table(narrator, against.table, key=f"crossed-{len(rows)}", title=title, folded=True))
+        rows.extend(_streams(narrator, finalist, against.moved))
+        table = cross_table(
+            against.table,
+            down=narrator.clusters_by_label(chosen),
+            across=narrator.clusters_by_label(finalist),
+            key=f"crossed-{len(cross_tables) + 1}",
+            title=narrator.text("crossed_title", a=narrator.label(chosen), b=narrator.label(finalist)),
+        )
+        cross_tables.append(replace(table, folded=True))
     if rows:
         yield Table(
             key="moved",
-            title=narrator.text("moved_title"),
-            head=narrator.texts("candidate", "rows", "which"),
+            title=narrator.text("moved_finalists_title"),
+            head=narrator.texts("candidate", "flow_from", "flow_to", "rows", "which"),
             rows=rows,
-            note=narrator.text("moved_note", label=chosen),
+            note=narrator.sentences(narrator.text("moved_note", label=narrator.label(chosen)), narrator.sample_note()),
+            folded=True,
         )
-        yield from cross_tables
+    yield from cross_tables
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:

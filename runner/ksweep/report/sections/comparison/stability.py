@@ -15,8 +15,9 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, stability: StabilityR
     data: charts.Columns = {"cluster": range(1, candidate.k + 1), "y": stability.jaccard, "tip": tips}
     x = charts.cluster_axis(narrator.text("cluster"))
     y = charts.amount("y", narrator.text("jaccard"), domain=[0, 1])
+    colour = charts.by_cluster(narrator.palette(candidate))
     layers = [
-        charts.layer({"type": "bar", "width": {"band": 0.6}}, data, x=x, y=y, color=charts.by_cluster(candidate.k)),
+        charts.layer({"type": "bar", "width": {"band": 0.6}}, data, x=x, y=y, color=colour),
         charts.guide("y", STABLE),
     ]
     subtitle = charts.short(narrator.method(candidate.method), 220)

@@ -40,10 +40,11 @@ def _span(ks: list[int]) -> str | list[int]:
 def on_the_algorithms(narrator: Narrator) -> str:
     candidates = narrator.results.candidates
     methods = [_method_with_settings(narrator, method) for method in narrator.methods]
-    ks = sorted({candidate.k for candidate in candidates})
+    ks = sorted({candidate.k for candidate in candidates if candidate.k})
     distances = dict.fromkeys(candidate.distance for candidate in candidates)
     return narrator.sentences(
-        narrator.text("method_algorithms", methods=methods, ks=_span(ks)),
+        narrator.text("method_algorithms", methods=methods),
+        narrator.text("method_ks", ks=_span(ks)) if ks else "",
         narrator.text("method_count", count=len(candidates)) if len(candidates) > 1 else "",
         narrator.text("method_scores", distances=[narrator.term("distance", name) for name in distances]),
         # Results of release 0.1, which have no shortlist, were picked by the silhouette.

@@ -6,15 +6,13 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Block, Chart, Figure
+from ksweep.report.blocks import Block, Chart, Figure, Pooled
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.shape.labels import FONT_SIZE, LEFT, RIGHT, Box
 from ksweep.report.sections.shape.view import HEIGHT, WIDTH, View
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_LARGE_DOTS = 500
-_LARGE_DOT = {"type": "circle", "size": 44, "opacity": 0.85}
-_SMALL_DOT = {"type": "circle", "size": 14, "opacity": 0.55}
 _CENTRE = {"type": "point", "shape": "diamond", "size": 430, "fill": "white", "strokeWidth": 2, "opacity": 0.92}
 _CENTRE_NUMBER = {"type": "text", "fontWeight": "bold", "fontSize": 10, "dy": 0.5}
 _CENTRE_RADIUS = 8
@@ -22,16 +20,28 @@ _AXIS_NAME_SPOTS = ((0.5, -0.22, 0), (-0.25, 0.5, 0), (0, 1, 1.08))
 """Where the three axes are named, in shares of the frame's edges."""
 
 
-def _marks(
-    narrator: Narrator, candidate: CandidateRecord, view: View, *transforms: Chart, x: Chart, y: Chart
+def dot(narrator: Narrator, scale: float = 1) -> Chart:
+    """The mark for a row. `scale` is of its area."""
+    if len(narrator.ids) <= _MOST_LARGE_DOTS:
+        return {"type": "circle", "size": 44 * scale, "opacity": 0.85}
+    return {"type": "circle", "size": 14 * scale, "opacity": 0.55}
+
+
+def row_fields(narrator: Narrator, view: View) -> dict[str, Pooled]:
+    """What every picture of a pipeline's rows is drawn from."""
+    return view.fields | {"id": narrator.pooled_ids(), "row": narrator.pooled_rows()}
+
+
+def marks(
+    narrator: Narrator, candidate: CandidateRecord, *transforms: Chart, x: Chart, y: Chart, scale: float = 1
 ) -> list[Chart]:
     """The rows, and over them each cluster's numbered centre."""
-    rows = view.fields | {"id": narrator.pooled_ids(), "cluster": narrator.pooled_labels(candidate)}
+    view = View.of(narrator, candidate.pipeline)
+    rows = row_fields(narrator, view) | {"cluster": narrator.pooled_labels(candidate)}
     title = charts.lookup(narrator.titles(candidate), "datum.cluster")
     tip = charts.derive("tip", f"datum.id + '\\n' + {title}")
-    dot = _LARGE_DOT if len(narrator.ids) <= _MOST_LARGE_DOTS else _SMALL_DOT
-    colour = charts.by_cluster(candidate.k)
-    layers = [charts.layer(dot, rows, *transforms, tip, x=x, y=y, color=colour)]
+    colour = charts.by_cluster(narrator.palette(candidate))
+    layers = [charts.layer(dot(narrator, scale), rows, *transforms, tip, x=x, y=y, color=colour)]
 
     # The centre of a lone row would hide it.
     centres = [
@@ -54,31 +64,47 @@ def _row_names(narrator: Narrator, candidate: CandidateRecord, view: View, *, x:
         if candidate.sizes[centre.cluster - 1] > 1
     ]
     for side, align in ((RIGHT, "left"), (LEFT, "right")):
-        labels = [label for label in view.labels if label.side == side and not label.box.touches(covered)]
-        if labels:
-            data: charts.Columns = {
-                "x": [view.coordinates[0][label.row] for label in labels],
-                "y": [view.coordinates[1][label.row] for label in labels],
-                "text": [label.text for label in labels],
-            }
-            mark = {"type": "text", "fontSize": FONT_SIZE, "color": colours.MUTED, "align": align, "dx": 5 * side}
-            yield charts.layer(mark, data, x=x, y=y, text={"field": "text"})
+        labels = [label for label in view.labels if label.side == side]
+        if not labels:
+            continue
+        places: dict[str, list[float] | list[str]] = {
+            "x": [view.coordinates[0][label.row] for label in labels],
+            "y": [view.coordinates[1][label.row] for label in labels],
+            "text": [label.text for label in labels],
+        }
+        data: charts.Columns = {
+            **{name: narrator.pooled((candidate.pipeline, side, name), values) for name, values in places.items()},
+            "covered": [label.box.touches(covered) for label in labels],
+        }
+        mark = {"type": "text", "fontSize": FONT_SIZE, "color": colours.MUTED, "align": align, "dx": 5 * side}
+        names = charts.layer(mark, data, {"filter": "!datum.covered"}, x=x, y=y, text={"field": "text"})
+        yield names | {"name": f"{charts.FULL_WIDTH_ONLY}_{align}"}
+
+
+def what_is_seen(narrator: Narrator, pipeline: str) -> str:
+    """A sentence on how much of the pipeline's space its flat picture shows."""
+    view = View.of(narrator, pipeline)
+    dimensions = len(narrator.results.pipelines[pipeline].columns)
+    share = sum(view.shares[:2])
+    if not dimensions:
+        code = "scatter_matrix"
+    elif len(view.axes) == 1:
+        code = "scatter_line"
+    elif view.explained:
+        code = "scatter_components"
+        share = sum(view.explained[:2])
+    elif view.projected:
+        code = "scatter_projected"
+    else:
+        code = "scatter_whole" if dimensions == 2 else "scatter_own"
+    return narrator.text(code, pipeline=pipeline, share=share, dimensions=dimensions)
 
 
 def _flat(narrator: Narrator, candidate: CandidateRecord, view: View) -> Figure:
-    titles = [f"{name} ({share:.1%})" for name, share in zip(view.axes, view.shares, strict=True)]
-    x = charts.amount("x", titles[0], domain=list(view.domains[0]), nice=False)
-    if len(view.axes) == 1:
-        y = charts.bare("y", *view.domains[1])
-        code = "scatter_line"
-    else:
-        y = charts.amount("y", titles[1], domain=list(view.domains[1]), nice=False)
-        code = "scatter_projected" if view.projected else "scatter_own"
-    if not narrator.results.pipelines[candidate.pipeline].columns:
-        code = "scatter_matrix"
-    layers = [*_marks(narrator, candidate, view, x=x, y=y), *_row_names(narrator, candidate, view, x=x, y=y)]
+    x, y = view.plane()
+    layers = [*marks(narrator, candidate, x=x, y=y), *_row_names(narrator, candidate, view, x=x, y=y)]
     note = narrator.sentences(
-        narrator.text(code, pipeline=candidate.pipeline, share=sum(view.shares[:2])),
+        what_is_seen(narrator, candidate.pipeline),
         narrator.text("scatter_centres"),
         narrator.text("scatter_labels") if view.labels else "",
         narrator.sample_note(),
@@ -87,7 +113,7 @@ def _flat(narrator: Narrator, candidate: CandidateRecord, view: View) -> Figure:
         key="scatter",
         title=narrator.text("scatter_title"),
         note=note,
-        panels=[charts.drawing(layers, WIDTH, HEIGHT)],
+        panels=[charts.with_traits(charts.drawing(layers, WIDTH, HEIGHT), rows=True, reflows=True)],
         legend=narrator.legend(candidate),
     )
 
@@ -135,22 +161,23 @@ def _solid(narrator: Narrator, candidate: CandidateRecord, view: View) -> Figure
     ends = {"x2": {"field": "u2"}, "y2": {"field": "v2"}}
     layers = [
         charts.layer(edge, _frame(view), *turned, *_turned(view, "2"), x=u, y=v, **ends),
-        *_marks(narrator, candidate, view, *turned, x=u, y=v),
+        *marks(narrator, candidate, *turned, x=u, y=v),
         charts.layer({"type": "text", "fontSize": 12}, axis_names, *turned, x=u, y=v, text={"field": "text"}),
     ]
     angles = [{"name": "yaw", "value": 0.6}, {"name": "pitch", "value": 0.38}]
+    drawing = charts.drawing(layers, 620, 470) | {"params": angles}
     note = narrator.text("solid_note", pipeline=candidate.pipeline, axes=view.axes)
     return Figure(
         key="scatter-3d",
         title=narrator.text("solid_title"),
         note=narrator.sentences(note, narrator.sample_note()),
-        panels=[charts.drawing(layers, 620, 470) | {"params": angles}],
+        panels=[charts.with_traits(drawing, rows=True, reflows=True, turns=True)],
         legend=narrator.legend(candidate),
     )
 
 
 def blocks(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Block]:
-    view = narrator.once(("view", candidate.pipeline), lambda: View(narrator, candidate.pipeline))
+    view = View.of(narrator, candidate.pipeline)
     yield _flat(narrator, candidate, view)
     if len(view.axes) == 3 and not view.projected:
         yield _solid(narrator, candidate, view)

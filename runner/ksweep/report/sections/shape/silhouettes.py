@@ -1,7 +1,6 @@
 """The silhouette plot: a bar for each row, by cluster and falling width."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ksweep.report import charts
 from ksweep.report.blocks import Block, Chart, Figure
@@ -11,29 +10,28 @@ from ksweep.result.schema.results import CandidateRecord
 _MOST_BARS = 400
 
 
-class _Bar(NamedTuple):
-    row: int
-    cluster: int
-    width: float
-
-
-def _chart(narrator: Narrator, bars: list[_Bar], k: int, mean: float) -> Chart:
-    stride = len(bars) // _MOST_BARS + 1
-    shown = sorted(bars, key=lambda bar: (bar.cluster, -bar.width))[::stride]
-    gap = min(len(bars), _MOST_BARS) / 60  # between clusters, in bars
+def _chart(narrator: Narrator, candidate: CandidateRecord, count: int, mean: float) -> Chart:
+    """`count` rows have a width. The chart sorts them itself, so that the page holds the widths once."""
+    stride = count // _MOST_BARS + 1
+    gap = min(count, _MOST_BARS) / 60  # between clusters, in bars
     data: charts.Columns = {
-        "x": [round(i + bar.cluster * gap, 2) for i, bar in enumerate(shown)],
-        "y": [bar.width for bar in shown],
-        "cluster": [bar.cluster for bar in shown],
-        "tip": [f"{narrator.ids[bar.row]}\n{bar.width:.3f}" for bar in shown],
+        "y": narrator.pooled_silhouettes(candidate),
+        "cluster": narrator.pooled_labels(candidate),
+        "id": narrator.pooled_ids(),
     }
+    order = [{"field": "cluster"}, {"field": "y", "order": "descending"}]
     marks = charts.layer(
         {"type": "rect"},
         data,
+        {"filter": "isValid(datum.y)"},
+        {"window": [{"op": "row_number", "as": "place"}], "sort": order},
+        {"filter": f"(datum.place - 1) % {stride} == 0"},
+        charts.derive("x", f"(datum.place - 1) / {stride} + datum.cluster * {gap:.3f}"),
         charts.derive("x2", "datum.x + 1.15"),
-        x=charts.bare("x", 0, len(shown) + (k + 1) * gap),
+        charts.derive("tip", "datum.id + '\\n' + datum.y"),
+        x=charts.bare("x", 0, round(count / stride + (candidate.k + 1) * gap, 1)),
         y=charts.amount("y", narrator.text("score_silhouette"), zero=True),
-        color=charts.by_cluster(k),
+        color=charts.by_cluster(narrator.palette(candidate)),
         x2={"field": "x2"},
         y2={"datum": 0},
     )
@@ -41,22 +39,17 @@ def _chart(narrator: Narrator, bars: list[_Bar], k: int, mean: float) -> Chart:
 
 
 def blocks(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Block]:
-    details = narrator.details_of(candidate)
     mean = candidate.scores.get("silhouette")
-    bars = [
-        _Bar(row, details.labels[row], width)
-        for row, width in enumerate(details.silhouettes or [])
-        if width is not None
-    ]
-    if not bars or mean is None:
+    widths = [width for width in narrator.details_of(candidate).silhouettes or [] if width is not None]
+    if not widths or mean is None:
         return
-    negative = sum(bar.width < 0 for bar in bars)
+    negative = len([width for width in widths if width < 0])
     code = "silhouette_note" if negative else "silhouette_clean"
-    note = narrator.text(code, mean=mean, count=negative, total=len(bars))
+    note = narrator.text(code, mean=mean, count=negative, total=len(widths))
     yield Figure(
         key="silhouettes",
         title=narrator.text("silhouette_title"),
         note=narrator.sentences(note, narrator.sample_note()),
-        panels=[_chart(narrator, bars, candidate.k, mean)],
+        panels=[_chart(narrator, candidate, len(widths), mean)],
         legend=narrator.legend(candidate, noise=False),
     )

@@ -3,8 +3,8 @@
 As in `TreeRecord.merges`, node -i is the i-th leaf and node i is the i-th merge.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
 
 from ksweep.report import charts
 from ksweep.report.blocks import Block, Chart, Figure, Row, Table, number
@@ -111,15 +111,18 @@ def _chart(narrator: Narrator, candidate: CandidateRecord, tree: TreeRecord, nam
         up: charts.amount("y", narrator.text("height"), zero=True),
     }
     ends = {f"{along}2": {"field": "x2"}, f"{up}2": {"field": "y2"}}
-    colour = charts.by_cluster(candidate.k)
+    colour = charts.by_cluster(narrator.palette(candidate))
     leaves: charts.Columns = {
         "x": range(count),
         "y": [0] * count,
         "cluster": [labels[leaf] for leaf in order],
         "tip": ordered_names,
     }
+    branches = dict(charts.by_columns(_lines(tree, order, labels)))
+    for name in ("x", "x2", "y", "y2"):  # only the colours differ from one k to another
+        branches[name] = narrator.pooled((tree.pipeline, tree.method, name), cast(Sequence[float], branches[name]))
     layers = [
-        charts.layer(_BRANCH, charts.by_columns(_lines(tree, order, labels)), color=colour, **starts, **ends),
+        charts.layer(_BRANCH, branches, color=colour, **starts, **ends),
         charts.layer(_LEAF, leaves, color=colour, **starts),
     ]
     cut = _cut(tree, candidate.k)

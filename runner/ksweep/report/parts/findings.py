@@ -1,0 +1,23 @@
+"""The findings, parted into those that bear on the chosen candidate and those that do not."""
+
+from ksweep.report.narrator import Narrator
+from ksweep.result.schema.results import FindingRecord
+from ksweep_steps.message import Message
+
+
+def _bears_on_chosen(narrator: Narrator, finding: FindingRecord) -> bool:
+    chosen = narrator.chosen_if_any
+    if chosen is None:
+        return True
+    if finding.args.get("name") in narrator.candidates:
+        return bool(finding.args["name"] == chosen.name)
+    return finding.pipeline in (None, chosen.pipeline)
+
+
+def about_the_answer(narrator: Narrator) -> list[Message]:
+    return [finding.to_message() for finding in narrator.results.findings if _bears_on_chosen(narrator, finding)]
+
+
+def about_other_pipelines(narrator: Narrator) -> list[Message]:
+    """Or about other candidates of the chosen pipeline."""
+    return [finding.to_message() for finding in narrator.results.findings if not _bears_on_chosen(narrator, finding)]

@@ -1,0 +1,50 @@
+"""A panel for each pipeline's space, with the same rows in all."""
+
+from ksweep.report import charts
+from ksweep.report.blocks import Chart, Figure
+from ksweep.report.narrator import Narrator
+from ksweep.report.sections.shape.scatter import dot, row_fields
+from ksweep.report.sections.shape.view import View
+from ksweep.result.schema.results import CandidateRecord
+
+_MOST_PANELS = 12
+
+
+def _panel(narrator: Narrator, own: CandidateRecord, columns: int) -> Chart:
+    """The parameter `choice` is 0 for the pipeline's own clusters, and 1 for the chosen ones."""
+    chosen = narrator.chosen
+    view = View.of(narrator, own.pipeline)
+    rows = row_fields(narrator, view) | {"own": narrator.pooled_labels(own), "chosen": narrator.pooled_labels(chosen)}
+    # The chosen clusters are numbered on after the pipeline's own, so that one scale serves both.
+    cluster = charts.derive("cluster", f"choice ? datum.chosen + {own.k + 1} : datum.own")
+    colour = charts.by_cluster([*narrator.palette(own), *narrator.palette(chosen)])
+    title = charts.lookup([*narrator.titles(own), *narrator.titles(chosen)], "datum.cluster")
+    tip = charts.derive("tip", f"datum.id + '\\n' + {title}")
+    x, y = view.plane(grid=False, tickCount=4)
+    layer = charts.layer(dot(narrator, scale=0.7), rows, cluster, tip, x=x, y=y, color=colour)
+
+    method = charts.short(narrator.method(own.method), charts.WIDTH / columns - 100)
+    panel = charts.panel([layer], 190, own.pipeline, f"{method} · k = {own.k}")
+    return charts.with_traits(panel, rows=True) | {"params": [{"name": "choice", "value": 0}]}
+
+
+def figure(narrator: Narrator, leaders: list[CandidateRecord]) -> Figure:
+    shown = leaders[:_MOST_PANELS]
+    columns = charts.across(len(shown))
+    is_flattened = any(len(narrator.results.pipelines[leader.pipeline].columns) > 2 for leader in shown)
+    note = narrator.sentences(
+        narrator.text("spaces_note"),
+        narrator.text("spaces_flat") if is_flattened else "",
+        narrator.text("spaces_first", shown=len(shown), total=len(leaders)) if len(shown) < len(leaders) else "",
+        narrator.sample_note(),
+    )
+    return Figure(
+        key="spaces",
+        title=narrator.text("spaces_title"),
+        note=note,
+        panels=[_panel(narrator, leader, columns) for leader in shown],
+        columns=columns,
+        legend=narrator.legend(narrator.chosen),
+        choices=narrator.texts("colour_by_own", "colour_by_chosen"),
+        searchable=True,
+    )
