@@ -1,6 +1,8 @@
 """Matching the names in a spec to the names on offer."""
 
 import difflib
+import fnmatch
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +14,12 @@ _MOST_LISTED = 12
 def fold(name: str) -> str:
     """A name without its letter case, padding or character width."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key by which Q2 comes before Q10."""
+    parts = re.split(r"(\d{1,18})", fold(name))
+    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
 
 
 def listing(names: Iterable[str]) -> str:
@@ -31,6 +39,35 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     if near := difflib.get_close_matches(fold(name)[:200], folded, n=1):
         return f"Did you mean '{folded[near[0]]}'?"
     return f"The choices are: {listing(valid)}."
+
+
+def matches(pattern: str, columns: Sequence[str]) -> list[str]:
+    """The columns that `Q*` or `A1..A5` stands for. None if a column has that very name, or if it is no pattern."""
+    if "*" not in pattern and ".." not in pattern:
+        return []
+    folded = [fold(column) for column in columns]
+    if fold(pattern) in folded:
+        return []
+    # A name may itself hold two dots, as those from R do.
+    for dots in re.finditer(r"(?=\.\.)", pattern):
+        ends = [pattern[: dots.start()].strip(), pattern[dots.start() + 2 :].strip()]
+        if all(fold(end) in folded for end in ends):
+            first, last = sorted(columns.index(end) if end in columns else folded.index(fold(end)) for end in ends)
+            return list(columns[first : last + 1])
+    only_stars = re.sub(r"[?[]", r"[\g<0>]", fold(pattern))
+    return [column for column, plain in zip(columns, folded, strict=True) if fnmatch.fnmatchcase(plain, only_stars)]
+
+
+def expand(names: Iterable[str], columns: Sequence[str]) -> list[str]:
+    """The names, with each pattern replaced by the columns that it adds. One that matches none stays."""
+    names = list(names)
+    named = set(names)
+    expanded = []
+    for name in names:
+        matched = matches(name, columns)
+        expanded += [column for column in matched if column not in named] if matched else [name]
+        named.update(matched)
+    return expanded
 
 
 def find_columns(names: Iterable[str], columns: Sequence[str], where: Location = (), what: str = "column") -> list[int]:

@@ -158,7 +158,8 @@ class Result:
 
     def _indexed(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         frame = self._source.frame if self._source else None
-        if frame is None or len(frame) != len(rows) or self.files.dataset_spec.aggregate:
+        spec = self.files.dataset_spec
+        if frame is None or len(frame) != len(rows) or spec.aggregate or spec.pivot:
             return rows
         if not self.files.dataset_spec.keeps_its_rows:
             return rows

@@ -57,20 +57,37 @@ def _overlaps(old: Ints, new: Ints, k: int) -> Floats:
     return overlaps
 
 
+def _draw(rows: int, units: Ints | None, seed: int) -> Ints:
+    """The distinct rows of one draw with replacement. In a panel, it is the units that are drawn."""
+    count = rows if units is None else int(units.max()) + 1
+    drawn = np.unique(np.random.default_rng(seed).integers(count, size=count))
+    return drawn if units is None else np.flatnonzero(np.isin(units, drawn))
+
+
 def resample(
-    start: Stage, steps: Sequence[Step], algorithm: Algorithm, clustering: Clustering, seed: int, draws: Sequence[int]
+    start: Stage,
+    steps: Sequence[Step],
+    algorithm: Algorithm,
+    clustering: Clustering,
+    seed: int,
+    draws: Sequence[int],
+    units: Ints | None = None,
 ) -> Resamples:
-    """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them."""
+    """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them.
+
+    `units` numbers the unit of each row of a panel.
+    """
     rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
     space = start.space.rows(rows)
     labels = clustering.labels[rows]
     k = clustering.k if algorithm.takes_k else 0
+    sampled_units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
     jaccards = []
     drawn = np.zeros(len(rows), np.int64)
     stayed = np.zeros(len(rows), np.int64)
     for draw in draws:
         draw_seed = derive_seed(seed, "resample", draw)
-        picked = np.unique(np.random.default_rng(draw_seed).integers(len(rows), size=len(rows)))
+        picked = _draw(len(rows), sampled_units, draw_seed)
         # A draw that cannot be fitted is passed over; the count of resamples shows it.
         try:
             refitted = refit_steps(space.rows(picked), steps, draw_seed)

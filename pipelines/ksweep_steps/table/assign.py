@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
+import pyarrow.compute as pc
+
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
+from ksweep_steps.names import matches
 from ksweep_steps.table.dataset import ColumnRole, Role
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.roles import doubtful, find_id, is_time_of_day, mostly_empty, names_rows
@@ -29,6 +33,8 @@ class Assignment:
     """Columns by their names in the table."""
 
     id: list[str]
+    period: str | None
+    """In a panel, the last column of the id."""
     features: list[str]
     describe: list[str]
     truth: list[str]
@@ -59,7 +65,10 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
     }
     categorical = shaped.find(spec.categorical, ("categorical",))
     requested = shaped.find(list(also), ("also",))
-    for key in ("id", "truth", "describe", "exclude"):
+    periods = shaped.find([] if spec.period is None else [spec.period], ("period",))[:1]
+    listed["period"] = periods
+    _let_patterns_yield(shaped, spec, listed)
+    for key in ("id", "period", "truth", "describe", "exclude"):
         for name in listed[key]:
             if name in listed["features"]:
                 text = f"'{name}' is under both `features` and `{key}`. Keep one."
@@ -72,6 +81,12 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         taken = {*categorical, *requested, *spec.derive, *chain(*listed.values())}
         listed["id"] = shaped.keys or find_id(table, taken)
         decisions.append(say("prep_id", columns=listed["id"]) if listed["id"] else say("prep_no_id"))
+    period = periods[0] if periods and _varies(shaped, periods[0]) else None
+    if periods:
+        units = [name for name in listed["id"] if name not in periods]
+        if not units:
+            raise StudyError(Problem("`id` must name the unit, in another column than `period`.", ("period",)))
+        listed["id"] = [*units, period] if period else units
     roles: dict[str, tuple[Role, Message]] = {name: ("left out", say("role_labels")) for name in requested}
     features = listed["features"]
     if spec.features is None:
@@ -87,6 +102,7 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         decisions += _default_decisions(table, features, reasons)
     return Assignment(
         id=listed["id"],
+        period=period,
         features=features,
         describe=listed["describe"],
         truth=listed["truth"],
@@ -95,6 +111,29 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         columns=roles_by_key(table, listed, roles),
         decisions=decisions,
     )
+
+
+def _let_patterns_yield(shaped: Reshaped, spec: DatasetSpec, listed: dict[str, list[str]]) -> None:
+    """A feature that only a pattern names gives way to any other role, and a feature named exactly to no pattern."""
+    columns = list(shaped.table.columns)
+
+    def named_exactly(written: list[str]) -> set[str]:
+        patterns = [name for name in written if matches(name, columns)]
+        return set(shaped.find([name for name in written if name not in patterns and shaped.has(name)], ()))
+
+    exact_features = named_exactly(spec.features or [])
+    for key, written in (("describe", spec.describe), ("exclude", spec.exclude)):
+        yielding = exact_features - named_exactly(written)
+        listed[key] = [name for name in listed[key] if name not in yielding]
+    others = {name for key, names in listed.items() if key != "features" for name in names}
+    listed["features"] = [name for name in listed["features"] if name in exact_features or name not in others]
+    if spec.features and not listed["features"] and not shaped.problems:
+        shaped.problems.append(Problem("Every column that `features` matches has another role.", ("features",)))
+
+
+def _varies(shaped: Reshaped, name: str) -> bool:
+    """A filter may leave one period of a panel. Its rows are then known by their unit, as in any other period."""
+    return pc.count_distinct(shaped.table.columns[name].text.take(np.flatnonzero(shaped.kept))).as_py() > 1
 
 
 def _reasons_to_leave_out(shaped: Reshaped, names: list[str], categorical: list[str]) -> dict[str, Message]:
@@ -110,6 +149,8 @@ def _reasons_to_leave_out(shaped: Reshaped, names: list[str], categorical: list[
             reasons[name] = say("role_not_numeric")
         elif name in shaped.keys or names_rows(name, column):
             reasons[name] = say("role_serial")
+        elif name in shaped.carried:
+            reasons[name] = say("role_not_pivoted")
         elif name in recorded:
             reasons[name] = say("role_survey_record")
         elif name in single_questions:

@@ -37,6 +37,24 @@ class RowNote:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Panel:
+    """Units that were measured in several periods."""
+
+    unit_name: str
+    period_name: str
+    units: list[str]
+    periods: list[str]
+    """The earliest first."""
+    unit_of: Ints
+    """For each used row, a position in `units`."""
+    period_of: Ints
+
+    def find_period(self, wanted: str | None) -> int:
+        """The position of a period, or of the last one."""
+        return len(self.periods) - 1 if wanted is None else find_columns([wanted], self.periods, what="period")[0]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     """The rows of a study: those of the file, or one for each key after `aggregate`."""
 
@@ -64,6 +82,7 @@ class Dataset:
     """Plain JSON values: all that is needed to prepare new rows in the same way."""
     transposed: bool = False
     """Whether the rows are the file's columns."""
+    panel: Panel | None = None
 
     @property
     def described(self) -> Space:

@@ -20,7 +20,7 @@ from ksweep_steps.rounding import cleaned
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dates import Calendar, read_dates
-from ksweep_steps.table.expression import LONGEST, SYNTAX, Expression, is_written_date
+from ksweep_steps.table.expression import ACROSS, SYNTAX, Expression, is_written_date
 from ksweep_steps.table.table import EXACT_WHOLE, Column, Table, mask
 
 _ARITHMETIC = {
@@ -46,8 +46,6 @@ _ARGUMENTS = dict.fromkeys([*_MATHS, "missing", "year", "month"], (1, 1)) | {
     "date": (1, 2),
     "days": (2, 2),
     "fill": (2, 2),
-    "min": (2, LONGEST),
-    "max": (2, LONGEST),
 }
 _SUMMARIES = ("sum", "mean", "median", "std", "min", "max", "count", "distinct", "first", "last")
 
@@ -249,7 +247,9 @@ class Evaluator:
             raise _not_allowed()
         name = node.func.id.lower()
         args = node.args
-        if name in _SUMMARIES and (len(args) < 2 or name not in _ARGUMENTS):
+        if name in ACROSS and (len(args) > 1 or node in self.expression.across):
+            return self._across(name, np.array([self._number(argument) for argument in args]))
+        if name in _SUMMARIES:
             return self._summarise(name, args)
         if name not in _ARGUMENTS:
             raise StudyError(f"There is no function '{name}'. {suggest(name, [*_ARGUMENTS, *_SUMMARIES])}")
@@ -271,14 +271,21 @@ class Evaluator:
             case "round":
                 scale = 10 ** self._number(args[1]) if args[1:] else 1
                 return pd.Series(np.round(self._number(args[0]) * scale) / scale)
-            case "min" | "max":
-                return pd.Series(reduce(np.minimum if name == "min" else np.maximum, map(self._number, args)))
         return pd.Series(_MATHS[name](self._number(args[0])))
+
+    def _across(self, name: str, columns: Floats) -> pd.Series:
+        """A mean is of the values that a row has. A sum or an extreme of only some would mislead, so it is missing."""
+        if name in ("min", "max"):
+            return pd.Series(getattr(columns, name)(axis=0))
+        total = np.nansum(columns, axis=0) if name == "mean" else columns.sum(axis=0)
+        total = cleaned(total, np.fmax.reduce(np.abs(columns), axis=0))
+        return pd.Series(total / (~np.isnan(columns)).sum(axis=0) if name == "mean" else total)
 
     def _summarise(self, name: str, args: list[ast.expr]) -> pd.Series:
         if self.source is None:
             raise StudyError(
                 f"{name}() sums up the rows of a key, so it belongs under `aggregate`, and not inside another."
+                + (f" Across columns, give several, as in {name}(a, b) or {name}(Q1..Q5)." if name in ACROSS else "")
             )
         rows, groups = self.source
         if name == "count" and not args:

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Callable
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.spec import DatasetSpec
@@ -10,6 +11,9 @@ from ksweep_steps.table.spec import DatasetSpec
 LONGEST = 2000
 SYNTAX = "Use + - * / **, == != < <= > >=, and, or, not, in. Put text in quotes, and odd column names in backticks."
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`((?:[^`]|``)+)`""")
+_RANGE = re.compile(r"(?<![\w.])([^\W\d]\w*|\d+)\s*\.\.\s*(\w+)")
+_STARRED = re.compile(r"(?<=[(,])\s*(\*?\w+\*|\*\w+|\*)\s*(?=[,)])")
+ACROSS = ("sum", "mean", "min", "max")
 
 
 class Expression:
@@ -17,7 +21,9 @@ class Expression:
         if len(source) > LONGEST:
             raise StudyError(f"An expression may have at most {LONGEST:,} characters. Derive its parts first.")
         self.quoted: dict[str, str] = {}
-        one_line = " ".join(_QUOTED.sub(self._stand_in, source).strip().splitlines())
+        self.across: set[ast.Call] = set()
+        """The calls that go across the columns of a pattern, though it may match only one."""
+        one_line = " ".join(self._in_python(source).strip().splitlines())
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(one_line, mode="eval").body
@@ -27,12 +33,41 @@ class Expression:
                 text += " Brackets, commas and quotes must be the plain ones."
             raise StudyError(text) from None
 
-    def _stand_in(self, match: re.Match[str]) -> str:
-        if match[1]:
-            return match[1]
+    def _in_python(self, source: str) -> str:
+        """With a plain word in the place of each name in backticks, each range and each pattern."""
+        texts: list[str] = []
+
+        def set_aside(match: re.Match[str]) -> str:
+            if match[2]:
+                return self._stand_in(match[2].replace("``", "`"))
+            texts.append(match[1])
+            return '""'
+
+        def as_range(match: re.Match[str]) -> str:
+            return self._stand_in("..".join(self.quoted.get(end, end) for end in match.groups()))
+
+        code = _RANGE.sub(as_range, _QUOTED.sub(set_aside, source))
+        code = _STARRED.sub(lambda match: self._stand_in(match[1]), code)
+        return re.sub('""', lambda _: texts.pop(0) if texts else '""', code)
+
+    def _stand_in(self, name: str) -> str:
         key = f"_quoted_{len(self.quoted)}_"
-        self.quoted[key] = match[2].replace("``", "`")
+        self.quoted[key] = name
         return f" {key} "
+
+    def expand(self, columns_of: Callable[[str], list[str]]) -> None:
+        """Puts the columns in the place of each pattern inside sum(), mean(), min() or max()."""
+        calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
+        for call in calls:
+            if not any(_calls(call, function) for function in ACROSS):
+                continue
+            arguments = []
+            for argument in call.args:
+                columns = columns_of(self.name(argument)) if isinstance(argument, ast.Name) else []
+                arguments += [ast.Name(self._stand_in(column).strip()) for column in columns] or [argument]
+                if columns:
+                    self.across.add(call)
+            call.args = arguments
 
     def name(self, node: ast.Name) -> str:
         return self.quoted.get(node.id, node.id)

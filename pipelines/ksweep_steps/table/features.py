@@ -12,6 +12,7 @@ from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dataset import LeftOut
+from ksweep_steps.table.groups import joined_text
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.table import Bools, Column, Table
 
@@ -114,9 +115,7 @@ def space_of(columns: dict[str, Column], levels: Levels, rows: Ints) -> Space:
 
 
 def ids_of(table: Table, names: list[str]) -> list[str] | None:
-    if not names:
-        return None
-    return pc.binary_join_element_wise(*(table.columns[name].text for name in names), " ").to_pylist()
+    return joined_text(table, names).to_pylist() if names else None
 
 
 def frame_of(table: Table, names: Iterable[str], id_names: list[str]) -> pd.DataFrame:

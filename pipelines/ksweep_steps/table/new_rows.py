@@ -60,7 +60,7 @@ def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = No
     with blaming_encoding(table, study.model_dump_json(include={"spec", "header"})):
         shaped = _reshaped(table, study, as_of)
         names = _feature_columns(shaped, table, study)
-    id_names = shaped.find(study.id, ("id",)) if all(map(shaped.has, study.id)) else []
+    id_names = _id_columns(shaped, study)
     if shaped.problems:
         raise StudyError(*shaped.problems)
 
@@ -98,6 +98,13 @@ def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = No
     return frame_of(shaped.table, columns, id_names), dataset
 
 
+def _id_columns(shaped: Reshaped, study: Recipe) -> list[str]:
+    """The study's, if the new rows have them. New rows of a panel need not say their period."""
+    period = fold(study.spec.period or "")
+    wanted = [name for name in study.id if fold(name) != period or shaped.has(name)]
+    return shaped.find(wanted, ("id",)) if all(map(shaped.has, wanted)) else []
+
+
 def _feature_columns(shaped: Reshaped, table: Table, study: Recipe) -> list[str]:
     """The name that each feature of the study has in the new rows."""
     absent = [name for name in study.features if not shaped.has(name)]
@@ -122,7 +129,11 @@ def _with_levels_present(column: Column, levels: tuple[str, ...]) -> Column:
 
 
 def _is_summed_up(table: Table, study: Recipe) -> bool:
-    """Whether a table already has what the study's `aggregate` makes, and not the rows that it is made from."""
+    """Whether a table holds what the study's `aggregate` or `pivot` makes, and not the rows that it is made from."""
+    pivot = study.spec.pivot
+    if pivot:
+        is_long = any(holds(table, name) for name in pivot.names)
+        return not is_long and any(holds(table, name) for name in study.features)
     aggregate = study.spec.aggregate
     if aggregate is None or not all(holds(table, name) for name in study.features):
         return False
@@ -146,7 +157,10 @@ def _reshaped(table: Table, study: Recipe, as_of: dt.date | None) -> Reshaped:
     def moved_by(days: float) -> Reshaped:
         moved = {date: date + pd.Timedelta(days=days) for date in references}
         calendar = Calendar(formats=dict(study.dates), moved=moved)
-        return Reshaped(table, study.spec, calendar, study_header=study.header, summed_up=summed_up)
+        spec = study.spec
+        if spec.period and not holds(table, spec.period) and not summed_up:
+            spec = spec.model_copy(update={"period": None})
+        return Reshaped(table, spec, calendar, study_header=study.header, summed_up=summed_up, patterns=study.patterns)
 
     if summed_up or not references:
         return moved_by(0)

@@ -13,10 +13,11 @@ from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.assign import Assignment, assign
 from ksweep_steps.table.dataset import Dataset, LeftOut
 from ksweep_steps.table.decoding import blaming_encoding, check_quoted_words, spelling_notice
-from ksweep_steps.table.expression import columns_in_expressions, expressions_of
+from ksweep_steps.table.expression import expressions_of
 from ksweep_steps.table.features import check_numbers, frame_of, gaps_in, ids_of, levels_of, space_of, usable_rows
 from ksweep_steps.table.missing import check_loss, fill, filled_notice, fit_filling
-from ksweep_steps.table.recipe import Filling, Recipe
+from ksweep_steps.table.panel import panel_of
+from ksweep_steps.table.recipe import Filling, Recipe, source_columns
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table
@@ -45,8 +46,11 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         *shaped.table.decisions,
         *spelling_notice(shaped.table, roles.used, used),
         *roles.decisions,
-        *_repeated_ids(ids),
+        *([] if spec.period else _repeated_ids(ids)),
     ]
+    panel = panel_of(shaped.table, roles.id[:-1], roles.period, used) if roles.period else None
+    if panel:
+        decisions.append(say("prep_panel", units=len(panel.units), periods=len(panel.periods), column=roles.period))
     if features.levels:
         decisions.append(say("prep_categorical", columns=list(features.levels)))
     decisions += filled_notice(features, spec.missing)
@@ -63,6 +67,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         columns=roles.columns,
         left_out=left_out,
         decisions=decisions,
+        panel=panel,
         recipe=_recipe(table, spec, shaped, roles, features, filling).model_dump(mode="json"),
     )
 
@@ -112,7 +117,7 @@ def _repeated_ids(ids: list[str] | None) -> list[Message]:
 def _recipe(
     table: Table, spec: DatasetSpec, shaped: Reshaped, roles: Assignment, features: Space, filling: Filling | None
 ) -> Recipe:
-    inputs = set(map(fold, [*roles.id, *roles.features, *columns_in_expressions(spec)]))
+    inputs = set(map(fold, [*roles.id, *roles.features, *source_columns(spec, shaped.patterns)]))
     coded = {name: column for name, column in table.columns.items() if column.codes is not None}
     return Recipe(
         spec=spec.without_source(),
@@ -126,4 +131,5 @@ def _recipe(
         origin=table.origin,
         value_labels={name: column.value_labels for name, column in coded.items() if fold(name) in inputs},
         days_to_spare=shaped.calendar.days_to_spare,
+        patterns=shaped.patterns,
     )

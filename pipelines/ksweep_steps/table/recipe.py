@@ -11,6 +11,14 @@ from ksweep_steps.table.expression import columns_in_expressions
 from ksweep_steps.table.spec import DatasetSpec
 
 
+def source_columns(spec: DatasetSpec, patterns: dict[str, list[str]]) -> list[str]:
+    """The columns that a spec makes others from."""
+    recoded = [name for recoding in spec.recode for name in recoding.columns]
+    pivoted = [*spec.pivot.names, spec.pivot.values] if spec.pivot else []
+    named = [*columns_in_expressions(spec), *recoded, *pivoted]
+    return [column for name in named for column in patterns.get(name, [name])]
+
+
 class Filling(Options):
     """What fills the gaps of each feature."""
 
@@ -49,6 +57,8 @@ class Recipe(Options):
     """For each coded category that the study needs, the label of each code."""
     days_to_spare: float | None = None
     """The fewest days from a date in the table to the spec's reference date, if it has one."""
+    patterns: dict[str, list[str]] = Field(default_factory=dict)
+    """The columns that each pattern or range in the spec's `recode` and expressions stood for."""
 
     @property
     def headerless(self) -> bool:
@@ -57,7 +67,7 @@ class Recipe(Options):
     @property
     def inputs(self) -> list[str]:
         """The columns that the ids and features are made from."""
-        return [*self.id, *self.features, *columns_in_expressions(self.spec)]
+        return [*self.id, *self.features, *source_columns(self.spec, self.patterns)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

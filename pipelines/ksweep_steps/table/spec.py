@@ -9,7 +9,7 @@ from ksweep_steps.options import Names, Options
 
 WHITESPACE = "whitespace"
 OF_VARIABLES = ("correlations", "covariances")
-_NOT_FOR_MATRIX = ("builtin", "transpose", "derive", "filter", "aggregate", "missing")
+_NOT_FOR_MATRIX = ("builtin", "transpose", "period", "recode", "derive", "filter", "aggregate", "pivot", "missing")
 SOURCE_KEYS = ("path", "url", "sha256", "builtin")
 _SPELT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": WHITESPACE, " ": WHITESPACE}
 
@@ -75,6 +75,21 @@ class Aggregate(Options):
     )
 
 
+class Pivot(Options):
+    """One column for each indicator, from a table in long form."""
+
+    names: Names = Field(min_length=1, description="The column or columns that say which indicator a row holds.")
+    values: str = Field(description="The column of the values.")
+
+
+class Recoding(Options):
+    """Numbers for answers that are given in words."""
+
+    columns: Names = Field(min_length=1, description="The columns that share this key.")
+    key: dict[str, float] = Field(min_length=1, description="Each answer and its number, such as `Agree: 4`.")
+    missing: Names = Field([], description="Answers that count as missing, such as `Don't know`.")
+
+
 class DatasetSpec(Reading):
     """The table of a study: where it is, how it is read, and what each column is for."""
 
@@ -96,6 +111,9 @@ class DatasetSpec(Reading):
     id: Names | None = Field(
         None, description="The column or columns that name a row. Found from the table if not set; [] numbers the rows."
     )
+    period: str | None = Field(
+        None, description="In a panel, the column of the year or wave. Each `id` appears once a period."
+    )
     features: Names | None = Field(
         None, min_length=1, description="The columns to cluster on. Default: every numeric column with no other role."
     )
@@ -103,11 +121,13 @@ class DatasetSpec(Reading):
     describe: Names = Field([], description="Columns that are profiled for each cluster but never clustered.")
     truth: str | None = Field(None, description="A column of known classes to compare the clusters with.")
     categorical: Names = Field([], description="Columns of codes or text to be treated as categories.")
+    recode: list[Recoding] = Field([], description="Keys that turn words into numbers, applied first.")
     derive: dict[str, str] = Field(
         {}, description="New columns and their expressions, such as `ratio: debt / income`, computed in order."
     )
     filter: Names = Field([], description="One condition or several, such as `age >= 18`. A row must meet them all.")
     aggregate: Aggregate | None = Field(None, description="One row for each key, made after `derive` and `filter`.")
+    pivot: Pivot | None = Field(None, description="For long form: one row for each `id`, one column an indicator.")
     missing: Literal["drop", "mean", "median", "knn"] | None = Field(
         None,
         description="What to do with rows that lack a feature. If not set, they are dropped when that loses at most "
@@ -146,8 +166,8 @@ class DatasetSpec(Reading):
                 raise ValueError(f"`{key}` is for a table of rows, and does not go with `matrix`")
         if self.observations and self.matrix not in OF_VARIABLES:
             raise ValueError("`observations` goes with `matrix: correlations` or `matrix: covariances`")
-        if self.transpose and (self.describe or self.truth):
-            raise ValueError("`describe` and `truth` tell of the rows, and with `transpose` the columns are clustered")
+        if self.transpose and (self.describe or self.truth or self.period):
+            raise ValueError("`describe`, `truth` and `period` tell of the rows, and with `transpose` the columns are clustered")
         return self
 
     @property
@@ -158,6 +178,19 @@ class DatasetSpec(Reading):
     def keeps_its_rows(self) -> bool:
         """Whether the study's rows are rows of measurements in the file."""
         return not self.is_matrix and not self.transpose
+
+    @model_validator(mode="after")
+    def _units_are_named(self) -> Self:
+        if self.pivot and not self.id:
+            raise ValueError("`pivot` needs `id`: the column that says whose value a row holds, such as the country")
+        if self.period and not (self.id or self.aggregate):
+            raise ValueError("`period` needs `id`: the column that names the same unit in every period")
+        return self
+
+    @property
+    def pivot_keys(self) -> list[str]:
+        """The columns that make one row of a pivoted table."""
+        return [*(self.id or []), *([self.period] if self.period else [])]
 
     def without_source(self) -> Self:
         """The same settings, less the keys that say where the table is. They may hold a private path."""

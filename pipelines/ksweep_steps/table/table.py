@@ -90,6 +90,11 @@ class Column:
     def text(self) -> Cells:
         return as_text(self.cells)
 
+    @property
+    def blank(self) -> Bools:
+        """Which cells are empty. In a key, a mark such as NA is a value."""
+        return mask(pc.equal(self.text, ""))
+
     @cached_property
     def spelt_as_code(self) -> bool:
         """Whether reading the cells as numbers loses something: leading zeros, or the last of many digits."""

@@ -9,7 +9,7 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import Method, State
-from ksweep_steps.names import find_columns, listing
+from ksweep_steps.names import expand, find_columns, listing
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Matrix, Space
 
@@ -82,7 +82,7 @@ class Columnwise(Step):
         raise NotImplementedError
 
     def _chosen(self, space: Space) -> list[int]:
-        return self.numbers(space, self.columns, ("columns",))
+        return self.numbers(space, self.columns and expand(self.columns, space.columns), ("columns",))
 
     def outline(self, space: Space) -> Space:
         self._chosen(space)

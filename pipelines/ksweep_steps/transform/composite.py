@@ -9,6 +9,7 @@ from pydantic import Field
 from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.facts import CompositeFacts, Index, listed
 from ksweep_steps.method import State
+from ksweep_steps.names import expand
 from ksweep_steps.options import Names
 from ksweep_steps.rounding import column_sizes, without_noise
 from ksweep_steps.space import Floats, Space
@@ -55,9 +56,9 @@ class Composite(Step):
         with collecting() as attempt:
             for name, members in self.groups.items():
                 with attempt():
-                    groups.append(self.numbers(space, members, ("groups", name)))
+                    groups.append(self.numbers(space, expand(members, space.columns), ("groups", name)))
             with attempt():
-                reverse = self.numbers(space, self.reverse, ("reverse",))
+                reverse = self.numbers(space, expand(self.reverse, space.columns), ("reverse",))
             with attempt():
                 weighted = self.numbers(space, list(self._given_weights), ("weights",))
         grouped = {i for group in groups for i in group}

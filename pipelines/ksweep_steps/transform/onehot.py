@@ -5,7 +5,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
-from ksweep_steps.names import find_columns
+from ksweep_steps.names import expand, find_columns
 from ksweep_steps.options import Names
 from ksweep_steps.space import Space
 from ksweep_steps.transform.base import Step
@@ -29,7 +29,8 @@ class Onehot(Step):
                 "No feature is categorical. List text columns in `dataset.features`, codes in `categorical`."
             )
         names = list(space.levels)
-        return [names[i] for i in find_columns(self.columns or names, names, ("columns",), "categorical feature")]
+        wanted = expand(self.columns or names, names)
+        return [names[i] for i in find_columns(wanted, names, ("columns",), "categorical feature")]
 
     def reads(self, made: set[str], space: Space) -> set[str]:
         encoded = {name for name, levels in space.levels.items() for level in levels if f"{name}={level}" in made}

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError, collecting
 from ksweep_steps.method import State
-from ksweep_steps.names import find_columns
+from ksweep_steps.names import expand, find_columns
 from ksweep_steps.options import Names
 from ksweep_steps.space import Space
 from ksweep_steps.transform.base import Step
@@ -26,9 +26,9 @@ class Select(Step):
         what = "feature at this step named"
         with collecting() as attempt:
             with attempt("columns"):
-                chosen = find_columns(wanted, space.columns, what=what)
+                chosen = find_columns(expand(wanted, space.columns), space.columns, what=what)
             with attempt("drop"):
-                dropped = find_columns(self.drop, space.columns, what=what)
+                dropped = find_columns(expand(self.drop, space.columns), space.columns, what=what)
         kept = [i for i in dict.fromkeys(chosen) if i not in dropped]
         if not kept:
             raise StudyError("select leaves no column.")

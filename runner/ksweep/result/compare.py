@@ -58,7 +58,10 @@ class Comparison:
 def _same_rows(first: ResultFiles, second: ResultFiles) -> bool:
     """Whether each line of one labels.csv is about the same row as that line of the other."""
     same_table = first.run.data.sha256 == second.run.data.sha256
-    same_shape = all(first.run.dataset.get(key) == second.run.dataset.get(key) for key in ("sheet", "aggregate"))
+    shaping = ["sheet", "aggregate", "pivot"]
+    if "pivot" in first.run.dataset:
+        shaping += ["id", "period", "filter"]
+    same_shape = all(first.run.dataset.get(key) == second.run.dataset.get(key) for key in shaping)
     return same_table and same_shape and len(first.labels) == len(second.labels)
 
 

@@ -4,8 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from ksweep.engine.graph import Node
 from ksweep.spec.entries import MOST_CANDIDATES
 from ksweep.spec.load import Study
@@ -16,7 +14,7 @@ from ksweep_steps import fitting
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.describe.fidelity import fidelity
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.evidence import choice_of_k, stability, structure
+from ksweep_steps.evidence import choice_of_k, sample, stability, structure
 from ksweep_steps.scores import scoring, truth, yardstick
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
@@ -31,10 +29,8 @@ def _features(dataset: Dataset) -> fitting.Stage:
     return fitting.Stage(dataset.features)
 
 
-def _measured(dataset: Dataset) -> fitting.Stage:
-    """Filled-in values pile up in one place, which a test would take for a cluster."""
-    complete = np.delete(np.arange(len(dataset.used)), dataset.filled)
-    return fitting.Stage(dataset.features.rows(complete))
+def _units(dataset: Dataset) -> Ints | None:
+    return dataset.panel.unit_of if dataset.panel else None
 
 
 def _hint(dataset: Dataset, algorithm: Algorithm) -> Ints | None:
@@ -95,7 +91,9 @@ class Plan:
 
     def _plan_null_model(self) -> Node:
         fills_gaps = self.spec.dataset.missing not in (None, "drop")
-        measured = Node("features", _measured, (self.dataset,), stored=False) if fills_gaps else self.features
+        measured = self.features
+        if fills_gaps or self.spec.dataset.period:
+            measured = Node("features", sample.independent_rows, (self.dataset, self.spec.seed), stored=False)
         return Node("null model", structure.null_model, (measured, self.spec.seed))
 
     def _candidates(self, pipeline: PlannedPipeline, method: PlannedMethod) -> Iterator[PlannedCandidate]:
@@ -154,8 +152,9 @@ class Plan:
         algorithm = candidate.method.algorithm
         first = max((i + 1 for i, step in enumerate(pipeline.steps) if not step.predicts), default=0)
         inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, candidate.fit, self.spec.seed)
+        units = Node("units", _units, (self.dataset,), stored=False) if self.spec.dataset.period else None
         return [
-            Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk), remote=True)
+            Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk, units), remote=True)
             for chunk in _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
         ]
 

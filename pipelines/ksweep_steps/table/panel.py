@@ -1,0 +1,83 @@
+"""Which unit and which period each row of a panel belongs to."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.names import fold, natural_order
+from ksweep_steps.space import Ints
+from ksweep_steps.table.dataset import Panel
+from ksweep_steps.table.dates import holds_dates, read_dates
+from ksweep_steps.table.groups import first_rows, groups_of, joined_text
+from ksweep_steps.table.table import Cells, Column, Table
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+def periods_in_order(column: Column, rows: Ints) -> list[str]:
+    """The periods of these rows, earliest first. Words such as `before` and `after` keep the file's order."""
+    text = column.text.take(rows)
+    periods = pc.unique(text)
+    written = periods.to_pylist()
+    numbers = column.values if column.numeric else column.codes
+    if numbers is not None:
+        firsts = rows[pc.index_in(periods, text).to_numpy()]
+        return [written[i] for i in np.argsort(numbers[firsts], kind="stable")]
+    if holds_dates(column):
+        with suppress(StudyError):
+            days, _ = read_dates(periods, "the periods")
+            return [written[i] for i in np.argsort(days.to_numpy(), kind="stable")]
+    if all(re.search(r"\d", period) or _month(period) for period in written):
+        return sorted(written, key=_year_first)
+    return written
+
+
+def _month(period: str) -> int:
+    """From 1 for a period that names a month in English, and otherwise 0."""
+    named = [number for number, month in enumerate(MONTHS, 1) if re.search(rf"\b{month}", fold(period))]
+    return named[0] if named else 0
+
+
+def _year_first(period: str) -> tuple[list[str], int, list[str | int]]:
+    """Q4 2019 comes before Q1 2020."""
+    return re.findall(r"\d{4}", period)[:1], _month(period), natural_order(period)
+
+
+def _positions(text: Cells, names: list[str]) -> Ints:
+    return pc.index_in(text, pa.array(names, pa.string())).to_numpy()
+
+
+def panel_of(table: Table, unit_names: list[str], period: str, rows: Ints) -> Panel:
+    """Of these rows. Raises StudyError unless each has a unit and a period, and no two share both."""
+    for name in [*unit_names, period]:
+        blank = table.columns[name].blank[rows]
+        if blank.any():
+            place = table.place(int(rows[blank.argmax()]))
+            text = f"Column '{name}' is empty in {place}. Fill it in, or leave the row out with `filter`."
+            raise StudyError(Problem(text, ("period",)))
+    pairs = groups_of(table, [*unit_names, period])[rows]
+    repeats = np.delete(rows, first_rows(pairs))
+    if len(repeats):
+        row = int(repeats[0])
+        pair = joined_text(table, [*unit_names, period])[row].as_py()
+        text = (
+            f"With `period`, each id appears once a period, but {pair} comes again in {table.place(row)}. "
+            "Remove that row, or add to `id` the column that tells the two apart."
+        )
+        raise StudyError(Problem(text, ("period",)))
+
+    unit_text = joined_text(table, unit_names).take(rows)
+    units = sorted(pc.unique(unit_text).to_pylist())
+    periods = periods_in_order(table.columns[period], rows)
+    return Panel(
+        unit_name=" ".join(unit_names),
+        period_name=period,
+        units=units,
+        periods=periods,
+        unit_of=_positions(unit_text, units),
+        period_of=_positions(table.columns[period].text.take(rows), periods),
+    )

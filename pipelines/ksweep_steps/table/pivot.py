@@ -1,0 +1,86 @@
+"""From long form, with one value a row, to one column for each indicator."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
+from ksweep_steps.names import listing, natural_order
+from ksweep_steps.space import Ints
+from ksweep_steps.table.cells import not_a_number
+from ksweep_steps.table.groups import first_rows, groups_of, is_constant_within, joined_text
+from ksweep_steps.table.limits import check_shape
+from ksweep_steps.table.table import Column, Table
+
+
+def pivoted(table: Table, keys: list[str], names: list[str], values: str) -> tuple[Table, list[str]]:
+    """A row for each key, and the names of the new columns. Other columns stay if they have one value for each key."""
+    cells = table.columns[values]
+    if len(cells.unreadable):
+        fault = f"{not_a_number(table, values)} Mend it, or list it under `na` if it means a missing value."
+        raise StudyError(Problem(fault, ("pivot", "values")))
+    groups = groups_of(table, keys)
+    firsts = first_rows(groups)
+    indicators = groups_of(table, names)
+    headings = joined_text(table, names).take(first_rows(indicators)).to_pylist()
+    check_shape(len(firsts), len(headings))
+    _check_headings(headings, keys)
+
+    filled = np.flatnonzero(~cells.absent)
+    row_of = np.full((len(headings), len(firsts)), -1)
+    row_of[indicators[filled], groups[filled]] = filled
+    _check_one_value(table, filled, row_of[indicators[filled], groups[filled]], [*keys, *names], values)
+
+    others = [name for name in table.columns if name not in (*keys, *names, values, *headings)]
+    carried = [name for name in others if is_constant_within(table.columns[name], groups)]
+    columns = {name: table.columns[name].take(firsts) for name in [*keys, *carried]}
+    rows_by_heading = dict(zip(headings, row_of, strict=True))
+    made = sorted(headings, key=natural_order)
+    columns |= {heading: _gathered(cells, rows_by_heading[heading]) for heading in made}
+    note = say("prep_pivoted", rows=len(table), groups=len(firsts), keys=keys, count=len(made), names=names)
+    return replace(table, columns=columns, lines=table.lines[firsts], decisions=[*table.decisions, note]), made
+
+
+def _check_headings(headings: list[str], keys: list[str]) -> None:
+    taken = set(keys)
+    for heading in headings:
+        if heading in taken:
+            text = f"`pivot` would make a second column named '{heading}'. Rename one of them in the file."
+            raise StudyError(Problem(text, ("pivot", "names")))
+        taken.add(heading)
+
+
+def _check_one_value(table: Table, rows: Ints, winners: Ints, address: list[str], values: str) -> None:
+    """Each of `rows` shares its cell of the new table with its winner, so the two must agree."""
+    by_value = groups_of(table, [values]) if (rows != winners).any() else None
+    if by_value is None or (by_value[rows] == by_value[winners]).all():
+        return
+    clash = int((by_value[rows] != by_value[winners]).argmax())
+    first = int(rows[clash])
+    second = int(winners[clash])
+    differing = [
+        name for name, column in table.columns.items() if name != values and column.text[first] != column.text[second]
+    ]
+    cure = "Remove one, or sum them up with `aggregate`."
+    if differing:
+        cure = (
+            f"They differ in {listing(differing)}. Keep one kind with `filter`, add that column to `pivot.names`, "
+            "or name it as the `period`."
+        )
+    where = ", ".join(table.columns[name].text[first].as_py() for name in address)
+    text = f"There are two values for {where}, in {table.place(first)} and {table.place(second)}. {cure}"
+    raise StudyError(Problem(text, ("pivot",)))
+
+
+def _gathered(column: Column, rows: Ints) -> Column:
+    """These rows of a column, where -1 stands for an empty cell."""
+    empty = rows < 0
+    return replace(
+        column,
+        cells=column.cells.take(pa.array(rows, mask=empty)),
+        absent=empty,
+        values=None if column.values is None else np.where(empty, np.nan, column.values[rows]),
+        codes=None if column.codes is None else np.where(empty, np.nan, column.codes[rows]),
+    )
