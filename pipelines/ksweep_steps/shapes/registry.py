@@ -6,7 +6,7 @@ import numpy as np
 
 from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.shapes.base import Keys, Question, Recogniser, Shape
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.roles import Guess, find_id, guess_roles
@@ -29,6 +29,11 @@ class Recognition:
     roles: dict[str, Guess]
 
     @property
+    def sentences(self) -> list[Message]:
+        """What was seen, and any question."""
+        return [*(shape.seen for shape in self.shapes), *([self.question.asked] if self.question else [])]
+
+    @property
     def notes(self) -> dict[str, Message]:
         return {text: note for shape in self.shapes for text, note in shape.notes.items()}
 
@@ -41,22 +46,25 @@ def recognise(table: Table) -> Recognition:
     current = table
     stated_ids: list[str] = []
     for recogniser in RECOGNISERS:
-        answer = recogniser.function(current)
+        try:
+            answer = recogniser.function(current)
+            if isinstance(answer, Shape) and answer.keys:
+                current, stated_ids = _applied(table, _merged(keys, answer.keys))
+        except StudyError as error:
+            answer = Question(asked=say("ask_to_mend", fault=str(error)), choices=[])
         if answer is None:
             continue
         if isinstance(answer, Question):
             question = answer
             break
         shapes.append(answer)
-        if answer.keys:
-            keys = _merged(keys, answer.keys)
-            current, stated_ids = _applied(table, keys)
+        keys = _merged(keys, answer.keys)
         if answer.final:
             break
 
     ids = stated_ids or find_id(current)
     known = {name: guess for shape in shapes for name, guess in shape.roles.items()}
-    roles = guess_roles(current, ids, known)
+    roles = guess_roles(current, [*ids, *([keys["period"]] if "period" in keys else [])], known)
     return Recognition(shapes=shapes, question=question, keys=keys, table=current, ids=ids, roles=roles)
 
 

@@ -49,10 +49,10 @@ def _day_part(text: Cells) -> Cells:
     return pc.replace_substring_regex(text, "[/., 年月]+", "-")
 
 
-def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | None = None) -> tuple[pd.Series, str]:
-    """The days in `text`, and their format. `usual` is the format to take if several fit."""
-    codes, spellings = pd.factorize(text.to_pandas())
-    plain = pd.Series(spellings) if stated else _day_part(pa.array(spellings, pa.string())).to_pandas()
+def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, pd.Series]:
+    """The days under each format that fits them all."""
+    as_written = stated and stated not in _ORDERS + _SHORT_YEARS
+    plain = pd.Series(spellings) if as_written else _day_part(pa.array(spellings, pa.string())).to_pandas()
     formats = [stated] if stated else _ORDERS + _SHORT_YEARS
     try:
         readings = {form: pd.to_datetime(plain, format=form, errors="coerce", utc=True) for form in formats}
@@ -65,8 +65,22 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
             f"'{spellings[int(nearest.isna().argmax())][:60]}' in {what} is not a date like the others. Mend it, "
             'list it under `na`, or give the format, as in date(column, "%d/%m/%Y").'
         )
-    form = usual if usual in fitting else fitting[0]
-    for other in fitting if form != usual else []:
+    return {form: readings[form] for form in fitting}
+
+
+def day_formats(text: Cells, what: str) -> list[str]:
+    """The formats that fit the dates and give different days: two, if either the day or the month could be first."""
+    readings = _readings(pd.factorize(text.to_pandas())[1], what, None)
+    first, *others = readings
+    return [first, *(form for form in others if (readings[form] != readings[first]).any())]
+
+
+def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | None = None) -> tuple[pd.Series, str]:
+    """The days in `text`, and their format. `usual` is the format to take if several fit."""
+    codes, spellings = pd.factorize(text.to_pandas())
+    readings = _readings(spellings, what, stated)
+    form = usual if usual in readings else next(iter(readings))
+    for other in readings if form != usual else []:
         differs = readings[other] != readings[form]
         if differs.any():
             raise StudyError(

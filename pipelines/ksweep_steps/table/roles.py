@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.message import Message, say
-from ksweep_steps.space import Floats
+from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Role
 from ksweep_steps.table.dates import holds_dates
 from ksweep_steps.table.survey import not_items, platform_columns
@@ -22,6 +22,9 @@ _FEWEST_FOR_PATTERN = 10
 _FEWEST_ITEMS = 3
 _ITEMS_A_NUMBER = 2 / 3
 """Categories and yes-or-no items are clustered if there are so many, in all and for each numeric column."""
+_TIES_EXPECTED = 7
+"""Where so many ties are expected, measurements have none in one table of a thousand."""
+_SHORTEST_RUNS = 5
 _LONGEST_NAME = 80
 _HOUR = 3600
 _SAME_DIRECTION = 1 - 1e-8
@@ -30,8 +33,10 @@ _BLOCK = 500
 _SERIAL = re.compile(
     r"^(col1|unnamed 0|index|idx|no|nr|num|obs|row|rownames|(s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$"
 )
+_SURELY_SERIAL = re.compile(r"^((s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$")
+_CYCLE = re.compile(r"(^| )(hour|hr|day|weekday|week|month|quarter|year|period|time|age)( |$)|[时日周月季年龄]")
 _KEY = re.compile(
-    r"(^| )(id|uuid|key)$|^id |^(cust|customer|user|client|student|order|row)id$"
+    r"(^| )(id|uid|uuid|guid|key)$|^id |^(cust|customer|user|client|student|order|row)id$"
     r"|.(?<! of) (no|number)$|编号|学号|工号|账号|卡号"
 )
 _CODE = re.compile(
@@ -57,7 +62,7 @@ class Guess:
     categorical: bool = False
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """CustomerID, customer_id and Customer Id are all `customer id`."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.findall(r"[^\W_]+|#", parted.casefold()))
@@ -82,7 +87,7 @@ def _counts_up(column: Column) -> bool:
 
 def names_rows(name: str, column: Column) -> bool:
     """Whether a column is named as an id or a serial number, and has the values of one."""
-    words = _words(name)
+    words = words_of(name)
     if not (_KEY.search(words) or _SERIAL.match(words)):
         return False
     if column.values is None or column.spelt_as_code:
@@ -95,9 +100,43 @@ def names_rows(name: str, column: Column) -> bool:
     return True
 
 
+def _runs_from_one(values: Floats) -> Ints:
+    """The length of each run, if the values count up from 1 and start again. Otherwise none."""
+    starts = np.flatnonzero(np.diff(values, prepend=np.inf) != 1)
+    restarts = (values[starts] == 1).all() and len(starts) <= len(values) / _SHORTEST_RUNS
+    return np.diff(starts, append=len(values)) if restarts else starts[:0]
+
+
+def _too_dense_for_no_ties(column: Column, values: Floats) -> bool:
+    """A short table of small numbers may have a row for each height or age, which is then no mere key."""
+    pairs = len(values) * (len(values) - 1) / 2
+    are_years = values.min() >= 1800 and values.max() <= 2100
+    if are_years or (len(values) < 50 and values.min() < 1000):
+        return False
+    return bool(pairs / (np.ptp(values) + 1) >= _TIES_EXPECTED) and column.distinct == len(values)
+
+
+def numbers_rows(name: str, column: Column) -> bool:
+    """Whether a column is a key or a serial number, by its name or by its values alone."""
+    if _counts_up(column) or names_rows(name, column):
+        return True
+    values = column.values
+    if values is None or not is_whole(values):
+        return False
+    words = words_of(name)
+    if _SURELY_SERIAL.match(words):
+        return True
+    if len(values) < _FEWEST_FOR_PATTERN or column.absent.any() or _CYCLE.search(words):
+        return False
+    runs = _runs_from_one(values)
+    # Runs that are all alike may be the levels of a grid or an experiment.
+    restarts = len(runs) > 1 and (np.ptp(runs) > 0 or _SERIAL.match(words) is not None)
+    return bool(restarts) or _too_dense_for_no_ties(column, values)
+
+
 def is_time_of_day(name: str, column: Column) -> bool:
     """Whether a column of h:mm:ss tells when something happened, and not how long it took."""
-    words = _words(name)
+    words = words_of(name)
     if not column.duration or column.values is None or _LENGTH_OF_TIME.search(words):
         return False
     latest = np.nanmax(column.values)
@@ -135,10 +174,10 @@ def find_id(table: Table, taken: Collection[str] = ()) -> list[str]:
                 return [before, name]
             return [name]
         if names_rows(name, column):
-            if not _SERIAL.match(_words(name)):
+            if not _SERIAL.match(words_of(name)):
                 return [name]
             serials.append(name)
-        elif name == first_column and (column.spelt_as_code or _counts_up(column)) and _nearly_unique(column):
+        elif name == first_column and (column.spelt_as_code or numbers_rows(name, column)) and _nearly_unique(column):
             serials.append(name)
     return serials[:1]
 
@@ -151,8 +190,9 @@ def _judge_text(column: Column) -> Guess:
     return Guess("describe", say("role_category", count=column.distinct))
 
 
-def _judge(name: str, column: Column) -> Guess:
-    words = _words(name)
+def judge(name: str, column: Column) -> Guess:
+    """The role of a column, seen alone."""
+    words = words_of(name)
     values = column.values
     if mostly_empty(column):
         return Guess("left out", say("role_mostly_empty", missing=int(column.absent.sum())))
@@ -165,7 +205,7 @@ def _judge(name: str, column: Column) -> Guess:
         return Guess("left out", say("role_time_of_day"))
     if _RANK.search(words):
         return Guess("left out", say("role_rank"))
-    if _counts_up(column) or names_rows(name, column):
+    if numbers_rows(name, column):
         return Guess("left out", say("role_serial"))
     coded = _CODE.search(words) or (_KEY.search(words) and not words.endswith("number"))
     if column.spelt_as_code or (whole and coded):
@@ -223,7 +263,7 @@ def _copies(columns: dict[str, Floats]) -> dict[str, str]:
 
 def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | None = None) -> dict[str, Guess]:
     """The role that a drafted spec gives each column, with the reason. `known` roles follow from the table's shape."""
-    guesses = {name: _judge(name, column) for name, column in table.columns.items() if name not in ids}
+    guesses = {name: judge(name, column) for name, column in table.columns.items() if name not in ids}
     for name in not_items(table):
         if name in guesses and guesses[name].role == "feature":
             guesses[name] = Guess("describe", say("role_single_question"), categorical=True)
@@ -246,7 +286,7 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
 
     # A few categories beside many numbers mostly say who the rows are. Where they are many, they are the data.
     items = [name for code in ("role_category", "role_flag") for name in with_reason(code)]
-    items = [name for name in items if not _OUTCOME.search(_words(name))]
+    items = [name for name in items if not _OUTCOME.search(words_of(name))]
     if len(items) >= max(_FEWEST_ITEMS, count_features() * _ITEMS_A_NUMBER):
         guesses |= {name: replace(guesses[name], role="feature") for name in items}
 
@@ -266,5 +306,5 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
 def doubtful(table: Table, names: Collection[str]) -> list[str]:
     """Those of these columns whose names say that they are not measurements."""
     patterns = (_KEY, _CODE, _RANK, _YEAR, _CATEGORY)
-    named = [name for name in names if any(pattern.search(_words(name)) for pattern in patterns)]
-    return [name for name in named if _judge(name, table.columns[name]).role != "feature"]
+    named = [name for name in names if any(pattern.search(words_of(name)) for pattern in patterns)]
+    return [name for name in named if judge(name, table.columns[name]).role != "feature"]

@@ -7,6 +7,8 @@ import numpy as np
 from ksweep.spec.drafted_dataset import DraftedDataset
 from ksweep.spec.writing import flow
 from ksweep_steps.scores.yardstick import FEW_VALUES, SKEWED, skewness
+from ksweep_steps.shapes.siblings import sibling_groups
+from ksweep_steps.space import Floats
 
 _LARGEST_K = 10
 _ROWS_A_CLUSTER = 5
@@ -24,23 +26,35 @@ def _dimensions(dataset: DraftedDataset) -> int:
     return len(dataset.numbers) + sum(levels)
 
 
+def _has_long_tail(values: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(skewness(values) > SKEWED) and len(np.unique(values)) > FEW_VALUES
+
+
 def _unskewing(dataset: DraftedDataset) -> list[str]:
-    """Steps for the columns with a long right tail, where a few large values would otherwise be the clusters."""
-    steps: dict[tuple[str, str], list[str]] = {}
+    """Steps for the columns with a long right tail, where a few large values would otherwise be the clusters.
+
+    Siblings, such as one figure in several years, go by their majority and get the same step.
+    """
+    columns = {}
     for name in dataset.numbers:
-        column = dataset.table.columns[name]
-        assert column.values is not None
-        values = column.values[~np.isnan(column.values)]
-        with np.errstate(all="ignore"):
-            skewed = skewness(values) > SKEWED
-        if skewed and column.distinct > FEW_VALUES:
-            if values.min() > 0:
-                step = ("log", "")
-            elif values.min() == 0 and values.max() > 10:  # below that, ln(x + 1) is nearly a straight line
-                step = ("log", ", offset: 1")
-            else:
-                step = ("power", "")
-            steps.setdefault(step, []).append(name)
+        values = dataset.table.columns[name].values
+        assert values is not None
+        columns[name] = values[~np.isnan(values)]
+    step_of = {}
+    for siblings in sibling_groups(columns):
+        if 2 * sum(_has_long_tail(columns[name]) for name in siblings) < len(siblings):
+            continue
+        lowest = min(columns[name].min() for name in siblings)
+        highest = max(columns[name].max() for name in siblings)
+        if lowest > 0:
+            step = ("log", "")
+        elif lowest == 0 and highest > 10:  # below that, ln(x + 1) is nearly a straight line
+            step = ("log", ", offset: 1")
+        else:
+            step = ("power", "")
+        step_of |= dict.fromkeys(siblings, step)
+    steps = {step: [name for name in columns if step_of.get(name) == step] for step in step_of.values()}
     return [
         f"{kind}: {{columns: {flow(names)}{options}}}  # a long right tail"
         for (kind, options), names in sorted(steps.items())

@@ -1,22 +1,29 @@
 """The `dataset` part of a drafted spec."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from ksweep.spec.writing import comment, flow, scalar
+from ksweep.spec.writing import comment, flow, formula, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message
+from ksweep_steps.names import matches
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.registry import Recognition, recognise
 from ksweep_steps.table.missing import MOST_LOST
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 
+log = logging.getLogger("ksweep")
+
 _INDENT = "  "
+_MOST_NAMED = 100
+"""More columns than this are written as ranges."""
 _MOST_REASONS = 20
 
 
@@ -45,11 +52,14 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
     features = _with_role(recognition, "feature")
     if question and (must_be_sure or not features):
         cure = "Write a spec with `ksweep init FILE --out study.yaml`, and give the answer under `dataset`:"
-        raise StudyError("\n".join([english(question.asked), cure, *choice_lines(question)]))
+        answers = [cure, *choice_lines(question)] if question.choices else []
+        raise StudyError("\n".join([english(question.asked), *answers]))
     if not features:
         reasons = [f"  {name}: {english(guess.reason)}" for name, guess in roles.items()]
         raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons[:_MOST_REASONS]]))
 
+    for message in recognition.sentences:
+        log.warning("%s", english(message))
     reshaping = {key: value for key, value in recognition.keys.items() if key != "id"}
     missing, rows = _missing(recognition.table, features)
     lines = [
@@ -94,7 +104,7 @@ def _inline(value: Any) -> str:
         return flow(map(str, value))
     if isinstance(value, bool):
         return str(value).lower()
-    return scalar(value) if isinstance(value, str) else str(value)
+    return formula(value) if isinstance(value, str) else str(value)
 
 
 def _key_lines(keys: Mapping[str, Any], notes: Mapping[str, Message]) -> Iterator[str]:
@@ -109,18 +119,59 @@ def _key_lines(keys: Mapping[str, Any], notes: Mapping[str, Message]) -> Iterato
             yield from (_INDENT + line for line in _key_lines(value, notes))
         elif key == "filter":
             yield "filter:"
-            yield from (noted(f"{_INDENT}- {scalar(condition)}", condition) for condition in value)
+            for condition in value:
+                lines = condition.split("\n")
+                if len(lines) > 1 and all(line.isprintable() for line in lines):
+                    yield noted(f"{_INDENT}- >-", condition)
+                    yield from (2 * _INDENT + line for line in lines)
+                else:
+                    yield noted(f"{_INDENT}- {formula(condition)}", condition)
+        elif key == "recode":
+            yield "recode:"
+            for entry in value:
+                first, *rest = _key_lines(entry, notes)
+                yield f"{_INDENT}- {first}"
+                yield from (2 * _INDENT + line for line in rest)
         else:
             yield noted(f"{scalar(key)}: {_inline(value)}", key)
+
+
+def _as_range(names: list[str], columns: list[str]) -> list[str]:
+    """Adjoining columns as `first..last`, unless that could be read in another way."""
+    written = f"{names[0]}..{names[-1]}"
+    return [written] if len(names) > 2 and matches(written, columns) == names else names
+
+
+def _in_ranges(names: list[str], columns: list[str]) -> list[str]:
+    if len(names) <= _MOST_NAMED:
+        return names
+    wanted = set(names)
+    runs = [list(run) for is_wanted, run in groupby(columns, wanted.__contains__) if is_wanted]
+    return [item for run in runs for item in (_as_range(run, columns) if len(run) > 2 else run)]
+
+
+def _feature_list(features: list[str], columns: list[str]) -> list[str]:
+    """One range will do for many features, since a range passes over the columns that have another role."""
+    if len(features) <= _MOST_NAMED:
+        return features
+    span = columns[columns.index(features[0]) : columns.index(features[-1]) + 1]
+    written = _as_range(span, columns)
+    return written if len(written) == 1 else features
 
 
 def _role_lines(recognition: Recognition) -> Iterator[str]:
     roles = recognition.roles
     ids = recognition.ids
+    columns = list(recognition.table.columns)
     features = _with_role(recognition, "feature")
     describe = _with_role(recognition, "describe")
 
     def explained(key: str, names: list[str], purpose: str) -> Iterator[str]:
+        if len(columns) > _MOST_NAMED and len(names) > _MOST_REASONS:
+            reasons = {roles[name].reason.code: english(roles[name].reason) for name in names}
+            yield comment(f"{purpose}. For example: {'; '.join(reasons.values())}")
+            yield f"{key}: {flow(_in_ranges(names, columns))}"
+            return
         if names:
             yield f"{key}:  # {purpose}"
         for name in names:
@@ -130,14 +181,14 @@ def _role_lines(recognition: Recognition) -> Iterator[str]:
         yield f"id: {scalar(ids[0]) if len(ids) == 1 else flow(ids)}"
     else:
         yield "id: []  # rows are known by their number"
-    yield f"features: {flow(features)}"
+    yield f"features: {flow(_feature_list(features, columns))}"
     for name in features:
         if len(recognition.table.columns[name].unreadable):
             yield comment(f"{name}: {english(roles[name].reason)}")
     yield from explained("describe", describe, "profiled for each cluster, never clustered")
     categorical = [name for name in [*features, *describe] if roles[name].categorical]
     if categorical:
-        yield f"categorical: {flow(categorical)}"
+        yield f"categorical: {flow(_in_ranges(categorical, columns))}"
     yield from explained("exclude", _with_role(recognition, "left out"), "to use one, move it to features")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ksweep.texts import english
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.matrix import table_unless_matrix
+from ksweep_steps.shapes.registry import recognise
 from ksweep_steps.table.decoding import spelling_notice
 from ksweep_steps.table.read import read_cells, read_table
 from ksweep_steps.table.roles import find_id, guess_roles
@@ -49,8 +50,14 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
     if not isinstance(table, Table):
         seen = table.asked if isinstance(table, Question) else table.seen
         return Inspection(rows=seen.args["count"], id=None, columns=[], decisions=[english(seen)])
-    ids = find_id(table)
-    guesses = guess_roles(table, ids)
+    recognition = recognise(table)
+    ids = recognition.ids
+    guesses = recognition.roles
+    if {"pivot", "aggregate"} & recognition.keys.keys():
+        # The columns of the file are not those of the study.
+        ids = find_id(table)
+        guesses = guess_roles(table, ids)
+    told = [*table.decisions, *spelling_notice(table, table.columns), *recognition.sentences]
     columns = [
         InspectedColumn(
             name=name,
@@ -66,5 +73,5 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
         rows=len(table),
         id=ids[0] if len(ids) == 1 else ids or None,
         columns=columns,
-        decisions=[english(decision) for decision in [*table.decisions, *spelling_notice(table, table.columns)]],
+        decisions=[english(message) for message in told],
     )

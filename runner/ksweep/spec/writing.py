@@ -17,6 +17,13 @@ def scalar(text: str) -> str:
     return yaml.dump(text, default_style='"', allow_unicode=True, width=math.inf).strip()
 
 
+def formula(text: str) -> str:
+    """An expression, with as few quotes and backslashes as YAML allows."""
+    if not text.isprintable():
+        return scalar(text)
+    return yaml.dump(text, allow_unicode=True, width=math.inf).removesuffix("...\n").strip()
+
+
 def flow(names: Iterable[str]) -> str:
     """A list in brackets, over several lines if it is long."""
     lines = [""]

@@ -1,0 +1,104 @@
+"""The words of rating scales in English and Chinese, and the order that they come in."""
+
+import re
+from dataclasses import dataclass
+
+from ksweep_steps.names import fold
+
+FREQUENCY = "frequency"
+_STRONG = 3
+
+# How strongly an opinion is held.
+_DEGREES = {
+    4: "completely|totally|entirely|extremely|完全|极其|极为|极",
+    _STRONG: "strongly|very|highly|非常|十分|特别|强烈",
+    2.5: "很",
+    2: "",
+    1.5: "mostly|moderately|fairly|quite|rather|比较|较为|较|基本|大致|大部分",
+    1: "somewhat|slightly|mildly|partly|partially|a little|tend to|有点|有些|有一点|稍微|略微|部分",
+}
+# Each opinion, and its opposite.
+_OPINIONS = {"agree": "disagree", "satisfied": "dissatisfied", "likely": "unlikely", "important": "unimportant"} | {
+    word: f"不{word}" for word in ("同意", "赞同", "赞成", "认同", "满意", "符合", "重要", "喜欢", "愿意", "滿意")
+}
+_NEUTRAL = re.compile(
+    r"neutral|neither( .*)?|undecided|unsure|not sure|uncertain|no opinion"
+    r"|一般|中立|中性|普通|不确定|不一定|说不清楚?|无所谓|没意见|既不.*也不.*"
+)
+_NO_ANSWER = re.compile(
+    r"(i )?(don.?t|do not) know|not applicable|does not apply|n/?a|no answer|prefer not to (say|answer)|refused"
+    r"|不知道|不清楚|不适用|不了解|未作答|\(?跳过\)?|\(空\)"
+)
+_FREQUENCIES = [
+    "never|not at all|none of the time|从不|从来不|从未|从没有?|从来没有|完全没有|完全不会|没有",
+    "almost never|hardly ever|very rarely|几乎不|几乎没有|几乎从不|极少",
+    "rarely|seldom|a little of the time|很少|较少",
+    "occasionally|once in a while|several days|yearly|偶尔|有几天",
+    "sometimes|some of the time|monthly|有时候?|每月",
+    "about half the time|一般",
+    "often|frequently|fairly often|more than half the days|weekly|经常|常常|时常|较多|每周|一半以上的?(天数|时间)",
+    "usually|most of the time|通常|大部分时间",
+    "very often|very frequently|频繁|非常频繁",
+    "almost always|nearly always|nearly every day|几乎总是|几乎每天",
+    "always|all of the time|all the time|daily|every day|总是|一直|每天",
+]
+_NUMBERING = re.compile(r"^\(?(\d{1,2}|[a-g](?=[.、)]))[\s.、):=-]*|\s*\(\d{1,2}\)$")
+
+
+@dataclass(frozen=True)
+class Answer:
+    scale: str
+    """The opinion that it is a degree of, or FREQUENCY."""
+    level: float
+    """Only the order of the levels counts."""
+
+
+def _bare(cell: str) -> str:
+    """`4 - Agree` and `Strongly_Agree` without their dress."""
+    return _NUMBERING.sub("", fold(cell.replace("_", " "))).rstrip(".。")
+
+
+def _opinion(word: str) -> Answer | None:
+    # In Chinese, the mild disagreement has its own form.
+    word = re.sub("^不(太|大|怎么|很)", "有点不", word)
+    for opinion, opposite in _OPINIONS.items():
+        for sign, stem in ((-1, opposite), (1, opinion)):
+            for degree, adverbs in _DEGREES.items():
+                if stem in word and re.fullmatch(rf"(i )?({adverbs}) ?{stem}|{stem} ({adverbs})", word):
+                    return Answer(opinion, sign * degree)
+    return None
+
+
+def _frequency(word: str) -> Answer | None:
+    levels = [level for level, words in enumerate(_FREQUENCIES) if re.fullmatch(words, word)]
+    return Answer(FREQUENCY, levels[0]) if levels else None
+
+
+def is_no_answer(cell: str) -> bool:
+    return bool(_NO_ANSWER.fullmatch(fold(cell)) or _NO_ANSWER.fullmatch(_bare(cell)))
+
+
+def read_scale(cells: list[str]) -> dict[str, Answer] | None:
+    """What each of a column's different answers means, if they are all on one scale."""
+    words = {cell: _bare(cell) for cell in cells}
+    opinions = {cell: _opinion(word) for cell, word in words.items() if not _NEUTRAL.fullmatch(word)}
+    scales = {answer and answer.scale for answer in opinions.values()}
+    if len(scales) == 1 and None not in scales:
+        neutral = Answer(str(scales.pop()), 0)
+        return {cell: opinions.get(cell) or neutral for cell in cells}
+    frequencies = {cell: answer for cell, word in words.items() for answer in [_frequency(word)] if answer}
+    return frequencies if len(frequencies) == len(cells) > 1 else None
+
+
+def numbered(answers: dict[str, Answer]) -> dict[str, int]:
+    """The answers of one scale, numbered from 1. An end of the scale that nobody chose keeps its place."""
+    levels = {word: answer.level for word, answer in answers.items()}
+    scale = next(iter(answers.values())).scale
+    if scale != FREQUENCY:
+        adverb = {"agree": "Strongly "}.get(scale, "Very " if scale.isascii() else "非常")
+        if min(levels.values()) >= -2:
+            levels[adverb + _OPINIONS[scale]] = -_STRONG
+        if max(levels.values()) <= 2:
+            levels[adverb + scale] = _STRONG
+    rising = sorted(set(levels.values()))
+    return {word: rising.index(levels[word]) + 1 for word in sorted(levels, key=lambda word: (levels[word], word))}

@@ -1,0 +1,109 @@
+"""Rows and columns of numbers that only sum up others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ksweep_steps.shapes.clues import last_digit
+from ksweep_steps.space import Floats, Ints
+from ksweep_steps.table.table import Bools
+
+_FINE = 0.05
+"""A sum proves nothing unless its rounding is below this share of its size."""
+_MOST_ROWS_AGREE = 0.95
+_MOST_COLUMNS_SUMMED = 12
+
+
+def _block_ends(values: Floats) -> Ints:
+    """For each row, the last row of the block below it that sums to that row in most columns; -1 if there is none."""
+    count, width = values.shape
+    digits = np.array([last_digit(column) for column in values.T])
+    running = np.nan_to_num(values).cumsum(axis=0)
+    rows = np.arange(count)
+    ends = np.full(count, -1)
+    most_agreeing = np.zeros(count, np.intp)
+    for lead in np.flatnonzero(~(values < 0).any(axis=0)):
+        # The block that suits this column is the one to try on the others.
+        wanted = running[:, lead] + np.nan_to_num(values[:, lead])
+        above = np.minimum(np.searchsorted(running[:, lead], wanted), count - 1)
+        for end in (above - 1, above):
+            sizes = end - rows
+            slack = np.sqrt(np.maximum(sizes, 1))[:, None] * digits + 1e-12 * np.abs(running[end])
+            agree = (np.abs(running[end] - running - values) <= slack) & (slack < _FINE * np.abs(values))
+            agreeing = np.where(sizes >= 2, agree.sum(axis=1), 0)
+            better = (agreeing >= max(2, width / 2)) & (agreeing > most_agreeing)
+            ends[better] = end[better]
+            most_agreeing[better] = agreeing[better]
+    return ends
+
+
+def block_sums(values: Floats) -> Iterator[tuple[Ints, int]]:
+    """The rows that are the sum of a block below them, and how many rows those blocks hold. Then the same for above."""
+    values = values[:, :_MOST_COLUMNS_SUMMED]
+    for order in (np.arange(len(values)), np.arange(len(values))[::-1]):
+        ends = _block_ends(values[order])
+        sums = np.flatnonzero(ends >= 0)
+        covered = np.zeros(len(values), bool)
+        for row in sums:
+            covered[row : ends[row] + 1] = True
+        yield order[sums], int(covered.sum())
+
+
+def close_to(row: Floats, statistic: Floats, others: Floats) -> Bools:
+    """In which columns a row is this statistic of the others, as far as rounding goes."""
+    digits = np.array([last_digit(np.array([cell])) for cell in row])
+    coarsest = np.array([last_digit(column) for column in others.T])
+    return np.abs(row - statistic) <= 0.51 * np.minimum(digits, np.maximum(coarsest, 1e-3)) + 1e-9 * np.abs(statistic)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnSum:
+    position: int
+    parts: list[int]
+    is_mean: bool
+
+
+def _adds_up(values: Floats, digits: Floats, position: int, parts: list[int], divisor: int) -> bool:
+    total = values[:, position]
+    slack = (digits[position] + np.sqrt(len(parts)) * digits[parts].max() / divisor) / 2
+    if slack > _FINE * total.std() and divisor == 1:
+        slack = 0
+    telling_parts = (values[:, parts].std(axis=0) > 2 * slack).sum()
+    gaps = np.abs(values[:, parts].sum(axis=1) / divisor - total)
+    agrees = (gaps <= slack + 1e-9 * np.abs(total)) & ~(gaps > 0.25 * total.std())
+    # In sparse columns, 0 is the sum of 0 and 0 in most rows.
+    speaking = (values[:, parts] != 0).sum(axis=1) > 1
+    return bool(telling_parts >= 2 and speaking.mean() > 0.5 and agrees.mean() >= _MOST_ROWS_AGREE)
+
+
+def _likely_parts(values: Floats, position: int, free: list[int]) -> Iterator[list[int]]:
+    """The adjoining columns that come nearest to adding up to this one, and then those that a regression picks."""
+    total = values[:, position]
+    before = [other for other in reversed(free) if other < position]
+    after = [other for other in free if other > position]
+    for side in (before, after):
+        if len(side) >= 2:
+            gaps = np.abs(values[:, side].cumsum(axis=1) - total[:, None]).sum(axis=0)
+            yield sorted(side[: int(gaps[1:].argmin()) + 2])
+    others = sorted([*before, *after])
+    if 2 <= len(others) < len(values) - 2:
+        weights = np.linalg.lstsq(values[:, others], total)[0]
+        yield [other for other, weight in zip(others, weights, strict=True) if weight > weights.max() / 2]
+
+
+def column_sums(values: Floats, may_be_mean: list[bool]) -> list[ColumnSum]:
+    """The columns that are the sum of others; or their mean, which smooth series also have by chance."""
+    digits = np.array([last_digit(column) for column in values.T])
+    free = list(range(values.shape[1]))
+    sums = []
+    # Subtotals go first, so that what is left for a grand total is its smallest parts.
+    for position in np.argsort(np.abs(values).sum(axis=0), kind="stable").tolist():
+        for parts in _likely_parts(values, position, free):
+            divisors = [1, len(parts)] if may_be_mean[position] else [1]
+            fitting = [d for d in divisors if len(parts) >= 2 and _adds_up(values, digits, position, parts, d)]
+            if fitting:
+                sums.append(ColumnSum(position=position, parts=parts, is_mean=fitting[0] > 1))
+                free.remove(position)
+                break
+    return sorted(sums, key=lambda column_sum: column_sum.position)
