@@ -119,7 +119,8 @@ def _layout(table: Table, values: list[str]) -> _Layout | None:
     names: list[str] = []
     conditions = {}
     for name in dict.fromkeys([*indicators, *others]):
-        address = [unit, *time, *names]
+        # Where each indicator has its own years, the year tells them apart too, but the indicator is what is meant.
+        address = [unit, *names] if name in indicators else [unit, *time, *names]
         if name == unit or is_constant_within(rows.columns[name], groups_of(rows, address)):
             continue
         totals = _only_totals(rows, name, names) if names or name not in indicators else None

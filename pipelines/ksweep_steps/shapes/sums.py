@@ -92,18 +92,29 @@ def _likely_parts(values: Floats, position: int, free: list[int]) -> Iterator[li
         yield [other for other, weight in zip(others, weights, strict=True) if weight > weights.max() / 2]
 
 
+def _as_sum(values: Floats, digits: Floats, position: int, free: list[int], may_be_mean: bool) -> ColumnSum | None:
+    for parts in _likely_parts(values, position, free):
+        if len(parts) < 2:
+            continue
+        if _adds_up(values, digits, position, parts, 1):
+            return ColumnSum(position=position, parts=parts, is_mean=False)
+        if may_be_mean and _adds_up(values, digits, position, parts, len(parts)):
+            return ColumnSum(position=position, parts=parts, is_mean=True)
+    return None
+
+
 def column_sums(values: Floats, may_be_mean: list[bool]) -> list[ColumnSum]:
     """The columns that are the sum of others; or their mean, which smooth series also have by chance."""
     digits = np.array([last_digit(column) for column in values.T])
     free = list(range(values.shape[1]))
-    sums = []
-    # Subtotals go first, so that what is left for a grand total is its smallest parts.
-    for position in np.argsort(np.abs(values).sum(axis=0), kind="stable").tolist():
-        for parts in _likely_parts(values, position, free):
-            divisors = [1, len(parts)] if may_be_mean[position] else [1]
-            fitting = [d for d in divisors if len(parts) >= 2 and _adds_up(values, digits, position, parts, d)]
-            if fitting:
-                sums.append(ColumnSum(position=position, parts=parts, is_mean=fitting[0] > 1))
+    sums: list[ColumnSum] = []
+    # One total blurs the regression for another, so the search is repeated without those that were found.
+    while True:
+        before = len(sums)
+        for position in list(free):
+            column_sum = _as_sum(values, digits, position, free, may_be_mean[position])
+            if column_sum:
+                sums.append(column_sum)
                 free.remove(position)
-                break
-    return sorted(sums, key=lambda column_sum: column_sum.position)
+        if len(sums) == before:
+            return sorted(sums, key=lambda column_sum: column_sum.position)

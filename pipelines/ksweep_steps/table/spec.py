@@ -167,7 +167,9 @@ class DatasetSpec(Reading):
         if self.observations and self.matrix not in OF_VARIABLES:
             raise ValueError("`observations` goes with `matrix: correlations` or `matrix: covariances`")
         if self.transpose and (self.describe or self.truth or self.period):
-            raise ValueError("`describe`, `truth` and `period` tell of the rows, and with `transpose` the columns are clustered")
+            raise ValueError(
+                "`describe`, `truth` and `period` tell of the rows, and with `transpose` the columns are clustered"
+            )
         return self
 
     @property

@@ -17,6 +17,7 @@ class ReportOptions(Options):
     language: Literal["en", "zh"] = Field("en", description="The language of the report.")
     map: str | None = Field(None, description="`world`, or a GeoJSON file relative to the spec.")
     map_by: str | None = Field(None, description="The `describe` column that names each row's place. Default: the id.")
+    map_period: str | None = Field(None, description="The period of a panel that the map shows. Default: the last.")
     map_property: str | None = Field(
         None, description="The GeoJSON property that names a shape. Default: the one that matches the most rows."
     )

@@ -6,7 +6,7 @@ from ksweep.result import maps
 from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedCandidate, PlannedPipeline
 from ksweep.study.selections import subjects
-from ksweep_steps.errors import StudyError, collecting
+from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
 from ksweep_steps.names import find_columns
@@ -75,6 +75,19 @@ def _check_names_column(by: str, dataset: Dataset) -> None:
     find_columns([by], profiled, what="numeric feature or describe column")
 
 
+def _check_map(plan: Plan, dataset: Dataset) -> None:
+    options = plan.spec.report
+    panel = dataset.panel
+    if options.map_period and not plan.spec.dataset.period:
+        raise StudyError(Problem("`map_period` is for a panel. Set `dataset.period`.", ("report", "map_period")))
+    if panel:
+        with collecting() as attempt, attempt("report", "map_period"):
+            panel.find_period(options.map_period)
+    places = panel.units[:_IDS_FOR_MAP] if panel else dataset.ids_of(dataset.used[:_IDS_FOR_MAP])
+    columns = [panel.unit_name if panel else dataset.id_name, *dataset.features.columns, *dataset.extras.columns]
+    maps.check(options, plan.study.geojson, columns, places)
+
+
 def _check_memory(dataset: Dataset, candidates: list[PlannedCandidate], columns_held: int) -> None:
     rows = len(dataset.used)
     one_hot_columns = len(dataset.features.columns) + sum(map(len, dataset.features.levels.values()))
@@ -112,8 +125,7 @@ def check(plan: Plan, dataset: Dataset) -> Skips:
             with attempt("report", "names", "containing"):
                 dataset.find_rows(list(spec.report.names.containing))
         with attempt():
-            columns = [dataset.id_name, *dataset.features.columns, *dataset.extras.columns]
-            maps.check(spec.report, plan.study.geojson, columns, dataset.ids_of(dataset.used[:_IDS_FOR_MAP]))
+            _check_map(plan, dataset)
         for position, expectation in enumerate(spec.expect):
             with attempt("expect", position):
                 subjects(expectation, plan.pipelines, plan.candidates)

@@ -30,7 +30,7 @@ def test_a_section_has_its_title(section, language):
 @every_section
 def test_a_section_has_something_to_say_and_varies_only_if_switched(section, poverty):
     blocks = list(section.blocks(Narrator(poverty)))
-    assert blocks or section.key == "shown"  # which `report.show` must ask for
+    assert blocks or section.key in ("shown", "periods")  # which `report.show` and `dataset.period` must ask for
     assert section.switched or not any(isinstance(block, Varying) for block in blocks)
 
 

@@ -16,6 +16,11 @@ ROOT = Path(__file__).parents[3]
 CASES = ROOT / "tests/data/cases"
 EXAMPLES = {
     "samples_in_columns": "samples-in-columns/t.csv",
+    "long_form": "long-format/t.csv",
+    "orders": "orders/t.csv",
+    "panel": "panel-loses-names/t.csv",
+    "summary_rows": "subtotal-rows/t.csv",
+    "questionnaire": "likert-words/t.csv",
     "total_columns": "total-column/t.csv",
 }
 every_recogniser = pytest.mark.parametrize("recogniser", RECOGNISERS, ids=lambda recogniser: recogniser.name)

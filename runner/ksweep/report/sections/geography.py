@@ -97,11 +97,12 @@ class _Map:
     def _note(self) -> str:
         narrator = self.narrator
         drawn = len(self.rows)
-        total = len(narrator.ids)
+        panel = narrator.details.panel
+        total = len(panel.map_units) if panel else len(narrator.ids)
         return narrator.sentences(
             narrator.text("map_all" if drawn == total else "map_some", drawn=drawn, total=total),
             narrator.text("map_dots") if self.dots else "",
-            narrator.sample_note(),
+            "" if panel else narrator.sample_note(),
             "" if narrator.files.options.map_file else narrator.text("map_credit"),
         )
 
@@ -109,7 +110,12 @@ class _Map:
         legend = self.narrator.legend(candidate)
         if len(self.rows) < len(self.shapes):
             legend.append(LegendEntry(colours.LAND, self.narrator.text("no_data")))
-        title = self.narrator.text("map_title")
+        panel = self.narrator.details.panel
+        title = (
+            self.narrator.text("map_period_title", period=panel.map_period)
+            if panel
+            else self.narrator.text("map_title")
+        )
         yield Figure(key="map", title=title, note=self._note(), panels=[self._chart(candidate)], legend=legend)
 
 

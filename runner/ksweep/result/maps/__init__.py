@@ -38,7 +38,8 @@ def place(files: ResultFiles) -> Placement:
     """The shown rows of a result, on the map that its spec asks for."""
     options = files.options
     geojson = files.file("map.geojson") if options.map_file else None
-    return _place(options, geojson, _places(files))
+    panel = files.details.panel
+    return _place(options, geojson, _places(files), list(panel.map_units.values()) if panel else None)
 
 
 def _place_column(wanted: str, columns: list[str]) -> str:
@@ -47,12 +48,15 @@ def _place_column(wanted: str, columns: list[str]) -> str:
 
 
 def _places(files: ResultFiles) -> list[str]:
+    """Each shown row's. In a panel, the id that names a place is the unit."""
     rows = files.details.rows
-    id_name = files.details.dataset.id_name
-    if not files.options.map_by:
-        return rows.ids
-    column = _place_column(files.options.map_by, list(dict.fromkeys([*rows.columns, id_name])))
-    return rows.ids if column == id_name else [_as_text(cell) for cell in rows.columns[column]]
+    panel = files.details.panel
+    id_name = panel.unit_name if panel else files.details.dataset.id_name
+    column = _place_column(files.options.map_by or id_name, list(dict.fromkeys([*rows.columns, id_name])))
+    if column != id_name:
+        return [_as_text(cell) for cell in rows.columns[column]]
+    units = {row: unit for unit, row in panel.map_units.items()} if panel else {}
+    return [units.get(row, name) for row, name in enumerate(rows.ids)]
 
 
 def _as_text(cell: float | str | None) -> str:
@@ -69,9 +73,13 @@ def _check_aliases(aliases: dict[str, str], shapes: list[Shape]) -> None:
             raise StudyError(Problem(text, ("report", "aliases", alias)))
 
 
-def _place(options: ReportOptions, geojson: bytes | None, places: list[str]) -> Placement:
+def _place(
+    options: ReportOptions, geojson: bytes | None, places: list[str], rows: list[int] | None = None
+) -> Placement:
+    """Only `rows` are placed, if they are given."""
+    rows = list(range(len(places))) if rows is None else rows
     aliases = {normalised(alias): target for alias, target in options.aliases.items()}
-    meant = [aliases.get(normalised(name), name) for name in places]
+    meant = [aliases.get(normalised(places[row]), places[row]) for row in rows]
     atlas = world() if geojson is None else own_atlas(geojson, options.map_property, meant)
     _check_aliases(options.aliases, atlas.shapes)
 
@@ -79,17 +87,17 @@ def _place(options: ReportOptions, geojson: bytes | None, places: list[str]) -> 
     unmatched = []
     ambiguous = []
     claims: dict[int, list[int]] = defaultdict(list)
-    for row, (name, matches) in enumerate(zip(meant, match(atlas.shapes, meant), strict=True)):
+    for row, name, matches in zip(rows, meant, match(atlas.shapes, meant), strict=True):
         if len(matches) > 1 or normalised(name) in ambiguous_names:
             ambiguous.append(row)
         elif matches:
             claims[matches[0]].append(row)
         else:
             unmatched.append(row)
-    colliding = [row for rows in claims.values() if len(rows) > 1 for row in rows]
+    colliding = [row for claimants in claims.values() if len(claimants) > 1 for row in claimants]
     return Placement(
         shapes=atlas.shapes,
         places=places,
-        rows={shape: rows[0] for shape, rows in claims.items() if len(rows) == 1},
+        rows={shape: claimants[0] for shape, claimants in claims.items() if len(claimants) == 1},
         missed={"unmatched": unmatched, "ambiguous": ambiguous, "colliding": colliding},
     )

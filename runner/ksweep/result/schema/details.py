@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ksweep_steps.describe.transitions import Transitions
 from ksweep_steps.facts import OMITTED_IF_NONE
 from ksweep_steps.message import Message
 from ksweep_steps.table.dataset import ColumnRole
@@ -176,6 +177,18 @@ class CandidateDetails:
     memberships: list[list[float | None]] | None
     against_chosen: AgainstChosen | None
     indices: dict[str, IndexRecord] = field(default_factory=dict)
+    transitions: Transitions | None = field(default=None, metadata=OMITTED_IF_NONE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelRecord:
+    unit_name: str
+    units: int
+    periods: list[str]
+    """The earliest first."""
+    map_period: str
+    map_units: dict[str, int]
+    """For a study with a map, each unit of that period, with its position among the shown rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,6 +201,7 @@ class Details:
     """For each of the trees in results.json."""
     correlation: Correlation
     matrix: MatrixRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
+    panel: PanelRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
     spaces: dict[str, SpaceDetails]
     """By pipeline."""
     candidates: dict[str, CandidateDetails]

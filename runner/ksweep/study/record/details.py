@@ -17,6 +17,7 @@ from ksweep.result.schema.details import (
     LeftOutRows,
     MatrixRecord,
     NumericRecord,
+    PanelRecord,
     Ranking,
     ShownRows,
     SpaceDetails,
@@ -32,6 +33,7 @@ from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, dis
 from ksweep_steps.describe.indices import indices_of
 from ksweep_steps.describe.profiles import Profiler
 from ksweep_steps.describe.supplementary import axis_correlations, category_means
+from ksweep_steps.describe.transitions import Transitions, transitions
 from ksweep_steps.describe.view import View, typical_rows, view_of
 from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed
@@ -49,8 +51,18 @@ _MOST_CORRELATED = 100
 _MOST_OF_A_MATRIX = 60
 _MOST_AXES = 8
 _MOST_LISTED = 200
+_MOST_MOVERS = 100
 _MOST_SPACE_COLUMNS = 20
 _ROWS_FOR_THREADS = 20_000
+
+
+def _rows_on_map(dataset: Dataset, spec: Spec) -> Ints:
+    """Those of a panel's mapped period. A sample of all periods would leave the map full of holes."""
+    panel = dataset.panel
+    if panel is None or not spec.report.map:
+        return np.empty(0, np.intp)
+    rows = np.flatnonzero(panel.period_of == panel.find_period(spec.report.map_period))
+    return rows[sample_rows(len(rows), _MOST_ROWS, spec.seed)]
 
 
 def _shown_rows(fits: Fits, chosen: Candidate | None, spec: Spec) -> Ints:
@@ -65,7 +77,7 @@ def _shown_rows(fits: Fits, chosen: Candidate | None, spec: Spec) -> Ints:
     rare = np.flatnonzero(drawn < _FEWEST_OF_A_CLUSTER) + 1
     more = [np.flatnonzero(labels == label)[:_FEWEST_OF_A_CLUSTER] for label in rare]
     naming = fits.dataset.find_rows(list(spec.report.names.containing)) if spec.report.names else []
-    return np.unique(np.concatenate([sample, *more, np.array(naming, np.intp)]))
+    return np.unique(np.concatenate([sample, *more, _rows_on_map(fits.dataset, spec), np.array(naming, np.intp)]))
 
 
 def _cells(space: Space) -> dict[str, Cells]:
@@ -134,6 +146,26 @@ class _Builder:
             order = np.argsort(self.chosen.clustering.labels, kind="stable")
         shown = matrix.among(order[evenly_spaced(len(order), _MOST_OF_A_MATRIX)])
         return MatrixRecord(names=list(shown.names), values=listed(shown.values))
+
+    def panel(self, spec: Spec) -> PanelRecord | None:
+        panel = self.fits.dataset.panel
+        if panel is None:
+            return None
+        on_map = np.flatnonzero(np.isin(self.rows, _rows_on_map(self.fits.dataset, spec)))
+        return PanelRecord(
+            unit_name=panel.unit_name,
+            units=len(panel.units),
+            periods=panel.periods,
+            map_period=panel.periods[panel.find_period(spec.report.map_period)],
+            map_units={panel.units[panel.unit_of[self.rows[shown]]]: shown for shown in on_map.tolist()},
+        )
+
+    def _transitions(self, candidate: Candidate) -> Transitions | None:
+        panel = self.fits.dataset.panel
+        if panel is None:
+            return None
+        most_movers = _MOST_MOVERS if candidate in self.finalists else 0
+        return transitions(panel, candidate.clustering.labels, candidate.k, most_movers)
 
     def shown_rows(self) -> ShownRows:
         dataset = self.fits.dataset
@@ -249,6 +281,7 @@ class _Builder:
             memberships=memberships,
             against_chosen=self._against_chosen(clustering.labels) if finalist else None,
             indices=self._index_profiles(candidate),
+            transitions=self._transitions(candidate),
         )
 
 
@@ -264,6 +297,7 @@ def build_details(fits: Fits, judgement: Judgement | None, spec: Spec) -> Detail
         leaf_ids=[dataset.ids_of(dataset.used[tree.facts["leaf_rows"]]) for tree in fits.trees.values()],
         correlation=_correlation(dataset.features),
         matrix=builder.matrix(),
+        panel=builder.panel(spec),
         spaces={name: builder.space(pipeline) for name, pipeline in fits.pipelines.items()},
         candidates={candidate.name: details for candidate, details in zip(fits.candidates, candidates, strict=True)},
     )

@@ -1,0 +1,271 @@
+"""Made-up tables of each shape, with other names, languages and orders of rows and columns."""
+
+import itertools
+from pathlib import Path
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ksweep.spec import yaml_text
+from ksweep.spec.draft import draft_spec
+from ksweep_steps.errors import StudyError
+from ksweep_steps.table.prepare import prepare
+from ksweep_steps.table.read import read_table
+from ksweep_steps.table.spec import DatasetSpec, Reading
+
+PLACES = [f"Land {letter}" for letter in ascii_uppercase[:20]]
+PROVINCES = ["北京", "天津", "河北", "山西", "辽宁", "吉林", "上海", "江苏", "浙江", "安徽", "福建", "江西"]
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def draft(tmp_path):
+    def draft(frame, must_be_sure=True):
+        frame.to_csv(tmp_path / "t.csv", index=False)
+        return draft_spec(tmp_path / "t.csv", Reading(), must_be_sure=must_be_sure)
+
+    return draft
+
+
+@pytest.fixture
+def clustered(draft):
+    """What the drafted study clusters, by id."""
+
+    def clustered(frame, edit=str):
+        spec = DatasetSpec(**yaml_text.Document(edit(draft(frame))).value["dataset"])
+        dataset = prepare(read_table(Path(spec.path), spec), spec)
+        features = dataset.features
+        return pd.DataFrame(features.values, index=dataset.ids_of(dataset.used), columns=features.columns)
+
+    return clustered
+
+
+def grid(random, value, **levels):
+    frame = pd.DataFrame(itertools.product(*levels.values()), columns=list(levels))
+    return frame.assign(**{value: random.normal(50, 9, len(frame)).round(2)})
+
+
+def shuffled(frame):
+    return frame.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
+
+
+def assert_same(actual, expected):
+    assert (sorted(actual.index), sorted(actual.columns)) == (sorted(expected.index), sorted(expected.columns))
+    np.testing.assert_allclose(actual, expected.loc[actual.index, actual.columns])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Country", "Indicator", "Value"), ("地区", "指标", "数值"), ("Stadt", "Merkmal", "Zahl"), ("a b", "c", "d")],
+)
+def test_long_form(names, random, clustered):
+    unit, indicator, value = names
+    long = grid(random, value, **{unit: PROVINCES, indicator: ["收入", "x y", "Rooms"]})
+    assert_same(clustered(shuffled(long)), long.pivot(index=unit, columns=indicator, values=value))
+
+
+def test_an_oecd_download_has_codes_breakdowns_units_and_its_own_total(random, clustered):
+    long = grid(random, "Value", Country=[*PLACES, "OECD - Total"], Indicator=["Income", "Rooms", "Air"])
+    parts = [long.assign(Inequality=part, Value=long.Value + shift) for part, shift in [("Men", 1), ("Total", 0)]]
+    file = pd.concat(parts).assign(
+        LOCATION=lambda rows: "Q" + rows.Country.str[-2:].str.upper().str.strip(),
+        INDICATOR=lambda rows: "W_" + rows.Indicator.str.upper(),
+        Unit=lambda rows: rows.Indicator.map({"Income": "Dollar", "Rooms": "Ratio", "Air": "Ratio"}),
+        PowerCode=0,
+        Flags=lambda rows: np.where(rows.Value > 55, "Estimated", ""),
+    )
+    expected = long.pivot(index="Country", columns="Indicator", values="Value").loc[PLACES]
+    assert_same(clustered(shuffled(file)), expected)
+
+
+def test_a_eurostat_download_of_one_indicator_gets_its_years_as_columns(random, clustered):
+    long = grid(random, "OBS_VALUE", sex=["F", "M", "T"], geo=["EU27_2020", *PLACES], TIME_PERIOD=range(2018, 2022))
+    expected = long[long.sex == "T"].pivot(index="geo", columns="TIME_PERIOD", values="OBS_VALUE").loc[PLACES]
+    assert_same(clustered(long.assign(DATAFLOW="ESTAT:X(1.0)", freq="A")), expected.rename(columns=str))
+
+
+def test_a_world_bank_download_gives_its_latest_full_year(random, clustered):
+    wide = grid(random, "2019 [YR2019]", **{"Country Name": [*PLACES, "World", "High income"], "Series Name": "abc"})
+    wide["2020 [YR2020]"] = wide["2019 [YR2019]"] + 1
+    wide["2021 [YR2021]"] = wide["2019 [YR2019]"].astype(str).where(wide.index % 4 == 0, "..")
+    expected = wide.pivot(index="Country Name", columns="Series Name", values="2020 [YR2020]").loc[PLACES]
+    assert_same(clustered(wide), expected)
+
+
+def test_long_form_with_years_is_a_panel(random, clustered):
+    long = grid(random, "数值", 省份=PROVINCES, 年份=[2020, 2021], 指标=["甲", "乙"])
+    expected = long.assign(id=long.省份 + " " + long.年份.astype(str)).pivot(index="id", columns="指标", values="数值")
+    assert_same(clustered(shuffled(long)), expected)
+
+
+@pytest.mark.parametrize(
+    ("unit", "period", "periods"),
+    [("省份", "年份", ["2019年", "2020年", "2021年"]), ("Betrieb", "Jahr", [2001, 2005]), ("pupil", "wave", [1, 2, 3])],
+)
+def test_a_panel(unit, period, periods, random, clustered):
+    panel = grid(random, "a", **{unit: PROVINCES, period: periods}).assign(b=lambda rows: random.normal(size=len(rows)))
+    expected = panel.set_index(panel[unit] + " " + panel[period].astype(str))[["a", "b"]]
+    assert_same(clustered(shuffled(panel)), expected)
+
+
+def orders(random, days=300):
+    rows = 400
+    return pd.DataFrame(
+        {
+            "order": np.arange(rows) // 2 + 70_000,
+            "customer": np.repeat(random.integers(1000, 1060, rows // 2), 2),
+            "date": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(np.repeat(random.integers(0, days, rows // 2), 2), "D"),
+            "quantity": random.choice([-1, 1, 2, 5], rows),
+            "price": random.uniform(1, 30, rows).round(2),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("names", "date_format"),
+    [
+        (["InvoiceNo", "CustomerID", "InvoiceDate", "Quantity", "UnitPrice"], "%m/%d/%Y %H:%M"),
+        (["订单号", "会员卡号", "下单时间", "数量", "单价(元)"], "%Y年%m月%d日"),
+        (["Order ID", "Client Name", "Order Date", "Qty", "Unit price"], "%Y%m%d"),
+    ],
+)
+def test_orders(names, date_format, random, clustered):
+    lines = orders(random)
+    bought = lines[lines.quantity > 0].assign(paid=lambda rows: rows.quantity * rows.price).groupby("customer")
+    expected = pd.DataFrame(
+        {
+            "recency": (lines.date.max() - bought.date.max()).dt.days + 1,
+            "frequency": bought.order.nunique(),
+            "monetary": bought.paid.sum(),
+        }
+    )
+    file = lines.assign(date=lines.date.dt.strftime(date_format)).set_axis(names, axis=1)
+    assert_same(clustered(shuffled(file)), expected.rename(index=str))
+
+
+def doubtful_tables():
+    random = np.random.default_rng(0)
+    early = orders(random, days=12)
+    long = grid(random, "Value", Country=PLACES, Indicator="abcd")
+    scattered = pd.concat([long.assign(Year=2000 + 2 * (long.index % 4) + later) for later in (0, 1)])
+    panel = grid(random, "a", city=PLACES, year=[2020, 2021, 2022]).assign(b=random.normal(size=60))
+    return {
+        "the day or the month": early.assign(date=early.date.dt.strftime("%d/%m/%Y 10:00")),
+        "Which column is the customer": orders(random).rename(columns={"customer": "ref"}),
+        "Should they be averaged": pd.concat([long, long.assign(Value=long.Value + 1)]),
+        "Should one period": scattered,
+        "repeat the city and year": pd.concat([panel, panel[:1].assign(a=1)]),
+    }
+
+
+@pytest.mark.parametrize(("question", "frame"), doubtful_tables().items(), ids=doubtful_tables())
+def test_a_run_asks_where_it_cannot_tell_and_each_answer_works(question, frame, draft, tmp_path):
+    with pytest.raises(StudyError, match=question) as asked:
+        draft(frame)
+    assert question in draft(frame, must_be_sure=False)
+    for answer in str(asked.value).partition("`dataset`:\n")[2].split("\nor\n"):
+        spec = DatasetSpec(**yaml_text.Document(answer).value, missing="median")
+        assert spec.aggregate or spec.pivot or spec.id
+        assert len(prepare(read_table(tmp_path / "t.csv", spec), spec).used) > 5
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "非常不同意 不太同意 一般 比较同意 非常同意",
+        "完全不符合 比较不符合 不确定 比较符合 完全符合",
+        "从不 很少 有时 经常 总是",
+        "Never Rarely Sometimes Often Always",
+        "Strongly_Disagree Disagree Somewhat_disagree Neither_agree_nor_disagree Somewhat_agree Agree Strongly_Agree",
+        "1_-_Very_dissatisfied 2_-_Dissatisfied 3_-_Satisfied 4_-_Very_satisfied",
+    ],
+)
+def test_words_of_a_scale_become_their_ranks_and_who_answered_nothing_is_left_out(scale, random, clustered):
+    words = np.array([word.replace("_", " ") for word in scale.split()])
+    ranks = pd.DataFrame(random.integers(len(words), size=(40, 4)) + 1, columns=["1、我喜欢: 是吗？", "b", "c, d", "e"])
+    answers = ranks.map(lambda rank: words[rank - 1])
+    answers.iloc[0] = ""
+    answers.iloc[1] = "不适用"
+    file = answers.assign(name=[f"p{i}" for i in range(40)], 年龄=random.integers(18, 70, 40), w=random.random(40))
+    assert_same(clustered(shuffled(file)), ranks.set_axis(file.name)[2:])
+
+
+def test_ratings_are_the_features_but_a_few_among_measurements_are_not(random, clustered):
+    ratings = pd.DataFrame(random.integers(1, 6, (50, 6)), columns=[f"Q{i}" for i in range(6)])
+    people = ratings.assign(age=random.integers(18, 70, 50), education=random.integers(1, 6, 50))
+    assert list(clustered(people)) == list(ratings)
+    measured = ratings.join(pd.DataFrame(random.normal(size=(50, 4)), columns=list("wxyz")))
+    assert list(clustered(measured)) == list(measured)
+
+
+def regions(random, label):
+    """Blocks of places, each with its sum, and a ratio that does not add up."""
+    places = pd.DataFrame(random.uniform(100, 900, (12, 3)), columns=list("abc")).assign(name=PROVINCES)
+    blocks = [places[start : start + 4] for start in (0, 4, 8)]
+    sums = [block[list("abc")].sum().to_frame().T.assign(name=label(number)) for number, block in enumerate(blocks)]
+    rows = pd.concat(itertools.chain(*zip(blocks, sums, strict=True))).round(1)
+    return rows.assign(share=random.random(15))
+
+
+@pytest.mark.parametrize(
+    "label", [lambda n: "小计", lambda n: f"{'东中西'[n]}部", lambda n: f'Zone "{n}"', lambda n: ""]
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_subtotals(label, step, random, clustered):
+    rows = regions(random, label)[::step]
+    assert sorted(clustered(rows).a) == sorted(rows.a[rows.name.isin(PROVINCES)])
+
+
+def test_a_deleted_line_brings_its_row_back(random, clustered):
+    def without_line(text):
+        return "\n".join(
+            line for line in text.splitlines() if not line.strip().startswith(('- name != "Z1"', '"World"'))
+        )
+
+    assert "Z1" in clustered(regions(random, lambda n: f"Z{n}"), without_line).index
+    groups = ["World", "Euro area", "Arab World", "Low income", "High income", "OECD members", "South Asia"]
+    countries = grid(random, "a", country=[*PLACES, *groups, "IDA only", "Small states"]).assign(b=random.random(29))
+    assert list(clustered(countries, without_line).index) == [*PLACES, "World"]
+
+
+def test_statistics_are_left_out_but_max_and_south_dakota_are_not(random, clustered):
+    rows = pd.DataFrame(random.normal(50, 9, (23, 3)), index=[*PLACES, "Max", "SD", "Colgate Total"]).add_prefix("x")
+    assert len(clustered(rows.reset_index(names="name").round(2))) == 23
+    below = rows.agg(["mean", "std", "min"]).set_axis(["均值", "标准差", "最小值"])
+    assert list(clustered(pd.concat([rows, below]).reset_index(names="name").round(2)).index) == list(rows.index)
+
+
+def test_totals_and_keys_in_any_place(random, clustered):
+    marks = pd.DataFrame(random.uniform(40, 99, (60, 4)), columns=["语文", "数学", "英语", "物理"])
+    file = marks.assign(
+        理科=marks.数学 + marks.物理,
+        总分=marks.sum(axis=1),
+        平均分=marks[["语文", "数学", "英语"]].mean(axis=1),
+        身高=random.normal(170, 9, 60),
+    ).round(1)
+    file = file.assign(座=np.r_[1:36, 1:26], ref=random.permutation(90)[:60] + 700_000)
+    for seed in range(3):
+        assert set(clustered(file.sample(frac=1, axis=1, random_state=seed))) == {*marks, "身高"}
+
+
+def test_a_draft_for_thousands_of_genes_is_short(random, draft, clustered):
+    genes = pd.DataFrame(random.normal(size=(12, 2000)).round(3)).add_prefix("ENSG").assign(ENSG7=0)
+    genes.insert(0, "sample", PLACES[:12])
+    assert len(draft(genes).splitlines()) < 40
+    assert list(clustered(genes)) == [name for name in genes if name not in ("sample", "ENSG7")]
+
+
+def test_siblings_get_the_same_transform(random, draft):
+    skewed = random.lognormal(3, 1, (4, 200))
+    even = random.uniform(1, 80, (2, 200))
+    columns = {"gdp2019": skewed[0], "gdp2020": skewed[1] - skewed[1].min(), "gdp2021": even[0]}
+    text = draft(pd.DataFrame(columns | {"x1": skewed[2], "x2": even[1], "x3": skewed[3]}))
+    assert "log: {columns: [gdp2019, gdp2020, gdp2021], offset: 1}" in text
+    assert "log: {columns: [x1, x3]}" in text
