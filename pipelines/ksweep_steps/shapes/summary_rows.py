@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from ksweep_steps.table.table import Table
 MOST_ROWS = 50_000
 _SURELY_TOTAL = re.compile(r"(.* )?(sub ?total|grand total)( .*)?|.*(小计|合计|总计|小計|合計|總計)|全国(平均.*)?")
 _MAYBE_TOTAL = re.compile(r"(.* )?(totals?|sum|all|world|gesamt|summe)( .*)?|.*(汇总|总和|全省|全市)|")
-_STATISTICS: dict[str, Callable[..., Floats]] = {
+_STATISTICS: dict[str, Callable[..., Any]] = {
     r"(.* )?(mean|average|avg|mittelwert)|.*(平均|均值).*": np.nanmean,
     r"median|中位数": np.nanmedian,
     r"min|minimum|lowest|最小值?|最低.?": np.nanmin,

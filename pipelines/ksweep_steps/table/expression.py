@@ -61,12 +61,14 @@ class Expression:
         for call in calls:
             if not any(_calls(call, function) for function in ACROSS):
                 continue
-            arguments = []
+            arguments: list[ast.expr] = []
             for argument in call.args:
                 columns = columns_of(self.name(argument)) if isinstance(argument, ast.Name) else []
-                arguments += [ast.Name(self._stand_in(column).strip()) for column in columns] or [argument]
                 if columns:
+                    arguments += [ast.Name(self._stand_in(column).strip()) for column in columns]
                     self.across.add(call)
+                else:
+                    arguments.append(argument)
             call.args = arguments
 
     def name(self, node: ast.Name) -> str:

@@ -41,7 +41,7 @@ def _unskewing(dataset: DraftedDataset) -> list[str]:
         values = dataset.table.columns[name].values
         assert values is not None
         columns[name] = values[~np.isnan(values)]
-    step_of = {}
+    step_of: dict[str, tuple[str, str]] = {}
     for siblings in sibling_groups(columns):
         if 2 * sum(_has_long_tail(columns[name]) for name in siblings) < len(siblings):
             continue
