@@ -10,12 +10,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import shapes
+import yaml
 from sklearn.metrics import adjusted_rand_score
 
 import ksweep
+from ksweep.spec.draft import draft_spec
+from ksweep_steps.table.spec import Reading
 
-SEED = 2027
-"""The rule was developed on seed 0."""
+SEED = 1
+"""The rule was developed on other seeds."""
+NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
 WEIGHTS = list(itertools.product([0.5, 0.75, 1, 1.5, 2], [0, 0.25, 0.5, 0.75, 1]))
 """For balance and for consensus, among which cross-validation picks."""
 
@@ -50,10 +54,11 @@ class Trial:
 
 
 def real_tables(folder: Path) -> Iterator[tuple[str, Trial]]:
-    """As `ksweep run FILE` does them."""
+    """The study that `ksweep run FILE` drafts, less its evidence, which never changes the pick."""
     for classes in sorted(folder.glob("*.classes.csv")):
         name = classes.name.removesuffix(".classes.csv")
-        yield name, Trial.of(ksweep.run(folder / f"{name}.csv", report=False), pd.read_csv(classes))
+        spec = yaml.safe_load(draft_spec(folder / f"{name}.csv", Reading())) | {"evidence": NO_EVIDENCE}
+        yield name, Trial.of(ksweep.run(spec, report=False), pd.read_csv(classes))
 
 
 def by_auto(points: np.ndarray, truth: np.ndarray) -> Trial:
@@ -62,7 +67,7 @@ def by_auto(points: np.ndarray, truth: np.ndarray) -> Trial:
         "dataset": {"id": [], "features": list(data)},
         "cluster": "auto",
         "k": "2..35" if len(set(truth)) > 10 else "2..10",
-        "evidence": {"resamples": 0, "null_draws": 0},
+        "evidence": NO_EVIDENCE,
     }
     return Trial.of(ksweep.run(spec, data, report=False), pd.DataFrame({"truth": truth}))
 

@@ -84,7 +84,8 @@ class Decision:
 
 def _winner(leader: Entrant, rivals: list[Entrant]) -> tuple[Entrant, Measure]:
     along_gaps = [rival for rival in rivals if rival.follows_gaps and rival.separation > max(leader.separation, 0)]
-    if leader.worst_border >= 1 and along_gaps:
+    cuts_a_group = leader.worst_border >= 1 or leader.separation < 0
+    if cuts_a_group and along_gaps:
         return max(along_gaps, key=lambda rival: rival.separation), Measure.GAPS
     segments = [entrant for entrant in (leader, *rivals) if entrant.k > 2 and entrant.gives_segments]
     if leader.divides_a_continuum and segments and segments[0] is not leader:
