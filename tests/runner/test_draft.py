@@ -129,6 +129,7 @@ def test_a_table_of_categories_alone_is_encoded(saved):
         (200, 2, ["standardised", "minmax"], 4, "2..10"),
         (31, 8, ["standardised", "minmax", "pca"], 4, "2..6"),
         (30_000, 3, ["standardised", "minmax", "pca"], 2, "2..10"),
+        (101_000, 3, ["standardised", "minmax"], 2, "2..10"),
     ],
 )
 def test_the_comparison_suits_the_size_of_the_table(saved, rows, columns, pipelines, algorithms, k):

@@ -18,7 +18,7 @@ class SegmentCheck:
     def __init__(self, features: Space, seed: int) -> None:
         self._rows = features.sorted_order[sample_rows(len(features), _MOST_ROWS, seed)]
         holders = []
-        for column in features.values[np.ix_(self._rows, features.numeric)].T:
+        for column in features.values[self._rows][:, features.numeric].T:
             values, counts = np.unique(column, return_counts=True)
             if len(values) > 2:
                 common = values[counts >= max(_FEWEST_ROWS, _LEAST_SHARE * len(column))]

@@ -19,6 +19,8 @@ _WIDE_COMPONENTS = 30
 _TREE_ROWS = 20_000
 """Above this, Ward's tree and spectral clustering would take most of the time."""
 _LONG_ROWS = 100_000
+"""Above this, two pipelines and one kind of mixture."""
+_MIXTURE_ROWS = 500_000
 
 
 def _dimensions(dataset: DraftedDataset) -> int:
@@ -89,6 +91,8 @@ def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
 
 
 def _algorithms(dataset: DraftedDataset) -> list[str]:
+    if dataset.rows > _MIXTURE_ROWS:
+        return ["kmeans"]
     if dataset.rows > _LONG_ROWS:
         return ["kmeans", "gmm: {covariance: tied, components: auto}"]
     algorithms = ["kmeans"]
@@ -103,9 +107,13 @@ def _algorithms(dataset: DraftedDataset) -> list[str]:
 def comparison_lines(dataset: DraftedDataset) -> list[str]:
     """The spec's `pipelines`, `cluster` and `k`."""
     lines = ["pipelines:  # each is clustered by each algorithm, at each k"]
-    for name, steps in _pipelines(dataset).items():
+    pipelines = list(_pipelines(dataset).items())
+    if dataset.rows > _LONG_ROWS:
+        pipelines = pipelines[:2]
+    for name, steps in pipelines:
         lines += [f"  {name}:", *(f"    - {step}" for step in steps)]
-    lines += ["cluster:", *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]
+    heading = "cluster:  # only the fast ones, since the table is long" if dataset.rows > _TREE_ROWS else "cluster:"
+    lines += [heading, *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]
     largest_k = min(_LARGEST_K, max(dataset.rows // _ROWS_A_CLUSTER, 4), dataset.rows // 2)
     lines.append(f"k: 2..{largest_k}" if largest_k > 2 else "k: 2")
     return lines
