@@ -19,20 +19,16 @@ _MOST_ROWS = 20_000
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
+    """docs/verdict.md defines each field."""
+
     coarser: str
     finer: str
     r2_gain: float | None
-    """Measured in the recommended pipeline's space. None where that holds categories."""
     nested: float
-    """The share of the rows whose finer cluster lies mostly within their coarser one. At 1 it only subdivides."""
     cluster: int
-    """The coarser cluster that is divided most."""
     into: list[int]
-    """The finer clusters that its rows go to, the largest part first."""
     sizes: list[int]
-    """How many of its rows go to each."""
     columns: list[str]
-    """Up to three features that tell those parts apart, the clearest first."""
 
 
 def _explained(values: Floats, parts: Ints) -> float:
