@@ -52,6 +52,8 @@ ANGULAR = ("cosine", *BY_CORRELATION)
 """These see only a row's direction, so rows that differ can be at no distance."""
 _WIDEST_SAME_ANGLE = 1e-6
 _BLOCK_CELLS = 2_000_000
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+"""Multiplying by it mixes the bits of a hash."""
 
 
 def distance_in(matrix: Matrix, distance: str) -> str:
@@ -238,28 +240,31 @@ def nearest_landmark(state: State, space: Space, distance: str) -> Ints:
     return state["labels"][nearest_among(recode(space, distance, state), state["points"], METRIC[distance])]
 
 
-def _on_grid(column: Floats) -> Floats:
+def _on_grid(columns: Floats) -> Floats:
     """Whole numbers of steps from the median. A step is 2^-42 of the interquartile range, which no far row sways."""
-    sample = np.sort(column[:: len(column) // 1000 + 1])
-    quarter = len(sample) // 4
-    median = sample[len(sample) // 2]
-    spread = sample[-1 - quarter] - sample[quarter]
-    if spread <= noise(abs(median)):
-        spread = np.ptp(column)
-    if spread <= noise(abs(median)):
-        return np.zeros(len(column))
-    steps = np.rint((column - median) / spread * 2.0**42)
+    sample = np.sort(columns[:, :: columns.shape[1] // 1000 + 1])
+    quarter = sample.shape[1] // 4
+    median = sample[:, sample.shape[1] // 2]
+    spread = sample[:, -1 - quarter] - sample[:, quarter]
+    rounding = noise(abs(median))
+    narrow = spread <= rounding
+    spread[narrow] = np.ptp(columns[narrow], axis=1)
+    spread[spread <= rounding] = np.inf
+    steps = np.rint((columns - median[:, None]) / spread[:, None] * 2.0**42)
     return steps + 0.0  # turns -0.0 into 0.0, whose bits differ
 
 
 def first_twins(points: Floats) -> Ints:
     """For each row, the first row that is identical to it, but for the rounding left by earlier steps."""
     hashes = np.zeros(len(points), np.uint64)
-    for column in points.T:
-        hashes ^= _on_grid(column).view(np.uint64)
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
+    for block in blocks(points.shape[1], len(points)):
+        cells = _on_grid(np.ascontiguousarray(points[:, block].T, np.float64)).view(np.uint64)
+        cells += np.arange(points.shape[1], dtype=np.uint64)[block, None] * _ODD  # so that it matters where a value is
+        for _ in range(2):
+            cells ^= cells >> np.uint64(32)
+            cells *= _ODD
+        cells ^= cells >> np.uint64(29)
+        hashes += cells.sum(axis=0)
     all_distinct = np.diff(np.sort(hashes)).all()
     if all_distinct:
         return np.arange(len(points))
