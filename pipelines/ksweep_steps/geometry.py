@@ -58,7 +58,7 @@ class Geometry:
     """Rows re-coded so that `metric` between them is the distance. None where only the matrix is known."""
     matrix: Floats | None = None
     coordinates: Floats | None = None
-    """The space's own values. None where it holds categories, or only the matrix is known."""
+    """The space's own values, or their compact form. None where it holds categories, or only the matrix is known."""
     _neighbours: dict[int, Neighbours] = field(default_factory=dict, repr=False)
 
     @classmethod

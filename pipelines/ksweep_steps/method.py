@@ -21,6 +21,7 @@ State = dict[str, Any]
 """What a fit has learned, as named arrays. It is saved as JSON, so opening it can run no code."""
 
 _DEFAULT_MEMORY_GB = 4.0
+_WORKING_COPIES = 4
 
 
 class Method(Options):
@@ -45,6 +46,10 @@ class Method(Options):
         """Memory that grows with the square of the rows."""
         return 0
 
+    def bytes_for_columns(self, rows: int, columns: int) -> int:
+        """Memory that grows with the columns: by default, a few working copies of the space."""
+        return _WORKING_COPIES * 8 * rows * columns
+
     def identity(self) -> dict[str, Any]:
         """All that determines the result, besides the data and the code."""
         return {"kind": self.kind, **self.model_dump(mode="json")}
@@ -68,6 +73,12 @@ class Method(Options):
         if self.most_rows and rows > self.most_rows:
             raise StudyError(f"{self.kind} takes at most {self.most_rows:,} rows, not {rows:,}. Use {self.instead}.")
         self.check_memory(self.bytes_per_pair() * rows * rows / 2, f"the distances between {rows:,} rows")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        """Raises TooLargeError if the rows and the columns together would take too much memory."""
+        size = self.bytes_per_pair() * rows * rows / 2 + self.bytes_for_columns(rows, columns)
+        need = f"{self.kind} would need {{}} for {rows:,} rows of {columns:,} columns"
+        check_memory(size, need, "Use fewer rows or columns")
 
     def check_memory(self, size: float, purpose: str) -> None:
         check_memory(size, f"{self.kind} would need {{}} for {purpose}", f"Use {self.instead}")

@@ -36,6 +36,39 @@ class Matrix:
         return replace(self, names=tuple(self.names[row] for row in rows), values=self.values[np.ix_(rows, rows)])
 
 
+class Compact:
+    """Rows at their own Euclidean distances, in no more columns than there are rows.
+
+    Work that passes over the rows many times, as k-means does, then costs no more on a wide table than on a square one.
+    """
+
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+        self._is_wide = values.shape[1] > len(values)
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return self._values.mean(axis=0)
+
+    @cached_property
+    def _axes(self) -> Floats:
+        return np.linalg.qr((self._values - self._centre).T).Q
+
+    @cached_property
+    def points(self) -> Floats:
+        """The values themselves, unless they are wide."""
+        if not self._is_wide:
+            return self._values
+        turned = np.linalg.qr((self._values - self._centre).T, mode="r").T
+        # Identical rows must stay identical to the last digit.
+        first_with: dict[bytes, int] = {}
+        return turned[[first_with.setdefault(row.tobytes(), i) for i, row in enumerate(self._values)]]
+
+    def in_columns(self, places: Floats) -> Floats:
+        """Places among the `points`, such as the means of clusters, in the columns of the values."""
+        return self._centre + places @ self._axes.T if self._is_wide else places
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """Named float64 columns. A categorical column holds positions in its `levels`; -1 is a level not seen before."""
@@ -57,6 +90,11 @@ class Space:
     def numeric(self) -> list[int]:
         """The positions of the columns that are not categorical."""
         return [i for i, name in enumerate(self.columns) if name not in self.levels]
+
+    @cached_property
+    def compact(self) -> Compact:
+        """For a space of numbers alone."""
+        return Compact(self.values)
 
     @cached_property
     def sorted_order(self) -> Ints:

@@ -48,11 +48,12 @@ class Birch(Algorithm):
 
         from ksweep_steps.kernels import kmeans, ward
 
-        origin = job.space.values.mean(axis=0)
-        centred = job.space.values - origin
+        compact = job.space.compact
+        origin = compact.points.mean(axis=0)
+        centred = compact.points - origin
         threshold = self.threshold or _default_threshold(centred, job.seed)
         model = Model(threshold=threshold, n_clusters=None, compute_labels=False).fit(centred)
-        centres = model.subcluster_centers_ + origin
+        centres = compact.in_columns(model.subcluster_centers_ + origin)
         of_rows, _ = kmeans.nearest(job.space.values, centres)
         merges = ward.tree(model.subcluster_centers_)
         return _SmallGroups(threshold=threshold, centres=centres, merges=merges, of_rows=of_rows)

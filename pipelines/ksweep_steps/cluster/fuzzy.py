@@ -21,8 +21,9 @@ class Fuzzy(Algorithm):
 
         from ksweep_steps.kernels import kmeans
 
-        origin = job.space.values.mean(axis=0)
-        points = job.space.values - origin
+        compact = job.space.compact
+        origin = compact.points.mean(axis=0)
+        points = compact.points - origin
         variance = points.var(axis=0).sum()
         (start,) = kmeans.sweep(points, [k], starts=10, seed=job.seed)
         centres = start.centres
@@ -36,7 +37,7 @@ class Fuzzy(Algorithm):
             centres = weights @ points / weights.sum(axis=1, keepdims=True)
             if ((centres - before) ** 2).sum() < 1e-12 * variance:
                 break
-        state = {"centres": centres + origin}
+        state = {"centres": compact.in_columns(centres + origin)}
         scores = {
             "fuzzy_objective": (weights * squares).sum(),
             "partition_coefficient": (degrees**2).sum() / len(points),

@@ -58,7 +58,7 @@ class Kmeans(Algorithm):
 
     def _first_centres(self, job: Job, ks: list[int]) -> list[Floats]:
         """For each k, where the spec says that its one run starts. Empty if it does not say."""
-        points = job.space.values
+        points = job.space.compact.points
         if job.hint is not None:
             return [points[job.hint]]
         if not self.start:
@@ -70,12 +70,14 @@ class Kmeans(Algorithm):
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         from ksweep_steps.kernels import kmeans
 
-        points = job.space.values
+        compact = job.space.compact
+        points = compact.points
         first_centres = self._first_centres(job, ks)
         if first_centres:
             starts = 1
             fits = [kmeans.assign(points, kmeans.descend_from(points, centres)) for centres in first_centres]
         else:
-            starts = self.starts or (200 if points.size <= 20_000 else 10)
+            starts = self.starts or (200 if job.space.values.size <= 20_000 else 10)
             fits = kmeans.sweep(points, ks, starts, job.seed)
-        return [Partition(fit.labels, {"centres": fit.centres}, facts={"starts": starts}) for fit in fits]
+        facts = {"starts": starts}
+        return [Partition(fit.labels, {"centres": compact.in_columns(fit.centres)}, facts=facts) for fit in fits]

@@ -9,6 +9,8 @@ from ksweep_steps.fitting import Clustering
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 
 MOST_LEVELS = 12
+WIDE = 200
+"""With more columns than this, a table is not listed whole for each candidate."""
 _SMALL_CLUSTER = 1000
 """Up to this many rows, a cluster's quartiles are never taken from the sample."""
 
@@ -98,6 +100,43 @@ class _Block:
     """None where that is every row."""
 
 
+def _numeric_eta2(space: Space, clustering: Clustering) -> Floats:
+    from ksweep_steps.kernels.moments import moments
+
+    sums = moments(space.values, clustering.labels - 1, clustering.k)
+    between = sums.between
+    return between / (between + sums.squares.sum(axis=0))
+
+
+def _categorical_eta2(space: Space, clustering: Clustering) -> Floats:
+    """Goodman and Kruskal's tau: eta2 of a column's indicators together."""
+    placed = clustering.labels > 0
+    level_counts = np.array([len(space.levels[name]) for name in space.columns])
+    first_levels = level_counts.cumsum() - level_counts
+    cells = (space.values[placed].astype(np.intp) + first_levels) * clustering.k + clustering.labels[placed, None] - 1
+    table = np.bincount(cells.ravel(), minlength=level_counts.sum() * clustering.k).reshape(-1, clustering.k)
+    in_clusters = np.add.reduceat((table**2 / clustering.sizes).sum(axis=1), first_levels)
+    overall = np.add.reduceat(table.sum(axis=1) ** 2, first_levels) / placed.sum()
+    return (in_clusters - overall) / (placed.sum() - overall)
+
+
+class Sieve:
+    """Finds the features that differ most between the clusters, for one candidate after another."""
+
+    def __init__(self, features: Space) -> None:
+        self._numbers = features.take(features.numeric)
+        self._categories = features.take([i for i, name in enumerate(features.columns) if name in features.levels])
+        self._columns = self._numbers.columns + self._categories.columns
+
+    def most_telling(self, clustering: Clustering, count: int) -> set[str]:
+        if not clustering.k:
+            return set()
+        eta2 = _numeric_eta2(self._numbers, clustering)
+        if self._categories.columns:
+            eta2 = np.append(eta2, _categorical_eta2(self._categories, clustering))
+        return {self._columns[i] for i in np.argsort(-eta2, kind="stable")[:count]}  # NaN comes last
+
+
 class Profiler:
     """Profiles of the same columns for one candidate after another."""
 
@@ -126,8 +165,9 @@ class Profiler:
     def categories(self, clustering: Clustering) -> dict[str, CategoryProfile]:
         profiles = {}
         for space in self._spaces:
+            by_name = dict(zip(space.columns, space.values.T, strict=True))
             for name, levels in space.levels.items():
-                codes = space.values[:, space.columns.index(name)]
+                codes = by_name[name]
                 overall = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
                 common = np.argsort(-overall, kind="stable")[:MOST_LEVELS]
                 by_level = [

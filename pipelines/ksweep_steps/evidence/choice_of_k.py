@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps import threads
-from ksweep_steps.evidence.sample import compact, sampled
+from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
 from ksweep_steps.scores.agreement import cross_table
-from ksweep_steps.space import Floats, Ints
+from ksweep_steps.space import Compact, Floats, Ints
 
 MOST_K = 20
 _GAP_STARTS = 10
@@ -25,7 +25,8 @@ class Simulated:
 
 
 def _points(stage: Stage, seed: int) -> Floats:
-    return compact(Geometry.of(sampled(stage, seed)).as_points())
+    with one_thread():
+        return Compact(Geometry.of(sampled(stage, seed)).as_points()).points
 
 
 def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | None]:

@@ -1,10 +1,8 @@
 """The rows that simulations work on: few enough to refit many times, and as points for k-means."""
 
-import numpy as np
-
 from ksweep_steps.fitting import Stage
 from ksweep_steps.method import derive_seed
-from ksweep_steps.space import Floats, Space, sample_rows
+from ksweep_steps.space import Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
 
 MOST_ROWS = 1000
@@ -30,12 +28,3 @@ def independent_rows(dataset: Dataset, seed: int) -> Stage:
         shuffled = np.random.default_rng(derive_seed(seed, "unit")).permutation(in_order)
         rows = shuffled[np.unique(panel.unit_of[shuffled], return_index=True)[1]]
     return Stage(dataset.features.rows(rows))
-
-
-def compact(points: Floats) -> Floats:
-    """The same distances in no more columns than there are rows."""
-    if points.shape[1] <= len(points):
-        return points
-    centred = points - points.mean(axis=0)
-    values, vectors = np.linalg.eigh(centred @ centred.T)
-    return vectors * np.sqrt(np.maximum(values, 0))

@@ -16,11 +16,11 @@ from ksweep_steps import threads
 from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import StudyError
 from ksweep_steps.evidence.null_model import FEW_VALUES, NullModel
-from ksweep_steps.evidence.sample import compact, sampled
+from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage, fit_step, refit_steps
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
-from ksweep_steps.space import Floats, Space, evenly_spaced
+from ksweep_steps.space import Compact, Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise, Step
 
 KS = list(range(2, 11))
@@ -84,7 +84,7 @@ def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
 
     rising = np.sort(points[:, evenly_spaced(points.shape[1], _MOST_COLUMNS_SEARCHED)], axis=0)
     graded = np.count_nonzero(np.diff(rising, axis=0), axis=0) >= FEW_VALUES
-    points = compact(points)
+    points = Compact(points).points
     points = points - points.mean(axis=0)
     by_component = np.linalg.eigvalsh(points.T @ points)[::-1].cumsum()
     total = by_component[-1] or 1

@@ -1,6 +1,6 @@
 """The scores of candidates in a space. Noise rows take no part, and an undefined score says why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ksweep_steps.distance import effective
 from ksweep_steps.errors import StudyError
@@ -71,6 +71,8 @@ def score_all(stage: Stage, distance: str, costly: bool, seed: int, fits: list[C
             # The sums of squares can still be had.
             geometry = Geometry.of(stage.space)
             no_distance = say("skipped_failed", cause=str(error))
+        if geometry.coordinates is not None:
+            geometry = replace(geometry, coordinates=stage.space.compact.points)
         batch = Batch(geometry, [fit for fit in fits if isinstance(fit, Clustering)], seed, costly)
         return [
             _scores(batch, fit, distance, no_distance)

@@ -13,6 +13,9 @@ from ksweep_steps.table.dataset import Dataset
 
 ADJUSTED_RAND = Score("adjusted_rand", Direction.HIGHER, decimals=3)
 AMI = Score("ami", Direction.HIGHER, decimals=3)
+_MOST_CLASSES = 100
+_COMMONEST = 20
+"""The classes that are listed, where there are more than the most."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,8 @@ class Match:
     classes: list[str]
     table: Ints
     """A row for noise, then one for each cluster; a column for each class."""
+    unlisted: int = 0
+    """How many rarer classes are left out of `classes` and `table`. The scores count them too."""
 
 
 def match(dataset: Dataset, fits: list[Clustering | Message]) -> list[Match | None]:
@@ -31,13 +36,16 @@ def match(dataset: Dataset, fits: list[Clustering | Message]) -> list[Match | No
     column = dataset.extras.values[:, dataset.extras.columns.index(truth)]
     known = ~np.isnan(column)
     codes, classes = np.unique(column[known].astype(np.intp), return_inverse=True)
-    names = [dataset.extras.levels[truth][code] for code in codes]
+    listed = np.arange(len(codes))
+    if len(codes) > _MOST_CLASSES:
+        listed = np.argsort(-np.bincount(classes), kind="stable")[:_COMMONEST]
+    names = [dataset.extras.levels[truth][code] for code in codes[listed]]
 
     def one(clustering: Clustering) -> Match:
         labels = clustering.labels[known]
         table = cross_table(labels, classes)
         table = np.pad(table, ((0, clustering.k + 1 - len(table)), (0, 0)))
         scores = {ADJUSTED_RAND.name: adjusted_rand(table), AMI.name: adjusted_mutual_info_score(classes, labels)}
-        return Match(scores, names, table)
+        return Match(scores, names, table[:, listed], unlisted=len(codes) - len(listed))
 
     return [one(fit) if isinstance(fit, Clustering) and known.any() else None for fit in fits]

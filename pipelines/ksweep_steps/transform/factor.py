@@ -111,6 +111,10 @@ class Factor(Components):
     def standardises(self) -> bool:
         return True
 
+    def bytes_for_columns(self, rows: int, columns: int) -> int:
+        """It holds the correlations of all columns, and five more such matrices while it inverts them."""
+        return super().bytes_for_columns(rows, columns) + 6 * 8 * columns**2
+
     def fit(self, space: Space, seed: int) -> State:
         scaling = Scale(default="standard_sample")
         scale = scaling.fit(space, seed)

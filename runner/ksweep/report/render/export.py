@@ -35,7 +35,7 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
     """Numbered, for the chosen candidate, and with the look-up tables moved to an appendix."""
     chapters = []
     appendix: list[Block] = []
-    for position, chapter in enumerate(outline.chapters(narrator), 1):
+    for position, chapter in enumerate(outline.chapters(narrator, whole=True), 1):
         body: list[Block] = []
         for block in chapter.blocks_for(narrator.chosen_if_any):
             if _is_for_appendix(block):

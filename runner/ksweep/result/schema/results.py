@@ -148,6 +148,8 @@ class KnownClasses:
     table: list[list[int]]
     """Clusters by classes."""
     noise: list[int]
+    unlisted: int = 0
+    """How many rarer classes are left out."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,13 +31,14 @@ from ksweep_steps import threads
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
 from ksweep_steps.describe.indices import indices_of
-from ksweep_steps.describe.profiles import Profiler
+from ksweep_steps.describe.profiles import WIDE, Profiler, Sieve
 from ksweep_steps.describe.supplementary import axis_correlations, category_means
 from ksweep_steps.describe.transitions import Transitions, transitions
 from ksweep_steps.describe.view import View, typical_rows, view_of
 from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed
 from ksweep_steps.geometry import Geometry
+from ksweep_steps.names import find_columns
 from ksweep_steps.scores import agreement
 from ksweep_steps.scores.pair_summaries import summarise
 from ksweep_steps.space import Floats, Ints, Space, evenly_spaced, sample_rows
@@ -52,6 +53,7 @@ _MOST_OF_A_MATRIX = 60
 _MOST_AXES = 8
 _MOST_LISTED = 200
 _MOST_MOVERS = 100
+_PROFILED_OF_WIDE = 12
 _MOST_SPACE_COLUMNS = 20
 _ROWS_FOR_THREADS = 20_000
 
@@ -116,6 +118,14 @@ def _correlation(features: Space) -> Correlation:
     return Correlation(columns=list(numeric.columns), matrix=matrix)
 
 
+def _naming_column(dataset: Dataset, spec: Spec) -> str | None:
+    if not spec.report.names or not spec.report.names.by:
+        return None
+    columns = [*dataset.features.columns, *dataset.described.columns]
+    [position] = find_columns([spec.report.names.by], columns)
+    return columns[position]
+
+
 class _Builder:
     def __init__(self, fits: Fits, judgement: Judgement | None, spec: Spec) -> None:
         self.fits = fits
@@ -125,6 +135,8 @@ class _Builder:
         dataset = fits.dataset
         self.described = dataset.described
         self.profiler = Profiler([dataset.features, self.described], seed)
+        self.sieve = Sieve(dataset.features) if len(dataset.features.columns) > WIDE else None
+        self.naming_column = _naming_column(dataset, spec)
         self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
         self.rows = _shown_rows(fits, self.chosen, spec)
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
@@ -246,13 +258,23 @@ class _Builder:
             moved=listed(np.flatnonzero(moved[self.rows])),
         )
 
+    def _profiler(self, candidate: Candidate) -> Profiler:
+        """Of a wide table, only the chosen candidate has a profile of every column."""
+        if self.sieve is None or candidate is self.chosen:
+            return self.profiler
+        features = self.fits.dataset.features
+        kept = self.sieve.most_telling(candidate.clustering, _PROFILED_OF_WIDE) | {self.naming_column}
+        telling = features.take([i for i, name in enumerate(features.columns) if name in kept])
+        return Profiler([telling, self.described], self.seed)
+
     @np.errstate(all="ignore")  # it may run in a thread of its own
     def candidate(self, candidate: Candidate) -> CandidateDetails:
         clustering = candidate.clustering
         labels = clustering.labels[self.rows]
         widths = self._silhouettes(candidate)
-        numeric = self.profiler.numbers(clustering)
-        categorical = self.profiler.categories(clustering)
+        profiler = self._profiler(candidate)
+        numeric = profiler.numbers(clustering)
+        categorical = profiler.categories(clustering)
         tree = self.fits.trees.get((candidate.pipeline, candidate.method))
 
         finalist = self.finalists.get(candidate)

@@ -104,7 +104,9 @@ def _why_undefined(values: dict[str, Value]) -> dict[str, Message]:
 def _known_classes(match: Match | None) -> KnownClasses | None:
     if match is None:
         return None
-    return KnownClasses(classes=match.classes, table=listed(match.table[1:]), noise=listed(match.table[0]))
+    return KnownClasses(
+        classes=match.classes, table=listed(match.table[1:]), noise=listed(match.table[0]), unlisted=match.unlisted
+    )
 
 
 def _stability(finalist: Finalist | None) -> StabilityRecord | None:

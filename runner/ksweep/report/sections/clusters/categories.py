@@ -59,13 +59,16 @@ def known_classes(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Ta
     rows: list[Row] = []
     for label in narrator.labels_in_use(candidate):
         counts = truth.table[label - 1] if label else truth.noise
-        figures = [number(count, strong=count == max(counts)) for count in counts]
+        figures = [number(count, strong=0 < count == max(counts)) for count in counts]
         rows.append([narrator.cluster(candidate, label), *figures])
     note = narrator.text(
         "truth_note",
         adjusted_rand=narrator.score(candidate, "adjusted_rand").text,
         ami=narrator.score(candidate, "ami").text,
     )
+    if truth.unlisted:
+        shown = len(truth.classes)
+        note = narrator.sentences(narrator.text("truth_commonest", shown=shown, total=shown + truth.unlisted), note)
     yield Table(
         key="known-classes",
         title=narrator.text("truth_title", column=narrator.details.dataset.truth),

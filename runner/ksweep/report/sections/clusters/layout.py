@@ -3,6 +3,7 @@
 from ksweep.report.blocks import Cell
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.describe.profiles import WIDE
 
 MOST_NAMED_ROWS = 500
 """A larger table's rows are not listed by cluster, nor drawn one by one beside the boxes."""
@@ -29,7 +30,13 @@ def most_telling(narrator: Narrator, candidate: CandidateRecord, most: int) -> l
     return sorted(details.contrasts, key=lambda name: -(details.numeric[name].eta2 or 0))[:most]
 
 
+def profiled(narrator: Narrator, candidate: CandidateRecord) -> list[str]:
+    """The numeric columns with a profile: in the table's order or, if it is wide, the most telling first."""
+    columns = list(narrator.details_of(candidate).contrasts)
+    return most_telling(narrator, candidate, len(columns)) if len(narrator.details.distributions) > WIDE else columns
+
+
 def most_telling_note(narrator: Narrator, candidate: CandidateRecord, shown: int) -> str:
     """A sentence if some columns are not shown, else nothing."""
-    total = len(narrator.details_of(candidate).contrasts)
+    total = len(narrator.details.distributions)
     return narrator.text("most_telling", shown=shown, total=total) if shown < total else ""

@@ -31,12 +31,12 @@ def _described_note(narrator: Narrator, candidate: CandidateRecord) -> str:
 def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
     details = narrator.details_of(candidate)
     rows: list[Row] = []
-    for column, by_cluster in details.contrasts.items():
+    for column in layout.profiled(narrator, candidate):
         profile = details.numeric[column]
         units = Units.of(narrator.details.distributions[column])
         figures = [
             units.cell(mean, strong=abs(contrast or 0) >= _MARKED)
-            for mean, contrast in zip(profile.mean, by_cluster, strict=True)
+            for mean, contrast in zip(profile.mean, details.contrasts[column], strict=True)
         ]
         overall = units.cell(narrator.details.distributions[column].mean)
         label = layout.column_label(narrator, candidate, column)
@@ -46,7 +46,11 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
         title=narrator.text("means_title"),
         head=[*_head(narrator, candidate), "F", "η²"],
         rows=rows,
-        note=narrator.sentences(narrator.text("means_note"), _described_note(narrator, candidate)),
+        note=narrator.sentences(
+            layout.most_telling_note(narrator, candidate, len(rows)),
+            narrator.text("means_note"),
+            _described_note(narrator, candidate),
+        ),
     )
 
 
@@ -69,7 +73,7 @@ def medians(narrator: Narrator, candidate: CandidateRecord) -> Table:
         head=_head(narrator, candidate),
         rows=[
             _row(narrator, candidate, name, details.numeric[name].median, overall[name].median)
-            for name in details.contrasts
+            for name in layout.profiled(narrator, candidate)
         ],
         note=narrator.sentences(_described_note(narrator, candidate), narrator.quantile_note()),
         folded=True,
@@ -84,7 +88,8 @@ def standard_deviations(narrator: Narrator, candidate: CandidateRecord) -> Table
         title=narrator.text("sds_title"),
         head=_head(narrator, candidate),
         rows=[
-            _row(narrator, candidate, name, details.numeric[name].sd, overall[name].sd) for name in details.contrasts
+            _row(narrator, candidate, name, details.numeric[name].sd, overall[name].sd)
+            for name in layout.profiled(narrator, candidate)
         ],
         note=_described_note(narrator, candidate),
         folded=True,
