@@ -36,6 +36,8 @@ class NullModel:
                 self.smooth[i] = True
                 self.margins[:, i] = one_mode(self.margins[:, i])
                 self.grain[i] = np.median(gaps) if len(gaps) < len(space) / 2 else 0
+        self.rises = np.diff(self.margins, axis=0, append=self.margins[-1:]) * self.smooth
+        """From each value of a smooth column to the next."""
         self.factors = latent.factors(ordered)
 
     def draw(self, random: np.random.Generator) -> Space:
@@ -44,9 +46,8 @@ class NullModel:
         n, d = self.margins.shape
         places = ndtr(self.factors.draw(n, random)) * (n - 1)
         below = np.minimum(np.where(self.smooth, places, places * n / (n - 1)).astype(np.intp), n - 1)
-        low = self.margins[below, np.arange(d)]
-        high = self.margins[np.minimum(below + 1, n - 1), np.arange(d)]
-        values = low + (high - low) * (places - below) * self.smooth
+        cells = below * d + np.arange(d)
+        values = self.margins.take(cells) + self.rises.take(cells) * (places - below)
         # Whole numbers stay whole, or the table's own gaps between them would count as valleys.
         rounded = self.grain > 0
         first = self.margins[0, rounded]

@@ -33,6 +33,20 @@ def directions(loadings: Floats) -> Floats:
     return np.where(sums < -1e-8 * np.abs(loadings).sum(axis=0), -1.0, 1.0)
 
 
+def _singular_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The singular values, falling, and a row for each one's axis."""
+    n, d = centred.shape
+    if d > 2 * n > 2 and np.abs(centred).max() < 1e100:
+        # The products of the rows are several times faster, and lose no digit that matters unless an axis is slight.
+        squares, vectors = np.linalg.eigh(centred @ centred.T)
+        if squares[1] > 1e-5 * squares[-1] > 1e-200:  # centring has made the first one 0
+            singular = np.sqrt(squares[:0:-1])
+            return singular, (vectors[:, :0:-1] / singular).T @ centred
+    square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
+    _, singular, axes = np.linalg.svd(square, full_matrices=False)
+    return singular, axes
+
+
 def eigen(centred: Floats, sizes: Floats | None = None) -> tuple[Floats, Floats]:
     """All eigenvalues of the covariance (n - 1), and the eigenvectors of those above zero.
 
@@ -41,8 +55,7 @@ def eigen(centred: Floats, sizes: Floats | None = None) -> tuple[Floats, Floats]
     """
     n, d = centred.shape
     centred = centred - centred.mean(axis=0)  # a large offset leaves a residue after the first centring
-    square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
-    _, singular, axes = np.linalg.svd(square, full_matrices=False)
+    singular, axes = _singular_axes(centred)
     real = singular > singular[0] * 1e-13 * max(d, 10)
     if sizes is not None:
         # Rounding errors mostly cancel, so their deviation is far below the bound that `noise` gives for a range.
