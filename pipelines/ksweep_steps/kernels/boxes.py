@@ -34,8 +34,9 @@ class Boxes:
     scale: float
 
     @classmethod
-    def of(cls, points: Floats) -> "Boxes":
-        scale = float(power_of_two_above(np.ptp(points, axis=0).max()))
+    def of(cls, points: Floats, scale: float | None = None) -> "Boxes":
+        """The default `scale` keeps squares from overflowing or vanishing."""
+        scale = scale or float(power_of_two_above(np.ptp(points, axis=0).max()))
         scaled = points / scale
         rows = _near_together(np.ascontiguousarray(scaled.T))
         blocks = lanes.blocked(scaled[rows], np.float64)

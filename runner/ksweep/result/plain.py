@@ -13,6 +13,9 @@ from ksweep_steps.facts import listed
 
 Record = TypeVar("Record")
 
+_MOST_INDENTED = 2_000_000
+"""Characters. Indenting is several times slower than writing."""
+
 
 def _keys(record: Any) -> dict[str, Any]:
     """A record's own fields as a file has them."""
@@ -40,9 +43,10 @@ def plain(value: Any) -> Any:
 
 
 def encode(value: Any, indent: int | None = None) -> bytes:
-    """Records and plain values as the bytes of a JSON file."""
-    separators = None if indent else (",", ":")
-    text = json.dumps(value, default=_keys, ensure_ascii=False, allow_nan=False, indent=indent, separators=separators)
+    """Records and plain values as the bytes of a JSON file. One too long for anyone to read is never indented."""
+    text = json.dumps(value, default=_keys, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    if indent and len(text) <= _MOST_INDENTED:
+        text = json.dumps(json.loads(text), ensure_ascii=False, indent=indent)
     return (text + "\n").encode(errors="replace")
 
 
