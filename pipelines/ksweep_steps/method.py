@@ -21,7 +21,7 @@ State = dict[str, Any]
 """What a fit has learned, as named arrays. It is saved as JSON, so opening it can run no code."""
 
 _DEFAULT_MEMORY_GB = 4.0
-_WORKING_COPIES = 4
+_WORKING_COPIES = 5
 
 
 class Method(Options):

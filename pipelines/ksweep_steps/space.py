@@ -59,7 +59,7 @@ class Compact:
         """The values themselves, unless they are wide."""
         if not self._is_wide:
             return self._values
-        turned = np.linalg.qr((self._values - self._centre).T, mode="r").T
+        turned = np.transpose(np.linalg.qr((self._values - self._centre).T, mode="r"))
         # Identical rows must stay identical to the last digit.
         first_with: dict[bytes, int] = {}
         return turned[[first_with.setdefault(row.tobytes(), i) for i, row in enumerate(self._values)]]

@@ -91,6 +91,10 @@ def _check_for_likelihood(space: Space, factors: int) -> None:
         )
 
 
+def _correlation(z: Floats) -> Floats:
+    return z.T @ z / (len(z) - 1)
+
+
 class Factor(Components):
     """Factor analysis of the correlations. The space is the regression scores."""
 
@@ -112,30 +116,32 @@ class Factor(Components):
         return True
 
     def bytes_for_columns(self, rows: int, columns: int) -> int:
-        """It holds the correlations of all columns, and five more such matrices while it inverts them."""
-        return super().bytes_for_columns(rows, columns) + 6 * 8 * columns**2
+        """Principal axes and likelihood hold the correlations of all columns, and several matrices of that size."""
+        squares = 6 if self.extraction in ("ml", "paf") else 0
+        return super().bytes_for_columns(rows, columns) + squares * 8 * columns**2
 
     def fit(self, space: Space, seed: int) -> State:
         scaling = Scale(default="standard_sample")
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
-        correlation = z.T @ z / (len(z) - 1)
         eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
         kept = loadings.how_many(self.components, z, eigenvalues, seed)
         fit: State = {}
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)
-            unrotated, discrepancy = _likeliest(correlation, kept, seed)
+            unrotated, discrepancy = _likeliest(_correlation(z), kept, seed)
             fit["discrepancy"] = np.array(discrepancy)
         elif self.extraction == "paf":
-            unrotated = _principal_axes(correlation, kept, singular=bool(loadings.singular_because(space)))
+            unrotated = _principal_axes(_correlation(z), kept, singular=bool(loadings.singular_because(space)))
         else:
             unrotated = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
         unrotated = unrotated @ loadings.rotate(unrotated, "none")
         rotation = loadings.rotate(unrotated, self.rotation)
         pattern = unrotated @ rotation
         between = np.linalg.inv(rotation.T @ rotation)  # the correlations between the factors
-        coefficients = np.linalg.pinv(correlation, 1e-12) @ pattern @ between
+        # The pseudo-inverse of the correlations, applied without forming it.
+        rank = int((eigenvalues > 1e-12 * eigenvalues[0]).sum())
+        coefficients = vectors[:, :rank] / eigenvalues[:rank] @ (vectors[:, :rank].T @ pattern @ between)
         return fit | {
             "centre": scale["shift"],
             "weights": coefficients / scale["spread"][:, None],

@@ -38,6 +38,7 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> _Outline:
             return _Outline(None, held)
         try:
             step.check_size(len(dataset.used))
+            step.check_shape(len(dataset.used), len(space.columns))
             space = step.outline_matrix(space.matrix) if space.matrix else step.outline(space)
         except StudyError as error:
             raise error.under(*node.where) from None
@@ -56,6 +57,8 @@ def _unfit(plan: Plan, dataset: Dataset, pipeline: PlannedPipeline, outline: _Ou
             if plan.study.auto and rows <= AUTO_ROWS:
                 candidate.method.algorithm.check_size(rows)
             candidate.method.algorithm.check(space)
+            if not plan.study.auto:
+                candidate.method.algorithm.check_shape(rows, len(space.columns))
         except StudyError as error:
             skips[candidate] = say("skipped_failed", cause=str(error))
             if len(skips) == len(candidates):
