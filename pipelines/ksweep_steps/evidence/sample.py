@@ -1,5 +1,7 @@
 """The rows that simulations work on: few enough to refit many times, and as points for k-means."""
 
+import numpy as np
+
 from ksweep_steps.fitting import Stage
 from ksweep_steps.method import derive_seed
 from ksweep_steps.space import Space, sample_rows
