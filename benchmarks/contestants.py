@@ -121,6 +121,22 @@ def warm(spec, data):
     }
 
 
+def from_python(source, path):
+    """A study of a file, or of the same table as a DataFrame."""
+    import os
+    import tempfile
+
+    import pandas as pd
+
+    import ksweep
+
+    data = pd.read_csv(path) if source == "frame" else path
+    with tempfile.TemporaryDirectory() as os.environ["KSWEEP_CACHE"]:
+        start = time.perf_counter()
+        ksweep.run({"k": KS}, data)
+        return {"seconds": time.perf_counter() - start}
+
+
 def page(folder):
     """Writing the report, with the imports that a run would not have paid for already."""
     import ksweep

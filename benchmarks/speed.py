@@ -1,169 +1,208 @@
 """Times ksweep and its peers, each in its own process, and prints the tables of docs/performance.md.
 
-`python benchmarks/speed.py [SECTION...]`. It needs the `bench` extra; study B needs KSWEEP_TEST_DATA.
+With no names it runs every short section, in under ten minutes on two cores. It needs the `bench` extra.
 """
 
-import json
+import argparse
 import os
 import sys
-import tempfile
-import time
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-import numpy as np
-import psutil
+import long_sections
 import tables
+from measuring import OUT, SCRATCH, contestant, header, ksweep, median, process, row, scratch, versus
 
-HERE = Path(__file__).resolve().parent
-CONFIGS = HERE.parent / "configs"
-scratch = tempfile.TemporaryDirectory()
-SCRATCH = Path(scratch.name)
-
-
-def process(*words, **env):
-    """Wall time, peak resident memory in MB, and what it printed last."""
-    start, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile() as output:
-        child = psutil.Popen([sys.executable, *map(str, words)], stdout=output, stderr=output, env=os.environ | env)
-        while child.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, child.memory_info().rss)
-            time.sleep(0.01)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        printed = output.read().decode()
-    if child.returncode:
-        sys.exit(printed)
-    return {"wall": seconds, "mb": peak / 1e6, "last": (printed.splitlines() or [""])[-1]}
+EARLIER = "Earlier release"
+earlier = {}
+"""The environment in which the `--earlier` checkout runs. Empty if there is none."""
 
 
-def contestant(*words):
-    done = process(HERE / "contestants.py", *words)
-    return done | json.loads(done["last"])
+def _table(rows, columns, kind="clusters"):
+    return tables.write(SCRATCH / f"{rows}x{columns}.csv", rows, columns, kind)
 
 
-def ksweep(spec, *words, cache=None, **env):
-    if isinstance(spec, dict):
-        (SCRATCH / "spec.yaml").write_text(json.dumps(spec, default=str), encoding="utf-8")
-        spec = SCRATCH / "spec.yaml"
-    cache = str(cache or tempfile.mkdtemp(dir=SCRATCH))
-    return process("-m", "ksweep", "run", spec, "--out", SCRATCH / "out", *words, KSWEEP_CACHE=cache, **env)
+def _alone(work, seconds, note=""):
+    row(work, seconds, "", "", "", note)
 
 
-def median(work):
-    return sorted((work() for _ in range(5)), key=lambda done: done["wall"])[2]
+def _sizes(done):
+    return f"{done['mb']:,.0f} MB; page {(OUT / 'report.html').stat().st_size / 1e6:.1f} MB"
 
 
-def row(*cells):
-    print("|", " | ".join(f"{cell:.3g} s" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+def _auto(path):
+    return {"dataset": {"path": path}, "cluster": "auto"}
 
 
-def header(*cells):
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
+@cache
+def _compile():
+    """So that no timed study pays for it."""
+    path = _table(2100, 5)
+    ksweep(path)
+    for environment in [{}, earlier] if earlier else [{}]:
+        ksweep(_auto(path) | {"k": [2, 3], "evidence": {"resamples": 2, "null_draws": 20}}, **environment)
 
 
-def versus(work, ours, peer, theirs, note=""):
-    row(work, ours, peer, theirs, f"{theirs / ours:.1f}x", note)
+def _run_file(rows, columns, runs):
+    """`run FILE`, against k-means alone and against the earlier release."""
+    _compile()
+    path = _table(rows, columns)
+    work = f"`run FILE`, {rows:,} x {columns:,}"
+    ours = median(lambda: ksweep(path), runs)
+    note = _sizes(ours)
+    plain = median(lambda: ksweep({"dataset": {"path": path}}), runs)
+    versus(work, ours["wall"], "k-means alone", plain["wall"], note)
+    if earlier:
+        before = median(lambda: ksweep(path, **earlier), runs)
+        versus(work, ours["wall"], EARLIER, before["wall"], f"its {_sizes(before)}")
 
 
-def studies():
-    header("Work", "ksweep", "Peer", "Its time", "Ratio", "Note")
-    ksweep(CONFIGS / "poverty.yaml")
-    path = tables.write(SCRATCH / "t.csv", 30_000, 9)
-    quick = {"dataset": {"path": path}, "evidence": {"resamples": 0, "null_draws": 0}}
-    ours, theirs = median(lambda: ksweep(quick)), contestant("script", path, "scored")
-    note = f"{ours['mb']:.0f} MB against {theirs['mb']:.0f} MB"
-    versus("30,000 x 9, evidence off, with report", ours["wall"], "scikit-learn script", theirs["wall"], note)
-    if shared := os.environ.get("KSWEEP_TEST_DATA"):
-        data, spec = Path(shared, "data/Country-data.csv"), CONFIGS / "country-aid.yaml"
-        theirs = median(lambda: process(HERE / "study_b_script.py", data, SCRATCH))["wall"]
-        for work, cache in [("empty cache", None), ("unchanged rerun", SCRATCH / "kept")]:
-            ours = median(lambda cache=cache: ksweep(spec, "--data", data, cache=cache))["wall"]
-            versus(f"Study B, {work}", ours, "scikit-learn and seaborn script", theirs)
-        warm, page = contestant("warm", spec, data), contestant("page", SCRATCH / "out")
-        row("Study B from Python, warm process", warm["total"], "", "", "", f"rerun {warm['again']:.2g} s")
-        row("Study B, the evidence alone", warm["evidence"], "", "", "", "")
-        row("Study B, writing the report", page["seconds"], "", "", "", f"{page['bytes'] / 1e6:.1f} MB")
-    for kind in ("clusters", "no clusters"):
-        path = tables.write(SCRATCH / "t.csv", 1_000_000, 10, kind)
-        ours, theirs = ksweep({"dataset": {"path": path}}), contestant("script", path, "unscored")
-        note = f"{ours['mb']:.0f} MB; report {(SCRATCH / 'out/report.html').stat().st_size / 1e6:.1f} MB"
-        versus(
-            f"1,000,000 x 10, {kind}, default study", ours["wall"], "scikit-learn's fits alone", theirs["fits"], note
+def small():
+    _run_file(200, 7, runs=3)
+    _run_file(1500, 16, runs=3)
+
+
+def wide():
+    _run_file(62, 4026, runs=1)
+    done = ksweep(_auto(_table(62, 4026)))
+    _alone("`cluster: auto`, 62 x 4,026", done["wall"], _sizes(done))
+
+
+def auto():
+    _compile()
+    spec = _auto(_table(5000, 10))
+    work = "`cluster: auto`, 5,000 x 10"
+    ours = ksweep(spec)
+    note = _sizes(ours)
+    if earlier:
+        versus(work, ours["wall"], EARLIER, ksweep(spec, **earlier)["wall"], note)
+    else:
+        _alone(work, ours["wall"], note)
+
+
+def million():
+    _run_file(1_000_000, 10, runs=1)
+
+
+def first():
+    path = _table(200, 7)
+    kept = SCRATCH / "first cache"
+    compiling = ksweep(path, cache=kept, NUMBA_CACHE_DIR=str(SCRATCH / "numba"))
+    _alone("First `run FILE`, 200 x 7, compiling", compiling["wall"])
+    again = median(lambda: process("-m", "ksweep", "run", path, "--out", OUT, KSWEEP_CACHE=str(kept)), 3)
+    _alone("The same, unchanged rerun", again["wall"])
+
+
+def _method(title, method, peer, rows, columns, quality, kind="clusters", against_earlier=False):
+    def timed(library, **environment):
+        return contestant(method, library, rows, columns, kind, script="methods.py", **environment)
+
+    ours = timed("ksweep")
+    rivals = {peer: timed(peer)}
+    if against_earlier and earlier:
+        rivals[EARLIER] = timed("ksweep", **earlier)
+    for name, theirs in rivals.items():
+        notes = [
+            f"CPU {ours['cpu']:.2f} s against {theirs['cpu']:.2f} s",
+            f"{ours['mb']:,.0f} MB against {theirs['mb']:,.0f} MB",
+            f"{quality} {ours['quality']:.5g} against {theirs['quality']:.5g}",
+        ]
+        versus(f"{title}, {rows:,} x {columns}", ours["seconds"], name, theirs["seconds"], "; ".join(notes))
+
+
+def hdbscan():
+    _method("HDBSCAN", "hdbscan", "fast_hdbscan", 20_000, 10, "noise")
+    _method("HDBSCAN", "hdbscan", "fast_hdbscan", 50_000, 3, "noise")
+
+
+def linkage():
+    _method("Single linkage", "single", "genieclust", 20_000, 10, "sum of heights")
+    _method("Average linkage", "average", "fastcluster", 10_000, 10, "sum of heights")
+    _method("Complete linkage", "complete", "fastcluster", 10_000, 10, "sum of heights")
+
+
+def spectral():
+    title = "Spectral, no clusters"
+    _method(title, "spectral", "scikit-learn", 20_000, 10, "smallest cluster", "no clusters", against_earlier=True)
+
+
+def mixtures():
+    for rows in (1500, 20_000):
+        _method("Full mixtures", "mixtures", "scikit-learn", rows, 10, "BIC a row")
+
+
+def tsne():
+    _method("t-SNE", "tsne", "openTSNE", 5000, 10, "neighbours kept")
+
+
+def limits():
+    _compile()
+    path = _table(64, 6830)
+    from_frame, from_file = (contestant("from_python", source, path) for source in ("frame", "file"))
+    versus("k-means on a DataFrame, 64 x 6,830", from_frame["seconds"], "Its file", from_file["seconds"])
+
+    path = tables.write(SCRATCH / "classes.csv", 50_000, 5, ids=True)
+    plain = ksweep({"dataset": {"path": path, "id": "name"}})
+    for role in ("truth", "describe"):
+        done = ksweep({"dataset": {"path": path, "id": [], role: "name"}})
+        versus(f"50,000 classes in `{role}`", done["wall"], "As the id", plain["wall"], _sizes(done))
+
+
+def commands():
+    _compile()
+    ksweep(_table(1500, 16))
+    for rows in (1500, 150_000):
+        done = process("-m", "ksweep", "predict", OUT, _table(rows, 16), "--out", SCRATCH / f"placed {rows}.csv")
+        _alone(f"`predict`, {rows:,} x 16", done["wall"], f"{done['mb']:,.0f} MB")
+    done = process("-m", "ksweep", "export", OUT)
+    _alone("`export`, 1,500 x 16", done["wall"], f"{done['mb']:,.0f} MB")
+
+
+def dask():
+    from distributed import LocalCluster
+
+    _compile()
+    path = _table(5000, 10)
+    alone = ksweep(path)["wall"]
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=60, **loopback) as cluster:
+        for workers in ("new", "warm"):
+            done = ksweep(path, "--scheduler", cluster.scheduler_address)
+            versus(f"`run FILE`, 5,000 x 10, two {workers} Dask workers", done["wall"], "One process", alone)
+
+
+SHORT = [small, wide, auto, million, first, hdbscan, linkage, spectral, mixtures, tsne, limits, commands, dask]
+
+
+def main():
+    sections = {section.__name__: section for section in [*SHORT, *long_sections.SECTIONS]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="SECTION", help=f"Any of: {', '.join(sections)}.")
+    parser.add_argument("--earlier", type=Path, metavar="DIR", help="A checkout of another release, to time as a peer.")
+    options = parser.parse_args()
+    unknown = set(options.names) - set(sections)
+    if unknown:
+        parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    if options.earlier:
+        earlier["PYTHONPATH"] = os.pathsep.join(
+            str(options.earlier.resolve() / root) for root in ("runner", "pipelines")
         )
-    first = ksweep(CONFIGS / "poverty.yaml", NUMBA_CACHE_DIR=str(SCRATCH / "numba"))
-    row("First run of poverty.yaml, compiling", first["wall"], "", "", "", "")
 
-
-def kernels():
-    header("Work", "ksweep", "Peer", "Its time", "Ratio", "Note")
-    for columns in (3, 9, 50):
-        ours, theirs = (contestant("silhouettes", name, 20_000, columns) for name in ("ksweep", "sklearn"))
-        note = f"equal to {np.abs(np.subtract(ours['values'], theirs['values'])).max():.0e}; {ours['mb']:.0f} MB"
-        versus(f"Nine silhouettes, 20,000 x {columns}", ours["seconds"], "scikit-learn", theirs["seconds"], note)
-    ours, theirs = (contestant("ward", name, 20_000, 9) for name in ("ksweep", "scipy"))
-    note = f"{ours['mb']:.0f} MB against {theirs['mb']:.0f} MB"
-    versus("Ward's tree, 20,000 x 9", ours["seconds"], "SciPy", theirs["seconds"], note)
-    for ids in (False, True):
-        path = tables.write(SCRATCH / "t.csv", 1_000_000, 10, ids=ids)
-        ours, theirs = (contestant("read", name, path) for name in ("ksweep", "pandas"))
-        work = "Reading 1,000,000 x 10" + ", with text ids" * ids
-        versus(work, ours["seconds"], "pandas", theirs["seconds"], f"{ours['mb']:.0f} MB")
-
-
-def kmeans():
-    header(
-        "Table", "ksweep", "scikit-learn", "intelex", "faiss", "Against the fastest", "Within-SS against scikit-learn"
-    )
-    sizes = [
-        (167, 3),
-        (167, 50),
-        (2000, 9),
-        (2000, 50),
-        (20_000, 3),
-        (20_000, 9),
-        (20_000, 50),
-        (200_000, 9),
-        (200_000, 50),
-    ]
-    for case in [*((*size, "clusters") for size in sizes), *((20_000, 9, kind) for kind in tables.KINDS[1:])]:
-        ours, *peers = (contestant("kmeans", name, *case) for name in ("ksweep", "sklearn", "sklearnex", "faiss"))
-        excess = [np.mean(np.divide(found["within"], peers[0]["within"])) - 1 for found in (ours, *peers[1:])]
-        ratio = min(peer["seconds"] for peer in peers) / ours["seconds"]
-        within = "{:+.2%} (intelex {:+.2%}, faiss {:+.2%})".format(*excess)
-        row("{:,} x {}, {}".format(*case), *(found["seconds"] for found in (ours, *peers)), f"{ratio:.1f}x", within)
-
-
-def growth():
-    ksweep({"dataset": {"path": tables.write(SCRATCH / "t.csv", 3000, 10)}, "cluster": "auto", "k": 3})  # compiles
-    header("Default study, with report", "Time", "Memory")
-    wide = {"pipelines": {"p": ["scale", {"pca": list(range(1, 11))}]}}
-    for work, rows, columns, kind, more in [
-        ("5,000 x 10", 5000, 10, "clusters", {}),
-        ("Ten times the rows", 50_000, 10, "clusters", {}),
-        ("Ten times the columns", 5000, 100, "clusters", {}),
-        ("Ten times the candidates", 5000, 10, "clusters", wide),
-        ("Skewed", 5000, 10, "skewed", {}),
-        ("Duplicated", 5000, 10, "duplicated", {}),
-        ("`cluster: auto`", 5000, 10, "clusters", {"cluster": "auto"}),
-        ("`cluster: auto`, no clusters", 5000, 10, "no clusters", {"cluster": "auto"}),
-        ("200 x 2,000", 200, 2000, "clusters", {}),
-    ]:
-        done = ksweep({"dataset": {"path": tables.write(SCRATCH / "t.csv", rows, columns, kind)}} | more)
-        row(work, done["wall"], f"{done['mb']:.0f} MB")
-    header("kmeans and gmm, no clusters", "One process", "`--jobs 2`")
-    for rows in (500, 20_000):
-        spec = {
-            "dataset": {"path": tables.write(SCRATCH / "t.csv", rows, 10, "no clusters")},
-            "cluster": ["kmeans", "gmm"],
-        }
-        row(f"{rows:,} x 10", ksweep(spec)["wall"], ksweep(spec, "--jobs", 2)["wall"])
+    wanted = [sections[name] for name in options.names] or SHORT
+    wanted.sort(key=lambda section: section not in SHORT)  # the short ones share one table
+    if wanted[0] in SHORT:
+        header("Work", "ksweep", "Peer", "Its time", "Ratio", "Note")
+    failed = []
+    for section in wanted:
+        try:
+            section()
+        except RuntimeError as error:
+            print(f"{section.__name__} failed:\n{error}", file=sys.stderr)
+            failed.append(section.__name__)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
     with scratch:
-        for section in sys.argv[1:] or ["studies", "kernels", "kmeans", "growth"]:
-            globals()[section]()
+        main()
