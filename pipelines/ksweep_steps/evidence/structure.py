@@ -6,7 +6,6 @@ deep valley. Its evidence is set against each null table's own most extreme k an
 """
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -193,15 +192,18 @@ def _thinning(stack: Measures) -> Floats:
     return _z(valley - slope * bound)
 
 
-def _least_valley(rows: int) -> float:
-    """About the deepest valley that chance leaves in an even cloud, which is tighter than any null table."""
-    return 1.3 + 0.2 * math.log(rows)
+def _least_valley(rows: int, ks: list[int]) -> Floats:
+    """For each k, about the deepest valley that chance leaves in an even cloud, which is tighter than any null table.
+
+    More rows and more pairs of clusters give chance more tries. The constants come from simulations.
+    """
+    return 0.8 + 0.2 * np.log(rows * np.square(ks))
 
 
 def _evidence(stack: Measures, rows: int) -> Floats:
     """For each table: at each k the weaker of tightness and valley, and then the valley in a column."""
     both = np.minimum(_tightness(stack), _thinning(stack) + _VALLEY_ALLOWANCE)
-    both[0, stack.valley[0] < _least_valley(rows)] = -np.inf
+    both[0, stack.valley[0] < _least_valley(rows, KS[: both.shape[1]])] = -np.inf
     return np.hstack([both, _z(stack.column_valley) - _COLUMN_HANDICAP])
 
 
