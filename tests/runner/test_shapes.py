@@ -75,6 +75,13 @@ def test_one_cloud_of_units_is_a_continuum_but_true_groups_are_found():
     assert result.results["verdict"]["structure"] is True
 
 
+def test_the_gap_around_a_few_units_wins_nothing():
+    result = drafted(
+        "panel-one-cloud/t.csv", pipelines={"p": [{"scale": "minmax"}]}, cluster=["kmeans", "spectral"], k=[2, 8]
+    )
+    assert min(result.profile["size"]) > 100
+
+
 def test_resampling_draws_whole_units(monkeypatch):
     sizes = []
     refit = stability.refit_steps

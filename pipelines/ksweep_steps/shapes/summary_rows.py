@@ -20,7 +20,7 @@ from ksweep_steps.table.groups import groups_of
 from ksweep_steps.table.roles import words_of
 from ksweep_steps.table.table import Table
 
-MOST_ROWS = 50_000
+MOST_ROWS = 5000
 _SURELY_TOTAL = re.compile(r"(.* )?(sub ?total|grand total)( .*)?|.*(小计|合计|总计|小計|合計|總計)|全国(平均.*)?")
 _MAYBE_TOTAL = re.compile(r"(.* )?(totals?|sum|all|world|gesamt|summe)( .*)?|.*(汇总|总和|全省|全市)|")
 _STATISTICS: dict[str, Callable[..., Any]] = {

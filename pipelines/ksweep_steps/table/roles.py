@@ -25,6 +25,7 @@ _ITEMS_A_NUMBER = 2 / 3
 _TIES_EXPECTED = 7
 """Where so many ties are expected, measurements have none in one table of a thousand."""
 _SHORTEST_RUNS = 5
+_ARRAY_COLUMNS = 500
 _LONGEST_NAME = 80
 _HOUR = 3600
 _SAME_DIRECTION = 1 - 1e-8
@@ -261,6 +262,17 @@ def _copies(columns: dict[str, Floats]) -> dict[str, str]:
     return originals
 
 
+def _as_array(table: Table, guesses: dict[str, Guess], features: list[str]) -> dict[str, Guess]:
+    """Amid thousands of genes or pixels, one that has only one or two values is still a gene or a pixel."""
+    names = list(table.columns)
+    amid = names[names.index(features[0]) : names.index(features[-1])]
+    sparse = [name for name in amid if guesses[name].reason.code in ("role_flag", "role_constant")]
+    guesses = guesses | {
+        name: Guess("feature", say("role_measurement")) for name in sparse if table.columns[name].numeric
+    }
+    return {name: guesses[name] for name in names}
+
+
 def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | None = None) -> dict[str, Guess]:
     """The role that a drafted spec gives each column, with the reason. `known` roles follow from the table's shape."""
     guesses = {name: judge(name, column) for name, column in table.columns.items() if name not in ids}
@@ -270,6 +282,10 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
     guesses |= {name: Guess("left out", say("role_survey_record")) for name in platform_columns(table)}
     guesses |= known or {}
     guesses |= {name: Guess("id", say("role_id")) for name in ids}
+
+    features = [name for name, guess in guesses.items() if guess.role == "feature"]
+    if len(features) > _ARRAY_COLUMNS:
+        return _as_array(table, guesses, features)
 
     numbers = {}
     for name, column in table.columns.items():

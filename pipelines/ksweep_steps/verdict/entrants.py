@@ -95,12 +95,15 @@ def _borders_in(yardstick: Yardstick, candidates: list[Candidate], seed: int) ->
 
 
 def enter(
-    candidates: Sequence[Candidate], yardsticks: Yardsticks, features: Space, seed: int
+    candidates: Sequence[Candidate], yardsticks: Yardsticks, features: Space, seed: int, *, is_panel: bool = False
 ) -> dict[Candidate, Entrant]:
     """Each candidate's numbers, in the same order."""
     voters = [candidate for candidate in candidates if candidate.algorithm.fitted and is_sound(candidate)]
     segments = SegmentCheck(features, seed)
     entrants = {candidate: _entrant(candidate, voters, yardsticks.common, segments) for candidate in candidates}
+    if is_panel:
+        # A unit's rows are each other's nearest neighbours, so there are gaps between units even in one cloud.
+        return entrants
 
     # Ties and embeddings make gaps in a candidate's own space, so a gap counts only if the yardstick has it too.
     for yardstick in yardsticks.common.values():

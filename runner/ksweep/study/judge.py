@@ -152,7 +152,8 @@ class _Judge:
 def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     work = _Judge(plan, engine, fits)
     choosable = work.choosable()
-    entrants = enter(fits.candidates, work.yardsticks(), fits.dataset.features, plan.spec.seed)
+    is_panel = fits.dataset.panel is not None
+    entrants = enter(fits.candidates, work.yardsticks(), fits.dataset.features, plan.spec.seed, is_panel=is_panel)
     best = contest(fits.candidates, entrants)
     chosen = contest(choosable, entrants)
 

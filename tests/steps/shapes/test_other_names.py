@@ -256,10 +256,13 @@ def test_totals_and_keys_in_any_place(random, clustered):
 
 
 def test_a_draft_for_thousands_of_genes_is_short(random, draft, clustered):
-    genes = pd.DataFrame(random.normal(size=(12, 2000)).round(3)).add_prefix("ENSG").assign(ENSG7=0)
+    genes = pd.DataFrame(random.poisson(random.lognormal(1, 2, 2000), (12, 2000))).add_prefix("ENSG")
+    genes = genes.assign(
+        ENSG0=random.poisson(90, 12), ENSG7=np.nan, ENSG8="x", last=random.poisson(90, 12), ill=[0, 1] * 6
+    )
     genes.insert(0, "sample", PLACES[:12])
     assert len(draft(genes).splitlines()) < 40
-    assert list(clustered(genes)) == [name for name in genes if name not in ("sample", "ENSG7")]
+    assert list(clustered(genes)) == [name for name in genes if name not in ("sample", "ENSG7", "ENSG8", "ill")]
 
 
 def test_siblings_get_the_same_transform(random, draft):

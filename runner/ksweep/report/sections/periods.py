@@ -39,7 +39,7 @@ def _sizes(narrator: Narrator, panel: PanelRecord, candidate: CandidateRecord, c
         charts.by_columns(bars),
         charts.derive("tip", f"{meaning} + '\\n' + (datum.high - datum.low)"),
         x=charts.band("period", periods, 90, labelOverlap=True),
-        y=charts.amount("low", panel.unit_name, {"tickMinStep": 1}, zero=True),
+        y=charts.amount("low", narrator.text("periods_units"), {"tickMinStep": 1}, zero=True),
         y2={"field": "high"},
         color=charts.coloured("cluster", labels, [entry.colour for entry in legend]),
     )
