@@ -76,8 +76,9 @@ class Hdbscan(Algorithm):
         rows = len(job.space)
         size = self.min_cluster_size or max(5, rows // 50)
         min_samples = self.min_samples or min(size, 10, rows)
-        if min_samples > rows:
-            raise StudyError(f"min_samples is {min_samples:,}, but there are only {rows:,} rows.")
+        fewest = max(min_samples, 2)
+        if rows < fewest:
+            raise StudyError(f"With `min_samples: {min_samples}` it needs {fewest:,} rows, and there are {rows:,}.")
         core_distances = job.geometry.reach(min_samples - 1)  # a row counts itself
         ends, lengths = job.geometry.spanning_tree(core_distances)
         # Many links tie, and their order can move a row. NumPy's default sort leaves them as scikit-learn has them.

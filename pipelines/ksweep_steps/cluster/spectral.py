@@ -5,6 +5,7 @@ from pydantic import Field
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.cluster.laplacian import Laplacian
+from ksweep_steps.errors import StudyError
 
 
 class Spectral(Algorithm):
@@ -19,6 +20,8 @@ class Spectral(Algorithm):
         from ksweep_steps.kernels import kmeans
 
         distinct, twin_of_row = np.unique(job.geometry.first_twins(), return_inverse=True)
+        if len(distinct) < max(*ks, 2):
+            raise StudyError(f"Only {len(distinct)} row(s) differ.")
         near = job.geometry.subset(distinct).neighbours(min(self.neighbours, len(distinct) - 1))
         laplacian = Laplacian(near, job.seed)
 
