@@ -16,6 +16,7 @@ from ksweep.installation import cache, examples, method, methods, warm_up
 from ksweep.overviews import compare, movement, renew_index, write_index
 from ksweep.predict.model import Model
 from ksweep.preview import init, input_files, inspect, plan, reading, validate, write_spec
+from ksweep.report.brief.terminal import TerminalNarrator
 from ksweep.result import rows as sheets
 from ksweep.result import writer
 from ksweep.result.files import ResultFiles
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Result",
+    "TerminalNarrator",
     "cache",
     "compare",
     "examples",

@@ -32,14 +32,16 @@ class Contest:
         """Each candidate's place, from 1, by name."""
         return {entrant.name: rank for rank, entrant in enumerate(self.decision.order, 1)}
 
-    def reasons(self, evidence: Mapping[Candidate, Finalist]) -> list[Message]:
-        """Why the winner won. `evidence` must hold it."""
+    def reasons(self, evidence: Mapping[Candidate, Finalist], *, asked_for: bool = False) -> list[Message]:
+        """Why the winner won. `evidence` must hold it. `asked_for` tells that the user has narrowed the field."""
 
         def agreement(name: str) -> float:
             return self.winner.agreement(self.candidates[name])
 
+        winner = self.decision.winner
+        is_excused = asked_for and not winner.sound
         return [
-            *reasons.of_winner(self.decision, agreement),
+            *([reasons.of_asked_for(winner)] if is_excused else reasons.of_winner(self.decision, agreement)),
             *reasons.of_pipelines(self.decision, [leader.name for leader in self.ranking], agreement),
             *reasons.of_stability(evidence[self.winner].stability),
         ]

@@ -43,6 +43,11 @@ def of_winner(decision: Decision, agreement: Agreement) -> Iterator[Message]:
         yield say("why_close_merit", other=other.name, merit=other.merit)
 
 
+def of_asked_for(winner: Entrant) -> Message:
+    """In place of `of_winner`, for a candidate that is not sound but that the user asked for."""
+    return say("why_asked" if winner.k > 1 else "why_asked_whole")
+
+
 def of_pipelines(decision: Decision, leaders: Collection[str], agreement: Agreement) -> Iterator[Message]:
     """How far the best of the other pipelines, named in `leaders`, agree with the winner."""
     winner = decision.winner
@@ -75,7 +80,7 @@ def of_structure(p_by_pipeline: Mapping[str, float], recommended: str) -> tuple[
         return None, say("why_untested")
     clearest = min(p_by_pipeline, key=p_by_pipeline.__getitem__)
     if p_by_pipeline[clearest] > LEVEL:
-        return False, say("why_continuum", p=p_by_pipeline[clearest])
+        return False, say("why_continuum", p=p_by_pipeline.get(recommended, p_by_pipeline[clearest]))
     if p_by_pipeline.get(recommended, 1) <= LEVEL:
         return True, say("why_structure", p=p_by_pipeline[recommended])
     return True, say("why_structure_elsewhere", p=p_by_pipeline[clearest], pipeline=clearest)

@@ -5,35 +5,35 @@ from typing import TYPE_CHECKING
 from ksweep.cli.console import say, table
 
 if TYPE_CHECKING:
-    from ksweep.result.files import ResultFiles
+    from ksweep.api import TerminalNarrator
     from ksweep_steps.facts import ComponentFacts
 
 _MOST_AXES = 12
 _MOST_PIPELINES = 6
 
 
-def _axes(names: list[str], facts: "ComponentFacts") -> None:
+def _axes(narrator: "TerminalNarrator", names: list[str], facts: "ComponentFacts") -> None:
     rows = [
         [name, f"{facts.ss_loadings[axis]:.4f}", f"{facts.shares[axis]:.1%}", ", ".join(facts.leading_variables(axis))]
         for axis, name in enumerate(names[:_MOST_AXES])
     ]
-    table([["", "variance", "share", "follows"], *rows])
+    table([["", *narrator.texts("terminal_variance", "terminal_share", "terminal_follows")], *rows])
     if facts.kmo is not None and facts.bartlett:
         test = facts.bartlett
-        say(f"KMO {facts.kmo:.3f}. Bartlett's chi2 {test.chi2:,.2f} on {test.df} df, p = {test.p:.2g}.")
+        say(narrator.text("terminal_bartlett", kmo=facts.kmo, chi2=test.chi2, df=test.df, p=test.p))
     elif facts.kmo is not None:
-        say(f"KMO {facts.kmo:.3f}. Bartlett's test needs `dataset.observations`.")
+        say(narrator.text("terminal_no_bartlett", kmo=facts.kmo))
 
 
-def show(files: "ResultFiles") -> None:
+def show(narrator: "TerminalNarrator") -> None:
     from ksweep_steps.facts import ComponentFacts, EigenFacts
 
-    for name, pipeline in list(files.results.pipelines.items())[:_MOST_PIPELINES]:
-        say(f"\n{name}: {len(pipeline.columns)} column(s)")
+    for name, pipeline in list(narrator.results.pipelines.items())[:_MOST_PIPELINES]:
+        say("\n" + narrator.text("terminal_pipeline", pipeline=name, count=len(pipeline.columns)))
         for step in pipeline.steps:
             if isinstance(step.facts, EigenFacts):
-                say(f"{step.kind} keeps {step.facts.variance_kept:.1%} of the variance.")
+                kind = narrator.term("step", step.kind)
+                say(narrator.text("terminal_keeps", step=kind, share=step.facts.variance_kept))
             if isinstance(step.facts, ComponentFacts):
-                _axes(step.columns, step.facts)
-    held = "the place of each row of the matrix" if files.results.dataset.matrix else "every row's scores"
-    say(f"\nNothing was clustered. coordinates.csv has {held}.")
+                _axes(narrator, step.columns, step.facts)
+    say("\n" + narrator.text("terminal_places" if narrator.results.dataset.matrix else "terminal_scores"))

@@ -115,14 +115,15 @@ class _RunCommand:
     def _show(self, spec: Path, result: "Result", page: Path) -> None:
         from ksweep import api
 
-        summary.show(result.files)
-        console.say(f"{'Report' if self.report else 'Results'}: {page}")
+        narrator = api.TerminalNarrator(result.files)
+        summary.show(narrator)
+        console.say(narrator.text("terminal_report" if self.report else "terminal_results", file=page))
         word_file = page.parent / "export/report.docx"
         if word_file.is_file() and word_file.stat().st_mtime < page.stat().st_mtime:
-            console.say(f"{word_file.parent} is from an earlier run; `ksweep export {page.parent}` renews it.")
+            console.say(narrator.text("terminal_old_export", export=word_file.parent, folder=page.parent))
         if spec in self.previous and result.chosen and self.previous[spec].chosen:
             before = self.previous[spec].files
-            summary.show_changes(before, result.files, api.movement(before, result.files))
+            summary.show_changes(before, narrator, api.movement(before, result.files))
 
 
 def run(

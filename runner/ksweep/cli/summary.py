@@ -1,16 +1,16 @@
-"""A finished study in a screenful of text."""
+"""A finished study in a screenful of text, in the language of its report."""
 
 from typing import TYPE_CHECKING
 
 from ksweep.cli import components
 from ksweep.cli.console import say, table
-from ksweep.texts import english
 from ksweep_steps.names import listing
 
 if TYPE_CHECKING:
+    from ksweep.api import TerminalNarrator
     from ksweep.result.compare import Movement
     from ksweep.result.files import ResultFiles
-    from ksweep.result.schema.results import CandidateRecord, Results
+    from ksweep.result.schema.results import CandidateRecord
 
 _MOST_LINES = 12
 _MOST_IDS = 5
@@ -21,108 +21,109 @@ def _figure(value: float | None, digits: int = 4) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
-def _table_read(files: "ResultFiles") -> None:
-    size = files.results.dataset
-    rows = f"{size.rows_used:,} of {size.rows:,} rows"
-    candidates = f", {len(files.results.candidates)} candidates" if files.results.candidates else ""
-    held = f"a matrix of {size.matrix}" if size.matrix else f"{len(size.features)} features"
-    say(f"{rows}, {held}{candidates}")
-    for decision in files.table_details.decisions:
-        say(f"  {english(decision)}")
-    for group in files.table_details.left_out[:_MOST_LINES]:
-        line = f"  Left out {group.count:,} row(s), as each {english(group.reason)}"
-        if group.ids:
-            line += ": " + ", ".join(group.ids[:_MOST_IDS])
-        if len(group.ids) > _MOST_IDS:
-            line += ", ..."
-        say(line)
-
-
-def _sizes(candidate: "CandidateRecord") -> str:
-    text = ", ".join(map(str, candidate.sizes[:_MOST_SIZES]))
-    if candidate.k > _MOST_SIZES:
-        text += ", ..."
-    if candidate.noise:
-        text += f" + {candidate.noise} noise"
-    return text
-
-
-def _standing(candidate: "CandidateRecord", results: "Results") -> str:
-    if candidate.name == results.verdict.best:
-        return "recommended" if candidate.sound else "least bad"
-    return "chosen" if candidate.name == results.chosen else ""
-
-
-def _finalists(results: "Results") -> None:
-    names = list(dict.fromkeys([results.verdict.best, results.chosen, *results.evidence.finalists]))
-    rows = [
-        [
-            candidate.name,
-            _sizes(candidate),
-            ("~" if candidate.sampled else "") + _figure(candidate.scores["silhouette"]),
-            _figure(candidate.scores["r2"]),
-            _figure(candidate.least_jaccard, 2),
-            _standing(candidate, results),
-        ]
-        for candidate in map(results.candidate, names[:_MOST_LINES])
+def _table_read(narrator: "TerminalNarrator") -> None:
+    size = narrator.results.dataset
+    text = narrator.text
+    parts = [
+        text("terminal_rows", used=size.rows_used, rows=size.rows),
+        text(f"terminal_{size.matrix}") if size.matrix else text("terminal_features", count=len(size.features)),
     ]
-    table([["finalist", "sizes", "silhouette", "R2", "stability", ""], *rows])
+    if narrator.candidates:
+        parts.append(text("terminal_candidates", count=len(narrator.candidates)))
+    say(text("comma").join(parts))
+    read = narrator.files.table_details
+    for decision in read.decisions:
+        say(f"  {narrator.message(decision)}")
+    for group in read.left_out[:_MOST_LINES]:
+        code = "terminal_left_out_named" if group.ids else "terminal_left_out"
+        ids = narrator.listing(group.ids, _MOST_IDS, group.count)
+        say(f"  {text(code, count=group.count, reason=narrator.message(group.reason), ids=ids)}")
 
 
-def _reasons(results: "Results") -> None:
-    for reason in results.verdict.reasons:
-        say(f"- {reason}")
-    if results.chosen != results.verdict.best:
-        say(f"\nWithin `choose`: {results.chosen}")
-        for reason in results.choice.reasons:
-            say(f"- {reason}")
+def _line(narrator: "TerminalNarrator", candidate: "CandidateRecord", role: str) -> list[str]:
+    noise = narrator.text("terminal_noise", count=candidate.noise) if candidate.noise else ""
+    return [
+        candidate.name,
+        narrator.sizes(candidate, _MOST_SIZES) + noise,
+        ("~" if candidate.sampled else "") + _figure(candidate.scores["silhouette"]),
+        _figure(candidate.scores["r2"]),
+        _figure(candidate.least_jaccard, 2),
+        role.lower(),
+    ]
 
 
-def _cautions(files: "ResultFiles") -> None:
-    results = files.results
-    if results.findings:
-        say("\nFindings")
-    for finding in results.findings:
-        say(f"- {finding.message}")
-    names = files.options.names
-    k = results.candidate().k if results.candidates else 0
+def _points(title: str, items: list[str]) -> None:
+    if items:
+        say(f"\n{title}")
+    for item in items:
+        say(f"- {item}")
+
+
+def _answer(narrator: "TerminalNarrator") -> None:
+    brief = narrator.brief()
+    text = narrator.text
+    _points(brief.headline, brief.sentences)
+
+    roles = {option.candidate.name: option.role for option in brief.options}
+    names = list(dict.fromkeys([*roles, *narrator.evidence.finalists]))[:_MOST_LINES]
+    head = [*narrator.texts("candidate", "sizes", "score_silhouette"), "R2", text("row_stability"), ""]
+    say()
+    table([head, *(_line(narrator, narrator.candidates[name], roles.get(name, "")) for name in names)])
+
+    adds = [text("terminal_adds", k=option.candidate.k, adds=option.adds) for option in brief.options if option.adds]
+    _points(text("adds"), adds)
+    _points(text("findings"), brief.findings)
+    _points(text("findings_elsewhere"), brief.other_findings)
+
+
+def _cautions(narrator: "TerminalNarrator") -> None:
+    names = narrator.files.options.names
+    k = narrator.chosen.k if narrator.candidates else 0
     if names and names.labels and len(names.labels) != k:
-        say(f"\nThe {len(names.labels)} labels of `report.names` do not fit the chosen {k} clusters; set `choose.k`.")
-    if results.skipped:
-        first = results.skipped[0]
-        say(f"\nSkipped {len(results.skipped)} candidate(s). {first.name}: {first.reason}")
+        say("\n" + narrator.text("terminal_names_unfit", count=len(names.labels), k=k))
+    skipped = narrator.results.skipped
+    if skipped:
+        reason = narrator.message(skipped[0].message)
+        say("\n" + narrator.text("terminal_skipped", count=len(skipped), name=skipped[0].name, reason=reason))
 
 
-def _reproduction(results: "Results") -> None:
-    if not results.expect:
+def _reproduction(narrator: "TerminalNarrator") -> None:
+    figures = narrator.results.expect
+    if not figures:
         return
-    missed = [outcome for outcome in results.expect if not outcome.met]
-    say(f"\nReproduced {len(results.expect) - len(missed)} of {len(results.expect)} published figures.")
+    missed = [outcome for outcome in figures if not outcome.met]
+    say("\n" + narrator.text("published_met", count=len(figures) - len(missed), total=len(figures)))
     for outcome in missed:
-        ours = "nothing to match" if outcome.reproduced is None else f"{outcome.reproduced:.7g}"
-        say(f"- Missed {outcome.figure} of {outcome.subject}: published {outcome.published}, found {ours}")
+        ours = narrator.text("terminal_nothing") if outcome.reproduced is None else f"{outcome.reproduced:.7g}"
+        line = narrator.text(
+            "terminal_missed", figure=outcome.figure, subject=outcome.subject, published=outcome.published, ours=ours
+        )
+        say(f"- {line}")
 
 
-def show(files: "ResultFiles") -> None:
-    say(f"\n{files.run.title}")
-    _table_read(files)
-    if files.results.candidates:
-        say()
-        _finalists(files.results)
-        say()
-        _reasons(files.results)
+def show(narrator: "TerminalNarrator") -> None:
+    run = narrator.files.run
+    say(f"\n{run.title}")
+    _table_read(narrator)
+    if narrator.candidates:
+        _answer(narrator)
     else:
-        components.show(files)
-    _cautions(files)
-    _reproduction(files.results)
-    work = files.run.steps
-    say(f"\nComputed {work.computed} steps and reused {work.cached}, in {files.run.timings['total']:.2f} s.")
+        components.show(narrator)
+        findings = narrator.messages(finding.to_message() for finding in narrator.results.findings)
+        _points(narrator.text("findings"), findings)
+    _cautions(narrator)
+    _reproduction(narrator)
+    work = narrator.text(
+        "terminal_work", computed=run.steps.computed, cached=run.steps.cached, seconds=run.timings["total"]
+    )
+    say(f"\n{work}")
 
 
-def show_changes(before: "ResultFiles", after: "ResultFiles", moves: "Movement") -> None:
+def show_changes(before: "ResultFiles", narrator: "TerminalNarrator", moves: "Movement") -> None:
     """What an edit did, under --watch."""
-    say(f"Recomputed: {listing(after.run.computed) or 'nothing'}.")
+    text = narrator.text
+    say(text("terminal_recomputed", steps=listing(narrator.files.run.computed) or text("terminal_no_step")))
     old = before.results.verdict.best
-    new = after.results.verdict.best
-    say(f"The recommendation is still {new}." if old == new else f"The recommendation was {old}; it is now {new}.")
-    say(f"{moves.moved_count:,} of {moves.common:,} rows moved to another cluster.")
+    new = narrator.results.verdict.best
+    say(text("terminal_same_best" if old == new else "terminal_new_best", old=old, new=new))
+    say(text("terminal_moved", moved=moves.moved_count, rows=moves.common))

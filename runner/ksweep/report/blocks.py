@@ -149,13 +149,6 @@ class Points:
     warning: bool = False
 
 
-@dataclass(frozen=True)
-class Chips:
-    """Clusters named in a line."""
-
-    items: list[Cell]
-
-
 Tone = Literal["", "good", "fair", "poor"]
 
 
@@ -246,4 +239,4 @@ class Varying:
     blocks: Callable[[CandidateRecord], Iterable["Block"]]
 
 
-Block = Heading | Text | Formula | Points | Chips | Tiles | Table | Members | Figure | Flows | Varying
+Block = Heading | Text | Formula | Points | Tiles | Table | Members | Figure | Flows | Varying

@@ -63,6 +63,12 @@ class Narrator:
     def chosen_if_any(self) -> CandidateRecord | None:
         return self.chosen if self.candidates else None
 
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether the chosen candidate is the user's own choice, and not the rule's."""
+        choice = self.results.choice
+        return bool(choice.choose) or any(message.code.startswith("why_asked") for message in choice.messages)
+
     # Words
 
     def template(self, code: str) -> str:

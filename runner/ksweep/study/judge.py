@@ -166,6 +166,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     shown = {best.winner.pipeline, chosen.winner.pipeline}
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
     leaders = {one.pipeline: one for one in best_of_each(best.decision, best.candidates, lambda one: one.pipeline)}
+    leaders[chosen.winner.pipeline] = chosen.winner  # the report describes that one
     choices = [work.choice_of_k(leaders[name], simulate=name in shown) for name in clustered]
     view = StudyView(
         trees=fits.trees,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Figure, Heading
 from ksweep.report.paper.author import Author
+from ksweep.report.parts.usual_rules import picks_by_method
 from ksweep.report.sections.comparison import curves
 
 _CURVES = ("within-ss-by-k", "silhouette-by-k", "bic-by-k")
@@ -15,7 +16,8 @@ def _picks(author: Author) -> list[str]:
     chosen = author.chosen
     for choice in author.evidence.choice_of_k:
         if (choice.pipeline, choice.method) == (chosen.pipeline, chosen.method):
-            picked = {rule: choice.k_by(rule) for rule in _RULES}
+            own = picks_by_method(author, choice)[chosen.method]
+            picked = {rule: own[rule].k for rule in _RULES if rule in own}
             return [author.text(f"picks_{rule}", k=k) for rule, k in picked.items() if k]
     return []
 

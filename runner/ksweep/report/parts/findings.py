@@ -2,6 +2,7 @@
 
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import FindingRecord
+from ksweep.texts import catalogue
 from ksweep_steps.message import Message
 
 
@@ -15,7 +16,14 @@ def _bears_on_chosen(narrator: Narrator, finding: FindingRecord) -> bool:
 
 
 def about_the_answer(narrator: Narrator) -> list[Message]:
-    return [finding.to_message() for finding in narrator.results.findings if _bears_on_chosen(narrator, finding)]
+    """What the user asked for is not argued down: a finding that has a text CODE_asked is told in those words."""
+    messages = []
+    for finding in narrator.results.findings:
+        if _bears_on_chosen(narrator, finding):
+            milder = f"{finding.code}_asked"
+            is_softened = narrator.is_asked_for and milder in catalogue(narrator.language)
+            messages.append(Message(milder if is_softened else finding.code, finding.args))
+    return messages
 
 
 def about_other_pipelines(narrator: Narrator) -> list[Message]:

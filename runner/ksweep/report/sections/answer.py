@@ -1,113 +1,87 @@
-"""The first screen: what to use, why, and how far to trust it."""
+"""The first screen: a picture of the clusters, who they are, why, how far to trust them, and what else to look at."""
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Chips, Points, Text, Tile, Tiles, Tone, percent
+from ksweep.report import charts
+from ksweep.report.blocks import Block, Cell, Figure, Points, Row, Table, Text, number
+from ksweep.report.brief import Option, brief
 from ksweep.report.narrator import Narrator
-from ksweep.report.parts.findings import about_the_answer
 from ksweep.report.section import Section
-from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
+from ksweep.report.sections.shape import scatter
+from ksweep.report.sections.shape.view import View
 
-_MOST_CHIPS = 8
+_MOST_CLUSTERS = 10
+_MOST_SIZES = 8
+_MOST_WITH_THREE_EXAMPLES = 3
 
 
-def _headline(narrator: Narrator) -> Text:
+def _picture(narrator: Narrator) -> Figure:
     chosen = narrator.chosen
-    code = "headline" if chosen.sound else "headline_unsound"
-    text = narrator.text(code, k=chosen.k, method=narrator.method(chosen.method), pipeline=chosen.pipeline)
-    return Text(text, "lead")
-
-
-def _chips(narrator: Narrator) -> Chips:
-    chosen = narrator.chosen
-    return Chips(
-        [
-            cluster._replace(text=narrator.text("sized", name=cluster.text, size=size))
-            for cluster, size in zip(narrator.clusters(chosen), chosen.sizes, strict=True)
-        ]
+    x, y = View.of(narrator, chosen.pipeline).plane(grid=False, tickCount=4)
+    panel = charts.panel(scatter.marks(narrator, chosen, x=x, y=y, scale=0.7), 200)
+    return Figure(
+        key="answer",
+        title=narrator.text("picture_title"),
+        note=narrator.sentences(scatter.what_is_seen(narrator, chosen.pipeline), narrator.sample_note()),
+        panels=[charts.with_traits(panel, rows=True)],
     )
 
 
-def _silhouette_grade(width: float) -> tuple[str, Tone]:
-    """The code of a text, and its tone. After Kaufman and Rousseeuw (1990)."""
-    if width > 0.7:
-        return "tile_strong", "good"
-    if width > 0.5:
-        return "tile_reasonable", "good"
-    if width > 0.25:
-        return "tile_weak", "fair"
-    return "tile_none", "poor"
-
-
-def _stability_tone(jaccard: float) -> Tone:
-    if jaccard >= STABLE:
-        return "good"
-    return "fair" if jaccard >= DOUBTFUL else "poor"
-
-
-def _tiles(narrator: Narrator) -> Iterator[Tile]:
+def _who(narrator: Narrator) -> Table:
     chosen = narrator.chosen
-    text = narrator.text
+    labels = narrator.labels_in_use(chosen)[:_MOST_CLUSTERS]
+    sizes = [chosen.noise, *chosen.sizes]
+    columns: dict[str, Row] = {
+        "cluster": [narrator.cluster(chosen, label) for label in labels],
+        "rows": [number(sizes[label]) for label in labels],
+    }
+    if narrator.details.dataset.has_ids:
+        count = 3 if chosen.k <= _MOST_WITH_THREE_EXAMPLES else 2
+        typical = [[], *narrator.details_of(chosen).typical]
+        examples = [[narrator.ids[row] for row in typical[label][:count]] for label in labels]
+        columns["such_as"] = [narrator.listing(names, count) for names in examples]
+    return Table(
+        key="who",
+        title=narrator.text("who_title"),
+        head=narrator.texts(*columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        note=narrator.text("who_first", shown=len(labels), total=chosen.k) if chosen.k > len(labels) else "",
+    )
 
-    width = chosen.scores.get("silhouette")
-    if width is not None:
-        grade, tone = _silhouette_grade(width)
-        value = f"≈ {width:.3f}" if chosen.sampled else f"{width:.3f}"
-        yield Tile(text("score_silhouette"), value, text(grade), tone)
 
-    r2 = chosen.scores.get("r2")
-    if r2 is not None:
-        yield Tile(text("score_r2"), f"{r2:.3f}", text("tile_r2", share=r2))
-
-    jaccard = chosen.least_jaccard
-    if jaccard is not None:
-        tone = _stability_tone(jaccard)
-        yield Tile(text("least_jaccard"), f"{jaccard:.2f}", text(f"tile_stable_{tone}"), tone)
-
-    test = narrator.evidence.structure.get(chosen.pipeline)
-    if test:
-        real = narrator.results.verdict.structure and test.p <= LEVEL
-        note = text("tile_real" if real else "tile_continuum")
-        yield Tile(text("null_test"), f"p = {test.p:.2g}", note, "good" if real else "fair")
-
-    if chosen.noise:
-        yield Tile(text("noise"), percent(chosen.noise_share).text, text("tile_noise", count=chosen.noise))
-
-    published = narrator.results.expect
-    if published:
-        met = sum(figure.met for figure in published)
-        tone = "good" if met == len(published) else "poor"
-        yield Tile(text("published"), f"{met} / {len(published)}", text("tile_met"), tone)
+def _shortlist(narrator: Narrator, options: list[Option]) -> Table:
+    listed = [option.candidate for option in options]
+    columns: dict[str, Row] = {
+        "role": [option.role for option in options],
+        "candidate": [Cell(narrator.label(candidate), link=narrator.link_to(candidate)) for candidate in listed],
+        "sizes": [narrator.sizes(candidate, _MOST_SIZES) for candidate in listed],
+    }
+    if any(candidate.stability for candidate in listed):
+        columns["least_jaccard"] = [number(candidate.least_jaccard, 2) for candidate in listed]
+    if any(option.adds for option in options):
+        columns["adds"] = [option.adds for option in options]
+    return Table(
+        key="shortlist",
+        title=narrator.text("shortlist_title"),
+        head=narrator.texts(*columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        marked=listed.index(narrator.chosen),
+    )
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    chosen = narrator.chosen
-    verdict = narrator.results.verdict
-    choice = narrator.results.choice
-
-    yield _headline(narrator)
-    if 1 < chosen.k <= _MOST_CHIPS:
-        yield _chips(narrator)
-    if verdict.structure is False:
-        yield Text(narrator.text("continuum"))
-    tiles = list(_tiles(narrator)) if chosen.sound else []  # two outliers against the rest would score splendidly
-    if tiles:
-        yield Tiles(tiles)
-
-    overruled = verdict.best != chosen.name
-    best = narrator.label(narrator.results.candidate(verdict.best))
-    if overruled:
-        wishes = [f"{key}: {value}" for key, value in choice.choose.items()]
-        yield Text(narrator.text("overruled", choose=wishes, best=best))
-        yield Points(narrator.text("why_chosen"), narrator.messages(choice.messages))
-    else:
-        yield Points(narrator.text("why_best"), narrator.messages(verdict.messages))
-
-    findings = about_the_answer(narrator)
-    if findings:
-        yield Points(narrator.text("findings"), narrator.messages(findings), warning=True)
-    if overruled:
-        yield Points(narrator.text("why_free", best=best), narrator.messages(verdict.messages))
+    answer = brief(narrator)
+    yield Text(answer.headline, "lead")
+    yield _picture(narrator)
+    yield _who(narrator)
+    yield Points(narrator.text("why_and_trust"), answer.sentences)
+    if len(answer.options) > 1:
+        yield _shortlist(narrator, answer.options)
+    if answer.findings:
+        yield Points(narrator.text("findings"), answer.findings, warning=True)
+    published = narrator.results.expect
+    if published:
+        yield Text(narrator.text("published_met", count=sum(one.met for one in published), total=len(published)))
 
 
 SECTION = Section(key="answer", position=10, blocks=blocks)

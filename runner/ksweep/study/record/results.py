@@ -180,9 +180,11 @@ def _recommendation(plan: Plan, judgement: Judgement) -> Recommendation:
 
 def _choice(plan: Plan, judgement: Judgement) -> Choice:
     chosen = judgement.chosen
-    messages = chosen.reasons(judgement.finalists)
+    choose = plan.spec.choose.model_dump(exclude_none=True)
+    has_its_k = len(plan.spec.k) == 1 and chosen.winner.algorithm.takes_k
+    messages = chosen.reasons(judgement.finalists, asked_for=bool(choose) or has_its_k)
     return Choice(
-        choose=plan.spec.choose.model_dump(exclude_none=True),
+        choose=choose,
         reasons=[english(message) for message in messages],
         messages=[_stored(message) for message in messages],
         ranking=[candidate.name for candidate in chosen.ranking],

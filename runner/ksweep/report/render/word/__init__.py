@@ -13,7 +13,6 @@ from ksweep.report import charts
 from ksweep.report.blocks import (
     Block,
     Cell,
-    Chips,
     Figure,
     Formula,
     Heading,
@@ -29,7 +28,8 @@ from ksweep.report.outline import Chapter
 from ksweep.report.paper import Paper
 from ksweep.report.render import images
 from ksweep.report.render.word import formula
-from ksweep.report.render.word.elements import add_cell_text, add_field
+from ksweep.report.render.word.elements import add_cell_text as add_cell_text
+from ksweep.report.render.word.elements import add_field
 from ksweep.report.render.word.grid import add_grid, column_groups
 from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper
 
@@ -104,12 +104,6 @@ class _Writer:
                 is_code = i % 2 == 1
                 paragraph.add_run(piece).font.name = CODE_FONT if is_code else None
 
-    def chips(self, chips: Chips) -> None:
-        paragraph = self.paragraph()
-        for cluster in chips.items:
-            add_cell_text(paragraph, cluster)
-            paragraph.add_run("\u2003 ")
-
     def tiles(self, tiles: Tiles) -> None:
         rows = [
             [Cell(tile.label) for tile in tiles.items],
@@ -153,8 +147,6 @@ class _Writer:
                 self.paragraph()._p.append(formula.displayed(source))
             case Points():
                 self.points(block)
-            case Chips():
-                self.chips(block)
             case Tiles():
                 self.tiles(block)
             case Table():

@@ -6,7 +6,16 @@ from itertools import chain
 from ksweep.report.blocks import Block, Heading
 from ksweep.report.narrator import Narrator
 from ksweep.report.section import Section
-from ksweep.report.sections.comparison import candidates, curves, finalists, published, rules, stability, structure
+from ksweep.report.sections.comparison import (
+    candidates,
+    curves,
+    finalists,
+    published,
+    reasons,
+    rules,
+    stability,
+    structure,
+)
 
 
 def _under(heading: str, *parts: Iterable[Block]) -> list[Block]:
@@ -16,6 +25,7 @@ def _under(heading: str, *parts: Iterable[Block]) -> list[Block]:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
+    yield from reasons.blocks(narrator)
     yield from _under(narrator.text("how_many"), curves.blocks(narrator), rules.blocks(narrator))
     yield from _under(narrator.text("all_candidates"), candidates.blocks(narrator))
     yield from _under(narrator.text("finalists"), finalists.blocks(narrator))

@@ -90,6 +90,8 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     further = [score for score in present if score not in main]
 
     extra: dict[str, Row] = {}
+    if not all(candidate.sound for candidate in candidates):
+        extra["sound"] = [narrator.text("is_sound" if candidate.sound else "not_sound") for candidate in candidates]
     if any(candidate.noise for candidate in candidates):
         extra["noise"] = [percent(candidate.noise_share) for candidate in candidates]
     if any(candidate.distance != "euclidean" for candidate in candidates):

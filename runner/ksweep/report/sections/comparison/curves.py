@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.comparison.rules import choice_for_chosen
+from ksweep.report.parts.usual_rules import choice_for_chosen
 from ksweep.report.sections.comparison.scores import score_cell
 from ksweep.result.schema.results import CandidateRecord
 

@@ -1,26 +1,16 @@
 """The k that each rule picks, and the curves of the rules that simulate."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Cell, Chart, Figure, Row, Table, number
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts.usual_rules import choice_for_chosen, picks_by_method, votes
 from ksweep.result.schema.results import ChoiceOfKRecord, PickRecord, SimulatedPoint
 from ksweep_steps.verdict.thresholds import STRONG_PREDICTION
 
 _LINE = {"type": "line", "color": colours.INK, "point": {"color": colours.INK}}
 _ERROR_BAR = {"type": "rule", "color": colours.INK}
-
-
-def choice_for_chosen(narrator: Narrator) -> ChoiceOfKRecord | None:
-    """The rules' picks in the chosen pipeline; for the chosen algorithm, if there are any."""
-    chosen = narrator.chosen
-    in_pipeline = [choice for choice in narrator.evidence.choice_of_k if choice.pipeline == chosen.pipeline]
-    for choice in in_pipeline:
-        if choice.method == chosen.method:
-            return choice
-    return in_pipeline[0] if in_pipeline else None
 
 
 def _pick_cell(narrator: Narrator, pick: PickRecord | None) -> Cell:
@@ -33,36 +23,41 @@ def _pick_cell(narrator: Narrator, pick: PickRecord | None) -> Cell:
     return figure._replace(text=f"{figure.text}*") if pick.k else figure
 
 
-def _votes_note(narrator: Narrator, choice: ChoiceOfKRecord | None) -> str:
-    votes = Counter(pick.k for pick in choice.picks if pick.k) if choice else None
-    if not votes:
+def _votes_note(narrator: Narrator) -> str:
+    counted = votes(narrator)
+    if not counted:
         return ""
-    k = narrator.chosen.k
-    return narrator.text("votes", count=votes[k], total=votes.total(), k=k)
+    chosen = narrator.chosen
+    return narrator.text("votes", pipeline=chosen.pipeline, count=counted[chosen.k], total=counted.total(), k=chosen.k)
 
 
 def _picks_table(narrator: Narrator, choices: list[ChoiceOfKRecord]) -> Table:
     picks = [pick for choice in choices for pick in choice.picks]
     rules = dict.fromkeys(pick.rule for pick in picks if pick.k or pick.rule == "elbow")
-    rows: list[Row] = []
-    for choice in choices:
-        cells = [_pick_cell(narrator, choice.pick(rule)) for rule in rules]
-        rows.append([choice.pipeline, narrator.method(choice.method), *cells])
-
-    for_chosen = choice_for_chosen(narrator)
+    lines = {
+        (choice.pipeline, method): by_rule
+        for choice in choices
+        for method, by_rule in picks_by_method(narrator, choice).items()
+        if any(pick.k for pick in by_rule.values())
+    }
+    rows: list[Row] = [
+        [pipeline, narrator.method(method), *(_pick_cell(narrator, by_rule.get(rule)) for rule in rules)]
+        for (pipeline, method), by_rule in lines.items()
+    ]
     starred = any(pick.k and pick.note for pick in picks)
     note = narrator.sentences(
-        _votes_note(narrator, for_chosen),
+        _votes_note(narrator),
         narrator.text("rules_note"),
         narrator.text("rules_edge") if starred else "",
     )
+    chosen = (narrator.chosen.pipeline, narrator.chosen.method)
     return Table(
         key="choice-of-k",
         title=narrator.text("rules_title"),
         head=[*narrator.texts("pipeline", "algorithm"), *(narrator.term("score", rule) for rule in rules)],
         rows=rows,
         note=note,
-        marked=choices.index(for_chosen) if for_chosen in choices else None,
+        marked=list(lines).index(chosen) if chosen in lines else None,
     )
 
 

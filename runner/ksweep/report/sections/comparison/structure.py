@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Block, Chart, Figure, LegendEntry, Row, Table, number
+from ksweep.report.blocks import Block, Chart, Figure, LegendEntry, Row, Table, p_is, p_value
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import StructureTest
 from ksweep_steps.verdict.thresholds import LEVEL
@@ -21,7 +21,20 @@ def _panel(pipeline: str, ks: list[int], data: charts.Columns, *, measure: str, 
         charts.layer(band, data, x=x, y=charts.amount("low", measure), y2={"field": "high"}),
         charts.layer(_OBSERVED, data, x=x, y=charts.field("y")),
     ]
-    return charts.panel(layers, 130, pipeline, f"p = {p:.2g}")
+    return charts.panel(layers, 130, pipeline, f"{measure}: p {p_is(p)}")
+
+
+def _outcome(narrator: Narrator, tests: dict[str, StructureTest]) -> str:
+    """It also accounts for each panel that leaves its band although the test as a whole says no."""
+    real = [pipeline for pipeline, test in tests.items() if test.p <= LEVEL]
+    others = {pipeline: test for pipeline, test in tests.items() if pipeline not in real}
+    only_tight = [pipeline for pipeline, test in others.items() if test.p_tight <= LEVEL]
+    only_valley = [pipeline for pipeline, test in others.items() if test.p_valley <= LEVEL < test.p_tight]
+    return narrator.sentences(
+        narrator.text("null_real", pipelines=real) if real else narrator.text("null_none"),
+        narrator.text("null_only_tight", pipelines=only_tight) if only_tight else "",
+        narrator.text("null_only_valley", pipelines=only_valley) if only_valley else "",
+    )
 
 
 def _figure(narrator: Narrator, tests: dict[str, StructureTest]) -> Figure:
@@ -32,10 +45,9 @@ def _figure(narrator: Narrator, tests: dict[str, StructureTest]) -> Figure:
         panels.append(_panel(pipeline, test.k, r2, measure=narrator.text("score_r2"), p=test.p_tight))
         panels.append(_panel(pipeline, test.k, valley, measure=narrator.text("score_valley"), p=test.p_valley))
 
-    with_clusters = [pipeline for pipeline, test in tests.items() if test.p <= LEVEL]
     rows = next(iter(tests.values())).rows
     note = narrator.sentences(
-        narrator.text("null_real", pipelines=with_clusters) if with_clusters else narrator.text("null_none"),
+        _outcome(narrator, tests),
         narrator.text("null_note", draws=narrator.evidence.null_draws),
         narrator.text("on_sample", rows=rows) if rows < narrator.results.dataset.rows_used else "",
     )
@@ -50,7 +62,7 @@ def _figure(narrator: Narrator, tests: dict[str, StructureTest]) -> Figure:
 
 def _p_values(narrator: Narrator, tests: dict[str, StructureTest]) -> Table:
     rows: list[Row] = [
-        [pipeline, *(number(p, 3) for p in (test.p_tight, test.p_valley, test.p_column, test.p))]
+        [pipeline, *map(p_value, (test.p_tight, test.p_valley, test.p_column, test.p))]
         for pipeline, test in tests.items()
     ]
     return Table(

@@ -1,0 +1,52 @@
+"""Saying so if most of the usual rules for k pick another k than we do, and why we do not follow them."""
+
+from ksweep.report.narrator import Narrator
+from ksweep.report.parts.usual_rules import votes
+from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.verdict.rule import CONSENSUS_WEIGHT
+
+_FEWEST_RULES = 3
+_PARTS_OF_MERIT = {"distinctness": 1, "balance": 1, "consensus": CONSENSUS_WEIGHT}
+
+
+def _weakness(chosen: CandidateRecord, rival: CandidateRecord) -> str:
+    """The part of its merit in which the rival falls furthest behind."""
+
+    def shortfall(part: str) -> float:
+        return _PARTS_OF_MERIT[part] * ((chosen.scores.get(part) or 0) - (rival.scores.get(part) or 0))
+
+    return max(_PARTS_OF_MERIT, key=shortfall)
+
+
+def _why_not(narrator: Narrator, k: int) -> str:
+    chosen = narrator.chosen
+    if k == 1:
+        return narrator.text("rules_see_one")
+    at_k = [one for one in narrator.results.candidates if one.pipeline == chosen.pipeline and one.k == k]
+    if narrator.is_asked_for:
+        at_k = [one for one in at_k if one.method == chosen.method]
+    if not at_k:
+        return narrator.text("rules_untried", k=k)
+    rival = min(at_k, key=lambda one: one.rank or 0)
+    if not rival.sound:
+        return narrator.text("rules_unsound", k=k)
+    ours = chosen.scores.get("merit")
+    theirs = rival.scores.get("merit")
+    if ours is None or theirs is None:  # as in a result of release 0.1
+        return ""
+    if theirs >= ours:
+        return narrator.text("rules_no_gaps", k=k)
+    return narrator.text(f"rules_lose_{_weakness(chosen, rival)}", k=k, ours=ours, theirs=theirs)
+
+
+def with_usual_rules(narrator: Narrator) -> str:
+    """Nothing if half of them agree, or if k is the user's own."""
+    chosen = narrator.chosen
+    counted = votes(narrator)
+    against = counted.total() - counted[chosen.k]
+    is_outvoted = counted.total() >= _FEWEST_RULES and against > counted[chosen.k]
+    if not is_outvoted or not chosen.sound or "k" in narrator.results.choice.choose:
+        return ""
+    favourite = max((k for k in counted if k != chosen.k), key=lambda k: (counted[k], -abs(k - chosen.k)))
+    told = narrator.text("rules_disagree", against=against, total=counted.total(), k=favourite)
+    return narrator.sentences(told, _why_not(narrator, favourite))

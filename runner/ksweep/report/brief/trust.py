@@ -1,0 +1,44 @@
+"""How far the chosen clusters can be trusted."""
+
+from ksweep.report.blocks import p_is
+from ksweep.report.narrator import Narrator
+from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.verdict.thresholds import LEVEL, STABLE
+
+
+def _unstable_clusters(candidate: CandidateRecord) -> list[int]:
+    indices = enumerate(candidate.stability.jaccard if candidate.stability else [], 1)
+    return [label for label, index in indices if index is not None and index < STABLE]
+
+
+def is_worthless(narrator: Narrator) -> bool:
+    """Whether there are no natural groups, no chosen cluster is stable, and the shortlist has no stable answer."""
+    verdict = narrator.results.verdict
+    none_holds = len(_unstable_clusters(narrator.chosen)) == narrator.chosen.k
+    others_fail = all(_unstable_clusters(narrator.candidates[name]) for name in verdict.shortlist)
+    return verdict.structure is False and none_holds and others_fail
+
+
+def stability(narrator: Narrator) -> str:
+    """Nothing if the rows were not resampled."""
+    chosen = narrator.chosen
+    if chosen.least_jaccard is None:
+        return ""
+    unstable = _unstable_clusters(chosen)
+    if not unstable:
+        return narrator.text("trust_stable", low=chosen.least_jaccard)
+    code = "trust_none_stable" if len(unstable) == chosen.k else "trust_some_stable"
+    return narrator.text(code, low=chosen.least_jaccard, clusters=unstable)
+
+
+def structure(narrator: Narrator) -> str:
+    """What the test for clusters says of the chosen pipeline, and of another if only that one shows clusters."""
+    tests = narrator.evidence.structure
+    own = tests.get(narrator.chosen.pipeline)
+    if own is None:
+        return narrator.text("trust_untested")
+    if own.p <= LEVEL:
+        return narrator.text("trust_natural", p=p_is(own.p))
+    clearest = min(tests, key=lambda pipeline: tests[pipeline].p)
+    elsewhere = narrator.text("trust_elsewhere", pipeline=clearest) if tests[clearest].p <= LEVEL else ""
+    return narrator.sentences(narrator.text("trust_continuum", p=p_is(own.p)), elsewhere)
