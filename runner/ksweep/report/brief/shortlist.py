@@ -48,7 +48,9 @@ def _role(narrator: Narrator, candidate: CandidateRecord) -> str:
         if not best.sound or (best is narrator.chosen and is_worthless(narrator)):
             return "role_least_bad"
         return "role_free" if narrator.is_asked_for else "role_best"
-    return "role_coarser" if candidate.k < best.k else "role_finer"
+    if candidate.k == narrator.chosen.k:
+        return "role_other"
+    return "role_coarser" if candidate.k < narrator.chosen.k else "role_finer"
 
 
 def options(narrator: Narrator) -> list[Option]:

@@ -9,7 +9,7 @@ from ksweep.report.sections.comparison.scores import main_scores, score_cell
 from ksweep_steps.scores.base import Direction
 from ksweep_steps.scores.registry import SCORES
 
-_ARROWS = {Direction.HIGHER: " ↑", Direction.LOWER: " ↓", Direction.NEITHER: ""}
+_ARROWS = {Direction.HIGHER: "\u00a0↑", Direction.LOWER: "\u00a0↓", Direction.NEITHER: ""}
 _MOST_UNFOLDED_SKIPS = 6
 _MOST_SIZES = 30
 
