@@ -24,7 +24,7 @@ def test_the_term_paper_has_all_its_figures(countries, blocks_of):
     assert names >= {"Help Needed", "Might Need Help", "No Help Needed"}
     page = countries.file("report.html")
     assert len(page) < 3_000_000
-    assert all(text in page.decode() for text in ("81.5%", "1,169.74", "0.678", "Left free"))
+    assert all(text in page.decode() for text in ("81.5%", "1,169.74", "0.678", "Your choice"))
 
 
 def test_means_and_f_belong_to_the_labels(poverty, blocks_of):

@@ -20,7 +20,12 @@ export function button(text, onclick) {
 /** A table's cell with a cluster's name, beside its number and colour. */
 export function clusterCell(cluster) {
   const style = `background:${cluster.colour};color:${cluster.ink}`;
-  return element("td", { className: "named" }, element("span", { className: "chip", style }, cluster.label), cluster.name);
+  return element(
+    "td",
+    { className: "named" },
+    element("span", { className: "chip", style }, cluster.label),
+    cluster.name,
+  );
 }
 
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];

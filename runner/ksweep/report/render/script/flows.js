@@ -72,7 +72,12 @@ function showAcrossK(box, { pipeline, algorithm }) {
 export function showFlows(box, opening) {
   const menus = all("select", box);
   if (!menus[0].length) {
-    menus.forEach((menu, i) => offerCandidates(menu, cargo.candidates.findIndex(({ name }) => name === opening[i])));
+    menus.forEach((menu, i) =>
+      offerCandidates(
+        menu,
+        cargo.candidates.findIndex(({ name }) => name === opening[i]),
+      ),
+    );
   }
   box.onchange = () => {
     const [first, second] = menus.map((menu) => cargo.candidates[menu.value]);

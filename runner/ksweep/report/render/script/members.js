@@ -41,7 +41,8 @@ export function listMembers(box, figures, candidate) {
   let listed = [];
 
   function line(row) {
-    const cluster = row < labels.length ? clusterCell(candidate.clusters[labels[row]]) : element("td", {}, say("see_labels"));
+    const cluster =
+      row < labels.length ? clusterCell(candidate.clusters[labels[row]]) : element("td", {}, say("see_labels"));
     const cells = figures.map((column, i) => figureCell(column[row], formats[i]));
     return element("tr", {}, element("td", {}, ids[row]), cluster, ...cells);
   }

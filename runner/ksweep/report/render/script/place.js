@@ -12,7 +12,10 @@ export const sectionInView = () => all("section").filter(aboveReadingLine).at(-1
 /** The block being read and its distance from the top of the screen; then those before it, in case it is gone. */
 export function currentPlace() {
   const blocks = all("#top, section, .part > [id]").filter(aboveReadingLine);
-  return blocks.slice(-MOST_ANCHORS).reverse().map((block) => ({ id: block.id, top: block.getBoundingClientRect().top }));
+  return blocks
+    .slice(-MOST_ANCHORS)
+    .reverse()
+    .map((block) => ({ id: block.id, top: block.getBoundingClientRect().top }));
 }
 
 /** Scrolls, draws what that brings near, and scrolls again, since drawing changes heights. */
@@ -24,7 +27,8 @@ async function settle(scroll) {
 
 export async function returnTo(place) {
   const anchor = place.find(({ id }) => document.getElementById(id));
-  if (anchor) await settle(() => scrollBy(0, document.getElementById(anchor.id).getBoundingClientRect().top - anchor.top));
+  if (anchor)
+    await settle(() => scrollBy(0, document.getElementById(anchor.id).getBoundingClientRect().top - anchor.top));
 }
 
 export async function goTo(id) {

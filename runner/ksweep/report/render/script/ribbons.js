@@ -58,7 +58,12 @@ function ribbons(streams, left, right, scale) {
     const lower = `v${height}C${middle},${y1 + height} ${middle},${y0 + height} ${x0},${y0 + height}Z`;
     const from = source(stream).cluster;
     const tip = say("stream", { count: stream.rows.length, from: from.title, to: target(stream).cluster.title });
-    return svgElement("path", { d: upper + lower, fill: from.colour, opacity: stream.moves ? 0.6 : 0.22, "data-tip": tip });
+    return svgElement("path", {
+      d: upper + lower,
+      fill: from.colour,
+      opacity: stream.moves ? 0.6 : 0.22,
+      "data-tip": tip,
+    });
   });
 }
 
@@ -90,9 +95,17 @@ function caption({ cluster, size }, room) {
 /** The names of both columns of a diagram of two, written inwards. */
 function names([left, right]) {
   const room = (right.x - left.x - NODE_WIDTH) / 2 - 10;
-  const halo = { fill: cargo.config.text.color, stroke: "white", "stroke-width": 3, "stroke-linejoin": "round", "paint-order": "stroke" };
+  const halo = {
+    fill: cargo.config.text.color,
+    stroke: "white",
+    "stroke-width": 3,
+    "stroke-linejoin": "round",
+    "paint-order": "stroke",
+  };
   const write = ({ nodes }, x, anchor) =>
-    [...nodes.values()].map((node) => text(caption(node, room), x, node.top + node.height / 2, { ...halo, "text-anchor": anchor }));
+    [...nodes.values()].map((node) =>
+      text(caption(node, room), x, node.top + node.height / 2, { ...halo, "text-anchor": anchor }),
+    );
   return [...write(left, left.x + NODE_WIDTH + 5, "start"), ...write(right, right.x - 5, "end")];
 }
 

@@ -23,7 +23,12 @@ function drawLegend(pen, figure) {
     pen.fillStyle = swatch.style.backgroundColor;
     pen.fillRect(left, top, width, height);
     pen.fillStyle = cargo.config.text.color;
-    pen.fillText(swatch.parentNode.textContent, right + 6, top + height / 2, swatch.closest("li").getBoundingClientRect().right - right);
+    pen.fillText(
+      swatch.parentNode.textContent,
+      right + 6,
+      top + height / 2,
+      swatch.closest("li").getBoundingClientRect().right - right,
+    );
   }
 }
 
@@ -43,7 +48,9 @@ export async function saveFigure(figure) {
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.scale(scale, scale);
   pen.translate(-left, -top);
-  pictures.forEach((picture, i) => pen.drawImage(picture, boxes[i].left, boxes[i].top, boxes[i].width, boxes[i].height));
+  pictures.forEach((picture, i) =>
+    pen.drawImage(picture, boxes[i].left, boxes[i].top, boxes[i].width, boxes[i].height),
+  );
   drawLegend(pen, figure);
   element("a", { href: canvas.toDataURL(), download: `${figure.id.replace("figure-", "")}.png` }).click();
 }

@@ -11,7 +11,10 @@ let plainIds;
 
 /** Without case, accents, and the marks that part words. */
 function plain(text) {
-  const letters = text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f\s_'’]/g, "");
+  const letters = text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[\u0300-\u036f\s_'’]/g, "");
   return letters.replace(/[øłđıßæœ]/g, (letter) => UNACCENTED[letter]);
 }
 

@@ -10,7 +10,9 @@ function valueOf(cell) {
 
 function menuFor(table, column) {
   const texts = all("tbody tr", table).map((row) => row.cells[column].textContent);
-  const options = distinct(texts).sort((a, b) => compare(a, b, 1)).map((text) => new Option(text));
+  const options = distinct(texts)
+    .sort((a, b) => compare(a, b, 1))
+    .map((text) => new Option(text));
   return element("select", {}, new Option(say("all"), ""), ...options);
 }
 
@@ -24,12 +26,16 @@ export function enableSifting(block) {
 
   const filters = JSON.parse(block.dataset.filters).map((column) => ({ column, menu: menuFor(table, column) }));
   const count = element("output");
-  const labels = filters.map(({ column, menu }) => element("label", {}, table.rows[0].cells[column].textContent, " ", menu));
+  const labels = filters.map(({ column, menu }) =>
+    element("label", {}, table.rows[0].cells[column].textContent, " ", menu),
+  );
   const controls = element("div", { className: "controls" }, ...labels, count);
   controls.onchange = () => {
     const active = filters.filter(({ menu }) => menu.selectedIndex > 0);
     for (const row of rows) {
-      row.hidden = active.some(({ column, menu }) => row.cells[column].textContent !== menu.selectedOptions[0].textContent);
+      row.hidden = active.some(
+        ({ column, menu }) => row.cells[column].textContent !== menu.selectedOptions[0].textContent,
+      );
     }
     count.value = say("shown_of", { shown: rows.filter((row) => !row.hidden).length, total: rows.length });
   };

@@ -57,6 +57,8 @@ export function streamsBetween(first, second, count) {
 
   const counts = table.slice(1).map((line) => line.slice(1).map((rows) => rows.length));
   const partners = [0, ...bestPairing(counts).map((column) => column + 1)];
-  const streams = table.flatMap((line, from) => line.map((rows, to) => ({ from, to, rows, moves: partners[from] !== to })));
+  const streams = table.flatMap((line, from) =>
+    line.map((rows, to) => ({ from, to, rows, moves: partners[from] !== to })),
+  );
   return streams.filter(({ rows }) => rows.length);
 }

@@ -19,7 +19,8 @@ const partOf = (key) => document.querySelector(`#${key} > .part`);
 function offer(menu, values, selected) {
   // A menu that is refilled while it is open loses the keyboard's place.
   const offered = all("option", menu).map(({ value }) => value);
-  if (JSON.stringify(offered) !== JSON.stringify(values)) menu.replaceChildren(...values.map((value) => new Option(value, value)));
+  if (JSON.stringify(offered) !== JSON.stringify(values))
+    menu.replaceChildren(...values.map((value) => new Option(value, value)));
   menu.value = selected;
 }
 
@@ -40,7 +41,11 @@ function fill(part, pieces) {
   release(part);
   part.innerHTML = pieces.map(({ html }) => html).join("");
   for (const table of all("details", part)) table.open = unfolded.get(table.id) ?? false;
-  enliven(part, pieces.flatMap(({ live }) => live), onShow);
+  enliven(
+    part,
+    pieces.flatMap(({ live }) => live),
+    onShow,
+  );
   addTools(part);
 }
 

@@ -9,6 +9,7 @@ from ksweep.report.sections.clusters import layout
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_BOXED = 12
+_MOST_BOXED_IF_ABRIDGED = 6
 _MEDIAN = {
     "type": "tick",
     "color": colours.INK,
@@ -77,7 +78,8 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, column: str) -> Chart
 
 
 def figure(narrator: Narrator, candidate: CandidateRecord) -> Figure:
-    columns = layout.most_telling(narrator, candidate, _MOST_BOXED)
+    most = _MOST_BOXED_IF_ABRIDGED if layout.is_abridged(narrator, candidate) else _MOST_BOXED
+    columns = layout.most_telling(narrator, candidate, most)
     best = narrator.details_of(candidate).numeric[columns[0]]
     note = narrator.sentences(
         narrator.text("box_best", column=columns[0], share=best.eta2 or 0),

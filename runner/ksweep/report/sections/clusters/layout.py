@@ -10,6 +10,9 @@ MOST_NAMED_ROWS = 500
 DESCRIBED = "†"
 """Marks a column that describes the clusters but was not clustered."""
 _MOST_NAMED_HEADS = 5
+_MOST_PROFILES = 3000
+"""Columns times candidates."""
+_ABRIDGED_COLUMNS = 16
 
 
 def column_label(narrator: Narrator, candidate: CandidateRecord, name: str) -> str:
@@ -24,16 +27,26 @@ def cluster_heads(narrator: Narrator, candidate: CandidateRecord) -> list[Cell]:
     return [cluster._replace(text="") for cluster in clusters]
 
 
+def is_abridged(narrator: Narrator, candidate: CandidateRecord) -> bool:
+    """Whether its profiles show only a few columns. A wide table's, for every candidate, would swell the page."""
+    results = narrator.results
+    is_large = len(narrator.details_of(candidate).contrasts) * len(results.candidates) > _MOST_PROFILES
+    return is_large and candidate.name not in (results.chosen, *results.evidence.finalists, *results.shown)
+
+
 def most_telling(narrator: Narrator, candidate: CandidateRecord, most: int) -> list[str]:
     """The columns that differ most between clusters, first."""
     details = narrator.details_of(candidate)
+    if is_abridged(narrator, candidate):
+        most = min(most, _ABRIDGED_COLUMNS)
     return sorted(details.contrasts, key=lambda name: -(details.numeric[name].eta2 or 0))[:most]
 
 
 def profiled(narrator: Narrator, candidate: CandidateRecord) -> list[str]:
-    """The numeric columns with a profile: in the table's order or, if it is wide, the most telling first."""
+    """The numeric columns with a profile: in the table's order or, if some are left out, the most telling first."""
     columns = list(narrator.details_of(candidate).contrasts)
-    return most_telling(narrator, candidate, len(columns)) if len(narrator.details.distributions) > WIDE else columns
+    is_cut = len(narrator.details.distributions) > WIDE or is_abridged(narrator, candidate)
+    return most_telling(narrator, candidate, len(columns)) if is_cut else columns
 
 
 def most_telling_note(narrator: Narrator, candidate: CandidateRecord, shown: int) -> str:

@@ -21,11 +21,16 @@ def _head(narrator: Narrator, candidate: CandidateRecord) -> Row:
     return [narrator.text("column"), *layout.cluster_heads(narrator, candidate), narrator.text("overall")]
 
 
-def _described_note(narrator: Narrator, candidate: CandidateRecord) -> str:
-    described = set(narrator.details_of(candidate).contrasts) - set(
-        narrator.results.clustered_columns(candidate.pipeline)
+def _columns_note(narrator: Narrator, candidate: CandidateRecord) -> str:
+    """Which of a table's columns only describe, and whether some are missing."""
+    columns = layout.profiled(narrator, candidate)
+    described = set(columns) - set(narrator.results.clustered_columns(candidate.pipeline))
+    some_missing = layout.most_telling_note(narrator, candidate, len(columns))
+    return narrator.sentences(
+        narrator.text("described_note") if described else "",
+        some_missing,
+        narrator.text("choose_for_all") if some_missing and layout.is_abridged(narrator, candidate) else "",
     )
-    return narrator.text("described_note") if described else ""
 
 
 def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
@@ -46,11 +51,7 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
         title=narrator.text("means_title"),
         head=[*_head(narrator, candidate), "F", "η²"],
         rows=rows,
-        note=narrator.sentences(
-            layout.most_telling_note(narrator, candidate, len(rows)),
-            narrator.text("means_note"),
-            _described_note(narrator, candidate),
-        ),
+        note=narrator.sentences(narrator.text("means_note"), _columns_note(narrator, candidate)),
     )
 
 
@@ -75,7 +76,7 @@ def medians(narrator: Narrator, candidate: CandidateRecord) -> Table:
             _row(narrator, candidate, name, details.numeric[name].median, overall[name].median)
             for name in layout.profiled(narrator, candidate)
         ],
-        note=narrator.sentences(_described_note(narrator, candidate), narrator.quantile_note()),
+        note=narrator.sentences(_columns_note(narrator, candidate), narrator.quantile_note()),
         folded=True,
     )
 
@@ -91,7 +92,7 @@ def standard_deviations(narrator: Narrator, candidate: CandidateRecord) -> Table
             _row(narrator, candidate, name, details.numeric[name].sd, overall[name].sd)
             for name in layout.profiled(narrator, candidate)
         ],
-        note=_described_note(narrator, candidate),
+        note=_columns_note(narrator, candidate),
         folded=True,
     )
 
