@@ -15,11 +15,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger("ksweep")
+_MOST_ROWS_IN_TEXT = 20
 
 
 def _is_for_appendix(block: Block) -> bool:
     """A look-up table. The members are folded only because the page has a better list of them."""
-    return isinstance(block, Table) and block.folded and block.key != "members"
+    if not isinstance(block, Table) or block.key == "members":
+        return False
+    scrolls_on_the_page = bool(block.filters) and len(block.rows) > _MOST_ROWS_IN_TEXT
+    return block.folded or scrolls_on_the_page
 
 
 def _without_empty_headings(blocks: list[Block]) -> list[Block]:

@@ -1,4 +1,4 @@
-// Where the reader is. A place is told by the blocks on the screen, not in pixels, since what is above may change height.
+// Where the reader is. A place is told by blocks and not in pixels, since what is above it may change height.
 import { all } from "dom";
 import { wakeNear } from "live";
 

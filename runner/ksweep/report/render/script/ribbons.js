@@ -12,7 +12,7 @@ const FONT_SIZE = 12;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const rowCount = (streams) => sum(streams.map(({ rows }) => rows.length));
 
-/** The clusters that have rows, from the top down. They follow those of the column `before`, so that few ribbons cross. */
+/** The clusters that have rows, from the top down. They follow the column `before`, so that few ribbons cross. */
 function column(candidate, streams, end, scale, before) {
   const nodes = candidate.clusters.flatMap((cluster) => {
     const own = streams.filter((stream) => stream[end] === cluster.label);

@@ -15,8 +15,9 @@ function currentStamp(file) {
 
 export async function reloadWhenRewritten() {
   const own = document.querySelector("meta[name=stamp]");
-  // A page that was sent on has no stamp beside it, and looks only once.
-  if (!own || !(await currentStamp(own.dataset.file))) return;
+  // A copy under another name is never written anew. One that was sent on has no stamp beside it, and looks only once.
+  if (!own || !location.pathname.endsWith("/report.html")) return;
+  if (!(await currentStamp(own.dataset.file))) return;
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, PAUSE));
     const stamp = await currentStamp(own.dataset.file);

@@ -7,7 +7,7 @@ from ksweep.report.sections.shape.scatter import dot, row_fields
 from ksweep.report.sections.shape.view import View
 from ksweep.result.schema.results import CandidateRecord
 
-_MOST_PANELS = 12
+_MOST_PANELS = 8
 
 
 def _panel(narrator: Narrator, own: CandidateRecord, columns: int) -> Chart:
