@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ksweep_steps.cluster import tied_tree, tree
+from ksweep_steps.cluster import cophenetic, tied_tree, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import Distance
 from ksweep_steps.geometry import Need
@@ -115,14 +115,12 @@ class Hierarchical(Algorithm):
         return merges
 
     def shared_facts(self, job: Job) -> dict[str, Any]:
-        from scipy.cluster.hierarchy import cophenet
-
         correlation = None
         if 2 < len(job.space) <= _COPHENETIC_ROWS:
             merges = job.shared.copy()
             if self._squares:
                 merges[:, tree.HEIGHT] **= 0.5
-            correlation, _ = cophenet(merges, job.geometry.condensed())
+            correlation = cophenetic.correlation(merges, job.geometry)
         return {
             "cophenetic_correlation": correlation,
             "order_dependent_k": self._order_dependent_k(job),

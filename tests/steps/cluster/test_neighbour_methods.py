@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 
 from ksweep_steps import threads
+from ksweep_steps.cluster import cophenetic
 from ksweep_steps.cluster.hdbscan import Hdbscan
 from ksweep_steps.cluster.hierarchical import Hierarchical
 from ksweep_steps.cluster.laplacian import Laplacian
@@ -67,6 +68,14 @@ def test_where_distances_tie_each_height_is_still_that_of_its_two_clusters(name,
         members.append(members[int(left)] + members[int(right)])
         assert len(members[-1]) == size
         assert height == pytest.approx(measure(cdist(points[members[int(left)]], points[members[int(right)]])))
+
+
+@pytest.mark.parametrize("rows, name", [(3, "single"), (90, "centroid"), (1500, "average")])
+def test_the_cophenetic_correlation_equals_scipys(rows, name):
+    space = clouds(rows, 3)
+    merges = hierarchy.linkage(space.values, name)
+    expected, _ = hierarchy.cophenet(merges, pdist(space.values))
+    assert cophenetic.correlation(merges, Geometry.of(space)) == pytest.approx(expected, rel=1e-10)
 
 
 @pytest.mark.parametrize("columns, thin", [(1, True), (10, False)])
