@@ -70,7 +70,7 @@ def _distributions(whole: Floats, sample: Floats) -> list[Distribution]:
 def distributions(space: Space, seed: int) -> dict[str, Distribution]:
     """Of each numeric column that has values."""
     rows = sample_rows(len(space), QUANTILE_ROWS, seed)
-    has_gaps = np.isnan(space.values).any(axis=0)
+    has_gaps = np.isnan(space.values).sum(axis=0) > 0
     numeric = space.numeric
     complete = [i for i in numeric if not has_gaps[i]]
     by_position: dict[int, Distribution] = {}
