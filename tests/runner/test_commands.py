@@ -120,6 +120,7 @@ def test_watch_reruns_and_outlives_a_broken_spec(tmp_path):
         try:
             after(None)
             report = (tmp_path / "outputs/study/report.html").read_bytes()
+            assert b'name="stamp"' in report and (tmp_path / "outputs/study/.ksweep-stamp.svg").is_file()
             assert "study.yaml:3:" in after(b"k: x")
             assert (tmp_path / "outputs/study/report.html").read_bytes() == report
             said = after(b"k: 3")

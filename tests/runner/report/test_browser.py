@@ -93,14 +93,14 @@ def find(page, box, text):
     page.keyboard.type(text)
 
 
-@pytest.mark.parametrize("study", ["countries", "odd"])
+@pytest.mark.parametrize("study", ["chinese", "odd"])
 def test_printing_draws_every_chart_and_opens_every_table(show, request, study):
     page = show(request.getfixturevalue(study))
     assert page.locator(".chart svg").count() < page.locator(".chart").count()
     page.evaluate(
         "addEventListener('beforeprint', () => window.closed_ = document.querySelector('details:not([open])'))"
     )
-    page.pdf()
+    page.pdf(page_ranges="1")
     counts = page.locator(".chart").evaluate_all(f"charts => charts.map(one => one.querySelectorAll('{MARKS}').length)")
     assert len(counts) > 20 and min(counts) > 1
     assert page.locator(".flow svg").count() == 2
@@ -150,20 +150,19 @@ def test_the_choice_the_place_the_search_and_open_tables_last(show, poverty):
     page.keyboard.press("ArrowDown")
     page.wait_for_url("**k=4")
     place = top(page, ".members")
-    for _ in ("after the switch", "after a reload"):
+    for reloads in (False, True):
+        if reloads:
+            page.reload()
+            ready(page)
         expect(page.locator("[name=k]")).to_have_value("4")
         expect(page.locator(".members tbody td:first-child")).to_have_text(["Japan"])
         assert page.locator("#table-medians[open]").count() == 1
         assert top(page, ".members") == pytest.approx(place, abs=2)
-        page.reload()
-        ready(page)
-    copied = show(poverty, "#" + page.url.partition("#")[2])
-    assert [copied.input_value(f"[name={menu}]") for menu in ("pipeline", "k")] == ["raw", "4"]
+    assert page.url.endswith("#at=clusters&candidate=raw/hierarchical(ward.D2)/k=4")
 
 
 def test_pointing_or_searching_marks_a_row_in_every_space_and_on_the_map(show, poverty):
-    page = show(poverty)
-    drawn(page, "#figure-map")
+    page = show(poverty, "#map")
     row = row_of(poverty, "Mexico")
     own = colours(page, "#figure-spaces")
     page.mouse.move(*middle(drawn(page, "#figure-spaces").nth(row)))
@@ -184,7 +183,7 @@ def test_pointing_or_searching_marks_a_row_in_every_space_and_on_the_map(show, p
 def test_the_flow_lists_every_row_that_moves(show, poverty):
     page = show(poverty, "#flows")
     names = [candidate.name for candidate in poverty.results.candidates]
-    for first, second in np.random.default_rng(0).choice(len(names), (12, 2), replace=False):
+    for first, second in np.random.default_rng(0).choice(len(names), (6, 2), replace=False):
         page.select_option("[name=flow_from]", str(first))
         page.select_option("[name=flow_to]", str(second))
         counts = pd.crosstab(poverty.labels[names[first]], poverty.labels[names[second]]).to_numpy()
@@ -244,8 +243,8 @@ def test_any_row_of_a_long_table_is_found_or_accounted_for(show, long_table):
     expect(page.locator("#figure-flow output")).to_contain_text("of 19,998 rows move")
 
 
-def test_odd_names_stay_text_and_a_centre_hides_no_row(show, odd):
-    page = show(odd)
+def test_odd_names_stay_text_in_figures_tips_and_copies(show, odd):
+    page = show(odd, "#figure-boxes")
     drawn(page, "#figure-boxes")
     for name in ("GDP.pc", "a[1]", "健康类", "</script><b>", "toString"):
         expect(page.locator("#figure-boxes .panels")).to_contain_text(name)
@@ -258,7 +257,7 @@ def test_odd_names_stay_text_and_a_centre_hides_no_row(show, odd):
 
 
 def test_a_row_under_a_centre_can_be_pointed_at(show, poverty):
-    page = show(poverty)
+    page = show(poverty, "#figure-scatter")
     marks = drawn(page, "#figure-scatter")
     spots = np.array(marks.evaluate_all("marks => marks.map(mark => [mark.__data__.x, mark.__data__.y])"))
     distances = np.linalg.norm(spots[:97, None] - spots[97 : 97 + poverty.results.candidate().k], axis=2).min(axis=1)

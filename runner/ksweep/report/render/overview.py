@@ -10,6 +10,7 @@ from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.render.markup import fill
 from ksweep.result.files import ResultFiles
 from ksweep.texts import tell
+from ksweep_steps.verdict.thresholds import LEVEL
 
 if TYPE_CHECKING:
     from ksweep.result.compare import Comparison, Movement, SpecChange
@@ -45,10 +46,11 @@ def _page(title_code: str, blocks: list[Block], language: str) -> str:
 
 
 def _structure(narrator: Narrator) -> str:
-    structure = narrator.results.verdict.structure
-    if structure is None:
+    """Of the chosen pipeline, as the report's first screen tells it."""
+    test = narrator.evidence.structure.get(narrator.chosen.pipeline)
+    if test is None:
         return "–"
-    return narrator.text("structure_real" if structure else "structure_continuum")
+    return narrator.text("structure_real" if test.p <= LEVEL else "structure_continuum")
 
 
 def _chosen_row(result: _Named) -> Row:
