@@ -75,7 +75,9 @@ class Narrator:
         return catalogue(self.language)[code]
 
     def text(self, code: str, /, **blanks: object) -> str:
-        """The catalogue's text for `code`, with its blanks filled."""
+        """The catalogue's text for `code`, with its blanks filled. `pipeline` takes a pipeline's name."""
+        if isinstance(blanks.get("pipeline"), str):
+            blanks["pipeline"] = self.pipeline(str(blanks["pipeline"]))
         return _SPACE_IN_CHINESE.sub("", filled(self.template(code), blanks, self.language))
 
     def texts(self, *codes: str) -> list[str]:
@@ -157,10 +159,15 @@ class Narrator:
         """A sentence if only the first columns are shown, else nothing."""
         return self.text("first_columns", shown=shown, total=total) if shown < total else ""
 
+    def pipeline(self, name: str) -> str:
+        """Its name as it is said. Only the names that ksweep gives are translated, and never into another's."""
+        said = self.term("drafted", name)
+        return name if said in self.results.pipelines else said
+
     def space(self, name: str) -> str:
         """A space's name as it is said."""
         original = "our_matrix" if self.results.dataset.matrix else "our_space"
-        return self.text(original) if name == ORIGINAL else name
+        return self.text(original) if name == ORIGINAL else self.pipeline(name)
 
     def settings(self, written: str) -> str:
         """Options and their values, as in `linkage = average`, in the language's own terms where it has any."""
@@ -179,7 +186,7 @@ class Narrator:
 
     def label(self, candidate: CandidateRecord, full: bool = False) -> str:
         """Its pipeline, algorithm and k. Unless `full`, without the algorithm where the study has only one."""
-        parts = [candidate.pipeline]
+        parts = [self.pipeline(candidate.pipeline)]
         if full or len(self.methods) > 1:
             parts.append(self.method(candidate.method))
         parts.append(f"k\u00a0=\u00a0{candidate.k}" if candidate.k else self.text("all_noise"))
@@ -188,6 +195,10 @@ class Narrator:
     def link_to(self, candidate: CandidateRecord) -> str:
         """The address at which the page shows its clusters."""
         return f"#at=clusters&candidate={quote(candidate.name, safe='/=')}"
+
+    def linked_pipeline(self, candidate: CandidateRecord) -> Cell:
+        """The name of its pipeline, as a link to its clusters."""
+        return Cell(self.pipeline(candidate.pipeline), link=self.link_to(candidate))
 
     def score(self, candidate: CandidateRecord, name: str, places: int | None = 3) -> Cell:
         """With the reason where it is undefined, and with its interval where it is an estimate."""

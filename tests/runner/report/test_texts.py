@@ -13,7 +13,7 @@ def blanks(text):
 
 def test_both_languages_have_the_same_keys_and_blanks():
     english, chinese = texts.catalogue("en"), texts.catalogue("zh")
-    chinese = {key: text for key, text in chinese.items() if not key.startswith("setting_")}
+    chinese = {key: text for key, text in chinese.items() if not key.startswith(("setting_", "drafted_"))}
     assert {key: blanks(text) for key, text in english.items()} == {key: blanks(text) for key, text in chinese.items()}
 
 
@@ -28,6 +28,21 @@ def test_a_chinese_report_has_no_english_prose(chinese):
     shown = re.sub(r"<[^>]*>", "|", page)
     assert "轮廓系数" in shown and "标准化的原始变量" in shown
     assert not re.findall(r"\b(?:the|of|is|and|rows|cluster)\b", shown)
+
+
+def test_a_chinese_report_translates_settings_and_the_pipelines_that_we_name(run, blobs):
+    table = blobs([f"样本{i}" for i in range(30)], ["甲", "乙"]).rename(columns={"id": "名称"})
+    cluster = ["kmeans", {"hierarchical": {"linkage": "average", "distance": "manhattan"}}]
+    spec = {
+        "cluster": cluster,
+        "k": [2, 3],
+        "choose": {"algorithm": "hierarchical", "k": 2},
+        "report": {"language": "zh"},
+    }
+    page = run(spec, table).file("report.html").decode()
+    shown = re.sub(r"<[^>]*>", "|", re.sub(r"(?s)<(script|style|pre|code)\b.*?</\1>", "", page))
+    assert all(term in shown for term in ("“标准化”方案", "类平均法", "曼哈顿距离", "初值组数 = "))
+    assert not re.findall("standardised|starts|linkage|average|manhattan|hierarchical|algorithm", shown)
 
 
 def test_names_follow_the_rule_whatever_the_numbering(run, blobs):

@@ -11,5 +11,9 @@ class TerminalNarrator(Narrator):
     def label(self, candidate: CandidateRecord, full: bool = False) -> str:
         return candidate.name
 
+    def pipeline(self, name: str) -> str:
+        """As the spec has it."""
+        return name
+
     def brief(self) -> Brief:
         return brief(self)

@@ -112,6 +112,10 @@ class Author(Narrator):
             names[method] = self.with_aside(name, aside)
         return names
 
+    def pipeline(self, name: str) -> str:
+        """As the spec has it."""
+        return name
+
     def method(self, method: str) -> str:
         return self._method_names[method]
 

@@ -65,7 +65,7 @@ def _candidate(
     return {
         "name": candidate.name,
         "label": narrator.label(candidate),
-        "pipeline": candidate.pipeline,
+        "pipeline": narrator.pipeline(candidate.pipeline),
         "algorithm": narrator.method(candidate.method),
         "k": str(candidate.k) if candidate.k else narrator.text("all_noise"),
         "noise": candidate.noise,

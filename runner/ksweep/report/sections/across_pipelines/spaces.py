@@ -24,7 +24,7 @@ def _panel(narrator: Narrator, own: CandidateRecord, columns: int) -> Chart:
     layer = charts.layer(dot(narrator, scale=0.7), rows, cluster, tip, x=x, y=y, color=colour)
 
     method = charts.short(narrator.method(own.method), charts.WIDTH / columns - 100)
-    panel = charts.panel([layer], 190, own.pipeline, f"{method} · k = {own.k}")
+    panel = charts.panel([layer], 190, narrator.pipeline(own.pipeline), f"{method} · k = {own.k}")
     return charts.with_traits(panel, rows=True) | {"params": [{"name": "choice", "value": 0}]}
 
 

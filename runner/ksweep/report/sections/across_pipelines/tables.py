@@ -20,7 +20,7 @@ def _agreement_with_chosen(narrator: Narrator, candidate: CandidateRecord) -> Ce
 
 def best_of_each(narrator: Narrator, leaders: list[CandidateRecord]) -> Table:
     columns: dict[str, Row] = {
-        "pipeline": [Cell(candidate.pipeline, link=narrator.link_to(candidate)) for candidate in leaders],
+        "pipeline": [narrator.linked_pipeline(candidate) for candidate in leaders],
         "algorithm": [narrator.method(candidate.method) for candidate in leaders],
         "k": [number(candidate.k) for candidate in leaders],
         "sizes": [narrator.sizes(candidate, _MOST_SIZES) for candidate in leaders],
@@ -50,7 +50,8 @@ def fidelity(narrator: Narrator) -> Iterator[Table]:
     for name, kept in measured.items():
         steps = " → ".join(narrator.term("step", step.kind) for step in pipelines[name].steps)
         figures = [number(figure, 3) for figure in (kept.trustworthiness, kept.continuity, kept.distance_correlation)]
-        rows.append([name, steps or narrator.text("no_steps"), number(len(pipelines[name].columns)), *figures])
+        dimensions = number(len(pipelines[name].columns) or None)
+        rows.append([narrator.pipeline(name), steps or narrator.text("no_steps"), dimensions, *figures])
     first = next(iter(measured.values()))
     note = narrator.sentences(
         narrator.text("fidelity_note", neighbours=first.neighbours),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Cell, Row, Table, number, percent
+from ksweep.report.blocks import Block, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.comparison.scores import main_scores, score_cell
 from ksweep_steps.scores.base import Direction
@@ -45,9 +45,8 @@ def _table(narrator: Narrator, key: str, *, scores: list[str], extra: dict[str, 
     order = sorted(range(len(candidates)), key=lambda i: candidates[i].rank or 0)
     for i in order:
         candidate = candidates[i]
-        pipeline = Cell(candidate.pipeline, link=narrator.link_to(candidate))
         identity: Row = [
-            pipeline,
+            narrator.linked_pipeline(candidate),
             narrator.method(candidate.method),
             number(candidate.k or None),
             number(candidate.rank),

@@ -71,7 +71,7 @@ def _figure(narrator: Narrator, score: str, note: str, scale: Chart | None = Non
     panels = []
     for pipeline in dict.fromkeys(candidate.pipeline for candidate in scored):
         within = [candidate for candidate in scored if candidate.pipeline == pipeline]
-        panel = charts.panel(_layers(narrator, score, within, drawn, x=x, y=y), height, pipeline)
+        panel = charts.panel(_layers(narrator, score, within, drawn, x=x, y=y), height, narrator.pipeline(pipeline))
         panels.append(panel | {"params": [{"name": "hidden", "value": []}]})
     yield Figure(
         key=f"{score}-by-k".replace("_", "-"),
@@ -90,7 +90,9 @@ def _elbow_note(narrator: Narrator) -> str:
         return ""
     k = choice.k_by("elbow")
     code = "elbow_at" if k else "elbow_none"
-    return narrator.text(code, k=k, pipeline=choice.pipeline, method=narrator.method(choice.method))
+    note = narrator.text(code, k=k, pipeline=choice.pipeline, method=narrator.method(choice.method))
+    bends_where_it_starts = k == 2 and all(candidate.k != 1 for candidate in narrator.results.candidates)
+    return narrator.sentences(note, narrator.text("elbow_from_one") if bends_where_it_starts else "")
 
 
 def _peak_note(narrator: Narrator) -> str:

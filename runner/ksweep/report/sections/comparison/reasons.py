@@ -62,8 +62,12 @@ def _told(narrator: Narrator, messages: list[Message]) -> list[str]:
 
 
 def _wish(narrator: Narrator, key: str, value: str | int) -> str:
-    said = narrator.term("algorithm", narrator.term("setting", str(value))) if key == "algorithm" else value
-    return f"{narrator.text(key)} = {said}" if key in ("pipeline", "algorithm") else f"{key} = {said}"
+    if key == "pipeline":
+        return f"{narrator.text(key)} = {narrator.pipeline(str(value))}"
+    if key == "algorithm":
+        said = narrator.method(narrator.term("setting", str(value)))  # it may name only a linkage
+        return f"{narrator.text(key)} = {said}"
+    return f"{key} = {value}"
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:

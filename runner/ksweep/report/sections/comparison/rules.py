@@ -41,7 +41,11 @@ def _picks_table(narrator: Narrator, choices: list[ChoiceOfKRecord]) -> Table:
         if any(pick.k for pick in by_rule.values())
     }
     rows: list[Row] = [
-        [pipeline, narrator.method(method), *(_pick_cell(narrator, by_rule.get(rule)) for rule in rules)]
+        [
+            narrator.pipeline(pipeline),
+            narrator.method(method),
+            *(_pick_cell(narrator, by_rule.get(rule)) for rule in rules),
+        ]
         for (pipeline, method), by_rule in lines.items()
     ]
     starred = any(pick.k and pick.note for pick in picks)

@@ -21,7 +21,7 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, stability: StabilityR
         charts.guide("y", STABLE),
     ]
     subtitle = charts.short(narrator.method(candidate.method), 220)
-    return charts.panel(layers, 110, f"{candidate.pipeline} · k = {candidate.k}", subtitle)
+    return charts.panel(layers, 110, f"{narrator.pipeline(candidate.pipeline)} · k = {candidate.k}", subtitle)
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:

@@ -75,7 +75,7 @@ def _p_values(narrator: Narrator, tests: dict[str, StructureTest]) -> Table:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    tests = narrator.evidence.structure
+    tests = {narrator.pipeline(name): test for name, test in narrator.evidence.structure.items()}
     if tests:
         yield _figure(narrator, tests)
         yield _p_values(narrator, tests)

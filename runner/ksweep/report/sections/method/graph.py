@@ -67,7 +67,7 @@ def _graph(narrator: Narrator, name_column: int) -> _Graph:
         previous = table
         for x, step in enumerate(steps, 1):
             previous = graph.add(_Box(x=x, y=y, text=step, taken=taken), previous)
-        spaces.append(graph.add(_Box(x=name_column, y=y, text=name, taken=taken), previous))
+        spaces.append(graph.add(_Box(x=name_column, y=y, text=narrator.pipeline(name), taken=taken), previous))
 
     algorithms = []
     for position, method in enumerate(narrator.methods):
