@@ -147,9 +147,9 @@ def test_the_first_screen_agrees_with_the_clusters_and_the_scores(report):
 
     scores = report.lines("scores")
     assert [int(line["Rank"]) for line in scores] == list(range(1, len(scores) + 1))
-    if "it best combines" in report.opening and "your choice" not in report.blocks[0].text:
+    if "it has the best merit" in report.opening and "your choice" not in report.blocks[0].text:
         merits = [float(line["Merit"]) for line in scores if line["Sound"] == "yes"]
-        assert figures(r"Of # sound candidates.*?\(merit #\)", report.opening) == [len(merits), max(merits)]
+        assert figures(r"Of # sound candidates.*?merit \(#\)", report.opening) == [len(merits), max(merits)]
 
 
 def test_a_split_divides_a_cluster_that_the_shortlist_has(report):

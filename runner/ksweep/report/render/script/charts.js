@@ -18,6 +18,12 @@ function fitted(panel, room) {
   return { ...panel, ...filling, layer, height: Math.min(panel.height, 0.75 * room) };
 }
 
+/** Below this width it scrolls sideways, so that its text stays readable. A map has no text. */
+function leastWidth({ width, projection, usermeta }) {
+  const isScaledWhole = width && !projection && !usermeta.reflows;
+  return usermeta.least || (isScaledWhole ? LEAST_SCALE * width : 0);
+}
+
 /** The parameters that a figure's controls have set. */
 function settings(figure) {
   const choice = figure.querySelector(".choice :checked");
@@ -53,7 +59,7 @@ export async function drawChart(box, panel) {
   // `pointing.js` shows the tips.
   box.view = new vega.View(vega.parse(spec), { renderer: "svg", container: box, tooltip: () => {} });
   await update(box, settings(box.closest("figure")));
-  box.querySelector("svg").style.minWidth = `${panel.usermeta.least}px`;
+  box.querySelector("svg").style.minWidth = `${leastWidth(panel)}px`;
   box.style.minHeight = "";
   if (panel.usermeta.turns) letTurn(box);
 }
