@@ -36,7 +36,7 @@ def structure(narrator: Narrator) -> str:
     tests = narrator.evidence.structure
     own = tests.get(narrator.chosen.pipeline)
     if own is None:
-        return narrator.text("trust_untested")
+        return narrator.text("why_matrix" if narrator.results.dataset.matrix else "why_untested")
     if own.p <= LEVEL:
         return narrator.text("trust_natural", p=p_is(own.p))
     clearest = min(tests, key=lambda pipeline: tests[pipeline].p)

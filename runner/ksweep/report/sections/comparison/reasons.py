@@ -7,7 +7,7 @@ from ksweep.report.narrator import Narrator
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
 
-_OF_THE_TEST = ("why_untested", "why_continuum", "why_structure", "why_structure_elsewhere")
+_OF_THE_TEST = ("why_untested", "why_matrix", "why_continuum", "why_structure", "why_structure_elsewhere")
 """The test for clusters has no part in the choice, and is told in places of its own."""
 
 
