@@ -177,3 +177,14 @@ def test_both_languages_have_every_text_with_the_same_blanks():
         blanks("en")
     )
     assert blanks("en") == blanks("zh")
+
+
+def test_the_drafted_logarithm_makes_no_left_tail(tmp_path):
+    from scipy.stats import skew
+
+    random = np.random.default_rng(0)
+    values = np.append(np.exp(random.normal(3, 0.7, 150)), [0.001, 0.002])
+    file = tmp_path / "t.csv"
+    file.write_text("a,b\n" + "".join(f"{a:.3f},{random.normal():.3f}\n" for a in values), encoding="utf-8")
+    step = yaml.safe_load(draft_spec(file, Reading()))["pipelines"]["standardised"][0]["log"]
+    assert skew(np.log(values)) < -1 < skew(np.log(values + step["offset"])) < 1

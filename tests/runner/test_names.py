@@ -90,3 +90,10 @@ def test_inflation_alone_puts_nigeria_among_the_rich(shared):
     said = {finding.code: finding.message for finding in reversed(result.findings)}
     assert "Nigeria" in said["extreme_value"] and "inflation is 104" in said["extreme_value"]
     assert "“No Help Needed”" in said["names_contradicted"] and "Nigeria" in said["names_contradicted"]
+
+
+def test_a_rich_country_is_not_said_to_be_poor_but_for_one_value(shared):
+    """Singapore's exports go with its imports. With usual exports it is odd, not poor."""
+    steps = [{"log": ["child_mort", "exports", "imports", "income", "gdpp"]}, {"power": "inflation"}, "scale"]
+    result = run(shared / "data/Country-data.csv", pipelines={"p": steps}, cluster="gmm", k=2)
+    assert not [finding for finding in result.findings if "Singapore" in finding.message]

@@ -8,7 +8,7 @@ import numpy as np
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.distance import defined
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
-from ksweep_steps.space import Ints
+from ksweep_steps.space import Ints, sample_rows
 
 _EXTREME_Z = 4
 _FAR_FENCE = 3
@@ -16,6 +16,7 @@ _FAR_FENCE = 3
 _FEWEST_MEMBERS = 8
 _MOST_TRIED = 50
 _MOST_TOLD = 2
+_MOST_ROWS = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,28 @@ def _labels_without(study: StudyView, extremes: list[_Extreme]) -> Ints:
     return labels
 
 
+def _others_agree(study: StudyView, extreme: _Extreme, home: int, elsewhere: int) -> bool:
+    """Whether the row's other columns are nearer to the cluster that it would join.
+
+    Changing one of two correlated values makes an odd row, which a mixture gives to its widest cluster, however far.
+    """
+    clustered = study.chosen_pipeline.clustered_features()
+    others = [i for i in clustered.numeric if clustered.columns[i] != study.features.columns[extreme.column]]
+    rows = sample_rows(len(clustered), _MOST_ROWS, 0)
+    sample = clustered.values[np.ix_(rows, others)]
+    labels = study.chosen.clustering.labels[rows]
+    if not (labels == home).any() or not (labels == elsewhere).any():
+        return False
+    # In shares of the rows, so that neither a column's unit nor its tail counts.
+    own_place = (sample < clustered.values[extreme.row, others]).mean(axis=0)
+
+    def distance_to(label: int) -> float:
+        centre_place = (sample < np.median(sample[labels == label], axis=0)).mean(axis=0)
+        return float(np.abs(own_place - centre_place).sum())
+
+    return distance_to(elsewhere) <= distance_to(home)
+
+
 @finding(Topic.ANSWER)
 def extreme_value(study: StudyView) -> Iterator[Remark]:
     chosen = study.chosen
@@ -77,7 +100,8 @@ def extreme_value(study: StudyView) -> Iterator[Remark]:
     told: set[int] = set()
     for extreme, elsewhere in zip(extremes, _labels_without(study, extremes), strict=True):
         home = chosen.clustering.labels[extreme.row]
-        if elsewhere not in (0, home) and extreme.row not in told and len(told) < _MOST_TOLD:
+        is_new = extreme.row not in told and len(told) < _MOST_TOLD
+        if is_new and elsewhere not in (0, home) and _others_agree(study, extreme, home, elsewhere):
             told.add(extreme.row)
             (row_id,) = study.ids(np.array([extreme.row]))
             yield remark(

@@ -33,6 +33,19 @@ def _has_long_tail(values: Floats) -> bool:
         return bool(skewness(values) > SKEWED) and len(np.unique(values)) > FEW_VALUES
 
 
+def _log_offset(columns: list[Floats]) -> float | None:
+    """What to add to these columns before their logarithm is taken. None where no logarithm suits their range."""
+    lowest = min(values.min() for values in columns)
+    highest = max(values.max() for values in columns)
+    if lowest < 0 or (lowest == 0 and highest <= 10):  # below that, ln(x + 1) is nearly a straight line
+        return None
+    offset = 0.0 if lowest else 1.0
+    # The logarithm of a few values near 0 makes a long left tail, and so outliers where there were none.
+    while any(skewness(np.log(values + offset)) < -SKEWED for values in columns) and offset < highest:
+        offset = 10.0 ** math.floor(math.log10(offset or lowest) + 1)
+    return offset
+
+
 def _unskewing(dataset: DraftedDataset) -> list[str]:
     """Steps for the columns with a long right tail, where a few large values would otherwise be the clusters.
 
@@ -47,14 +60,8 @@ def _unskewing(dataset: DraftedDataset) -> list[str]:
     for siblings in sibling_groups(columns):
         if 2 * sum(_has_long_tail(columns[name]) for name in siblings) < len(siblings):
             continue
-        lowest = min(columns[name].min() for name in siblings)
-        highest = max(columns[name].max() for name in siblings)
-        if lowest > 0:
-            step = ("log", "")
-        elif lowest == 0 and highest > 10:  # below that, ln(x + 1) is nearly a straight line
-            step = ("log", ", offset: 1")
-        else:
-            step = ("power", "")
+        offset = _log_offset([columns[name] for name in siblings])
+        step = ("power", "") if offset is None else ("log", f", offset: {offset:.15g}" if offset else "")
         step_of |= dict.fromkeys(siblings, step)
     steps = {step: [name for name in columns if step_of.get(name) == step] for step in step_of.values()}
     return [
