@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -39,15 +40,15 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
         blobs(2500, apart=4),
         {"cluster": ["kmeans", "hierarchical"], "evidence": {"resamples": 5, "null_draws": 19}},
     )
-    run(data, pipelines=PIPELINES, k="2..4", **spec)
+    narrow = run(data, pipelines=PIPELINES, k="2..4", **spec)
     wider = run(data, pipelines=PIPELINES, k="2..5", **spec)
-    expected = {
-        f"{name}: {step}": count
-        for name in "pq"
-        for step, count in [("kmeans", 1), ("hierarchical(ward.D2)", 1), ("scores", 2)]
-    }
-    assert {label: count for label, count in computed(wider).items() if label in expected} == expected
-    assert sum(computed(wider).values()) == 8 + 2  # and one more k of the gap statistic and of prediction strength
+    expected = Counter({"p: gap statistic": 1, "p: prediction strength": 1})
+    for name in "pq":
+        expected.update({f"{name}: kmeans": 1, f"{name}: hierarchical(ward.D2)": 1, f"{name}: scores": 2})
+    # A candidate that has become a finalist is resampled, and scored in the other pipeline's space.
+    for name in set(wider.results["evidence"]["finalists"]) - set(narrow.results["evidence"]["finalists"]):
+        expected.update([f"{name}: resamples", "q: scores" if name.startswith("p") else "p: scores"])
+    assert computed(wider) == expected
     pipelines = PIPELINES | {"q": ["scale", {"pca": 1}]}
     edited = run(data, pipelines=pipelines, k="2..5", **spec)
     assert not {"read the table", "p: scale", "q: scale", "p: kmeans", "p: null clouds"} & set(computed(edited))
