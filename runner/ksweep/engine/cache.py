@@ -1,8 +1,8 @@
 """Computed values by key. The cache is disposable: a damaged or unwritable entry is simply a miss."""
 
 import hashlib
+import io
 import os
-import pickle
 import re
 import time
 import uuid
@@ -17,8 +17,7 @@ from ksweep_steps.errors import StudyError
 MISS: Any = object()
 _DEFAULT_LIMIT_GB = 2.0
 _ABANDONED_AFTER_SECONDS = 3600
-_OURS = re.compile(r"[0-9a-f]{64}\.(pickle|joblib|[0-9a-f]{32}\.part)")
-"""Release 0.1.0 wrote .joblib files, which must still be cleared away."""
+_OURS = re.compile(r"[0-9a-f]{64}\.(joblib|[0-9a-f]{32}\.part)")
 
 
 class CacheEntry(NamedTuple):
@@ -39,13 +38,13 @@ class Cache:
         self._grown = False
 
     def _file(self, key: str) -> Path:
-        return self._nodes / f"{key}.pickle"
+        return self._nodes / f"{key}.joblib"
 
     def __contains__(self, key: str) -> bool:
         return os.access(self._file(key), os.R_OK)
 
     def load(self, key: str) -> Any:
-        """The value, or MISS. An entry is a checksum of key and content, then the pickle."""
+        """The value, or MISS. An entry is a checksum of key and content, then what joblib wrote."""
         try:
             entry = memoryview(self._file(key).read_bytes())
         except OSError:
@@ -54,10 +53,16 @@ class Cache:
             return MISS
         with suppress(OSError):
             os.utime(self._file(key))
-        return pickle.loads(entry[32:])
+        import joblib
+
+        return joblib.load(io.BytesIO(entry[32:]))
 
     def save(self, key: str, value: Any) -> None:
-        content = memoryview(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        import joblib
+
+        buffer = io.BytesIO()
+        joblib.dump(value, buffer)
+        content = buffer.getbuffer()
         part = self._nodes / f"{key}.{uuid.uuid4().hex}.part"
         if len(content) > self.limit:
             return

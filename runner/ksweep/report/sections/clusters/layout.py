@@ -16,7 +16,9 @@ _ABRIDGED_COLUMNS = 16
 
 
 def column_label(narrator: Narrator, candidate: CandidateRecord, name: str) -> str:
-    return name if name in narrator.results.clustered_columns(candidate.pipeline) else f"{name} {DESCRIBED}"
+    pipeline = candidate.pipeline
+    clustered = narrator.once(("clustered", pipeline), lambda: set(narrator.results.clustered_columns(pipeline)))
+    return name if name in clustered else f"{name} {DESCRIBED}"
 
 
 def cluster_heads(narrator: Narrator, candidate: CandidateRecord) -> list[Cell]:
