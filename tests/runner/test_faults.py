@@ -112,7 +112,7 @@ def test_runs_at_once_all_end_right_and_namesakes_keep_apart(tmp_path):
 
 
 def test_too_much_memory_is_refused(monkeypatch):
-    monkeypatch.setenv("KSWEEP_MEMORY_GB", "0.001")
+    monkeypatch.setenv("KSWEEP_MEMORY_GB", "0.002")
     with pytest.raises(StudyError, match=r"9 candidates would need .* KSWEEP_MEMORY_GB"):
         run(blobs(9000))
 
