@@ -60,6 +60,7 @@ class Clustering:
     scores: dict[str, float | Message]
     facts: dict[str, Any]
     memberships: Floats | None
+    """Only where the fit keeps them. `memberships_of` serves every algorithm."""
 
     @property
     def k(self) -> int:
@@ -68,6 +69,18 @@ class Clustering:
     @property
     def noise(self) -> int:
         return len(self.labels) - int(self.sizes.sum())
+
+
+def memberships_of(clustering: Clustering, algorithm: Algorithm, space: Space, rows: Ints | slice) -> Floats | None:
+    """These rows of the fitted space, by clusters. None if the algorithm gives no memberships."""
+    if clustering.memberships is not None:
+        return clustering.memberships[rows]
+    with algorithm.running():
+        by_own_label = algorithm.memberships(clustering.state, space.rows(rows))
+    if by_own_label is None:
+        return None
+    own_labels = np.argsort(clustering.numbers)[-clustering.k :]
+    return by_own_label.astype(np.float32)[:, own_labels]
 
 
 def _is_refusal(error: Exception) -> bool:

@@ -1,12 +1,19 @@
 """The start of the `ksweep` command. It imports almost nothing, so that Ctrl-C is in hand from the first moment."""
 
+import gc
+import os
 import signal
 import sys
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""With Python's own figure, 700 or 2,000, it searches the same libraries and results for cycles again and again."""
 
 
 def start() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Every computation holds OpenBLAS to one thread, so the others would only be started, spin and sleep.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     interrupted = False
 
     def interrupt(*_: object) -> None:
@@ -28,6 +35,7 @@ def start() -> None:
             raise
         sys.exit(_INTERRUPTED)
     finally:
+        gc.freeze()  # spares the search for cycles at exit
         if listening:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
 

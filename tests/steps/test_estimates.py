@@ -48,12 +48,12 @@ def test_noise_is_left_out_and_a_small_cluster_is_measured_whole(small_sample):
 
 def test_the_gap_statistic_fits_the_table_and_its_references_alike(monkeypatch):
     efforts = []
-    sweep = kmeans.sweep
+    sweep = kmeans.quick_sweep
 
-    def recording(points, ks, starts, seed, rough=False):
-        efforts.append((starts, rough))
-        return sweep(points, ks, starts, seed, rough)
+    def recording(points, ks, starts, seed):
+        efforts.append(starts)
+        return sweep(points, ks, starts, seed)
 
-    monkeypatch.setattr(kmeans, "sweep", recording)
+    monkeypatch.setattr(kmeans, "quick_sweep", recording)
     choice_of_k.gap(STAGE, 0, 4, [2, 3])
     assert len(efforts) == 5 and len(set(efforts)) == 1

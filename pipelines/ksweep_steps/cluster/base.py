@@ -47,7 +47,7 @@ class Partition:
     """Scores that only this algorithm has; a message says why one is undefined."""
     facts: dict[str, Any] = field(default_factory=dict)
     memberships: Floats | None = None
-    """Rows by labels."""
+    """Rows by labels. Leave them out where `Algorithm.memberships` can work them out from the state."""
     exemplars: Ints | None = None
     """The row at the centre of each label."""
 
@@ -65,7 +65,7 @@ class Algorithm(Method):
     fitted: ClassVar[bool] = True
     """False where the labels are handed in: they are scored, but never resampled or recommended over a fit."""
     soft: ClassVar[bool] = False
-    """Whether it gives memberships."""
+    """Whether each of its fits keeps a membership for every row and cluster."""
     instead = "kmeans"
 
     @property
@@ -134,6 +134,10 @@ class Algorithm(Method):
         """The state of the nearest-neighbour rule."""
         rows = np.arange(0, len(space), math.ceil(len(space) / _MOST_LANDMARKS))
         return distance.landmarks(space, distance.effective(space, self.metric), rows, labels[rows])
+
+    def memberships(self, state: State, space: Space) -> Floats | None:
+        """Rows by labels, where they follow from the state. Only finalists are asked, which spares the memory."""
+        return None
 
     def predict(self, state: State, space: Space) -> Ints:
         """The algorithm's own label for each new row: that of the nearest centre, or else of the nearest known row."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints, sample_rows
 
 if TYPE_CHECKING:
-    from ksweep_steps.kernels.mixture import Fit, Model
+    from ksweep_steps.kernels.mixture import Fit, Model, Table
 
 _START_ROWS = 2000
 _FINALIST_ROWS = 20_000
@@ -34,14 +34,23 @@ class Effort:
 @dataclass(frozen=True, eq=False)
 class Mixture:
     fit: "Fit"
-    memberships: Floats
-    """Rows by components."""
+    table: "Table"
+
+    def memberships(self) -> Floats:
+        """Rows by components."""
+        return self.table.memberships(self.fit.estimate)
+
+    def facts(self) -> dict[str, Any]:
+        facts: dict[str, Any] = {"converged": self.fit.converged}
+        if self.table.rows > _FINALIST_ROWS:
+            facts["searched_rows"] = _FINALIST_ROWS
+        return facts
 
     def bic(self, parameters: int, log_unit: float) -> float | Message:
         """`log_unit` is the sum of the logs of what the columns were divided by."""
         if self.fit.collapsed:
             return say("undefined_collapsed")
-        rows = len(self.memberships)
+        rows = self.table.rows
         return float(parameters * np.log(rows) - 2 * (self.fit.log_likelihood - rows * log_unit))
 
 
@@ -110,7 +119,7 @@ def likeliest(
             best = whole.improve(finalist.estimate, effort.last_rounds, last_tolerance)
             if finalist.collapsed or not best.collapsed:
                 break
-        return Mixture(best, whole.memberships(best.estimate))
+        return Mixture(best, whole)
 
     falling = sorted(ks, reverse=True)  # the longest jobs first
     mixtures = dict(zip(falling, threads.spread(race, falling, points.size > 3000), strict=True))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps import threads
 from ksweep_steps.cluster import em, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
@@ -16,6 +17,7 @@ from ksweep_steps.transform import loadings
 _EFFORT = em.Effort(first_rounds=8, finalists=3, finalist_rounds=25, last_rounds=300, tolerance=1e-5)
 _AUTO_COMPONENTS = 10
 _ROWS_A_COMPONENT = 10
+_ROWS_FOR_THREADS = 20_000
 _PATCHES = 16
 """The small groups whose common shape stands in for that of the clusters."""
 
@@ -63,7 +65,6 @@ class Gmm(Algorithm):
 
     kind = "gmm"
     shorthand = "covariance"
-    soft = True
     instead = "`components: auto`"
     covariance: Literal["full", "tied", "diag", "spherical"] = Field(
         "full", description="In mclust's names: VVV, EEE, VVI, VII."
@@ -168,7 +169,8 @@ class Gmm(Algorithm):
             return (em.indicators(own, k) for own in labels[k])
 
         model = em.guarded(getattr(mixture, self.covariance.upper()), rounding, variances)
-        return [self._partition(best, state) for best in em.likeliest(z, model, ks, starts, _EFFORT, job.seed)]
+        mixtures = em.likeliest(z, model, ks, starts, _EFFORT, job.seed)
+        return threads.spread(lambda best: self._partition(best, state), mixtures, rows > _ROWS_FOR_THREADS)
 
     def _partition(self, best: em.Mixture, preparation: State) -> Partition:
         estimate = best.fit.estimate
@@ -180,10 +182,16 @@ class Gmm(Algorithm):
         }
         parameters = k - 1 + k * d + self._covariance_parameters(k, d)
         scores = {"bic": best.bic(parameters, np.log(state["spread"]).sum())}
-        facts = {"starts": self.starts, "converged": best.fit.converged}
+        facts = {"starts": self.starts, **best.facts()}
         if "axes" in state:
             facts["components"] = d
-        return Partition(best.memberships.argmax(axis=1), state, scores, facts, best.memberships)
+        return Partition(best.memberships().argmax(axis=1).astype(np.int32), state, scores, facts)
+
+    def memberships(self, state: State, space: Space) -> Floats:
+        densities = _log_densities(state, _projected(state, space))
+        densities -= densities.max(axis=1, keepdims=True)
+        np.exp(densities, out=densities)
+        return densities / densities.sum(axis=1, keepdims=True)
 
     def predict(self, state: State, space: Space) -> Ints:
         return _log_densities(state, _projected(state, space)).argmax(axis=1)

@@ -10,7 +10,7 @@ from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.cluster.hierarchical import Hierarchical, Linkage
 from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Names
-from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.space import Floats, Ints, Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
 
 
@@ -19,7 +19,16 @@ class Kmeans(Algorithm):
 
     kind = "kmeans"
     starts: int | None = Field(
-        None, ge=1, le=10_000, description="Default: 200 up to 20,000 cells (rows x columns), and 10 above."
+        None,
+        ge=1,
+        le=10_000,
+        description="Default: 200 up to 20,000 cells (rows x columns), and 10 above or on a sample.",
+    )
+    sample: int | None = Field(
+        None,
+        ge=1000,
+        description="For long tables. The starts are compared on a seeded sample of so many rows, and the best of them "
+        "is then run on every row. A group too rare to be drawn may be missed. Default: every start runs on every row.",
     )
     start_from: Names | None = Field(
         None,
@@ -73,11 +82,14 @@ class Kmeans(Algorithm):
         compact = job.space.compact
         points = compact.points
         first_centres = self._first_centres(job, ks)
+        facts = {"starts": 1}
         if first_centres:
-            starts = 1
             fits = [kmeans.assign(points, kmeans.descend_from(points, centres)) for centres in first_centres]
+        elif self.sample and self.sample < len(points):
+            facts = {"starts": self.starts or 10, "searched_rows": self.sample}
+            sample = sample_rows(len(points), self.sample, job.seed)
+            fits = kmeans.sweep_from_sample(points, sample, ks, facts["starts"], job.seed)
         else:
-            starts = self.starts or (200 if job.space.values.size <= 20_000 else 10)
-            fits = kmeans.sweep(points, ks, starts, job.seed)
-        facts = {"starts": starts}
+            facts = {"starts": self.starts or (200 if job.space.values.size <= 20_000 else 10)}
+            fits = kmeans.sweep(points, ks, facts["starts"], job.seed)
         return [Partition(fit.labels, {"centres": compact.in_columns(fit.centres)}, facts=facts) for fit in fits]

@@ -106,8 +106,9 @@ class LatentClass(Algorithm):
         free_probabilities = answers - len(np.unique(coding["items"]))
         parameters = k - 1 + k * (free_probabilities + 2 * measured)
         scores = {"bic": best.bic(parameters, np.log(coding["spread"]).sum())}
-        facts = {"starts": self.starts, "converged": best.fit.converged}
-        return Partition(best.memberships.argmax(axis=1), state, scores, facts, best.memberships)
+        facts = {"starts": self.starts, **best.facts()}
+        memberships = best.memberships()
+        return Partition(memberships.argmax(axis=1), state, scores, facts, memberships)
 
     def predict(self, state: State, space: Space) -> Ints:
         measurements, answers = np.hsplit(_coded(state, space), [len(state["shift"])])

@@ -31,13 +31,13 @@ def _points(stage: Stage, seed: int) -> Floats:
 
 def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani, Walther and Hastie 2001: k-means, squared distances, and a uniform box on the principal axes."""
-    from ksweep_steps.kernels.kmeans import sweep
+    from ksweep_steps.kernels.kmeans import quick_sweep
 
     points = _points(stage, seed)
     total = points.var(axis=0).sum() * len(points)
 
     def log_within(table: Floats, fit_seed: int) -> Floats:
-        fits = sweep(table, ks, _GAP_STARTS, fit_seed, rough=True)
+        fits = quick_sweep(table, ks, _GAP_STARTS, fit_seed)
         return np.log([max(fit.within_ss, 1e-12 * total) for fit in fits])
 
     with one_thread():
@@ -69,15 +69,15 @@ def _weakest_cluster(labels: Ints, predicted: Ints) -> float:
 
 def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani and Walther 2005: how well k-means on one half predicts the pairs of the other's weakest cluster."""
-    from ksweep_steps.kernels.kmeans import nearest, sweep
+    from ksweep_steps.kernels.kmeans import nearest, quick_sweep
 
     points = _points(stage, seed)
 
     def one_split(split: int) -> list[float]:
         split_seed = derive_seed(seed, "split", split)
         left, right = np.array_split(np.random.default_rng(split_seed).permutation(points), 2)
-        left_fits = sweep(left, ks, 10, split_seed, rough=True)
-        right_fits = sweep(right, ks, 10, split_seed, rough=True)
+        left_fits = quick_sweep(left, ks, 10, split_seed)
+        right_fits = quick_sweep(right, ks, 10, split_seed)
         strengths = []
         for (left_centres, left_labels, _), (right_centres, right_labels, _) in zip(left_fits, right_fits, strict=True):
             of_left = _weakest_cluster(left_labels, nearest(left, right_centres)[0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Clustering, Stage, refit_steps, relabel
@@ -15,6 +16,7 @@ from ksweep_steps.transform.base import Step
 
 MOST_ROWS = 2000
 _DISSOLVED = 0.5
+_ROWS_FOR_THREADS = 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,18 +84,29 @@ def resample(
     labels = clustering.labels[rows]
     k = clustering.k if algorithm.takes_k else 0
     sampled_units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
-    jaccards = []
-    drawn = np.zeros(len(rows), np.int64)
-    stayed = np.zeros(len(rows), np.int64)
-    for draw in draws:
+
+    def refit(draw: int) -> tuple[Ints, Ints | None]:
+        """The rows drawn, and their new labels."""
         draw_seed = derive_seed(seed, "resample", draw)
         picked = _draw(len(rows), sampled_units, draw_seed)
-        # A draw that cannot be fitted is passed over; the count of resamples shows it.
         try:
             refitted = refit_steps(space.rows(picked), steps, draw_seed)
         except StudyError:
-            continue
-        new = relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
+            return picked, None
+        return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
+
+    # A user's own object may not be safe in threads.
+    in_threads = len(rows) >= _ROWS_FOR_THREADS and not any(method.external for method in [*steps, algorithm])
+    # The first draw loads every library, so that one limit on their threads and warnings holds for all the others.
+    refits = [refit(draw) for draw in draws[:1]]
+    with algorithm.running():
+        refits += threads.spread(refit, draws[1:], in_threads)
+
+    jaccards = []
+    drawn = np.zeros(len(rows), np.int64)
+    stayed = np.zeros(len(rows), np.int64)
+    for picked, new in refits:
+        # A draw that cannot be fitted is passed over; the count of resamples shows it.
         if new is None:
             continue
         old = labels[picked]

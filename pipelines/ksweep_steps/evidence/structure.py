@@ -87,7 +87,7 @@ def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
     points = points - points.mean(axis=0)
     by_component = np.linalg.eigvalsh(points.T @ points)[::-1].cumsum()
     total = by_component[-1] or 1
-    fits = kmeans.sweep(points, ks, _STARTS, seed, rough=True)
+    fits = kmeans.quick_sweep(points, ks, _STARTS, seed)
     return Measures(
         r2=np.array([1 - within / total for _, _, within in fits]),
         r2_bound=by_component[np.minimum(np.array(ks) - 1, len(by_component)) - 1] / total,

@@ -18,6 +18,8 @@ from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 _EXACT_CELLS = 20_000
+_TINY_CELLS = 2000
+"""Up to here float32 would save less time than its kernels take to load."""
 _TOLERANCE = 1e-4
 _MOST_ROUNDS = 300
 _MOST_TRIALS = 6
@@ -108,13 +110,13 @@ def _assign(blocks: Any, b: int, table: Any, s: int, exact: bool) -> Any:
 
 
 @part
-def _farthest(blocks: Any, n: int, labels: Any, centres: Any, s: int) -> int:
-    _, d, width = blocks.shape
+def _farthest(points: Any, labels: Any, centres: Any, s: int) -> int:
+    n, d = points.shape
     farthest, most = 0, -1.0
     for row in range(n):
         amount = 0.0
         for c in range(d):
-            gap = blocks[row // width, c, row % width] - centres[s, int(labels[s, row]), c]
+            gap = points[row, c] - centres[s, int(labels[s, row]), c]
             amount += gap * gap
         if amount > most:
             farthest, most = row, amount
@@ -122,8 +124,21 @@ def _farthest(blocks: Any, n: int, labels: Any, centres: Any, s: int) -> int:
 
 
 @part
-def _round(blocks: Any, n: int, centres: Any, sums: Any, sizes: Any, labels: Any, table: Any, shifts: Any) -> None:
+def _book(sums: Any, s: int, j: int, points: Any, row: int, sign: float) -> None:
+    """Add a row to the sums of cluster j of start s, or take it away. LLVM would leave so short a loop scalar."""
+    _, k, d = sums.shape
+    fours = d - d % 4
+    for c in range(0, fours, 4):
+        lanes.add4(sums, (s * k + j) * d + c, points, row * d + c, sign)
+    for c in range(fours, d):
+        sums[s, j, c] += sign * points[row, c]
+
+
+@part
+def _round(blocks: Any, points: Any, state: Any) -> None:
     """One round of Lloyd's algorithm for each start whose shift is positive."""
+    centres, sums, sizes, labels, table, shifts = state
+    n = len(points)
     count, d, width = blocks.shape
     starts, k = sizes.shape
     exact = blocks.itemsize == 8
@@ -150,29 +165,27 @@ def _round(blocks: Any, n: int, centres: Any, sums: Any, sizes: Any, labels: Any
                 labels[s, row] = new
                 if row < n:
                     sizes[s, new] += 1
-                    for c in range(d):
-                        sums[s, new, c] += blocks[b, c, lane]
+                    _book(sums, s, new, points, row, 1.0)
                     if old >= 0:
                         sizes[s, old] -= 1
-                        for c in range(d):
-                            sums[s, old, c] -= blocks[b, c, lane]
+                        _book(sums, s, old, points, row, -1.0)
     for s in range(starts):
         if shifts[s] > 0:
             shifts[s] = 0.0
             for j in range(k):
-                row = 0 if sizes[s, j] else _farthest(blocks, n, labels, centres, s)
+                row = 0 if sizes[s, j] else _farthest(points, labels, centres, s)
                 for c in range(d):
-                    new = sums[s, j, c] / sizes[s, j] if sizes[s, j] else blocks[row // width, c, row % width]
+                    new = sums[s, j, c] / sizes[s, j] if sizes[s, j] else points[row, c]
                     shifts[s] += (new - centres[s, j, c]) * (new - centres[s, j, c])
                     centres[s, j, c] = new
 
 
 @kernel
-def _lloyd(blocks: Any, n: int, state: Any, tolerance: float, rounds: int) -> bool:
+def _lloyd(blocks: Any, points: Any, state: Any, tolerance: float, rounds: int) -> bool:
     """Whether every start has settled within so many rounds."""
-    centres, sums, sizes, labels, table, shifts = state
+    shifts = state[-1]
     for _ in range(rounds):
-        _round(blocks, n, centres, sums, sizes, labels, table, shifts)
+        _round(blocks, points, state)
         moving = False
         for s in range(len(shifts)):
             shifts[s] = shifts[s] if shifts[s] > tolerance else 0.0
@@ -242,7 +255,7 @@ class _Search:
 
     def __init__(self, points: Floats, single: bool = False, thorough: bool = True) -> None:
         self.origin = points.mean(axis=0)
-        self.points = np.ascontiguousarray(points - self.origin)
+        self.points = np.ascontiguousarray(points - self.origin, np.float64)
         self.scale = power_of_two_above(max(self.points.max(), -self.points.min()))
         self.points /= self.scale
         self.blocks = lanes.blocked(self.points, np.float32 if single else np.float64)
@@ -279,10 +292,15 @@ class _Search:
         shifts = np.ones(starts)
         state = (centres, sums, sizes, labels, table, shifts)
         for _ in range(_MOST_ROUNDS // _INSTALMENT):
-            if _lloyd(self.blocks, len(self.points), state, self.tolerance, _INSTALMENT):
+            if _lloyd(self.blocks, self.points, state, self.tolerance, _INSTALMENT):
                 break
         between = np.einsum("sk,skd,skd->s", sizes, centres, centres)
         return centres, self.total - between
+
+    def settle(self, first_centres: Floats) -> _Optimum:
+        """Where one run ends that starts from these centres, which are in the table's own units."""
+        (centres,), (cost,) = self.descend_from((first_centres[None] - self.origin) / self.scale)
+        return _Optimum(self.restore(centres), float(cost))
 
     def polish(self, centres: Floats) -> float:
         """Improves the centres in place, and gives their within-SS."""
@@ -331,10 +349,30 @@ class _Search:
 def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False) -> list[Fit]:
     """The best fit for each k. One k's result does not depend on the others.
 
-    `rough` stops a small table at the tolerance too, for simulations that need only the cost.
+    `rough` stops a small table at the tolerance too, for fits that only start another method.
     """
     single = points.size > _EXACT_CELLS
-    search = _Search(points, single, thorough=not (single or rough))
+    return _best_fits(points, _Search(points, single, thorough=not (single or rough)), ks, starts, seed)
+
+
+def quick_sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[Fit]:
+    """As `sweep`, for simulations, which fit thousands of times: all but tiny tables are searched as large ones are."""
+    return _best_fits(points, _Search(points, points.size > _TINY_CELLS, thorough=False), ks, starts, seed)
+
+
+def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, seed: int) -> list[Fit]:
+    """As `sweep`, but the starts compete on the rows of `sample`, and only the best goes on to settle on all rows."""
+    search = _Search(points, single=True, thorough=False)
+
+    def settle(on_sample: Fit) -> Fit:
+        optimum = search.settle(on_sample.centres)
+        blurred = optimum.cost < _FLOAT32_RESOLVES * search.total
+        return assign(points, descend_from(points, on_sample.centres) if blurred else optimum.centres)
+
+    return threads.spread(settle, sweep(points[sample], ks, starts, seed))
+
+
+def _best_fits(points: Floats, search: _Search, ks: list[int], starts: int, seed: int) -> list[Fit]:
     optima = search.best(ks, starts, seed)
     blurred = [k for k in ks if optima[k].cost < _FLOAT32_RESOLVES * search.total]
     if search.tolerance and blurred:
@@ -344,6 +382,4 @@ def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = F
 
 def descend_from(points: Floats, first_centres: Floats) -> Floats:
     """The centres that one plain run of Lloyd's algorithm reaches from these."""
-    search = _Search(points)
-    (centres,), _ = search.descend_from((first_centres[None] - search.origin) / search.scale)
-    return search.restore(centres)
+    return _Search(points).settle(first_centres).centres

@@ -195,6 +195,21 @@ def bits(typing: Any, a: Any) -> Any:
 
 
 @intrinsic
+def add4(typing: Any, target: Any, to: Any, source: Any, start: Any, factor: Any) -> Any:
+    """Add `factor` times four float64 numbers to four others. Both positions are flat, as for `load`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        four = ir.VectorType(ir.DoubleType(), 4)
+        sums = _address(context, builder, target, args[0], args[1], four)
+        terms = builder.load(_address(context, builder, source, args[2], args[3], four), align=1)
+        first = builder.insert_element(ir.Constant(four, ir.Undefined), args[4], _I32(0))
+        factors = _shuffle(builder, first, first, [0] * 4)
+        builder.store(_llvm(builder, "fmuladd", terms, factors, builder.load(sums, align=1)), sums, align=1)
+
+    return types.void(target, types.intp, source, types.intp, types.float64), emit
+
+
+@intrinsic
 def transpose8(typing: Any, source: Any, start: Any, target: Any, to: Any) -> Any:
     """Transpose one 8 x 8 square between two float64 tiles whose rows are one `Lanes` long."""
 

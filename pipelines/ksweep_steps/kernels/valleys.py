@@ -4,6 +4,7 @@ A depth is the rows in a window on the lower peak, less those in one on the vall
 """
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,10 @@ _WINDOWS = (3, 6, 12)
 
 @part
 def _window(place: float) -> float:
-    return max(0.0, 1 - abs(place) / _REACH)
+    return max(0.0, 1 - abs(place) * (1 / _REACH))
 
 
-@part
+@partial(part, fastmath={"reassoc", "arcp"})  # so that the sums over rows become vector code
 def _pair_depth(a: int, b: int, apart: Any, squares: Any, inside: Any) -> float:
     """Along the line through centres a and b, which lie at places 1 and -1.
 
@@ -41,7 +42,7 @@ def _pair_depth(a: int, b: int, apart: Any, squares: Any, inside: Any) -> float:
             t = (1 - place) / 2
             for row in range(len(inside)):
                 to_foot = (1 - t) * squares[a, row] + t * squares[b, row] - t * (1 - t) * length
-                inside[row] *= to_foot < squares[c, row]
+                inside[row] = inside[row] if to_foot < squares[c, row] else 0.0
     shallower = np.inf
     for centre in (1.0, -1.0):
         excess = 0.0

@@ -20,7 +20,7 @@ _TREE_ROWS = 20_000
 """Above this, Ward's tree and spectral clustering would take most of the time."""
 _LONG_ROWS = 100_000
 """Above this, two pipelines and one kind of mixture."""
-_MIXTURE_ROWS = 500_000
+_SAMPLED_KMEANS = "kmeans: {sample: 20000}  # compare the starts on a sample, then fit the best to every row"
 
 
 def _dimensions(dataset: DraftedDataset) -> int:
@@ -98,10 +98,8 @@ def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
 
 
 def _algorithms(dataset: DraftedDataset) -> list[str]:
-    if dataset.rows > _MIXTURE_ROWS:
-        return ["kmeans"]
     if dataset.rows > _LONG_ROWS:
-        return ["kmeans", "gmm: {covariance: tied, components: auto}"]
+        return [_SAMPLED_KMEANS, "gmm: {covariance: tied, components: auto}"]
     algorithms = ["kmeans"]
     if dataset.rows <= _TREE_ROWS:
         algorithms += ["hierarchical: ward.D2", "spectral"]

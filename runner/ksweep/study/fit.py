@@ -9,8 +9,9 @@ from ksweep.study.planned import PlannedCandidate
 from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.fitting import Groundwork
+from ksweep_steps.fitting import Groundwork, memberships_of
 from ksweep_steps.message import Message
+from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Dataset
 
 
@@ -27,6 +28,10 @@ class Fits:
     @property
     def candidates(self) -> list[Candidate]:
         return list(self.planned)
+
+    def memberships(self, candidate: Candidate, rows: Ints | slice = slice(None)) -> Floats | None:
+        """Rows by clusters, or None if its algorithm gives none."""
+        return memberships_of(candidate.clustering, candidate.algorithm, self.pipelines[candidate.pipeline].space, rows)
 
 
 def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:

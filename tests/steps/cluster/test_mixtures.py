@@ -80,7 +80,7 @@ def test_threads_and_the_other_k_change_nothing():
     with threads.limited(3):
         among = sweep(data, [2, 4, 7])[1]
     assert alone.scores == among.scores
-    assert alone.memberships.tobytes() == among.memberships.tobytes()
+    assert all(alone.state[name].tobytes() == among.state[name].tobytes() for name in alone.state)
 
 
 def test_components_are_the_leading_principal_ones():

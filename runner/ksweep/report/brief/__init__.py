@@ -15,7 +15,8 @@ __all__ = ["Brief", "Option", "brief"]
 class Brief:
     headline: str
     sentences: list[str]
-    """Why this one, whether it is stable, whether its groups are natural, and whether the usual rules disagree."""
+    """Why this one, whether it is stable, whether its groups are natural, whether the usual rules disagree, and
+    whether a sample was used."""
     options: list[Option]
     findings: list[str]
     other_findings: list[str]
@@ -59,6 +60,7 @@ def _why(narrator: Narrator) -> str:
 def brief(narrator: Narrator) -> Brief:
     """Of a study that has candidates."""
     sentences = [_why(narrator), trust.stability(narrator), trust.structure(narrator), with_usual_rules(narrator)]
+    sentences.append(trust.sampling(narrator))
     return Brief(
         headline=_headline(narrator),
         sentences=[sentence for sentence in sentences if sentence],

@@ -31,6 +31,14 @@ def stability(narrator: Narrator) -> str:
     return narrator.text(code, low=chosen.least_jaccard, clusters=unstable)
 
 
+def sampling(narrator: Narrator) -> str:
+    """Nothing if the search for the chosen clusters saw every row."""
+    chosen = narrator.chosen
+    if not chosen.searched_rows:
+        return ""
+    return narrator.text("trust_sampled", sample=chosen.searched_rows, rows=sum(chosen.sizes))
+
+
 def structure(narrator: Narrator) -> str:
     """What the test for clusters says of the chosen pipeline, and of another if only that one shows clusters."""
     tests = narrator.evidence.structure

@@ -55,6 +55,8 @@ def _kmeans_start(author: Author, candidate: CandidateRecord) -> str:
         return author.text("kmeans_from_tree", linkage=author.text(f"linkage_{params['start']}".replace(".", "_")))
     if params.get("start_from"):
         return author.text("kmeans_from_rows", rows=author.series(params["start_from"]))
+    if candidate.searched_rows:
+        return author.text("kmeans_on_sample", starts=params["starts"], sample=candidate.searched_rows)
     return author.text("kmeans_best_of", starts=params["starts"]) if params.get("starts") else ""
 
 

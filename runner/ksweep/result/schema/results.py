@@ -213,6 +213,11 @@ class CandidateRecord:
         """The rising distances from which DBSCAN's eps is read."""
         return self.facts.get("k_distances")
 
+    @property
+    def searched_rows(self) -> int | None:
+        """The size of the sample on which its starts were compared, if that was not the whole table."""
+        return self.facts.get("searched_rows")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Skipped:

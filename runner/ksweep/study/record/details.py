@@ -139,6 +139,7 @@ class _Builder:
         self.naming_column = _naming_column(dataset, spec)
         self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
         self.rows = _shown_rows(fits, self.chosen, spec)
+        self.memberships = {candidate: fits.memberships(candidate, self.rows) for candidate in self.finalists}
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}
         self.views = {name: self._view(pipeline) for name, pipeline in fits.pipelines.items()}
         self.indices = {name: indices_of(pipeline.named_stages()) for name, pipeline in fits.pipelines.items()}
@@ -279,11 +280,9 @@ class _Builder:
 
         finalist = self.finalists.get(candidate)
         row_stability = None
-        memberships = None
         if finalist and finalist.stability:
             row_stability = listed(finalist.stability.of_rows(len(clustering.labels))[self.rows].round(3))
-        if finalist and clustering.memberships is not None:
-            memberships = listed(clustering.memberships[self.rows].astype(float).round(4))
+        memberships = self.memberships.get(candidate)
         return CandidateDetails(
             labels=listed(labels),
             silhouettes=None if widths is None else listed(widths.round(4)),
@@ -300,7 +299,7 @@ class _Builder:
             leaves=listed(clustering.labels[tree.facts["leaf_rows"]]) if tree else None,
             categorical={name: recast(CategoryRecord, profile) for name, profile in categorical.items()},
             stability=row_stability,
-            memberships=memberships,
+            memberships=None if memberships is None else listed(memberships.astype(float).round(4)),
             against_chosen=self._against_chosen(clustering.labels) if finalist else None,
             indices=self._index_profiles(candidate),
             transitions=self._transitions(candidate),

@@ -33,7 +33,7 @@ def labels_csv(fits: Fits) -> bytes:
     return _by_row(fits.dataset, [(candidate.name, candidate.clustering.labels) for candidate in fits.candidates])
 
 
-def _of_chosen(judgement: Judgement) -> _Columns:
+def _of_chosen(fits: Fits, judgement: Judgement) -> _Columns:
     chosen = judgement.chosen.winner
     clustering = chosen.clustering
     stability = judgement.finalists[chosen].stability
@@ -42,15 +42,16 @@ def _of_chosen(judgement: Judgement) -> _Columns:
         columns.append(("silhouette", chosen.scores.row_silhouettes))
     if stability:
         columns.append(("stability", stability.of_rows(len(clustering.labels))))
-    if clustering.memberships is not None:
-        for label, degrees in enumerate(clustering.memberships.T, 1):
+    memberships = fits.memberships(chosen)
+    if memberships is not None:
+        for label, degrees in enumerate(memberships.T, 1):
             columns.append((f"membership {label}", np.ascontiguousarray(degrees)))
     return columns
 
 
 def members_csv(fits: Fits, judgement: Judgement | None) -> bytes:
     """What is known of each row under the chosen candidate, and its overall scores."""
-    columns = _of_chosen(judgement) if judgement else []
+    columns = _of_chosen(fits, judgement) if judgement else []
     for name, pipeline in fits.pipelines.items():
         overall = pipeline.overall()
         if overall is not None:
