@@ -13,7 +13,7 @@ from ksweep_steps.cluster.spectral import Spectral
 from ksweep_steps.evidence import stability
 from ksweep_steps.space import Space
 from ksweep_steps.transform.scale import Scale
-from studies import blobs, frame, run
+from studies import blobs, run
 
 
 def stage(points):
@@ -26,7 +26,7 @@ def fit(points, algorithm, ks):
 
 @pytest.mark.parametrize("apart", [2, 1e6])
 def test_kmeans_from_a_sample_fits_every_row_as_well_as_scikit_learn(apart):
-    points = blobs(6000, 4, apart=apart)
+    points = blobs(6000, 4, k=4, apart=apart).to_numpy()
     (clustering,) = fit(points, Kmeans(sample=1000), [4])
     groups = [points[clustering.labels == label] for label in range(1, 5)]
     within = sum(group.var(axis=0).sum() * len(group) for group in groups)
@@ -35,7 +35,7 @@ def test_kmeans_from_a_sample_fits_every_row_as_well_as_scikit_learn(apart):
 
 
 def test_the_sample_depends_neither_on_row_order_nor_on_threads_nor_on_other_k():
-    points = blobs(6000, 4, apart=1)
+    points = blobs(6000, 4, apart=1).to_numpy()
     with threads.limited(1):
         (alone,) = fit(points, Kmeans(sample=1000), [6])
     with threads.limited(3):
@@ -46,13 +46,13 @@ def test_the_sample_depends_neither_on_row_order_nor_on_threads_nor_on_other_k()
 
 @pytest.mark.parametrize(("rows", "said"), [(1000, False), (1500, True)])
 def test_the_answer_says_when_a_sample_was_used(rows, said):
-    result = run(frame(blobs(rows, 3)), cluster=[{"kmeans": {"sample": 1000}}], k=3)
+    result = run(blobs(rows, 3), cluster=[{"kmeans": {"sample": 1000}}], k=3)
     sentences = " ".join(brief(Narrator(result.files)).sentences)
     assert ("sample of 1,000 rows, and then fitted to all 1,500" in sentences) == said
 
 
 def test_late_memberships_stand_in_the_order_of_the_clusters():
-    points = blobs(600, 5, apart=2)
+    points = blobs(600, 5, apart=2).to_numpy()
     (clustering,) = fit(points, Gmm(), [5])
     rows = np.arange(0, 600, 7)
     memberships = fitting.memberships_of(clustering, Gmm(), stage(points).space, rows)
@@ -63,7 +63,7 @@ def test_late_memberships_stand_in_the_order_of_the_clusters():
 
 @pytest.mark.parametrize("algorithm", [Gmm(), Spectral()])
 def test_resamples_are_the_same_in_threads(algorithm):
-    points = blobs(1100, 3, apart=1)
+    points = blobs(1100, 3, apart=1).to_numpy()
     (clustering,) = fit(points, algorithm, [4])
     jaccards = []
     for count in (1, 3):

@@ -24,7 +24,7 @@ _STRIPE = 8
 _EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
 _METRICS = {"euclidean": _EUCLIDEAN, "sqeuclidean": _SQUARED, "cityblock": _MANHATTAN}
 _MOST_TOTALS = 8_000_000
-_MOST_LABELS = 12_000_000
+_MOST_LABELS = 20_000_000
 """Past these, the labelings are taken in two halves, to bound the memory."""
 
 

@@ -21,8 +21,12 @@ THIN = 2 / 3
 _PRIOR_LINKS = 3
 """Added to both sides of a ratio, so that a handful of links proves nothing."""
 _WORST = 1.5
-_CUTS = np.linspace(0.25, 0.75, 11)[:, None]
-"""Through the middle half of a cluster."""
+_CUTS = np.linspace(0.25, 0.75, 11)
+"""Through the middle half of a cluster. They divide it into bands."""
+_BANDS = len(_CUTS) + 1
+_BELOW_CUT = np.tri(len(_CUTS), _BANDS, dtype=bool)
+_SEVERS = (_BELOW_CUT[:, :, None] != _BELOW_CUT[:, None, :]).reshape(len(_CUTS), -1).astype(float)
+"""For each cut and each pair of bands, 1 if the cut lies between them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +39,12 @@ class Borders:
 def _narrowest_cut(graph: Graph, depth: Floats, members: np.ndarray, links: Ints) -> float:
     """The lightest cut through a cluster's own `links`, each cut at one `depth` from the border."""
     reached = np.flatnonzero(members & np.isfinite(depth))
-    place = np.zeros(len(depth))
-    place[reached[np.argsort(depth[reached], kind="stable")]] = (np.arange(len(reached)) + 0.5) / len(reached)
-    severed = (place[graph.start[links]] < _CUTS) != (place[graph.end[links]] < _CUTS)
-    return float((severed @ graph.weight[links]).min())
+    places = (np.arange(len(reached)) + 0.5) / len(reached)
+    band = np.zeros(len(depth), np.intp)
+    band[reached[np.argsort(depth[reached], kind="stable")]] = np.searchsorted(_CUTS, places, side="right")
+    pairs_of_bands = band[graph.start[links]] * _BANDS + band[graph.end[links]]
+    weights = np.bincount(pairs_of_bands, graph.weight[links], minlength=_BANDS**2)
+    return float((_SEVERS @ weights).min())
 
 
 def _worst_ratios(graph: Graph, labels: Ints, k: int) -> Floats:
