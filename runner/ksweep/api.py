@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ksweep import exporting, runs, saving, watched
+from ksweep.drafts import remembered_draft
 from ksweep.engine.workers import Workers
 from ksweep.installation import cache, examples, method, methods, warm_up
 from ksweep.overviews import compare, movement, renew_index, write_index
@@ -254,7 +255,7 @@ def run(
     A fault in the spec or the data raises `StudyError`.
     """
     if isinstance(spec, str | os.PathLike):
-        study = from_file(Path(spec), sheet)
+        study = from_file(Path(spec), sheet, remembered_draft)
     elif isinstance(spec, Mapping):
         study = from_mapping(spec)
     else:

@@ -8,6 +8,8 @@ from collections import Counter
 import pytest
 
 import ksweep
+from ksweep import drafts
+from ksweep.spec.load import Draft, from_file
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
 
 PIPELINES = {"p": ["scale"], "q": ["scale", {"pca": 2}]}
@@ -33,6 +35,22 @@ def test_an_unchanged_rerun_computes_and_imports_nothing(tmp_path):
     before, after = (json.loads(found.pop("run.json"))["steps"] for found in (first, second))
     assert after == {"computed": 0, "cached": before["computed"]}
     assert first == second
+
+
+def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch, caplog):
+    drafted = []
+
+    def drafting(file, sheet):
+        drafted.append(file.read_text())
+        return Draft(f"title: {file.read_text()}", ["Taken for 100% of a panel."])
+
+    monkeypatch.setattr(drafts, "draft_for", drafting)
+    file = tmp_path / "table.csv"
+    for content in ("a", "a", "b"):
+        file.write_text(content)
+        assert from_file(file, None, drafts.remembered_draft).title == content
+    assert drafted == ["a", "b"]
+    assert caplog.messages.count("Taken for 100% of a panel.") == 3
 
 
 def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monkeypatch):

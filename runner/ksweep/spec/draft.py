@@ -1,5 +1,7 @@
 """The spec that `init` drafts for a file."""
 
+import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from ksweep.spec.bundled import CONFIGS
@@ -7,21 +9,34 @@ from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
 from ksweep.spec.drafted_matrix import draft_matrix, turned_method
 from ksweep.spec.writing import scalar
+from ksweep.texts import english
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.table.read import read_cells, read_table
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 
+log = logging.getLogger("ksweep")
 
-def draft_spec(path: Path, reading: Reading, data_path: str | None = None, *, must_be_sure: bool = False) -> str:
+
+def draft_spec(
+    path: Path,
+    reading: Reading,
+    data_path: str | None = None,
+    *,
+    must_be_sure: bool = False,
+    notify: Callable[[str], None] = log.warning,
+) -> str:
     """A commented spec for the file. `data_path` is the path to write in it.
 
-    With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised.
+    With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised. `notify` is
+    given each sentence on what the table was taken for.
     """
     written_path = path.as_posix() if data_path is None else data_path
     table = table_unless_matrix(lambda: read_table(path, reading), lambda: read_cells(path, reading), reading)
     if isinstance(table, Table):
         dataset = draft_dataset(table, reading, written_path, must_be_sure=must_be_sure)
+        for message in dataset.recognition.sentences:
+            notify(english(message))
         method = turned_method(dataset) if dataset.recognition.keys.get("transpose") else comparison_lines(dataset)
         study = [*dataset.lines, *method]
     else:

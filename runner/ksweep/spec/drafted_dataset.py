@@ -1,6 +1,5 @@
 """The `dataset` part of a drafted spec."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -18,8 +17,6 @@ from ksweep_steps.shapes.registry import Recognition, recognise
 from ksweep_steps.table.missing import MOST_LOST
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
-
-log = logging.getLogger("ksweep")
 
 _INDENT = "  "
 _MOST_NAMED = 100
@@ -58,8 +55,6 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
         reasons = [f"  {name}: {english(guess.reason)}" for name, guess in roles.items()]
         raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons[:_MOST_REASONS]]))
 
-    for message in recognition.sentences:
-        log.warning("%s", english(message))
     reshaping = {key: value for key, value in recognition.keys.items() if key != "id"}
     missing, rows = _missing(recognition.table, features)
     lines = [

@@ -1,9 +1,10 @@
 """A validated spec, with where it came from so that any fault can be given its file and line."""
 
 import hashlib
+import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,8 @@ from ksweep.spec.faults import located, problems_of
 from ksweep.spec.model import AUTO, Spec
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.spec import Reading
+
+log = logging.getLogger("ksweep")
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 UNTITLED = "study"
@@ -113,22 +116,36 @@ def _validated(
     return Study(spec=spec, auto=auto, name=name, text=text, file=file, document=document)
 
 
-def _drafted(file: Path, sheet: str | None) -> Study:
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    notices: list[str]
+    """What the draft took the table for. The user is told on every run."""
+
+
+def draft_for(file: Path, sheet: str | None) -> Draft:
+    """The spec under which a data file runs."""
     from ksweep.spec.draft import draft_spec
 
+    notices: list[str] = []
     try:
-        text = draft_spec(file, Reading(sheet=sheet), file.name, must_be_sure=True)
+        text = draft_spec(file, Reading(sheet=sheet), file.name, must_be_sure=True, notify=notices.append)
     except StudyError as error:
         raise located(error.problems, file, None) from None
-    text = text.partition("\n")[2]  # the schema line holds a path of this machine
+    return Draft(text.partition("\n")[2], notices)  # the schema line holds a path of this machine
+
+
+def _drafted(file: Path, sheet: str | None, draft: Draft) -> Study:
+    for notice in draft.notices:
+        log.warning("%s", notice)
     name = re.sub(r'[<>:"/\\|?*]', "_", f"{file.stem}-{sheet}") if sheet else file.stem
-    return _validated(yaml_text.Document(text).value, name=name, text=text, file=file)
+    return _validated(yaml_text.Document(draft.text).value, name=name, text=draft.text, file=file)
 
 
-def from_file(file: Path, sheet: str | None = None) -> Study:
+def from_file(file: Path, sheet: str | None = None, drafter: Callable[[Path, str | None], Draft] = draft_for) -> Study:
     """A spec; or for any other file, the spec that `init` would draft."""
     if file.suffix.lower() not in SPEC_SUFFIXES:
-        return _drafted(file, sheet)
+        return _drafted(file, sheet, drafter(file, sheet))
     if sheet:
         raise StudyError(f"{file}: --sheet is for a data file. In a spec, set `dataset.sheet`.")
     try:
