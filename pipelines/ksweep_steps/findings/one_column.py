@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ksweep_steps.candidate import Candidate
+from ksweep_steps.describe import explained
 from ksweep_steps.describe.distributions import ranks
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.findings.columns import dominant
@@ -52,19 +53,18 @@ def _clustered(study: StudyView, other: Candidate | None = None) -> _Clustered |
     return _Clustered(columns.rows(rows), chosen.clustering.labels[rows].astype(np.intp) - 1)
 
 
-def _explained(table: _Clustered, column: str) -> float:
+def _beyond_chance(table: _Clustered, column: str) -> float:
     """The share of a column's variation that lies between the clusters, less what chance would put there.
 
     For numbers it is eta² of their ranks, which a long tail cannot dilute; for categories, Goodman and Kruskal's tau.
     """
     cells = table.values(column)
-    values = cells[:, None] == np.unique(cells) if column in table.space.levels else ranks(cells)[:, None]
-    centred = values - values.mean(axis=0)
-    sizes = np.bincount(table.labels)
-    sums = np.array([np.bincount(table.labels, part) for part in centred.T])
-    between = (sums**2 / np.maximum(sizes, 1)).sum()
-    by_chance = (len(sizes) - 1) / (len(centred) - 1)
-    return between / ((centred**2).sum() or 1) - by_chance
+    if column in table.space.levels:
+        share = explained.of_categories(cells, table.labels)
+    else:
+        share = explained.of_numbers(ranks(cells).astype(float), table.labels)
+    by_chance = table.labels.max() / (len(cells) - 1)  # (k - 1) / (n - 1)
+    return share - by_chance
 
 
 def _told_by_cells(cells: Ints, labels: Ints) -> bool:
@@ -84,10 +84,10 @@ def _told_by_range(values: Floats, labels: Ints) -> bool:
 
 def _repeated_columns(table: _Clustered) -> list[str]:
     """The one or two columns that give away the clusters, if all the others hardly differ between them."""
-    explained = {column: _explained(table, column) for column in table.space.columns}
-    telling = sorted(explained, key=lambda column: -explained[column])[:_MOST_PAIRED]
+    shares = {column: _beyond_chance(table, column) for column in table.space.columns}
+    telling = sorted(shares, key=lambda column: -shares[column])[:_MOST_PAIRED]
     for columns in [*combinations(telling, 1), *combinations(telling, 2)]:
-        others = [share for column, share in explained.items() if column not in columns]
+        others = [share for column, share in shares.items() if column not in columns]
         if not others or max(others) >= _HARDLY_DIFFERS:
             continue
         if all(map(table.is_discrete, columns)):

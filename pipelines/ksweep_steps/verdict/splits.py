@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ksweep_steps.candidate import Candidate
+from ksweep_steps.describe import explained
 from ksweep_steps.scores.agreement import cross_table
-from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.space import Ints, Space, sample_rows
 
 _LEAST_PART = 0.1
 """Less of a cluster than this is a shifted border, not a part."""
@@ -31,20 +32,11 @@ class Split:
     columns: list[str]
 
 
-def _explained(values: Floats, parts: Ints) -> float:
-    """Eta squared, pooled over the columns of `values`."""
-    centred = values - values.mean(axis=0)
-    between = sum((centred[parts == part].sum(axis=0) ** 2).sum() / (parts == part).sum() for part in np.unique(parts))
-    return float(between / (centred**2).sum()) if np.ptp(values, axis=0).any() else 0.0
-
-
 def _telling_columns(features: Space, parts: Ints) -> list[str]:
     shares = {}
     for name, column in zip(features.columns, features.values.T, strict=True):
-        if name in features.levels:
-            shares[name] = _explained((column[:, None] == np.unique(column)).astype(float), parts)
-        else:
-            shares[name] = _explained(column[:, None] / (np.ptp(column) or 1), parts)
+        share_of = explained.of_categories if name in features.levels else explained.of_numbers
+        shares[name] = share_of(column, parts)
     clearest = sorted(shares, key=lambda name: -round(shares[name], 10))[:_MOST_COLUMNS]
     return [name for name in clearest if shares[name] >= _LEAST_ETA2]
 
@@ -71,10 +63,10 @@ def _split(coarser: Candidate, finer: Candidate, features: Space, r2_gain: float
 
 def splits(shortlist: Sequence[Candidate], features: Space, r2: Mapping[Candidate, float | None]) -> list[Split]:
     """From each shortlisted candidate to the one with the next larger k. `r2` is measured in one space."""
-    steps = []
+    successive = []
     for coarser, finer in pairwise(sorted(shortlist, key=lambda candidate: candidate.k)):
         before = r2[coarser]
         after = r2[finer]
         gain = None if before is None or after is None else after - before
-        steps.append(_split(coarser, finer, features, gain))
-    return steps
+        successive.append(_split(coarser, finer, features, gain))
+    return successive
