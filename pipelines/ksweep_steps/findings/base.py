@@ -28,6 +28,10 @@ class FittedView:
     def candidates_of(self, pipeline: Pipeline) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.pipeline == pipeline.name]
 
+    def top_by_silhouette(self, pipeline: Pipeline) -> Candidate:
+        """The pipeline's candidate that a reader of the score tables would pick."""
+        return max(self.candidates_of(pipeline), key=lambda candidate: candidate.scores.get("silhouette") or 0)
+
     def ids(self, rows: Ints) -> list[str]:
         """Of these positions among the clustered rows."""
         return self.dataset.ids_of(self.dataset.used[rows])

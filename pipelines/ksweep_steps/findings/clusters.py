@@ -14,17 +14,14 @@ _TEMPTING_SILHOUETTE = 0.5
 _MOST_NAMED = 5
 
 
-def _silhouette(candidate: Candidate) -> float:
-    return candidate.scores.get("silhouette") or 0
-
-
 @finding(Topic.PIPELINE)
 def outlier_cluster(study: StudyView) -> Iterator[Remark]:
     """In a candidate that the user is shown, or in one whose high silhouette might tempt them."""
     for pipeline in study.pipelines:
         suspects = [candidate for candidate in study.shown if candidate.pipeline == pipeline.name]
-        top = max(study.candidates_of(pipeline), key=_silhouette)
-        if _silhouette(top) > _TEMPTING_SILHOUETTE and not is_sound(top):
+        top = study.top_by_silhouette(pipeline)
+        silhouette = top.scores.get("silhouette") or 0
+        if silhouette > _TEMPTING_SILHOUETTE and not is_sound(top):
             suspects.append(top)
         for candidate in suspects:
             tiny = np.flatnonzero(~real_clusters(candidate.clustering)) + 1

@@ -76,7 +76,7 @@ def _others_agree(study: StudyView, extreme: _Extreme, home: int, elsewhere: int
     clustered = study.chosen_pipeline.clustered_features()
     others = [i for i in clustered.numeric if clustered.columns[i] != study.features.columns[extreme.column]]
     rows = sample_rows(len(clustered), _MOST_ROWS, 0)
-    sample = clustered.values[np.ix_(rows, others)]
+    sample = clustered.values[rows][:, others]
     labels = study.chosen.clustering.labels[rows]
     if not (labels == home).any() or not (labels == elsewhere).any():
         return False

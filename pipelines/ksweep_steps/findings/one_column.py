@@ -26,7 +26,7 @@ _MOST_PAIRED = 6
 
 @dataclass(frozen=True, eq=False)
 class _Clustered:
-    """A sample of the chosen candidate's rows, without noise, in the columns that its pipeline clusters."""
+    """A sample of a candidate's rows, without noise, in the columns that its pipeline clusters."""
 
     space: Space
     labels: Ints
@@ -42,15 +42,14 @@ class _Clustered:
         return column in self.space.levels or self.codes(column).max() < _FEW_VALUES
 
 
-def _clustered(study: StudyView, other: Candidate | None = None) -> _Clustered | None:
-    """For the chosen candidate, or another of its pipeline. None if the question does not arise, or rows are few."""
-    chosen = other or study.chosen
+def _clustered(study: StudyView, candidate: Candidate) -> _Clustered | None:
+    """For a candidate of the chosen pipeline. None if the question does not arise, or rows are few."""
     columns = study.chosen_pipeline.clustered_features()
     rows = sample_rows(len(study.features), _MOST_ROWS, 0)
-    rows = rows[chosen.clustering.labels[rows] > 0]
-    if len(columns.columns) < 2 or len(rows) < _FEWEST_ROWS or not (chosen.algorithm.fitted and is_sound(chosen)):
+    rows = rows[candidate.clustering.labels[rows] > 0]
+    if len(columns.columns) < 2 or len(rows) < _FEWEST_ROWS or not (candidate.algorithm.fitted and is_sound(candidate)):
         return None
-    return _Clustered(columns.rows(rows), chosen.clustering.labels[rows].astype(np.intp) - 1)
+    return _Clustered(columns.rows(rows), candidate.clustering.labels[rows].astype(np.intp) - 1)
 
 
 def _beyond_chance(table: _Clustered, column: str) -> float:
@@ -101,7 +100,7 @@ def _repeated_columns(table: _Clustered) -> list[str]:
 
 @finding(Topic.ANSWER)
 def repeats_column(study: StudyView) -> Iterator[Remark]:
-    table = _clustered(study)
+    table = _clustered(study, study.chosen)
     columns = _repeated_columns(table) if table else []
     # Where a column outweighs the rest, `dominant_column` says so already, and says why.
     if columns and columns != [dominant(study, study.chosen_pipeline)]:
@@ -116,7 +115,7 @@ def categories_take_over(study: StudyView) -> Iterator[Remark]:
     categories = study.chosen_pipeline.space.levels
     if not categories or any(repeats_column.function(study)):
         return
-    top = max(study.candidates_of(study.chosen_pipeline), key=lambda one: one.scores.get("silhouette") or 0)
+    top = study.top_by_silhouette(study.chosen_pipeline)
     table = _clustered(study, top)
     columns = _repeated_columns(table) if table else []
     if columns and all(column in categories for column in columns):
@@ -130,7 +129,7 @@ def _spelt(space: Space, column: str, value: float) -> str:
 @finding(Topic.ANSWER)
 def one_value_cluster(study: StudyView) -> Iterator[Remark]:
     """The largest cluster that is, nearly exactly, the rows with one value of one column."""
-    table = _clustered(study)
+    table = _clustered(study, study.chosen)
     if table is None or _repeated_columns(table):
         return
     for label in np.unique(table.labels):
