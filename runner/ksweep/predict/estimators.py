@@ -93,11 +93,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
         if isinstance(clustering, Message):
             raise StudyError(english(clustering))
         self.labels_ = clustering.labels
-        self.rule_ = Assigner.of(algorithm, clustering, stage.space)
+        self.assigner_ = Assigner.of(algorithm, clustering, stage.space)
         return self
 
     def predict(self, X: pd.DataFrame) -> Ints:
-        return self.rule_.label(_space(X))
+        return self.assigner_.label(_space(X))
 
 
 def fitted_pipeline(model: Model, seed: int, k: int) -> Pipeline:
@@ -108,6 +108,6 @@ def fitted_pipeline(model: Model, seed: int, k: int) -> Pipeline:
         transformer = StepTransformer(step, seed)
         transformer.state_ = state
         parts.append((step.kind if step.kind not in dict(parts) else f"{step.kind}{i + 1}", transformer))
-    clusterer = Clusterer(model.rule.algorithm, k, seed)
-    clusterer.rule_ = model.rule
+    clusterer = Clusterer(model.assigner.algorithm, k, seed)
+    clusterer.assigner_ = model.assigner
     return Pipeline([*parts, ("cluster", clusterer)])

@@ -20,6 +20,14 @@ _FAR = 0.5
 _CANNOT = "This study cannot assign new rows."
 WITHOUT_CLUSTERS = {"format": FORMAT, "refusal": f"{_CANNOT} It has no clusters, since its spec says `cluster: []`."}
 """model.json of a study that runs its pipelines alone."""
+OF_MATRIX = {
+    "format": FORMAT,
+    "refusal": f"{_CANNOT} It was made from a matrix, and has no columns to measure them by.",
+}
+OF_COLUMNS = {
+    "format": FORMAT,
+    "refusal": f"{_CANNOT} It clusters the table's columns, since its spec says `transpose`.",
+}
 
 
 def _saved(method: Method, state: State) -> dict[str, Any]:
@@ -31,21 +39,11 @@ def _restored(base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
     return method, {name: np.array(values) for name, values in saved["state"].items()}
 
 
-OF_MATRIX = {
-    "format": FORMAT,
-    "refusal": f"{_CANNOT} It was made from a matrix, and has no columns to measure them by.",
-}
-OF_COLUMNS = {
-    "format": FORMAT,
-    "refusal": f"{_CANNOT} It clusters the table's columns, since its spec says `transpose`.",
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Model:
     recipe: dict[str, Any]
     steps: list[tuple[Step, State]]
-    rule: Assigner
+    assigner: Assigner
     low: Floats
     high: Floats
 
@@ -60,7 +58,7 @@ class Model:
 
     def to_json(self) -> dict[str, Any]:
         """The contents of model.json: the model, or why there is none."""
-        methods: list[tuple[Method, State]] = [*self.steps, (self.rule.algorithm, self.rule.state)]
+        methods: list[tuple[Method, State]] = [*self.steps, (self.assigner.algorithm, self.assigner.state)]
         try:
             self.check()
             if any(method.external for method, _ in methods):
@@ -70,9 +68,9 @@ class Model:
         saved = {
             "format": FORMAT,
             "steps": [_saved(step, state) for step, state in self.steps],
-            "algorithm": _saved(self.rule.algorithm, self.rule.state),
+            "algorithm": _saved(self.assigner.algorithm, self.assigner.state),
             "recipe": self.recipe,
-            "numbers": self.rule.numbers,
+            "numbers": self.assigner.numbers,
             "low": self.low,
             "high": self.high,
         }
@@ -86,7 +84,7 @@ class Model:
         return cls(
             recipe=saved["recipe"],
             steps=[_restored(Step, step) for step in saved["steps"]],
-            rule=Assigner(algorithm, state, np.array(saved["numbers"])),
+            assigner=Assigner(algorithm, state, np.array(saved["numbers"])),
             low=np.array(saved["low"]),
             high=np.array(saved["high"]),
         )
@@ -106,9 +104,9 @@ class Model:
                 space = space.rows(finite)
         if not len(rows):
             return labels
-        measurable = defined(space, self.rule.algorithm.metric)
+        measurable = defined(space, self.assigner.algorithm.metric)
         if measurable.any():
-            labels[rows[measurable]] = self.rule.label(space.rows(measurable))
+            labels[rows[measurable]] = self.assigner.label(space.rows(measurable))
         return labels
 
     def far(self, features: Space) -> np.ndarray:

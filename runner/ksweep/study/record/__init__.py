@@ -45,7 +45,7 @@ def _model(fits: Fits, chosen: Candidate) -> Model:
     return Model(
         recipe=fits.dataset.recipe,
         steps=[(step, stage.state) for step, stage in pipeline.fitted_steps],
-        rule=Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space),
+        assigner=Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space),
         low=values.min(axis=0),
         high=values.max(axis=0),
     )
