@@ -36,13 +36,14 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     folded = {fold(v): v for v in valid}
     if "," in name and all(fold(part) in folded for part in name.split(",")):
         return f"A list needs brackets: [{name}]."
-    if near := difflib.get_close_matches(fold(name)[:200], folded, n=1):
+    near = difflib.get_close_matches(fold(name)[:200], folded, n=1)
+    if near:
         return f"Did you mean '{folded[near[0]]}'?"
     return f"The choices are: {listing(valid)}."
 
 
 def matches(pattern: str, columns: Sequence[str]) -> list[str]:
-    """The columns that `Q*` or `A1..A5` stands for. None if a column has that very name, or if it is no pattern."""
+    """The columns that `Q*` or `A1..A5` stands for. Empty if a column has that very name, or if it is no pattern."""
     if "*" not in pattern and ".." not in pattern:
         return []
     folded = [fold(column) for column in columns]
@@ -73,16 +74,17 @@ def expand(names: Iterable[str], columns: Sequence[str]) -> list[str]:
 def find_columns(names: Iterable[str], columns: Sequence[str], where: Location = (), what: str = "column") -> list[int]:
     """The position of each name. Case and padding are forgiven when only one column can be meant."""
     exact = {column: i for i, column in enumerate(columns)}
-    found, problems = [], []
+    positions = []
+    problems = []
     for name in names:
-        matches = [exact[name]] if name in exact else [i for i, c in enumerate(columns) if fold(c) == fold(name)]
-        if len(matches) == 1:
-            found.append(matches[0])
-        elif matches:
-            options = " or ".join(f"'{columns[i]}'" for i in matches)
+        meant = [exact[name]] if name in exact else [i for i, c in enumerate(columns) if fold(c) == fold(name)]
+        if len(meant) == 1:
+            positions.append(meant[0])
+        elif meant:
+            options = " or ".join(f"'{columns[i]}'" for i in meant)
             problems.append(Problem(f"'{name}' could mean {options}. Spell it exactly.", (*where, name)))
         else:
             problems.append(Problem(f"There is no {what} '{name}'. {suggest(name, columns)}", (*where, name)))
     if problems:
         raise StudyError(*problems)
-    return found
+    return positions

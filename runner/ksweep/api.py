@@ -162,9 +162,8 @@ class Result:
     def _indexed(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         frame = self._source.frame if self._source else None
         spec = self.files.dataset_spec
-        if frame is None or len(frame) != len(rows) or spec.aggregate or spec.pivot:
-            return rows
-        if not self.files.dataset_spec.keeps_its_rows:
+        reshaped = spec.aggregate or spec.pivot or not spec.keeps_its_rows
+        if frame is None or len(frame) != len(rows) or reshaped:
             return rows
         return rows.set_axis(frame.index)
 

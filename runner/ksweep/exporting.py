@@ -28,8 +28,8 @@ def _ids_of(rows: "pd.DataFrame", files: ResultFiles) -> "pd.Series":
 
 def _older_recipe(files: ResultFiles) -> Recipe | None:
     """The recipe of a study from release 0.1.0, which read a sheet's ids and percentages in another way."""
-    stored = files.json("model.json").get("recipe") if files.read("model.json") else None
-    return Recipe.load(stored) if stored and "origin" not in stored else None
+    saved = files.json("model.json").get("recipe") if files.read("model.json") else None
+    return Recipe.load(saved) if saved and "origin" not in saved else None
 
 
 def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":

@@ -84,8 +84,8 @@ class Recipe(Options):
         return self
 
     @classmethod
-    def load(cls, stored: dict[str, Any]) -> "Recipe":
+    def load(cls, saved: dict[str, Any]) -> "Recipe":
         try:
-            return cls.model_validate(stored)
+            return cls.model_validate(saved)
         except ValidationError:
             raise StudyError("The stored preparation of this study is damaged. Run the study again.") from None

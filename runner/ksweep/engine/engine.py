@@ -16,7 +16,8 @@ log = logging.getLogger("ksweep")
 
 class Engine:
     def __init__(self, cache: Cache, workers: Workers) -> None:
-        self.cache, self.workers = cache, workers
+        self.cache = cache
+        self.workers = workers
         self.values: dict[str, Any] = {}
         self.computed: dict[str, str] = {}
         """The label of each node computed, by key."""
@@ -46,11 +47,12 @@ class Engine:
     def _recall(self, node: Node, missing: dict[str, Node]) -> None:
         if node.key in self.values or node.key in missing:
             return
-        if node.stored:
+        if node.is_work:
             self.asked.add(node.key)
-        if node.stored and (value := self.cache.load(node.key)) is not MISS:
-            self.values[node.key] = value
-            return
+            value = self.cache.load(node.key)
+            if value is not MISS:
+                self.values[node.key] = value
+                return
         missing[node.key] = node
         for parent in node.parents:
             self._recall(parent, missing)
@@ -68,15 +70,16 @@ class Engine:
             batches = [part for nodes in batches for part in self.workers.divide(nodes)]
         results = self.workers.run([self._task(nodes) for nodes in batches])
         for nodes in batches:
-            if nodes[0].stored:
+            if nodes[0].is_work:
                 log.info("%s", nodes[0].label)
-            start, result = perf_counter(), next(results)
+            start = perf_counter()
+            result = next(results)
             for node, value in zip(nodes, [result] if nodes[0].item is None else result, strict=True):
                 self.values[node.key] = value
-                if node.stored:
+                if node.is_work:
                     self.computed[node.key] = node.label
                     if node.reusable:
                         self.cache.save(node.key, value)
-            if nodes[0].stored:
+            if nodes[0].is_work:
                 self.seconds[nodes[0].label] += perf_counter() - start
         next(results, None)  # lets joblib finish in good order

@@ -36,7 +36,7 @@ class Node:
     """Nodes that differ only here are computed in one call, which gets the list of their items and returns a list."""
     where: Location = ()
     """The part of the spec to blame for a fault."""
-    stored: bool = True
+    is_work: bool = True
     """False for a mere view of another node's value, which is neither cached nor counted."""
     remote: bool = False
     """Whether it is worth sending to a worker."""

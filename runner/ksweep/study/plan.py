@@ -49,7 +49,7 @@ class Plan:
         self.methods = plan_methods(self.spec)
         self._check_count()
         self.dataset = self._dataset()
-        self.features = Node("features", _features, (self.dataset,), stored=False)
+        self.features = Node("features", _features, (self.dataset,), is_work=False)
         self.standardised = self.features
         if not self.spec.from_matrix:
             self.standardised = Node("standardise", fitting.fit_step, (self.features, Scale(), self.spec.seed))
@@ -93,7 +93,7 @@ class Plan:
         fills_gaps = self.spec.dataset.missing not in (None, "drop")
         measured = self.features
         if fills_gaps or self.spec.dataset.period:
-            measured = Node("features", sample.independent_rows, (self.dataset, self.spec.seed), stored=False)
+            measured = Node("features", sample.independent_rows, (self.dataset, self.spec.seed), is_work=False)
         return Node("null model", structure.null_model, (measured, self.spec.seed))
 
     def _candidates(self, pipeline: PlannedPipeline, method: PlannedMethod) -> Iterator[PlannedCandidate]:
@@ -103,7 +103,7 @@ class Plan:
         groundwork = None
         if algorithm.shares:
             groundwork = Node(f"{label} tree", fitting.share, (pipeline.space, algorithm, seed), remote=True)
-        hint = Node("hint", _hint, (self.dataset, algorithm), where=method.where, stored=False)
+        hint = Node("hint", _hint, (self.dataset, algorithm), where=method.where, is_work=False)
         inputs = (self.features, pipeline.space, algorithm, hint, groundwork, seed)
         for k in algorithm.ks(sorted(self.spec.k)):
             fit = Node(label, fitting.cluster, inputs, k, remote=True)
@@ -152,7 +152,7 @@ class Plan:
         algorithm = candidate.method.algorithm
         first = max((i + 1 for i, step in enumerate(pipeline.steps) if not step.predicts), default=0)
         inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, candidate.fit, self.spec.seed)
-        units = Node("units", _units, (self.dataset,), stored=False) if self.spec.dataset.period else None
+        units = Node("units", _units, (self.dataset,), is_work=False) if self.spec.dataset.period else None
         return [
             Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk, units), remote=True)
             for chunk in _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
@@ -174,7 +174,7 @@ class Plan:
         return [Node(label, choice_of_k.strength, inputs, k) for k in self._simulated_ks(most)]
 
     def nodes(self) -> list[Node]:
-        """Every stored node that is known in advance. The finalists' evidence follows from these."""
+        """Every node of real work that is known in advance. The finalists' evidence follows from these."""
         nodes: list[Node | None] = [self.dataset]
         if self.spec.evidence.null_draws and self.candidates:
             nodes.append(self._null_model)
@@ -187,6 +187,6 @@ class Plan:
                 nodes += self.nulls(pipeline)
         by_key: dict[str, Node] = {}
         for node in nodes:
-            if node and node.stored:
+            if node and node.is_work:
                 by_key.setdefault(node.key, node)
         return list(by_key.values())
