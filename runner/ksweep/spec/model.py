@@ -92,7 +92,10 @@ class Expectation(Selection):
 class Evidence(Options):
     resamples: int = Field(100, ge=0, le=10_000, description="Bootstrap resamples for stability. 0 turns it off.")
     null_draws: int = Field(
-        99, ge=0, le=10_000, description="Clouds for the structure test and the gap statistic. 0 turns them off."
+        99,
+        ge=0,
+        le=10_000,
+        description="Simulated tables for the test for clusters and the gap statistic. 0 turns both off.",
     )
 
     @model_validator(mode="after")
