@@ -59,7 +59,7 @@ class _Layout:
 
 
 def _value_columns(table: Table) -> list[str]:
-    """The one column of values, or one for each year. None if the table has other measurements."""
+    """The one column of values, or one for each year. Empty if the table has other measurements."""
     numeric = [name for name, column in table.columns.items() if column.values is not None]
     named = [name for name in numeric if is_named(_VALUE, name)]
     if named and any(is_named(_INDICATOR, name) for name in table.columns):

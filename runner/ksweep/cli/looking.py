@@ -10,7 +10,7 @@ from typer import Argument, Option
 from ksweep.cli import console
 from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
 
-File = Annotated[Path, Argument(help="A CSV, text, Excel, ODS, SPSS or Parquet file.", show_default=False)]
+File = Annotated[Path, Argument(help="A table: CSV, Excel, SPSS, Stata, SAS, R, Parquet and more.", show_default=False)]
 
 
 def inspect(
