@@ -9,6 +9,7 @@ from ksweep_steps.shapes.base import Shape, Stage, recogniser
 from ksweep_steps.shapes.clues import is_measurement, is_named
 from ksweep_steps.shapes.sums import column_sums
 from ksweep_steps.space import Floats, evenly_spaced
+from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.roles import Guess
 from ksweep_steps.table.table import Table
 
@@ -26,7 +27,7 @@ def totals_among(columns: dict[str, Floats]) -> dict[str, Message]:
     sample = evenly_spaced(len(next(iter(columns.values()))), _MOST_ROWS)
     names = [name for name, column in columns.items() if np.isnan(column[sample]).mean() <= _MOST_GAPS]
     values = np.array([columns[name][sample] for name in names]).reshape(len(names), len(sample)).T
-    values = values[(np.abs(values) < 1e100).all(axis=1)]
+    values = values[(np.abs(values) < LARGEST_VALUE).all(axis=1)]
     if len(values) < _FEWEST_ROWS:
         return {}
     totals = {}

@@ -32,7 +32,8 @@ class Crossing:
     """How many rows have the unit and the period of an earlier one."""
 
 
-def _repeats(table: Table, name: str, fewest: int) -> bool:
+def _recurs(table: Table, name: str, fewest: int) -> bool:
+    """Whether a column has at least so many values, and they come up again and again."""
     return fewest <= table.columns[name].spellings <= len(table) / _ROWS_A_UNIT
 
 
@@ -43,7 +44,7 @@ def _possible_units(table: Table, periods: list[str]) -> list[str]:
         leading_numbers = position < _MOST_TRIED and column.values is not None and is_whole(column.values)
         if name not in periods and (leading_numbers or not is_measurement(name, column)):
             units.append(name)
-    units = [name for name in units if _repeats(table, name, _FEWEST_UNITS)]
+    units = [name for name in units if _recurs(table, name, _FEWEST_UNITS)]
 
     def unlikeliness(name: str) -> tuple[bool, bool, int]:
         column = table.columns[name]
@@ -65,7 +66,7 @@ def _count_repeats(table: Table, unit: str, period: str) -> int | None:
 
 def crossing(table: Table) -> Crossing | None:
     """The unit and the period that between them tell the rows apart, or nearly."""
-    periods = [name for name, column in table.columns.items() if is_period(name, column) and _repeats(table, name, 2)]
+    periods = [name for name, column in table.columns.items() if is_period(name, column) and _recurs(table, name, 2)]
     units = _possible_units(table, periods) if periods else []
     crossings = []
     for unit, period in product(units[:_MOST_TRIED], periods[:_MOST_TRIED]):

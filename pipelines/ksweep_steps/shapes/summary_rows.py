@@ -17,6 +17,7 @@ from ksweep_steps.shapes.panels import crossing
 from ksweep_steps.shapes.sums import block_sums, close_to
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.groups import groups_of
+from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.roles import words_of
 from ksweep_steps.table.table import Table
 
@@ -90,7 +91,7 @@ def summaries(labels: list[str], values: Floats, *, called_countries: bool) -> d
     """The rows that sum up others, each with its kind: total, statistic or group."""
     if not _FEWEST_ROWS <= len(labels) <= MOST_ROWS:
         return {}
-    values = np.where(np.abs(values) < 1e100, values, np.nan)[:, :_MOST_COLUMNS]
+    values = np.where(np.abs(values) < LARGEST_VALUE, values, np.nan)[:, :_MOST_COLUMNS]
     plain = {label: words_of(label) for label in set(labels)}
     words = [plain[label] for label in labels]
     # Where a label only says in which country a row lies, Africa is no summary.

@@ -13,14 +13,13 @@ from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.groups import joined_text
+from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.table import Bools, Column, Table
 
 Levels = dict[str, tuple[str, ...]]
 
 _MOST_PATTERNS = 10
-_LARGEST = 1e100
-"""Sums of squares stay finite below this."""
 
 
 def check_numbers(shaped: Reshaped, listed: dict[str, list[str]], categorical: Collection[str], cure: str) -> None:
@@ -41,11 +40,11 @@ def _too_large(shaped: Reshaped, name: str) -> str | None:
     values = shaped.table.columns[name].values
     if values is None:
         return None
-    rows = np.flatnonzero((np.abs(values) > _LARGEST) & shaped.kept)
+    rows = np.flatnonzero((np.abs(values) > LARGEST_VALUE) & shaped.kept)
     if not len(rows):
         return None
     place = shaped.table.place(int(rows[0]))
-    return f"{values[rows[0]]:g} in column '{name}', {place}, is too large: the limit is {_LARGEST:g}."
+    return f"{values[rows[0]]:g} in column '{name}', {place}, is too large: the limit is {LARGEST_VALUE:g}."
 
 
 def gaps_in(table: Table, names: list[str]) -> Bools:

@@ -5,6 +5,8 @@ from ksweep_steps.errors import StudyError
 MOST_BYTES = 2_000_000_000
 MOST_COLUMNS = 20_000
 MOST_CELLS = 200_000_000
+LARGEST_VALUE = 1e100
+"""Of a feature. Sums of squares stay finite below this."""
 
 
 def too_large(size: str) -> StudyError:
