@@ -172,11 +172,14 @@ class Result:
         """A row for each cluster: its name, its size and its means in original units."""
         import pandas as pd
 
-        sizes = self.files.results.candidate().sizes
-        numeric = self.files.details.candidates[self.files.results.candidate().name].numeric
+        from ksweep_steps.table.build import distinct_names
+
+        chosen = self.files.results.candidate()
+        numeric = self.files.details.candidates[chosen.name].numeric
         means = pd.DataFrame({name: column.mean for name, column in numeric.items()}, dtype=float)
-        frame = pd.concat([pd.DataFrame({"name": self.names, "size": sizes}), means], axis=1)
-        return frame.set_axis(pd.RangeIndex(1, len(sizes) + 1, name="cluster"))
+        frame = pd.concat([pd.DataFrame({"name": self.names, "size": chosen.sizes}), means], axis=1)
+        frame.columns = distinct_names(list(frame.columns))  # the table may have its own `size`
+        return frame.set_axis(pd.RangeIndex(1, chosen.k + 1, name="cluster"))
 
     @cached_property
     def _model(self) -> Model:

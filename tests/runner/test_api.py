@@ -36,6 +36,14 @@ def test_a_result_is_tables_and_a_fitted_pipeline():
     assert "k-means" in result._repr_html_()
 
 
+def test_a_feature_called_size_is_kept_apart_from_the_sizes_of_the_clusters():
+    data = table("usarrests").rename(columns={"UrbanPop": "size"})
+    result = run(data, k=2)
+    by_cluster = data.groupby(result.labels[result.chosen])
+    assert result.profile["size"].tolist() == by_cluster.size().tolist()
+    assert result.profile["size (2)"].tolist() == pytest.approx(by_cluster["size"].mean().tolist())
+
+
 def test_every_row_keeps_its_place_and_its_id_stays_text():
     ids = ["=1+1", "NA", "007", "007", "-5", "'=x", *(f"r{i}" for i in range(54))]
     data = blobs(60).assign(name=ids)
