@@ -5,16 +5,16 @@ from decimal import Decimal
 
 from ksweep.result.schema.results import CandidateRecord, Number, Reproduction, Results
 from ksweep.spec.model import Expectation
-from ksweep_steps.facts import ComponentFacts
+from ksweep_steps.facts import ComponentFacts, EigenFacts
 from ksweep_steps.scores.registry import SCORES
 
-OF_PIPELINE: dict[str, Callable[[ComponentFacts], Sequence[Number | None]]] = {
+_OF_COMPONENTS: dict[str, Callable[[ComponentFacts], Sequence[Number | None]]] = {
     "kmo": lambda facts: [facts.kmo],
     "bartlett_chi2": lambda facts: [facts.bartlett.chi2 if facts.bartlett else None],
     "variance_kept": lambda facts: [facts.variance_kept],
     "components": lambda facts: [facts.components],
-    "eigenvalues": lambda facts: facts.eigenvalues,
 }
+OF_PIPELINE = (*_OF_COMPONENTS, "eigenvalues")
 FIGURES = (*SCORES, "sizes", *OF_PIPELINE)
 SEVERAL_VALUES = ("sizes", "eigenvalues")
 """One subject has a list of these, from the largest down."""
@@ -28,10 +28,13 @@ def _of_candidate(candidate: CandidateRecord, expectation: Expectation) -> Seque
 
 def _ours(results: Results, expectation: Expectation, subject: str) -> Sequence[Number | None]:
     """Empty where there is nothing to match, as for a candidate that was skipped."""
-    if expectation.figure in OF_PIPELINE:
+    if expectation.figure == "eigenvalues":
+        steps = results.pipelines[subject].steps
+        return next(step.facts.eigenvalues for step in steps if isinstance(step.facts, EigenFacts))
+    if expectation.figure in _OF_COMPONENTS:
         steps = results.pipelines[subject].steps
         facts = next(step.facts for step in steps if isinstance(step.facts, ComponentFacts))
-        return OF_PIPELINE[expectation.figure](facts)
+        return _OF_COMPONENTS[expectation.figure](facts)
     candidate = next((candidate for candidate in results.candidates if candidate.name == subject), None)
     return _of_candidate(candidate, expectation) if candidate else []
 

@@ -51,8 +51,9 @@ def check_selections(spec: Spec, pipelines: list[PlannedPipeline], candidates: l
                     raise StudyError(Problem(f"k = {selector.k} is shown but not tried. Add it to `k`.", ("k",)))
 
 
-def _has_components(pipeline: PlannedPipeline) -> bool:
-    return any(step.kind in ("pca", "factor") for step in pipeline.steps)
+def _gives(pipeline: PlannedPipeline, figure: str) -> bool:
+    kinds = ("pca", "factor", "famd") if figure == "eigenvalues" else ("pca", "factor")
+    return any(step.kind in kinds for step in pipeline.steps)
 
 
 def _only(names: list[str], wanted: str) -> str:
@@ -74,7 +75,7 @@ def subjects(
     fitting = [candidate for candidate in candidates if candidate.fits(expectation)]
     if figure in OF_PIPELINE:
         meant = [pipeline for pipeline in pipelines if pipeline.fits(expectation)]
-        names = [_only([pipeline.name for pipeline in meant if _has_components(pipeline)], figure)]
+        names = [_only([pipeline.name for pipeline in meant if _gives(pipeline, figure)], figure)]
     elif expectation.k:
         names = [
             _only([candidate.name for candidate in fitting if candidate.k == k], f"{figure} at k = {k}")

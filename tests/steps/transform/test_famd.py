@@ -77,3 +77,10 @@ def test_the_report_shows_the_eigenvalues(tmp_path):
     assert "Scree plot" in page
     assert "3.5414" in page
     assert "What each dimension" in page
+
+
+def test_its_eigenvalues_can_be_expected():
+    data, eigenvalues, _, _ = FACTOMINER["PCA(USArrests)"]
+    published = {"figure": "eigenvalues", "value": [round(value, 4) for value in eigenvalues]}
+    result = run(data, pipelines={"p": [{"famd": 3}]}, k=2, expect=[published])
+    assert [outcome["met"] for outcome in result.results["expect"]] == [True, True, True]
