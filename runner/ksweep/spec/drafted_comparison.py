@@ -109,6 +109,12 @@ def _algorithms(dataset: DraftedDataset) -> list[str]:
     return algorithms
 
 
+def k_line(things: int, at_most: int = _LARGEST_K) -> str:
+    """The spec's `k`, for clustering so many rows or columns."""
+    largest = min(_LARGEST_K, at_most, things // 2)
+    return f"k: 2..{largest}" if largest > 2 else "k: 2"
+
+
 def comparison_lines(dataset: DraftedDataset) -> list[str]:
     """The spec's `pipelines`, `cluster` and `k`."""
     lines = ["pipelines:  # each is clustered by each algorithm, at each k"]
@@ -119,6 +125,5 @@ def comparison_lines(dataset: DraftedDataset) -> list[str]:
         lines += [f"  {name}:", *(f"    - {step}" for step in steps)]
     heading = "cluster:  # only the fast ones, since the table is long" if dataset.rows > _TREE_ROWS else "cluster:"
     lines += [heading, *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]
-    largest_k = min(_LARGEST_K, max(dataset.rows // _ROWS_A_CLUSTER, 4), dataset.rows // 2)
-    lines.append(f"k: 2..{largest_k}" if largest_k > 2 else "k: 2")
+    lines.append(k_line(dataset.rows, at_most=max(dataset.rows // _ROWS_A_CLUSTER, 4)))
     return lines

@@ -1,13 +1,12 @@
 """The spec that is drafted for a matrix, or for a table whose columns are clustered."""
 
+from ksweep.spec.drafted_comparison import k_line
 from ksweep.spec.drafted_dataset import DraftedDataset, choice_lines, setting_lines
 from ksweep.spec.writing import comment, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.base import Question, Shape
 from ksweep_steps.table.spec import OF_VARIABLES, Reading
-
-_LARGEST_K = 10
 
 
 def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> list[str]:
@@ -33,7 +32,7 @@ def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> l
             "  - kmedoids",
             "# pipelines: {map: [mds: 2]}  # gives coordinates, which kmeans needs",
         ]
-    return ["dataset:", *(f"  {line}" for line in dataset), *method, _ks(shape.seen.args["count"])]
+    return ["dataset:", *(f"  {line}" for line in dataset), *method, k_line(shape.seen.args["count"])]
 
 
 def turned_method(dataset: DraftedDataset) -> list[str]:
@@ -43,10 +42,5 @@ def turned_method(dataset: DraftedDataset) -> list[str]:
         "  standardised:",
         "    - scale: standard  # each row of the file, since the table is turned first",
         "cluster: [kmeans, hierarchical: ward.D2]",
-        _ks(len(dataset.numbers)),
+        k_line(len(dataset.numbers)),
     ]
-
-
-def _ks(things: int) -> str:
-    largest = min(_LARGEST_K, things // 2)
-    return f"k: 2..{largest}" if largest > 2 else "k: 2"
