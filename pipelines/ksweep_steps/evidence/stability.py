@@ -17,6 +17,8 @@ from ksweep_steps.transform.base import Step
 MOST_ROWS = 2000
 _DISSOLVED = 0.5
 _ROWS_FOR_THREADS = 1000
+_MOST_CELLS_IN_THREADS = 2_000_000
+"""Each thread holds several copies of the sample."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,8 +97,9 @@ def resample(
             return picked, None
         return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
 
+    worthwhile = len(rows) >= _ROWS_FOR_THREADS and space.values.size <= _MOST_CELLS_IN_THREADS
     # A user's own object may not be safe in threads.
-    in_threads = len(rows) >= _ROWS_FOR_THREADS and not any(method.external for method in [*steps, algorithm])
+    in_threads = worthwhile and not any(method.external for method in [*steps, algorithm])
     # The first draw loads every library, so that one limit on their threads and warnings holds for all the others.
     refits = [refit(draw) for draw in draws[:1]]
     with algorithm.running():
