@@ -1,4 +1,4 @@
-"""The words of rating scales in English and Chinese, and the order that they come in."""
+"""The words of rating scales in English, Chinese and German, and the order that they come in."""
 
 import re
 from dataclasses import dataclass
@@ -10,24 +10,38 @@ _STRONG = 3
 
 # How strongly an opinion is held.
 _DEGREES = {
-    4: "completely|totally|entirely|extremely|完全|极其|极为|极",
-    _STRONG: "strongly|very|highly|非常|十分|特别|强烈",
+    4: "completely|totally|entirely|extremely|完全|极其|极为|极|voll und ganz|voll|völlig|vollkommen|überhaupt|gar",
+    _STRONG: "strongly|very|highly|非常|十分|特别|强烈|sehr",
     2.5: "很",
     2: "",
-    1.5: "mostly|moderately|fairly|quite|rather|比较|较为|较|基本|大致|大部分",
-    1: "somewhat|slightly|mildly|partly|partially|a little|tend to|有点|有些|有一点|稍微|略微|部分",
+    1.5: "mostly|moderately|fairly|quite|rather|比较|较为|较|基本|大致|大部分|überwiegend|weitgehend|ziemlich",
+    1: "somewhat|slightly|mildly|partly|partially|a little|tend to|有点|有些|有一点|稍微|略微|部分|eher",
 }
 # Each opinion, and its opposite.
 _OPINIONS = {"agree": "disagree", "satisfied": "dissatisfied", "likely": "unlikely", "important": "unimportant"} | {
     word: f"不{word}" for word in ("同意", "赞同", "赞成", "认同", "满意", "符合", "重要", "喜欢", "愿意", "滿意")
 }
+_OPINIONS |= {
+    "stimme zu": "stimme nicht zu",
+    "trifft zu": "trifft nicht zu",
+    "zufrieden": "unzufrieden",
+    "wichtig": "unwichtig",
+}
+# The lowest and the highest answer, where they are not the opinion with "very" before it.
+_ENDS = {
+    "agree": ("Strongly disagree", "Strongly agree"),
+    "stimme zu": ("stimme gar nicht zu", "stimme voll zu"),
+    "trifft zu": ("trifft gar nicht zu", "trifft voll zu"),
+    "zufrieden": ("sehr unzufrieden", "sehr zufrieden"),
+    "wichtig": ("sehr unwichtig", "sehr wichtig"),
+}
 _NEUTRAL = re.compile(
-    r"neutral|neither( .*)?|undecided|unsure|not sure|uncertain|no opinion"
+    r"neutral|neither( .*)?|undecided|unsure|not sure|uncertain|no opinion|teils\W+teils|weder\W+noch|unentschieden"
     r"|一般|中立|中性|普通|不确定|不一定|说不清楚?|无所谓|没意见|既不.*也不.*"
 )
 _NO_ANSWER = re.compile(
     r"(i )?(don.?t|do not) know|not applicable|does not apply|n/?a|no answer|prefer not to (say|answer)|refused"
-    r"|不知道|不清楚|不适用|不了解|未作答|\(?跳过\)?|\(空\)"
+    r"|不知道|不清楚|不适用|不了解|未作答|\(?跳过\)?|\(空\)|wei(ß|ss) nicht|keine angabe"
 )
 _FREQUENCIES = [
     "never|not at all|none of the time|从不|从来不|从未|从没有?|从来没有|完全没有|完全不会|没有",
@@ -61,6 +75,8 @@ def _bare(cell: str) -> str:
 def _opinion(word: str) -> Answer | None:
     # In Chinese, the mild disagreement has its own form.
     word = re.sub("^不(太|大|怎么|很)", "有点不", word)
+    # In German, the degree stands inside the phrase.
+    word = re.sub(r"^(stimme|trifft) (?!nicht )(.+?) ((nicht )?zu)$", r"\2 \1 \3", word)
     for opinion, opposite in _OPINIONS.items():
         for sign, stem in ((-1, opposite), (1, opinion)):
             for degree, adverbs in _DEGREES.items():
@@ -95,10 +111,11 @@ def numbered(answers: dict[str, Answer]) -> dict[str, int]:
     levels = {word: answer.level for word, answer in answers.items()}
     scale = next(iter(answers.values())).scale
     if scale != FREQUENCY:
-        adverb = {"agree": "Strongly "}.get(scale, "Very " if scale.isascii() else "非常")
+        very = "Very " if scale.isascii() else "非常"
+        lowest, highest = _ENDS.get(scale, (very + _OPINIONS[scale], very + scale))
         if min(levels.values()) >= -2:
-            levels[adverb + _OPINIONS[scale]] = -_STRONG
+            levels[lowest] = -_STRONG
         if max(levels.values()) <= 2:
-            levels[adverb + scale] = _STRONG
+            levels[highest] = _STRONG
     rising = sorted(set(levels.values()))
     return {word: rising.index(levels[word]) + 1 for word in sorted(levels, key=lambda word: (levels[word], word))}

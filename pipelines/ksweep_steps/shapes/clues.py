@@ -9,7 +9,7 @@ from ksweep_steps.table.dates import holds_dates
 from ksweep_steps.table.roles import judge, words_of
 from ksweep_steps.table.table import Column, Table, is_whole
 
-_KEY_ENDING = r"( ?(id|no|nr|number|code|key|name|label|编号|代码|编码|名称|姓名|号|名))?"
+_KEY_ENDING = r"( ?(id|no|nr|number|nummer|code|key|name|label|昵称|账号|编号|代码|编码|名称|姓名|号|名))?"
 _CUSTOMERS = (
     r"customer|cust|client|user|member|buyer|shopper|account|acct|card|guest|patron|donor|subscriber|consumer|purchaser"
     r"|kunde|kunden|cliente|客户|顾客|用户|会员|会员卡|买家|买家会员|消费者|卡|账|客戶|會員"

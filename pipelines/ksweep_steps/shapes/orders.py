@@ -16,8 +16,9 @@ from ksweep_steps.table.roles import Guess, words_of
 from ksweep_steps.table.table import Table, matching
 
 _ORDER = re.compile(
-    r"(invoice|order|transaction|txn|receipt|bill|basket|ticket|rechnung|pedido|订单|交易|流水|发票|单据|小票|訂單)"
-    r"( ?(id|no|nr|num|number|code|key|编号|单号|流水号|号))?"
+    r"(invoice|order|transaction|txn|receipt|bill|basket|ticket|rechnungs?|bestell|bestellung|auftrags?|beleg"
+    r"|pedido|订单|交易|流水|发票|单据|小票|訂單)"
+    r"( ?(id|no|nr|num|number|nummer|code|key|编号|单号|流水号|号))?"
 )
 # The likeliest first.
 _AMOUNTS = [
@@ -25,15 +26,18 @@ _AMOUNTS = [
         r"(.* )?(total|net|paid|line) ?(amount|price|sales|value|cost|spent)?|.*(实付|实收|实际支付|总金额|总价).*"
     ),
     re.compile(
-        r"(.* )?(amount|amt|sales|revenue|spend|spent|payment|turnover|gmv|betrag|umsatz|importe|montant)( .*)?"
+        r"(.* )?(amount|amt|sales|revenue|spend|spent|payment|turnover|gmv|importe|montant)( .*)?"
+        r"|.*(betrag|umsatz|bestellwert|gesamtpreis)( .*)?"
         r"|(order|purchase|transaction) value|.*(金额|金額|销售额|消费额|交易额|成交额).*"
     ),
 ]
-_PRICE = re.compile(r"(.* )?(unit ?)?(price|preis|precio|prix)( .*)?|.*(单价|价格|售价|單價).*")
-_QUANTITY = re.compile(r"(.* )?(quantity|qty|units|menge|cantidad|quantité)( .*)?|.*(数量|件数|數量).*")
-_NOT_PAID = re.compile(r"discount|tax|shipping|freight|refund|quantity|qty|items|折扣|优惠|税|运费|退款")
+_PRICE = re.compile(r"(.* )?(unit ?)?(price|(einzel|stück)?preis|precio|prix)( .*)?|.*(单价|价格|售价|單價).*")
+_QUANTITY = re.compile(r"(.* )?(quantity|qty|units|menge|anzahl|cantidad|quantité)( .*)?|.*(数量|件数|數量).*")
+_NOT_PAID = re.compile(
+    r"discount|tax|shipping|freight|refund|rabatt|steuer|versand|quantity|qty|items|折扣|优惠|税|运费|退款"
+)
 _DATE = re.compile(r"date|day|time|日期|时间")
-_NOT_ORDERED = re.compile(r"birth|dob|ship|deliver|due|regist|sign|join|出生|生日|发货|收货|注册")
+_NOT_ORDERED = re.compile(r"birth|dob|ship|deliver|due|regist|sign|join|geburt|liefer|versand|出生|生日|发货|收货|注册")
 _PRODUCT = re.compile(r"product|item|sku|stock|description|article|商品|产品|货号")
 _MOST_COLUMNS = 60
 _FEWEST_CUSTOMERS = 8

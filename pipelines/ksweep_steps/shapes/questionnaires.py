@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
+from ksweep_steps.shapes.anchored_scales import anchored_key, is_point
 from ksweep_steps.shapes.answer_words import Answer, is_no_answer, numbered, read_scale
 from ksweep_steps.shapes.base import Keys, Shape, Stage, recogniser
 from ksweep_steps.table.roles import Guess, judge, words_of
@@ -39,23 +40,51 @@ def _answers(column: Column) -> list[str]:
 
 def _recodings(table: Table) -> list[Keys]:
     """An entry of `recode` for each scale."""
+    recodings = _anchored_recodings(table)
+    anchored = {name for recoding in recodings for name in recoding["columns"]}
     columns: dict[str, list[str]] = defaultdict(list)
     answers: dict[str, dict[str, Answer]] = defaultdict(dict)
     no_answers: dict[str, set[str]] = defaultdict(set)
     for name, column in table.columns.items():
         cells = _answers(column)
         meanings = read_scale([cell for cell in cells if not is_no_answer(cell)])
-        if meanings:
+        if meanings and name not in anchored:
             scale = next(iter(meanings.values())).scale
             columns[scale].append(name)
             answers[scale] |= meanings
             no_answers[scale] |= set(filter(is_no_answer, cells))
-    recodings = []
     for scale, names in columns.items():
         one_spelling = {fold(word): word for word in sorted(answers[scale], reverse=True)}.values()
         key = numbered({word: answers[scale][word] for word in one_spelling})
         missing = {"missing": sorted(no_answers[scale])} if no_answers[scale] else {}
         recodings.append({"columns": names, "key": key} | missing)
+    return recodings
+
+
+def _anchored_recodings(table: Table) -> list[Keys]:
+    """An entry of `recode` for each scale that mixes words and bare numbers."""
+    cells = {
+        name: set(pc.unique(column.labels).drop_null().to_pylist())
+        for name, column in table.columns.items()
+        if 0 < column.spellings <= _MOST_ANSWERS
+    }
+    answers = {name: {cell for cell in own if not is_no_answer(cell)} for name, own in cells.items()}
+    words = {name: {cell for cell in own if not is_point(cell)} for name, own in answers.items()}
+    mixed = [name for name in cells if words[name] and words[name] != answers[name]]
+    recodings = []
+    taken: set[str] = set()
+    for leader in sorted(mixed, key=lambda name: -len(words[name])):
+        # An item may lack either end of the scale, or both, since nobody chose it.
+        alike = [name for name in cells if name not in taken and words[name] and words[name] <= words[leader]]
+        key = anchored_key(set().union(*(answers[name] for name in alike)))
+        if key is None:
+            continue
+        stems = set(map(_stem, alike))
+        names = [name for name in cells if name in alike or (_stem(name) in stems and answers[name] <= set(key))]
+        names = [name for name in names if name not in taken]
+        taken.update(names)
+        no_answers = sorted({cell for name in names for cell in cells[name] - answers[name]})
+        recodings.append({"columns": names, "key": key} | ({"missing": no_answers} if no_answers else {}))
     return recodings
 
 

@@ -134,6 +134,8 @@ def orders(random, days=300):
         (["InvoiceNo", "CustomerID", "InvoiceDate", "Quantity", "UnitPrice"], "%m/%d/%Y %H:%M"),
         (["订单号", "会员卡号", "下单时间", "数量", "单价(元)"], "%Y年%m月%d日"),
         (["Order ID", "Client Name", "Order Date", "Qty", "Unit price"], "%Y%m%d"),
+        (["Bestellnummer", "Kundennummer", "Bestelldatum", "Anzahl", "Einzelpreis"], "%d.%m.%Y"),
+        (["订单编号", "买家昵称", "付款时间", "数量", "单价"], "%Y/%m/%d"),
     ],
 )
 def test_orders(names, date_format, random, clustered):
@@ -185,6 +187,11 @@ def test_a_run_asks_where_it_cannot_tell_and_each_answer_works(question, frame, 
         "Never Rarely Sometimes Often Always",
         "Strongly_Disagree Disagree Somewhat_disagree Neither_agree_nor_disagree Somewhat_agree Agree Strongly_Agree",
         "1_-_Very_dissatisfied 2_-_Dissatisfied 3_-_Satisfied 4_-_Very_satisfied",
+        "stimme_überhaupt_nicht_zu stimme_eher_nicht_zu teils/teils stimme_eher_zu stimme_voll_und_ganz_zu",
+        "trifft_gar_nicht_zu trifft_nicht_zu trifft_zu trifft_voll_zu",
+        "1_-_Strongly_disagree 2 3 4 5_-_Strongly_agree",
+        "Strongly_disagree 2 3 Neutral 5 6 Strongly_agree",
+        "Pas_du_tout_(1) 2 3 4 Tout_à_fait_(5)",
     ],
 )
 def test_words_of_a_scale_become_their_ranks_and_who_answered_nothing_is_left_out(scale, random, clustered):
@@ -195,6 +202,14 @@ def test_words_of_a_scale_become_their_ranks_and_who_answered_nothing_is_left_ou
     answers.iloc[1] = "不适用"
     file = answers.assign(name=[f"p{i}" for i in range(40)], 年龄=random.integers(18, 70, 40), w=random.random(40))
     assert_same(clustered(shuffled(file)), ranks.set_axis(file.name)[2:])
+
+
+def test_an_item_whose_worded_ends_nobody_chose_stays_with_its_scale(random, clustered):
+    ranks = pd.DataFrame(random.integers(1, 6, (40, 5))).add_prefix("Q")
+    ranks = ranks.assign(Q3=ranks.Q3.clip(2, 5), Q4=ranks.Q4.clip(2, 4))
+    answers = ranks.astype(str).replace({"1": "非常不同意", "5": "非常同意"})
+    actual = clustered(answers.assign(income=random.normal(50, 9, 40)))
+    assert actual.to_dict("list") == ranks.to_dict("list")
 
 
 def test_ratings_are_the_features_but_a_few_among_measurements_are_not(random, clustered):
