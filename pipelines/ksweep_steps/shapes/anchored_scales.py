@@ -33,7 +33,8 @@ def anchored_key(cells: set[str]) -> dict[str, int] | None:
     """The number of each cell, if between them they are the points of one scale."""
     points = {cell: int(fold(cell)) for cell in cells if is_point(cell)}
     words = sorted(cells - set(points))
-    if not points or len(words) < 2:
+    are_words = all(any(map(str.isalpha, word)) for word in words)
+    if not points or len(words) < 2 or not are_words:
         return None
     own_numbers = {word: _own_number(word) for word in words}
     numbered = {word: number for word, number in own_numbers.items() if number is not None}

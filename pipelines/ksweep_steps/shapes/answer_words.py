@@ -22,6 +22,8 @@ _OPINIONS = {"agree": "disagree", "satisfied": "dissatisfied", "likely": "unlike
     word: f"不{word}" for word in ("同意", "赞同", "赞成", "认同", "满意", "符合", "重要", "喜欢", "愿意", "滿意")
 }
 _OPINIONS |= {
+    "good": "poor",
+    "好": "差",
     "stimme zu": "stimme nicht zu",
     "trifft zu": "trifft nicht zu",
     "zufrieden": "unzufrieden",
@@ -36,7 +38,8 @@ _ENDS = {
     "wichtig": ("sehr unwichtig", "sehr wichtig"),
 }
 _NEUTRAL = re.compile(
-    r"neutral|neither( .*)?|undecided|unsure|not sure|uncertain|no opinion|teils\W+teils|weder\W+noch|unentschieden"
+    r"neutral|neither( .*)?|undecided|unsure|not sure|uncertain|no opinion|fair|average"
+    r"|teils\W+teils|weder\W+noch|unentschieden"
     r"|一般|中立|中性|普通|不确定|不一定|说不清楚?|无所谓|没意见|既不.*也不.*"
 )
 _NO_ANSWER = re.compile(
@@ -73,6 +76,7 @@ def _bare(cell: str) -> str:
 
 
 def _opinion(word: str) -> Answer | None:
+    word = {"excellent": "extremely good"}.get(word, word)
     # In Chinese, the mild disagreement has its own form.
     word = re.sub("^不(太|大|怎么|很)", "有点不", word)
     # In German, the degree stands inside the phrase.

@@ -169,6 +169,16 @@ def _is_plainly_long(layout: _Layout, across: list[str], value: str) -> bool:
     return layout.filled(across) >= least and not of_the_unit
 
 
+def _lists_pairs(layout: _Layout, other: str, value: str) -> bool:
+    """Whether the rows are the cells of a symmetric matrix, as in `from, to, km`."""
+    columns = layout.rows.columns
+    if columns[layout.unit].spellings != columns[other].spellings:
+        return False
+    firsts, seconds, numbers = (columns[name].text.to_pylist() for name in (layout.unit, other, value))
+    cells = dict(zip(zip(firsts, seconds, strict=True), numbers, strict=True))
+    return all(cells.get((second, first)) == number for (first, second), number in cells.items())
+
+
 @recogniser(Stage.LONG_FORM)
 def long_form(table: Table) -> Shape | Question | None:
     values = _value_columns(table) if len(table.columns) <= _MOST_COLUMNS else []
@@ -192,5 +202,8 @@ def long_form(table: Table) -> Shape | Question | None:
         return _with_time(layout, layout.time, values[0])
     if not across:
         return None
+    if len(across) == 1 and _lists_pairs(layout, across[0], values[0]):
+        asked = say("ask_long_pairs", unit=layout.unit, other=across[0])
+        return Question(asked=asked, choices=[layout.keys(across, values[0])])
     seen = say("shape_long", unit=layout.unit, names=across)
     return Shape(seen=seen, keys=layout.keys(across, values[0]), notes=layout.conditions)

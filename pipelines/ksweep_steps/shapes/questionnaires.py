@@ -29,6 +29,9 @@ _FEWEST_UNRELATED = 5
 """Columns of numbers whose names have no stem in common must be so many to be taken for items."""
 _ITEMS_FOR_EACH_OTHER = 3
 _MOST_COLUMNS = 1000
+_NO_ANSWER_CODES = {*range(-9, 0), -66, -77, -88, -98, -99, -999, 77, 88, 97, 98, 99, 998, 999}
+"""What survey programs write for a question that was skipped or refused."""
+_SHORTEST_CODED_SCALE = 4
 
 
 def _answers(column: Column) -> list[str]:
@@ -58,7 +61,8 @@ def _recodings(table: Table) -> list[Keys]:
         key = numbered({word: answers[scale][word] for word in one_spelling})
         missing = {"missing": sorted(no_answers[scale])} if no_answers[scale] else {}
         recodings.append({"columns": names, "key": key} | missing)
-    return recodings
+    taken = {name for recoding in recodings for name in recoding["columns"]}
+    return recodings + [coded for coded in _coded_recodings(table) if taken.isdisjoint(coded["columns"])]
 
 
 def _anchored_recodings(table: Table) -> list[Keys]:
@@ -86,6 +90,28 @@ def _anchored_recodings(table: Table) -> list[Keys]:
         no_answers = sorted({cell for name in names for cell in cells[name] - answers[name]})
         recodings.append({"columns": names, "key": key} | ({"missing": no_answers} if no_answers else {}))
     return recodings
+
+
+def _coded_recodings(table: Table) -> list[Keys]:
+    """An entry of `recode` for ratings from 1 among which a code such as -3 or 99 stands for no answer."""
+    allowed = {*range(1, _HIGHEST_RATING + 1), *_NO_ANSWER_CODES}
+    numbers = {
+        name: set(column.values[~column.absent].tolist())
+        for name, column in table.columns.items()
+        if column.values is not None and column.numeric and 2 < column.distinct <= _MOST_ANSWERS
+    }
+    rated = [name for name, own in numbers.items() if own <= allowed and not _BACKGROUND.search(words_of(name))]
+    coded = [name for name in rated if numbers[name] & _NO_ANSWER_CODES]
+    stems = set(map(_stem, coded))
+    names = [name for name in rated if _stem(name) in stems]
+    seen = {int(number) for name in names for number in numbers[name]}
+    top = max(seen - _NO_ANSWER_CODES, default=0)
+    # A scale from -4 to 4 may have no 0.
+    is_two_sided = set(range(-top, 0)) <= seen
+    if not _is_battery(names) or top < _SHORTEST_CODED_SCALE or is_two_sided:
+        return []
+    key = {str(point): point for point in range(1, top + 1)}
+    return [{"columns": names, "key": key, "missing": [str(code) for code in sorted(seen & _NO_ANSWER_CODES)]}]
 
 
 def _stem(name: str) -> str:

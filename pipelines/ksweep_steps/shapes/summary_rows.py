@@ -22,16 +22,18 @@ from ksweep_steps.table.roles import words_of
 from ksweep_steps.table.table import Table
 
 MOST_ROWS = 5000
-_SURELY_TOTAL = re.compile(r"(.* )?(sub ?total|grand total)( .*)?|.*(小计|合计|总计|小計|合計|總計)|全国(平均.*)?")
-_MAYBE_TOTAL = re.compile(r"(.* )?(totals?|sum|all|world|gesamt|summe)( .*)?|.*(汇总|总和|全省|全市)|")
+_SURELY_TOTAL = re.compile(
+    r"(.* )?(sub ?total|grand total|zwischensumme)( .*)?|.*(小计|合计|总计|小計|合計|總計)|全国(平均.*)?"
+)
+_MAYBE_TOTAL = re.compile(r"(.* )?(totals?|sum|all|world|gesamt|insgesamt|summe)( .*)?|.*(汇总|总和|全省|全市)|")
 _STATISTICS: dict[str, Callable[..., Any]] = {
-    r"(.* )?(mean|average|avg|mittelwert)|.*(平均|均值).*": np.nanmean,
+    r"(.* )?(mean|average|avg|mittelwert|durchschnitt)|.*(平均|均值).*": np.nanmean,
     r"median|中位数": np.nanmedian,
     r"min|minimum|lowest|最小值?|最低.?": np.nanmin,
     r"max|maximum|highest|最大值?|最高.?": np.nanmax,
-    r"s ?d|std|stdev|(std|st|standard) dev(iation)?|标准差": partial(np.nanstd, ddof=1),
-    r"var|variance|方差": partial(np.nanvar, ddof=1),
-    r"n|count|样本量|样本数|计数": lambda values, axis: np.isfinite(values).sum(axis=axis),
+    r"s ?d|std|stdev|(std|st|standard) dev(iation)?|standardabweichung|标准差": partial(np.nanstd, ddof=1),
+    r"var|variance|varianz|方差": partial(np.nanvar, ddof=1),
+    r"n|count|anzahl|样本量|样本数|计数": lambda values, axis: np.isfinite(values).sum(axis=axis),
 }
 _ANY_STATISTIC = re.compile("|".join(_STATISTICS))
 _FEWEST_ROWS = 6

@@ -1,5 +1,7 @@
 """Answers in words as numbers, by the key of a spec's `recode`."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -19,6 +21,8 @@ def recoded(table: Table, name: str, recoding: Recoding) -> Column:
     spellings = pc.unique(column.text)
     positions = pc.index_in(column.text, spellings).to_numpy()
     words = [fold(spelling) for spelling in spellings.to_pylist()]
+    # A column with gaps is often saved with 3.0 for 3.
+    words = [word if word in meanings else re.sub(r"(?<=\d)[.,]0$", "", word) for word in words]
     unknown = np.array([word not in meanings for word in words], bool)[positions] & ~column.absent
     if unknown.any():
         row = int(unknown.argmax())

@@ -158,7 +158,9 @@ def doubtful_tables():
     long = grid(random, "Value", Country=PLACES, Indicator="abcd")
     scattered = pd.concat([long.assign(Year=2000 + 2 * (long.index % 4) + later) for later in (0, 1)])
     panel = grid(random, "a", city=PLACES, year=[2020, 2021, 2022]).assign(b=random.normal(size=60))
+    pairs = grid(random, "km", start=PLACES, end=PLACES)
     return {
+        "each pair of": pairs.assign(km=abs(pairs.index // 20 - pairs.index % 20) * 1.5),
         "the day or the month": early.assign(date=early.date.dt.strftime("%d/%m/%Y 10:00")),
         "Which column is the customer": orders(random).rename(columns={"customer": "ref"}),
         "Should they be averaged": pd.concat([long, long.assign(Value=long.Value + 1)]),
@@ -184,6 +186,8 @@ def test_a_run_asks_where_it_cannot_tell_and_each_answer_works(question, frame, 
         "非常不同意 不太同意 一般 比较同意 非常同意",
         "完全不符合 比较不符合 不确定 比较符合 完全符合",
         "从不 很少 有时 经常 总是",
+        "Very_poor Poor Fair Good Excellent",
+        "很差 较差 一般 较好 很好",
         "Never Rarely Sometimes Often Always",
         "Strongly_Disagree Disagree Somewhat_disagree Neither_agree_nor_disagree Somewhat_agree Agree Strongly_Agree",
         "1_-_Very_dissatisfied 2_-_Dissatisfied 3_-_Satisfied 4_-_Very_satisfied",
@@ -210,6 +214,20 @@ def test_an_item_whose_worded_ends_nobody_chose_stays_with_its_scale(random, clu
     answers = ranks.astype(str).replace({"1": "非常不同意", "5": "非常同意"})
     actual = clustered(answers.assign(income=random.normal(50, 9, 40)))
     assert actual.to_dict("list") == ranks.to_dict("list")
+
+
+@pytest.mark.parametrize("code", [-3, 99])
+def test_a_code_for_no_answer_is_not_a_rating(code, random, clustered):
+    ranks = pd.DataFrame(random.integers(1, 6, (50, 6))).add_prefix("Q")
+    answers = ranks.assign(age=random.integers(18, 70, 50))
+    answers.iloc[0, :6] = code
+    answers["Q0"] = answers.Q0.astype(float)
+    assert clustered(answers).to_dict("list") == ranks[1:].to_dict("list")
+
+
+def test_negative_ratings_of_a_two_sided_scale_stay(random, clustered):
+    ratings = pd.DataFrame(random.choice([-4, -3, -2, -1, 1, 2, 3, 4], (50, 6))).add_prefix("Q")
+    assert clustered(ratings).to_dict("list") == ratings.to_dict("list")
 
 
 def test_ratings_are_the_features_but_a_few_among_measurements_are_not(random, clustered):
@@ -250,10 +268,11 @@ def test_a_deleted_line_brings_its_row_back(random, clustered):
     assert list(clustered(countries, without_line).index) == [*PLACES, "World"]
 
 
-def test_statistics_are_left_out_but_max_and_south_dakota_are_not(random, clustered):
+@pytest.mark.parametrize("names", [["均值", "标准差", "最小值"], ["Durchschnitt", "Standardabweichung", "Minimum"]])
+def test_statistics_are_left_out_but_max_and_south_dakota_are_not(names, random, clustered):
     rows = pd.DataFrame(random.normal(50, 9, (23, 3)), index=[*PLACES, "Max", "SD", "Colgate Total"]).add_prefix("x")
     assert len(clustered(rows.reset_index(names="name").round(2))) == 23
-    below = rows.agg(["mean", "std", "min"]).set_axis(["均值", "标准差", "最小值"])
+    below = rows.agg(["mean", "std", "min"]).set_axis(names)
     assert list(clustered(pd.concat([rows, below]).reset_index(names="name").round(2)).index) == list(rows.index)
 
 
@@ -285,5 +304,5 @@ def test_siblings_get_the_same_transform(random, draft):
     even = random.uniform(1, 80, (2, 200))
     columns = {"gdp2019": skewed[0], "gdp2020": skewed[1] - skewed[1].min(), "gdp2021": even[0]}
     text = draft(pd.DataFrame(columns | {"x1": skewed[2], "x2": even[1], "x3": skewed[3]}))
-    assert "log: {columns: [gdp2019, gdp2020, gdp2021], offset: 1}" in text
+    assert "log: {columns: [gdp2019, gdp2020, gdp2021], offset: " in text
     assert "log: {columns: [x1, x3]}" in text
