@@ -34,6 +34,15 @@ def test_blank_ids_are_matched_within_one_table_only(tmp_path, capsys):
     assert (moves.common, moves.moved_count, moves.only_first) == (50, 0, 10)
 
 
+def test_runs_with_no_common_row_say_so(tmp_path, capsys):
+    for name in "ab":
+        data = blobs(30).assign(name=[f"{name}{i}" for i in range(30)])
+        spec = {"dataset": {"id": "name"}, "cluster": ["kmeans"], "k": 2, "evidence": {"resamples": 0, "null_draws": 0}}
+        ksweep.run(spec, data, out=tmp_path / name, report=False)
+    printed = quick_command(capsys, "compare", tmp_path / "a", tmp_path / "b", "--out", tmp_path)
+    assert "no row in common" in printed.out
+
+
 @pytest.mark.parametrize("other_id", [[], ["country", "year"]])
 def test_one_table_under_two_ids_is_matched_by_line(other_id):
     moves = movement(study(PANEL, id="country"), study(PANEL, id=other_id))

@@ -59,6 +59,11 @@ def test_what_needs_clusters_says_that_there_are_none(arrests, tmp_path):
     assert "out/results.json" in api.write_index(tmp_path, {}).read_text(encoding="utf-8")
 
 
+def test_no_k_can_be_chosen(arrests):
+    with pytest.raises(ksweep.StudyError, match="no k to choose"):
+        ksweep.run(PCA | {"choose": {"k": 3}}, arrests, report=False)
+
+
 def test_findings_on_the_columns_still_speak(arrests):
     result = ksweep.run({"pipelines": {"raw": [{"pca": 2}]}, "cluster": []}, arrests, report=False)
     assert "dominant_column" in [finding.code for finding in result.findings]

@@ -43,7 +43,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
     filling = fit_filling(features, str(spec.missing)) if fills else None
     ids = ids_of(shaped.table, roles.id)
     decisions = [
-        *shaped.table.decisions,
+        *_without_filtered_totals(shaped),
         *spelling_notice(shaped.table, roles.used, used),
         *roles.decisions,
         *([] if spec.period else _repeated_ids(ids)),
@@ -107,6 +107,19 @@ def _rows_to_cluster(shaped: Reshaped, names: list[str], spec: DatasetSpec, fill
         text = f"Clustering needs at least two rows with values, and {len(used)} of {len(gaps):,} are left."
         raise StudyError(Problem(text, ("missing",) if len(gaps) > 1 else ()))
     return used, left_out
+
+
+def _without_filtered_totals(shaped: Reshaped) -> list[Message]:
+    """The table's decisions, in which no row that `filter` left out is said to be kept."""
+    decisions = []
+    for decision in shaped.table.decisions:
+        if decision.code != "read_total_kept":
+            decisions.append(decision)
+            continue
+        lines = np.setdiff1d(decision.args["lines"], shaped.table.lines[~shaped.kept]).tolist()
+        if lines:
+            decisions.append(say(decision.code, lines=lines))
+    return decisions
 
 
 def _repeated_ids(ids: list[str] | None) -> list[Message]:

@@ -59,6 +59,9 @@ def compare(
     for (i, j), moves in page.comparison.movements.items():
         if not moves.by_id and not moves.same_rows:
             console.say("The tables differ and have no id, so rows are matched by number, which may mean nothing.")
+        if not moves.common:
+            console.say(f"{names[i]} and {names[j]} have no row in common. Rows are matched by their `id`.")
+            continue
         moved = f"{moves.moved_count:,} of {moves.common:,} common rows moved"
         agreement = "" if moves.adjusted_rand is None else f"; adjusted Rand {moves.adjusted_rand:.3f}"
         console.say(f"{names[i]} against {names[j]}: {moved}{agreement}.")

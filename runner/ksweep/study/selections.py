@@ -40,6 +40,8 @@ def check_selections(spec: Spec, pipelines: list[PlannedPipeline], candidates: l
                 hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
                 raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
         with attempt("choose", "k"):
+            if spec.choose.k and not candidates:
+                raise StudyError("There is no k to choose, since the spec says `cluster: []`.")
             if spec.choose.k and not _is_tried(spec.choose.k, candidates):
                 raise StudyError(f"k = {spec.choose.k} is chosen but not tried. Add it to `k`.")
         for position, selector in enumerate(spec.report.show):

@@ -42,6 +42,13 @@ def test_new_rows_of_a_pivoted_study_may_be_long_or_wide():
     assert new_values(study, LONG[4:]) == new_values(study, wide) == {"gdp": [80], "people": [4], "each": [20]}
 
 
+def test_a_total_that_the_filter_leaves_out_is_not_said_to_be_kept():
+    frame = pd.DataFrame({"name": ["a", "Subtotal", "c", "d"], "x": [1, 2, 4, 5], "y": [7, 3, 9, 2]})
+    for conditions, is_told in [([], True), (['name != "Subtotal"'], False)]:
+        codes = [decision.code for decision in prepared(frame, filter=conditions).decisions]
+        assert ("read_total_kept" in codes) == is_told
+
+
 def test_sums_can_be_pivoted():
     sums = {"by": ["land", "what"], "columns": {"n": "sum(n)"}}
     assert values(prepared(pd.concat([LONG, LONG]), **PIVOT, aggregate=sums))["gdp"] == [20, 60, 160]
