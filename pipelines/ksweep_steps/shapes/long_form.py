@@ -172,11 +172,14 @@ def _is_plainly_long(layout: _Layout, across: list[str], value: str) -> bool:
 def _lists_pairs(layout: _Layout, other: str, value: str) -> bool:
     """Whether the rows are the cells of a symmetric matrix, as in `from, to, km`."""
     columns = layout.rows.columns
-    if columns[layout.unit].spellings != columns[other].spellings:
+    if abs(columns[layout.unit].spellings - columns[other].spellings) > 1:
         return False
     firsts, seconds, numbers = (columns[name].text.to_pylist() for name in (layout.unit, other, value))
     cells = dict(zip(zip(firsts, seconds, strict=True), numbers, strict=True))
-    return all(cells.get((second, first)) == number for (first, second), number in cells.items())
+    # Where each pair is listed once, the first thing is never second, and the last never first.
+    if len(set(firsts) ^ set(seconds)) > 2:
+        return False
+    return all(cells.get((second, first), number) == number for (first, second), number in cells.items())
 
 
 @recogniser(Stage.LONG_FORM)

@@ -161,6 +161,7 @@ def doubtful_tables():
     pairs = grid(random, "km", start=PLACES, end=PLACES)
     return {
         "each pair of": pairs.assign(km=abs(pairs.index // 20 - pairs.index % 20) * 1.5),
+        "for each pair": pairs[pairs.start < pairs.end],
         "the day or the month": early.assign(date=early.date.dt.strftime("%d/%m/%Y 10:00")),
         "Which column is the customer": orders(random).rename(columns={"customer": "ref"}),
         "Should they be averaged": pd.concat([long, long.assign(Value=long.Value + 1)]),
