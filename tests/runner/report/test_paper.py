@@ -69,6 +69,19 @@ STUDIES = {
 }
 
 
+@pytest.mark.parametrize(
+    ("dataset", "sentence"),
+    [
+        ({"id": "Pair", "period": "Half"}, "a panel of 25 units in 2 periods"),
+        ({"aggregate": {"by": "Pair", "columns": {"m": "sum(Murder)", "r": "sum(Rape)"}}}, "from 50 records"),
+        ({"id": "State", "recode": [{"columns": ["Half"], "key": {"first": 1, "second": 2}}]}, "first = 1, second = 2"),
+    ],
+)
+def test_the_paper_says_how_the_table_was_reshaped(run, dataset, sentence):
+    data = arrests().assign(Pair=[f"p{row // 2}" for row in range(50)])
+    assert sentence in check(run({"title": "Arrests", "dataset": dataset, "k": 2}, data))
+
+
 @pytest.mark.parametrize("name", STUDIES)
 def test_any_study_gives_a_paper_in_both_languages(run, name):
     spec = {"title": "Arrests", "dataset": {"id": "State", "describe": ["UrbanPop", "Half"]}} | STUDIES[name]

@@ -8,6 +8,7 @@ from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import summary
 from ksweep.report.sections import data
 
+_PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_panel")
 _MOST_SUMMARISED = 40
 _MOST_CORRELATED = 20
 
@@ -25,7 +26,7 @@ def _what_was_used(author: Author) -> list[str]:
         if count:
             sentences.append(author.text(code, total=size.rows, count=count))
     for decision in table.decisions:
-        if decision.code.startswith("prep_filled_") or decision.code == "prep_derived":
+        if decision.code.startswith("prep_filled_") or decision.code in _PREPARATIONS:
             sentences.append(author.message(decision))
     described = [*table.describe, *([table.truth] if table.truth else [])]
     if described:
