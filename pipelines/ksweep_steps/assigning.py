@@ -1,13 +1,16 @@
 """Giving rows that a fit has not seen the numbers of its clusters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.distance import defined
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.method import State
 from ksweep_steps.space import Ints, Space
+from ksweep_steps.transform.base import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +32,22 @@ class Assigner:
         # A cluster that held none of the study's rows has no number, so a row that falls in it is noise.
         numbers = np.append(self.numbers, 0)
         return numbers[np.minimum(own_labels, len(self.numbers))]
+
+    def label_after(self, steps: Sequence[tuple[Step, State]], features: Space) -> Ints:
+        """For rows that have yet to go through these fitted steps; -1 where one is undefined, as log is for 0."""
+        labels = np.full(len(features), -1)
+        rows = np.arange(len(features))
+        space = features
+        for step, state in steps:
+            if len(rows):
+                with step.running():
+                    space = step.apply(state, space)
+                finite = np.isfinite(space.values).all(axis=1)
+                rows = rows[finite]
+                space = space.rows(finite)
+        if not len(rows):
+            return labels
+        measurable = defined(space, self.algorithm.metric)
+        if measurable.any():
+            labels[rows[measurable]] = self.label(space.rows(measurable))
+        return labels

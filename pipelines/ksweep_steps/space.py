@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
+FEW_VALUES = 10
+"""A numeric column with no more values than this is a rating, a flag or a small count."""
+
 
 @dataclass(frozen=True, eq=False)
 class Matrix:

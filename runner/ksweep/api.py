@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ksweep import exporting, runs, saving, watched
-from ksweep.drafts import remembered_draft
+from ksweep.commands import exporting, runs, saving, watched
+from ksweep.commands.drafts import remembered_draft
+from ksweep.commands.installation import cache, examples, method, methods, warm_up
+from ksweep.commands.overviews import compare, movement, renew_index, write_index
+from ksweep.commands.preview import init, input_files, inspect, plan, reading, validate, write_spec
 from ksweep.engine.workers import Workers
-from ksweep.installation import cache, examples, method, methods, warm_up
-from ksweep.overviews import compare, movement, renew_index, write_index
 from ksweep.predict.model import Model
-from ksweep.preview import init, input_files, inspect, plan, reading, validate, write_spec
 from ksweep.report.brief.terminal import TerminalNarrator
 from ksweep.result import rows as sheets
 from ksweep.result import writer

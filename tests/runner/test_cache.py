@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import ksweep
-from ksweep import drafts
+from ksweep.commands import drafts
 from ksweep.spec.load import Draft, from_file
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
 

@@ -9,10 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ksweep_steps.evidence import latent
-from ksweep_steps.space import Space
-
-FEW_VALUES = 10
-"""A column with no more values than this is a rating or a flag."""
+from ksweep_steps.space import FEW_VALUES, Space
 
 
 class NullModel:

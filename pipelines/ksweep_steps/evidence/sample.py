@@ -8,8 +8,6 @@ from ksweep_steps.space import Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
 
 MOST_ROWS = 1000
-STARTS = 5
-"""Of k-means, on each simulated table."""
 
 
 def sampled(stage: Stage, seed: int) -> Space:

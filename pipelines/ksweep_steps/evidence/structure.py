@@ -14,12 +14,12 @@ import numpy as np
 from ksweep_steps import threads
 from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import StudyError
-from ksweep_steps.evidence.null_model import FEW_VALUES, NullModel
+from ksweep_steps.evidence.null_model import NullModel
 from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage, fit_step, refit_steps
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
-from ksweep_steps.space import Compact, Floats, Space, evenly_spaced
+from ksweep_steps.space import FEW_VALUES, Compact, Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise, Step
 
 KS = list(range(2, 11))

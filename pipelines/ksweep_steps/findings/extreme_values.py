@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ksweep_steps.assigning import Assigner
-from ksweep_steps.distance import defined
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.space import Ints, sample_rows
 
@@ -51,21 +50,15 @@ def _extremes(study: StudyView) -> list[_Extreme]:
 
 
 def _labels_without(study: StudyView, extremes: list[_Extreme]) -> Ints:
-    """The cluster that each row would join if that one value were usual for the cluster that it is in; else 0."""
+    """The cluster that each row would join if that one value were usual for the cluster that it is in."""
     pipeline = study.chosen_pipeline
     chosen = study.chosen
     values = study.features.values[[extreme.row for extreme in extremes]]
     for changed, extreme in zip(values, extremes, strict=True):
         changed[extreme.column] = extreme.usual
-    space = replace(study.features, values=values)
-    for step, stage in pipeline.fitted_steps:
-        with step.running():
-            space = step.apply(stage.state, space)
-    labels = np.zeros(len(extremes), np.intp)
-    usable = np.isfinite(space.values).all(axis=1) & defined(space, chosen.algorithm.metric)
-    if usable.any():
-        labels[usable] = Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space).label(space.rows(usable))
-    return labels
+    steps = [(step, stage.state) for step, stage in pipeline.fitted_steps]
+    assigner = Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space)
+    return assigner.label_after(steps, replace(study.features, values=values))
 
 
 def _others_agree(study: StudyView, extreme: _Extreme, home: int, elsewhere: int) -> bool:
@@ -101,7 +94,7 @@ def extreme_value(study: StudyView) -> Iterator[Remark]:
     for extreme, elsewhere in zip(extremes, _labels_without(study, extremes), strict=True):
         home = chosen.clustering.labels[extreme.row]
         is_new = extreme.row not in told and len(told) < _MOST_TOLD
-        if is_new and elsewhere not in (0, home) and _others_agree(study, extreme, home, elsewhere):
+        if is_new and elsewhere > 0 and elsewhere != home and _others_agree(study, extreme, home, elsewhere):
             told.add(extreme.row)
             (row_id,) = study.ids(np.array([extreme.row]))
             yield remark(

@@ -12,12 +12,11 @@ from ksweep_steps.describe.distributions import ranks
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.findings.columns import dominant
 from ksweep_steps.scores.agreement import cross_table
-from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space, sample_rows
 from ksweep_steps.verdict.entrants import is_sound
 
 _MOST_ROWS = 5000
 _FEWEST_ROWS = 20
-_FEW_VALUES = 12
 _NEARLY_ALL = 0.97
 _HARDLY_DIFFERS = 0.15
 """A column hardly differs between clusters if they explain less than this share of its variation."""
@@ -39,7 +38,7 @@ class _Clustered:
         return np.unique(self.values(column), return_inverse=True)[1]
 
     def is_discrete(self, column: str) -> bool:
-        return column in self.space.levels or self.codes(column).max() < _FEW_VALUES
+        return column in self.space.levels or self.codes(column).max() < FEW_VALUES
 
 
 def _clustered(study: StudyView, candidate: Candidate) -> _Clustered | None:

@@ -13,14 +13,12 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import one_thread
-from ksweep_steps.space import Floats, Ints, Space, sample_rows
+from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space, sample_rows
 from ksweep_steps.transform.loadings import eigen
 
 MOST_COMPONENTS = 20
 SKEWED = 1.0
 """A column with more skewness than this has a long tail."""
-FEW_VALUES = 10
-"""A column with no more values than this is a rating or a count, whose skewness says little."""
 _MOST_ROWS = 3000
 _TAIL = 0.025
 _FENCE = 2

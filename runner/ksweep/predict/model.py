@@ -9,7 +9,6 @@ from ksweep.result.plain import plain
 from ksweep.result.schema import FORMAT
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
-from ksweep_steps.distance import defined
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import M, Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
@@ -92,22 +91,7 @@ class Model:
     def assign(self, features: Space) -> Ints:
         """Cluster numbers; -1 for a row that a step is undefined for, such as the log of 0."""
         self.check()
-        labels = np.full(len(features), -1)
-        rows = np.arange(len(features))
-        space = features
-        for step, state in self.steps:
-            if len(rows):
-                with step.running():
-                    space = step.apply(state, space)
-                finite = np.isfinite(space.values).all(axis=1)
-                rows = rows[finite]
-                space = space.rows(finite)
-        if not len(rows):
-            return labels
-        measurable = defined(space, self.assigner.algorithm.metric)
-        if measurable.any():
-            labels[rows[measurable]] = self.assigner.label(space.rows(measurable))
-        return labels
+        return self.assigner.label_after(self.steps, features)
 
     def far(self, features: Space) -> np.ndarray:
         """Rows by columns: values far outside the original data, and categories that it did not have."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from ksweep.spec.drafted_dataset import DraftedDataset
 from ksweep.spec.writing import flow
-from ksweep_steps.scores.yardstick import FEW_VALUES, SKEWED, skewness
+from ksweep_steps.scores.yardstick import SKEWED, skewness
 from ksweep_steps.shapes.siblings import sibling_groups
-from ksweep_steps.space import Floats
+from ksweep_steps.space import FEW_VALUES, Floats
 
 _LARGEST_K = 10
 _ROWS_A_CLUSTER = 5

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from scipy.optimize import linear_sum_assignment
 
 import ksweep
-from ksweep import watched
+from ksweep.commands import watched
 from studies import write_study
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -7,6 +7,7 @@ from ksweep.report.paper.author import Author
 from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import summary
 from ksweep.report.sections import data
+from ksweep_steps.scores.yardstick import SKEWED
 
 _PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_panel")
 _MOST_SUMMARISED = 40
@@ -41,7 +42,7 @@ def _summary(author: Author) -> Iterator[Block]:
     note = author.first_columns_note(len(columns), len(author.details.distributions))
     table = summary(author, columns, key="summary", title="", folded=False)
     mention, table = author.exhibit(table, author.text("summary_title"), author.sentences(note, author.quantile_note()))
-    skewed = [name for name, column in columns.items() if abs(column.skew or 0) > 1]
+    skewed = [name for name, column in columns.items() if abs(column.skew or 0) > SKEWED]
     yield author.paragraph(
         author.text("data_summary", table=mention),
         author.text("data_skewed", columns=author.series(skewed)) if skewed else "",

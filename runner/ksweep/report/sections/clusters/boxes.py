@@ -85,7 +85,7 @@ def figure(narrator: Narrator, candidate: CandidateRecord) -> Figure:
         narrator.text("box_best", column=columns[0], share=best.eta2 or 0),
         narrator.text("box_note"),
         narrator.text("box_no_dots") if len(narrator.ids) > layout.MOST_NAMED_ROWS else "",
-        layout.most_telling_note(narrator, candidate, len(columns)),
+        layout.most_telling_note(narrator, len(columns)),
     )
     return Figure(
         key="boxes",

@@ -51,7 +51,7 @@ def profiled(narrator: Narrator, candidate: CandidateRecord) -> list[str]:
     return most_telling(narrator, candidate, len(columns)) if is_cut else columns
 
 
-def most_telling_note(narrator: Narrator, candidate: CandidateRecord, shown: int) -> str:
+def most_telling_note(narrator: Narrator, shown: int) -> str:
     """A sentence if some columns are not shown, else nothing."""
     total = len(narrator.details.distributions)
     return narrator.text("most_telling", shown=shown, total=total) if shown < total else ""

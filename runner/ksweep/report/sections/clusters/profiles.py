@@ -25,7 +25,7 @@ def _columns_note(narrator: Narrator, candidate: CandidateRecord) -> str:
     """Which of a table's columns only describe, and whether some are missing."""
     columns = layout.profiled(narrator, candidate)
     described = set(columns) - set(narrator.results.clustered_columns(candidate.pipeline))
-    some_missing = layout.most_telling_note(narrator, candidate, len(columns))
+    some_missing = layout.most_telling_note(narrator, len(columns))
     return narrator.sentences(
         narrator.text("described_note") if described else "",
         some_missing,
@@ -130,6 +130,6 @@ def contrasts(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     note = narrator.sentences(
         narrator.text("heat_note"),
         _sharpest_note(narrator, shown),
-        layout.most_telling_note(narrator, candidate, len(shown)),
+        layout.most_telling_note(narrator, len(shown)),
     )
     return Figure(key="profile", title=narrator.text("heat_title"), note=note, panels=[chart], legend=legend)

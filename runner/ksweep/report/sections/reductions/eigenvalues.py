@@ -4,20 +4,18 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, p_is, percent
 from ksweep.report.narrator import Narrator
 from ksweep_steps.facts import ComponentFacts, EigenFacts
-from ksweep_steps.verdict.thresholds import LEVEL
+from ksweep_steps.verdict.thresholds import FAIR_KMO, GOOD_KMO, LEVEL
 
 _MOST_SHOWN = 40
 _MOST_UNFOLDED = 15
-_GOOD_KMO = 0.8
-_FAIR_KMO = 0.6
 _LINE = {"type": "line", "color": colours.INK, "strokeWidth": 1.5}
 _POINT = {"type": "point", "stroke": colours.INK, "opacity": 1, "strokeWidth": 1}
 
 
 def _kmo_grade(kmo: float) -> str:
-    if kmo >= _GOOD_KMO:
+    if kmo >= GOOD_KMO:
         return "kmo_good"
-    return "kmo_fair" if kmo >= _FAIR_KMO else "kmo_poor"
+    return "kmo_fair" if kmo >= FAIR_KMO else "kmo_poor"
 
 
 def adequacy(narrator: Narrator, facts: ComponentFacts) -> Text:
