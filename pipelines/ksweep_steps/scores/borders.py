@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ksweep_steps import threads
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.geometry import Need
 from ksweep_steps.message import say
@@ -21,12 +22,7 @@ THIN = 2 / 3
 _PRIOR_LINKS = 3
 """Added to both sides of a ratio, so that a handful of links proves nothing."""
 _WORST = 1.5
-_CUTS = np.linspace(0.25, 0.75, 11)
-"""Through the middle half of a cluster. They divide it into bands."""
-_BANDS = len(_CUTS) + 1
-_BELOW_CUT = np.tri(len(_CUTS), _BANDS, dtype=bool)
-_SEVERS = (_BELOW_CUT[:, :, None] != _BELOW_CUT[:, None, :]).reshape(len(_CUTS), -1).astype(float)
-"""For each cut and each pair of bands, 1 if the cut lies between them."""
+_ROWS_FOR_THREADS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,42 +32,26 @@ class Borders:
     """The worst of each real cluster."""
 
 
-def _narrowest_cut(graph: Graph, depth: Floats, members: np.ndarray, links: Ints) -> float:
-    """The lightest cut through a cluster's own `links`, each cut at one `depth` from the border."""
-    reached = np.flatnonzero(members & np.isfinite(depth))
-    places = (np.arange(len(reached)) + 0.5) / len(reached)
-    band = np.zeros(len(depth), np.intp)
-    band[reached[np.argsort(depth[reached], kind="stable")]] = np.searchsorted(_CUTS, places, side="right")
-    pairs_of_bands = band[graph.start[links]] * _BANDS + band[graph.end[links]]
-    weights = np.bincount(pairs_of_bands, graph.weight[links], minlength=_BANDS**2)
-    return float((_SEVERS @ weights).min())
-
-
 def _worst_ratios(graph: Graph, labels: Ints, k: int) -> Floats:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
+    from ksweep_steps.kernels.narrows import Narrows
 
     at_start = labels[graph.start]
     at_end = labels[graph.end]
-    inner = np.flatnonzero(at_start == at_end)
-    crossing = np.flatnonzero(at_start != at_end)
-    links_inside = {label: inner[at_start[inner] == label] for label in np.unique(labels)}
-    paths = csr_array((graph.length[inner], (graph.start[inner], graph.end[inner])), shape=(len(labels), len(labels)))
-    paths = paths.maximum(paths.T)
-
+    crossing = np.flatnonzero(at_start < at_end)
     # A border is numbered after the two clusters that meet at it.
-    border_of = (np.minimum(at_start, at_end) * k + np.maximum(at_start, at_end))[crossing]
-    worst = np.zeros(k)
-    for border in np.unique(border_of):
-        sides = list(divmod(border, k))
-        if worst[sides].min() == _WORST:
+    border_of = at_start[crossing] * k + at_end[crossing]
+    weights = np.bincount(border_of, graph.weight[crossing])
+    narrows = Narrows(graph.start, graph.end, graph.length, graph.weight, labels)
+    worst = [0.0] * k
+    for border in np.flatnonzero(np.bincount(border_of)).tolist():
+        a, b = divmod(border, k)
+        if worst[a] == worst[b] == _WORST:
             continue
-        links = crossing[border_of == border]
-        depth = dijkstra(paths, indices=np.union1d(graph.start[links], graph.end[links]), min_only=True)
-        narrowest = min(_narrowest_cut(graph, depth, labels == side, links_inside[side]) for side in sides)
-        ratio = (graph.weight[links].sum() + _PRIOR_LINKS) / (narrowest + _PRIOR_LINKS)
-        worst[sides] = np.maximum(worst[sides], min(ratio, _WORST))
-    return worst
+        narrowest = min(narrows.narrowest(a, across=b), narrows.narrowest(b, across=a))
+        ratio = min((weights[border] + _PRIOR_LINKS) / (narrowest + _PRIOR_LINKS), _WORST)
+        worst[a] = max(worst[a], ratio)
+        worst[b] = max(worst[b], ratio)
+    return np.array(worst)
 
 
 def _measure(graph: Graph | None, clustering: Clustering) -> Borders:
@@ -99,7 +79,12 @@ def _measure(graph: Graph | None, clustering: Clustering) -> Borders:
 
 def all_borders(batch: Batch) -> dict[Clustering, Borders]:
     """For each clustering whose clusters can be compared. Call it through `Batch.once`."""
-    return {clustering: _measure(batch.once(neighbour_graph), clustering) for clustering in batch.divided}
+    if not batch.divided:
+        return {}
+    graph = batch.once(neighbour_graph)
+    is_large = graph is not None and len(graph.rows) >= _ROWS_FOR_THREADS
+    borders = threads.spread(lambda clustering: _measure(graph, clustering), batch.divided, is_large)
+    return dict(zip(batch.divided, borders, strict=True))
 
 
 @score(Direction.HIGHER, Need.DISTANCES, decimals=2)

@@ -15,6 +15,8 @@ _MOST_ROWS = 3000
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Graph:
+    """Each link is listed in both directions, in the order of `start`."""
+
     rows: Ints
     """The rows of the space that are linked. `start` and `end` are positions among these."""
     geometry: Geometry
@@ -22,7 +24,7 @@ class Graph:
     end: Ints
     length: Floats
     weight: Floats
-    """Low for a link that is long beside the others at its two ends. The mean is 1."""
+    """Low for a link that is long beside the others at its two ends. The mean is 1, but mutual neighbours count twice."""
 
 
 def neighbour_graph(batch: Batch) -> Graph | None:
@@ -40,4 +42,14 @@ def neighbour_graph(batch: Batch) -> Graph | None:
     length = neighbours.distances.ravel()
     reach = neighbours.distances[:, -1]
     weight = np.exp(-2 * (length / reach[start]) * (length / reach[end]))
-    return Graph(rows=rows, geometry=geometry, start=start, end=end, length=length, weight=weight / weight.mean())
+
+    both_ways = np.concatenate([start * len(rows) + end, end * len(rows) + start])
+    pairs, first, pair_of = np.unique(both_ways, return_index=True, return_inverse=True)
+    return Graph(
+        rows=rows,
+        geometry=geometry,
+        start=pairs // len(rows),
+        end=pairs % len(rows),
+        length=length[first % len(length)],
+        weight=np.bincount(pair_of, np.tile(weight / weight.mean(), 2)),
+    )

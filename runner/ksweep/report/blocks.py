@@ -114,11 +114,14 @@ def p_is(p: float) -> str:
     return p_value(p).text if p < 0.001 else f"= {p_value(p).text}"
 
 
-@dataclass(frozen=True, eq=False)
 class Pooled:
-    """Values that many figures use. The page holds them once."""
+    """Values that many figures use. The page holds them once.
 
-    values: Sequence[object]
+    It is no dataclass, since the JSON writer would then write it out in full.
+    """
+
+    def __init__(self, values: Sequence[object]) -> None:
+        self.values = values
 
 
 @dataclass(frozen=True)

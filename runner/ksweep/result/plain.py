@@ -1,20 +1,20 @@
 """Records to JSON and back. A number that is not finite becomes null."""
 
 import dataclasses
-import json
 import math
 from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from ksweep_steps.facts import listed
 
 Record = TypeVar("Record")
 
 _MOST_INDENTED = 2_000_000
-"""Characters. Indenting is several times slower than writing."""
+"""Bytes. Indenting would nearly double them."""
 
 
 def _keys(record: Any) -> dict[str, Any]:
@@ -42,12 +42,25 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _writable(value: Any) -> Any:
+    """Records as dictionaries, and text as UTF-8 can hold it: the name of a file may have other bytes."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, list | tuple):
+        holds_numbers = not value or isinstance(value[0], int | float)
+        return value if holds_numbers else [_writable(item) for item in value]
+    if isinstance(value, dict):
+        return {_writable(key): _writable(item) for key, item in value.items()}
+    return _writable(_keys(value)) if dataclasses.is_dataclass(value) else value
+
+
 def encode(value: Any, indent: int | None = None) -> bytes:
     """Records and plain values as the bytes of a JSON file. One too long for anyone to read is never indented."""
-    text = json.dumps(value, default=_keys, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    if indent and len(text) <= _MOST_INDENTED:
-        text = json.dumps(json.loads(text), ensure_ascii=False, indent=indent)
-    return (text + "\n").encode(errors="replace")
+    values = _writable(value)
+    content = to_json(values, inf_nan_mode="null")
+    if indent and len(content) <= _MOST_INDENTED:
+        content = to_json(values, indent=indent, inf_nan_mode="null")
+    return content + b"\n"
 
 
 @cache

@@ -5,8 +5,9 @@ every candidate's table of means, since compression finds only the repeats that 
 """
 
 import base64
-import json
 import zlib
+
+from pydantic_core import to_json
 
 from ksweep.report.blocks import Pooled
 
@@ -17,7 +18,7 @@ Address = tuple[int, int]
 class Cargo:
     def __init__(self) -> None:
         self._shelf_numbers: dict[str, int] = {}
-        self._shelves: list[dict[str, int]] = []
+        self._shelves: list[dict[bytes, int]] = []
         self._pool: dict[Pooled, Address] = {}
 
     def stow(self, shelf: str, value: object) -> Address:
@@ -26,7 +27,7 @@ class Cargo:
         def reference(pooled: Pooled) -> dict[str, Address]:
             return {"$": self.stow_pooled(f"{shelf}, pooled", pooled)}
 
-        line = json.dumps(value, default=reference, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+        line = to_json(value, fallback=reference, inf_nan_mode="null")
         if shelf not in self._shelf_numbers:
             self._shelf_numbers[shelf] = len(self._shelves)
             self._shelves.append({})
@@ -42,5 +43,5 @@ class Cargo:
     def packed(self, manifest: object) -> str:
         """In base 64. The script starts from `manifest`, which is alone on the last shelf."""
         self.stow("the manifest", manifest)
-        text = "\n\n".join("\n".join(lines) for lines in self._shelves)
-        return base64.b64encode(zlib.compress(text.encode(errors="replace"), level=5)).decode()
+        text = b"\n\n".join(b"\n".join(lines) for lines in self._shelves)
+        return base64.b64encode(zlib.compress(text, level=5)).decode()
