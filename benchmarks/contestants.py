@@ -113,7 +113,7 @@ def warm(spec, data):
         with tempfile.TemporaryDirectory() as os.environ["KSWEEP_CACHE"]:
             timings = ksweep.run(spec, data).files.run.timings
             again = ksweep.run(spec, data).files.run.timings["total"]
-    evidence = ("resamples", "null clouds", "gap statistic", "prediction strength", "original): scores")
+    evidence = ("resamples", "null tables", "gap statistic", "prediction strength", "original): scores")
     return {
         "total": timings["total"],
         "again": again,

@@ -152,9 +152,11 @@ def fit_step(before: Stage, step: Step, seed: int) -> Stage:
 
 
 def refit_steps(space: Space, steps: Sequence[Step], seed: int) -> Space:
-    """The space that these steps make when they are fitted afresh, as on a resample."""
+    """The space that these steps make when they are fitted afresh, as on a resample. Axes may be mirrored."""
     space = without_noise(space)
-    for step in steps:
+    for position, step in enumerate(steps, 1):
+        if position == len(steps):
+            space = step.shortcut(space)
         with step.running():
             _, space = _transform(step, space, seed, fitted_on=space)
     return space

@@ -69,7 +69,8 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
     assert computed(wider) == expected
     pipelines = PIPELINES | {"q": ["scale", {"pca": 1}]}
     edited = run(data, pipelines=pipelines, k="2..5", **spec)
-    assert not {"read the table", "p: scale", "q: scale", "p: kmeans", "p: null clouds"} & set(computed(edited))
+    assert not {"read the table", "p: scale", "q: scale", "p: kmeans"} & set(computed(edited))
+    assert 2 * computed(edited)["null tables"] == computed(narrow)["null tables"]
     assert not computed(run(data, pipelines=pipelines, k="2..5", title="New", report={"language": "zh"}, **spec))
 
     monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path))

@@ -108,7 +108,10 @@ class Factors:
 
     def draw(self, rows: int, random: np.random.Generator) -> Floats:
         common = random.normal(size=(rows, len(self.loadings))) @ self.loadings
-        return common + random.normal(size=common.shape) * self.own
+        values = random.standard_normal(common.shape)
+        values *= self.own
+        values += common
+        return values
 
 
 def _above_noise(eigenvalues: Floats, rows: int, columns: int) -> tuple[int, float]:

@@ -41,10 +41,15 @@ class NullModel:
         from scipy.special import ndtr
 
         n, d = self.margins.shape
-        places = ndtr(self.factors.draw(n, random)) * (n - 1)
-        below = np.minimum(np.where(self.smooth, places, places * n / (n - 1)).astype(np.intp), n - 1)
+        # In place where it can be, since a wide table spends most of its study here.
+        places = ndtr(self.factors.draw(n, random))
+        places *= np.where(self.smooth, n - 1, n)
+        below = np.minimum(places.astype(np.intp), n - 1)
+        places -= below
         cells = below * d + np.arange(d)
-        values = self.margins.take(cells) + self.rises.take(cells) * (places - below)
+        values = self.rises.take(cells)
+        values *= places
+        values += self.margins.take(cells)
         # Whole numbers stay whole, or the table's own gaps between them would count as valleys.
         rounded = self.grain > 0
         first = self.margins[0, rounded]

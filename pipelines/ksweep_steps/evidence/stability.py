@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
+from ksweep_steps.evidence.repeats import repeat
 from ksweep_steps.fitting import Clustering, Stage, refit_steps, relabel
 from ksweep_steps.method import derive_seed
 from ksweep_steps.scores.agreement import cross_table
@@ -16,9 +16,6 @@ from ksweep_steps.transform.base import Step
 
 MOST_ROWS = 2000
 _DISSOLVED = 0.5
-_ROWS_FOR_THREADS = 1000
-_MOST_CELLS_IN_THREADS = 2_000_000
-"""Each thread holds several copies of the sample."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -97,14 +94,7 @@ def resample(
             return picked, None
         return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
 
-    worthwhile = len(rows) >= _ROWS_FOR_THREADS and space.values.size <= _MOST_CELLS_IN_THREADS
-    # A user's own object may not be safe in threads.
-    in_threads = worthwhile and not any(method.external for method in [*steps, algorithm])
-    # The first draw loads every library, so that one limit on their threads and warnings holds for all the others.
-    refits = [refit(draw) for draw in draws[:1]]
-    with algorithm.running():
-        refits += threads.spread(refit, draws[1:], in_threads)
-
+    refits = repeat(refit, draws, [*steps, algorithm], space)
     jaccards = []
     drawn = np.zeros(len(rows), np.int64)
     stayed = np.zeros(len(rows), np.int64)

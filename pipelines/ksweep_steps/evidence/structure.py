@@ -6,15 +6,15 @@ deep valley. Its evidence is set against each null table's own most extreme k an
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps import threads
 from ksweep_steps.distance import first_twins
 from ksweep_steps.errors import StudyError
 from ksweep_steps.evidence.null_model import NullModel
+from ksweep_steps.evidence.repeats import repeat
 from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage, fit_step, refit_steps
 from ksweep_steps.geometry import Geometry
@@ -30,8 +30,6 @@ _VALLEY_ALLOWANCE = 1.0
 """A valley is measured on few rows, so its z-score may fall this far short of that of tightness."""
 _COLUMN_HANDICAP = 1.0
 """Taken from the z-score of a column's valley, which has no second measure to hold it back."""
-_TABLES_AT_ONCE = 13
-"""Held in memory while the threads measure them."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,39 +101,56 @@ def null_model(features: Stage, seed: int) -> NullModel | None:
         return NullModel(space) if len(space) >= _FEWEST_ROWS else None
 
 
-def _pipeline(table: Space, steps: Sequence[Step], seed: int) -> Callable[[Space], Floats | None]:
-    """From a table to its points, or to None if a step rejects it.
+class _Route:
+    """A pipeline as null tables take it.
 
     A null table has the real one's skew, so the opening steps that reshape single columns are not fitted again.
     """
-    opening = list(itertools.takewhile(lambda step: isinstance(step, Columnwise), steps))
-    stages = [Stage(table)]
-    for step in opening:
-        stages.append(fit_step(stages[-1], step, seed))
 
-    def points(space: Space) -> Floats | None:
-        for step, stage in zip(opening, stages[1:], strict=True):
+    def __init__(self, table: Space, steps: Sequence[Step], seed: int) -> None:
+        opening = list(itertools.takewhile(lambda step: isinstance(step, Columnwise), steps))
+        stages = [Stage(table)]
+        for step in opening:
+            stages.append(fit_step(stages[-1], step, seed))
+        self._opening = list(zip(opening, stages[1:], strict=True))
+        self._refitted = steps[len(opening) :]
+        self._seed = seed
+
+    def points(self, table: Space) -> Floats | None:
+        """None if a step rejects the table."""
+        for step, stage in self._opening:
             with step.running():
-                space = step.apply(stage.state, space)
-        if not np.isfinite(space.values).all():
+                table = step.apply(stage.state, table)
+        if self._opening and not np.isfinite(table.values).all():
             return None
         try:
-            return Geometry.of(refit_steps(space, steps[len(opening) :], seed)).as_points()
+            return Geometry.of(refit_steps(table, self._refitted, self._seed)).as_points()
         except StudyError:
             return None
 
-    return points
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Trial:
+    """The real table at the end of one pipeline."""
+
+    route: _Route
+    rows: int
+    ks: list[int]
+    observed: Measures
+
+    def measure(self, null_table: Space, seed: int) -> Measures:
+        """A null table that the pipeline rejects counts against the real one."""
+        points = self.route.points(null_table)
+        return self.observed if points is None else _measure(points, self.ks, seed)
 
 
-def draw_nulls(model: NullModel | None, steps: Sequence[Step], seed: int, draws: Sequence[int]) -> NullDraws | None:
-    """Each null table goes through the pipeline as the table did. None where too few rows differ for a test."""
-    if model is None:
-        return None
+def _trial(table: Space, steps: Sequence[Step], seed: int) -> _Trial | None:
+    """None where too few rows differ for a test."""
     try:
-        through_pipeline = _pipeline(model.space, steps, seed)
+        route = _Route(table, steps, seed)
     except StudyError:
         return None
-    points = through_pipeline(model.space)
+    points = route.points(table)
     if points is None:
         return None
     distinct = len(np.unique(first_twins(points)))
@@ -143,19 +158,29 @@ def draw_nulls(model: NullModel | None, steps: Sequence[Step], seed: int, draws:
     if not ks:
         return None
     with one_thread():
-        observed = _measure(points, ks, seed)
+        return _Trial(route=route, rows=len(points), ks=ks, observed=_measure(points, ks, seed))
 
-        def measure_null(drawn: tuple[Floats | None, int]) -> Measures:
-            null_points, draw_seed = drawn
-            # A null table that the pipeline rejects counts against the real one.
-            return observed if null_points is None else _measure(null_points, ks, draw_seed)
 
-        measured = []
-        for first in range(0, len(draws), _TABLES_AT_ONCE):
-            seeds = [derive_seed(seed, "null", draw) for draw in draws[first : first + _TABLES_AT_ONCE]]
-            tables = [through_pipeline(model.draw(np.random.default_rng(draw_seed))) for draw_seed in seeds]
-            measured += threads.spread(measure_null, list(zip(tables, seeds, strict=True)), points.size > 2000)
-        return NullDraws(rows=len(points), observed=observed, draws=measured)
+def draw_nulls(
+    model: NullModel | None, seed: int, draws: Sequence[int], pipelines: list[list[Step]]
+) -> list[NullDraws | None]:
+    """For each pipeline, the measures of the real table and of these null tables. None where there is no test."""
+    if model is None:
+        return [None] * len(pipelines)
+    trials = [_trial(model.space, steps, seed) for steps in pipelines]
+    possible = [trial for trial in trials if trial]
+
+    def measure(draw: int) -> dict[_Trial, Measures]:
+        draw_seed = derive_seed(seed, "null", draw)
+        table = model.draw(np.random.default_rng(draw_seed))
+        return {trial: trial.measure(table, draw_seed) for trial in possible}
+
+    steps = [step for own in pipelines for step in own]
+    measured = repeat(measure, draws, steps, model.space) if possible else []
+    return [
+        NullDraws(rows=trial.rows, observed=trial.observed, draws=[draw[trial] for draw in measured]) if trial else None
+        for trial in trials
+    ]
 
 
 def _stack(parts: list[NullDraws]) -> Measures:

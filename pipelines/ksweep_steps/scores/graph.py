@@ -24,7 +24,7 @@ class Graph:
     end: Ints
     length: Floats
     weight: Floats
-    """Low for a link that is long beside the others at its two ends. The mean is 1, but mutual neighbours count twice."""
+    """Low for a link that is long beside the others at its two ends. On average 1, or 2 between mutual neighbours."""
 
 
 def neighbour_graph(batch: Batch) -> Graph | None:
@@ -51,5 +51,5 @@ def neighbour_graph(batch: Batch) -> Graph | None:
         start=pairs // len(rows),
         end=pairs % len(rows),
         length=length[first % len(length)],
-        weight=np.bincount(pair_of, np.tile(weight / weight.mean(), 2)),
+        weight=np.bincount(pair_of, np.tile(weight, 2)) / weight.mean(),
     )

@@ -29,6 +29,10 @@ class Step(Method):
     def apply(self, state: State, space: Space) -> Space:
         raise NotImplementedError
 
+    def shortcut(self, space: Space) -> Space:
+        """A space that is quicker to fit, and gives the same result but for the signs of its columns."""
+        return space
+
     def facts(self, state: State, space: Space) -> StepFacts:
         """What results.json says of this step, given the space that it was fitted on."""
         return {}

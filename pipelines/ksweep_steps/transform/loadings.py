@@ -33,15 +33,29 @@ def directions(loadings: Floats) -> Floats:
     return np.where(sums < -1e-8 * np.abs(loadings).sum(axis=0), -1.0, 1.0)
 
 
+def wide_scores(centred: Floats) -> Floats | None:
+    """The rows on all their principal axes, from the products of the rows, which is several times faster than an SVD.
+
+    None if the table is not wide, or has an axis so slight that the products would round it away.
+    """
+    n, d = centred.shape
+    if not d > 2 * n > 2:
+        return None
+    products = centred @ centred.T
+    if not 1e-200 < products.trace() < 1e200:
+        return None
+    squares, vectors = np.linalg.eigh(products)
+    # Centring has made the first one 0.
+    return vectors[:, :0:-1] * np.sqrt(squares[:0:-1]) if squares[1] > 1e-5 * squares[-1] else None
+
+
 def _singular_axes(centred: Floats) -> tuple[Floats, Floats]:
     """The singular values, falling, and a row for each one's axis."""
     n, d = centred.shape
-    if d > 2 * n > 2 and np.abs(centred).max() < 1e100:
-        # The products of the rows are several times faster, and lose no digit that matters unless an axis is slight.
-        squares, vectors = np.linalg.eigh(centred @ centred.T)
-        if squares[1] > 1e-5 * squares[-1] > 1e-200:  # centring has made the first one 0
-            singular = np.sqrt(squares[:0:-1])
-            return singular, (vectors[:, :0:-1] / singular).T @ centred
+    scores = wide_scores(centred)
+    if scores is not None:
+        singular = np.linalg.norm(scores, axis=0)
+        return singular, (scores / singular**2).T @ centred
     square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
     _, singular, axes = np.linalg.svd(square, full_matrices=False)
     return singular, axes

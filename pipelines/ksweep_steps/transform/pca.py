@@ -37,6 +37,13 @@ class Pca(Components):
         too_few = eigenvalues.cumsum() < share * eigenvalues.sum()
         return int(too_few.sum()) + 1
 
+    def shortcut(self, space: Space) -> Space:
+        """Turning the rows does not change their components, unless these are rotated or counted by the columns."""
+        if self.rotation != "none" or isinstance(self.components, str):
+            return space
+        scores = loadings.wide_scores(space.values - space.values.mean(axis=0))
+        return space if scores is None else Space(space.columns[: scores.shape[1]], scores)
+
     def fit(self, space: Space, seed: int) -> State:
         centre = space.values.mean(axis=0)
         centred = space.values - centre

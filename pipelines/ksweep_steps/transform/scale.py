@@ -40,7 +40,9 @@ def shift_and_spread(space: Space, scaler: str) -> tuple[Floats, Floats]:
     no_shift = np.zeros(len(space.columns))
     if scaler == "none":
         return no_shift, np.ones(len(space.columns))
-    columns = np.ascontiguousarray(space.values.T)
+    columns = space.values.T
+    if len(space) > len(space.columns):  # NumPy is fastest, and adds most exactly, along long runs of memory
+        columns = np.ascontiguousarray(columns)
     low = columns.min(axis=1)
     high = columns.max(axis=1)
     sizes = np.maximum(high, -low)
@@ -76,8 +78,10 @@ class Scale(Step):
     columns: dict[str, Scaler] = Field({}, description="Another scaler for these columns.")
 
     def _scalers(self, space: Space) -> list[str]:
-        scalers: list[str] = ["none" if name in space.levels else self.default for name in space.columns]
-        positions = self.numbers(space, list(self.columns), ("columns",))
+        scalers: list[str] = [self.default] * len(space.columns)
+        for name in space.levels:
+            scalers[space.columns.index(name)] = "none"
+        positions = self.numbers(space, list(self.columns), ("columns",)) if self.columns else []
         for i, scaler in zip(positions, self.columns.values(), strict=True):
             scalers[i] = scaler
         return scalers
@@ -99,9 +103,12 @@ class Scale(Step):
         scalers = self._scalers(space)
         shift = np.empty(len(scalers))
         spread = np.empty(len(scalers))
-        for scaler in dict.fromkeys(scalers):
-            own = [i for i, name in enumerate(scalers) if name == scaler]
-            shift[own], spread[own] = shift_and_spread(space.take(own), scaler)
+        if len(set(scalers)) == 1:
+            shift[:], spread[:] = shift_and_spread(space, scalers[0])
+        else:
+            for scaler in dict.fromkeys(scalers):
+                own = [i for i, name in enumerate(scalers) if name == scaler]
+                shift[own], spread[own] = shift_and_spread(space.take(own), scaler)
         return {"shift": shift, "spread": spread}
 
     def apply(self, state: State, space: Space) -> Space:

@@ -140,9 +140,8 @@ class Plan:
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
         """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""
         steps = list(itertools.takewhile(lambda step: step.predicts, pipeline.steps))
-        inputs = (self._null_model, steps, self.spec.seed)
         return [
-            Node(f"{pipeline.name}: null clouds", structure.draw_nulls, (*inputs, chunk), remote=True)
+            Node("null tables", structure.draw_nulls, (self._null_model, self.spec.seed, chunk), steps, remote=True)
             for chunk in _chunks(self.spec.evidence.null_draws)
         ]
 
