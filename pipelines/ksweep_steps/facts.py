@@ -83,6 +83,7 @@ class ComponentFacts:
     rescaled_loadings: list[list[float]] | None = None
     """Divided by each variable's deviation. Unless the rotation is oblique, they are its correlations with the axes."""
     rescaled_unrotated: list[list[float]] | None = None
+    """None if they were not rotated."""
     rescaled_communalities: list[float] | None = None
     """The share of each variable's variance that is kept."""
     unrotated_ss_loadings: list[float] | None = None
@@ -96,7 +97,7 @@ class ComponentFacts:
 
     @property
     def is_rotated(self) -> bool:
-        return not np.allclose(self.rescaled_unrotated or self.comparable_loadings, self.comparable_loadings)
+        return self.rescaled_unrotated is not None
 
     @property
     def unrotated_shares(self) -> list[float]:

@@ -1,6 +1,7 @@
 """Running steps and algorithms, with the guarantees that hold for all of them."""
 
 import logging
+import pickle
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,6 +39,14 @@ class Stage:
     space: Space
     state: State = field(default_factory=dict)
     facts: StepFacts = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The facts of a wide table are lists of a million numbers, over which joblib's own pickler takes a second."""
+        return _unpickled_stage, (self.space, self.state, pickle.dumps(self.facts))
+
+
+def _unpickled_stage(space: Space, state: State, facts: bytes) -> Stage:
+    return Stage(space, state, pickle.loads(facts))
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,10 +98,10 @@ class Laplacian:
         return current
 
     def _at_least(self, count: int) -> Floats:
-        from scipy.linalg import qr
+        from scipy.linalg import eigh, qr
 
         if self.rows <= max(_MOST_DENSE_ROWS, 2 * count):
-            return np.linalg.eigh(self.matrix.toarray()).eigenvectors
+            return eigh(self.matrix.toarray(), subset_by_index=(0, min(count, self.rows) - 1), check_finite=False)[1]
         basis: Floats = np.random.default_rng(self.seed).normal(size=(self.rows, 2 * count))
         greatest = 0.3  # a guess, for the first round
         for _ in range(_MOST_ROUNDS):

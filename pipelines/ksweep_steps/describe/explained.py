@@ -5,24 +5,33 @@ import numpy as np
 from ksweep_steps.space import Floats, Ints
 
 
-def _between_share(values: Floats, groups: Ints) -> float:
-    """Pooled over the columns of `values`. 0 if none of them varies."""
-    if not np.ptp(values, axis=0).any():
-        return 0.0
-    centred = values - values.mean(axis=0)
+def _sums_of_squares(values: Floats, groups: Ints) -> tuple[Floats, Floats]:
+    """For each column: between the groups, and in all. A constant column has exactly 0."""
+    centred = values - values[0]
+    centred -= centred.mean(axis=0)
     sizes = np.bincount(groups)
-    sums = np.array([np.bincount(groups, column) for column in centred.T])
-    between = (sums**2 / np.maximum(sizes, 1)).sum()
-    return float(between / (centred**2).sum())
+    if len(values) < values.shape[1]:
+        sums = (groups == np.arange(len(sizes))[:, None]) @ centred
+    else:
+        sums = np.reshape([np.bincount(groups, column) for column in centred.T], (-1, len(sizes))).T
+    return (sums**2 / np.maximum(sizes, 1)[:, None]).sum(axis=0), np.einsum("ij,ij->j", centred, centred)
+
+
+def of_columns(values: Floats, groups: Ints) -> Floats:
+    """Eta squared of each column. 0 if it does not vary."""
+    spans = np.ptp(values, axis=0)
+    rescaled = values / np.where(spans > 0, spans, 1)  # keeps the squares of tiny values from vanishing
+    between, total = _sums_of_squares(rescaled, groups)
+    return between / np.where(total > 0, total, 1)
 
 
 def of_numbers(column: Floats, groups: Ints) -> float:
     """Eta squared."""
-    rescaled = column / (np.ptp(column) or 1)  # keeps the squares of tiny values from vanishing
-    return _between_share(rescaled[:, None], groups)
+    return float(of_columns(column[:, None], groups)[0])
 
 
 def of_categories(codes: Floats, groups: Ints) -> float:
     """Goodman and Kruskal's tau: eta squared of the categories' 0/1 columns together."""
     indicators = codes[:, None] == np.unique(codes)
-    return _between_share(indicators.astype(float), groups)
+    between, total = _sums_of_squares(indicators.astype(float), groups)
+    return float(between.sum() / (total.sum() or 1))

@@ -79,9 +79,9 @@ def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simula
         left_fits = quick_sweep(left, ks, 10, split_seed)
         right_fits = quick_sweep(right, ks, 10, split_seed)
         strengths = []
-        for (left_centres, left_labels, _), (right_centres, right_labels, _) in zip(left_fits, right_fits, strict=True):
-            of_left = _weakest_cluster(left_labels, nearest(left, right_centres)[0])
-            of_right = _weakest_cluster(right_labels, nearest(right, left_centres)[0])
+        for left_fit, right_fit in zip(left_fits, right_fits, strict=True):
+            of_left = _weakest_cluster(nearest(left, left_fit.centres)[0], nearest(left, right_fit.centres)[0])
+            of_right = _weakest_cluster(nearest(right, right_fit.centres)[0], nearest(right, left_fit.centres)[0])
             strengths.append(float(of_left + of_right) / 2)
         return strengths
 

@@ -87,9 +87,9 @@ def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
     total = by_component[-1] or 1
     fits = kmeans.quick_sweep(points, ks, _STARTS, seed)
     return Measures(
-        r2=np.array([1 - within / total for _, _, within in fits]),
+        r2=np.array([1 - fit.within_ss / total for fit in fits]),
         r2_bound=by_component[np.minimum(np.array(ks) - 1, len(by_component)) - 1] / total,
-        valley=np.array([valleys.between_centres(points, centres) for centres, _, _ in fits]),
+        valley=np.array([valleys.between_centres(points, fit.centres) for fit in fits]),
         column_valley=np.array([valleys.along_columns(rising[:, graded]) if graded.any() else 0.0]),
     )
 

@@ -82,7 +82,13 @@ def _told_by_range(values: Floats, labels: Ints) -> bool:
 
 def _repeated_columns(table: _Clustered) -> list[str]:
     """The one or two columns that give away the clusters, if all the others hardly differ between them."""
-    shares = {column: _beyond_chance(table, column) for column in table.space.columns}
+    shares = {}
+    differing = 0
+    for column in table.space.columns:
+        shares[column] = _beyond_chance(table, column)
+        differing += shares[column] >= _HARDLY_DIFFERS
+        if differing > 2:
+            return []
     telling = sorted(shares, key=lambda column: -shares[column])[:_MOST_PAIRED]
     for columns in [*combinations(telling, 1), *combinations(telling, 2)]:
         others = [share for column, share in shares.items() if column not in columns]

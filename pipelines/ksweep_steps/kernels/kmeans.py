@@ -29,6 +29,7 @@ _INSTALMENT = 20
 """Rounds in one call of the kernel. Python's other threads get their turn between calls."""
 _MOST_LABELS = 20_000_000
 """Rows times starts in one batch, which bounds its memory."""
+_FEW_LABELS = 200_000
 
 
 class Fit(NamedTuple):
@@ -37,10 +38,20 @@ class Fit(NamedTuple):
     within_ss: float
 
 
-class _Optimum(NamedTuple):
+class Optimum(NamedTuple):
     centres: Floats
-    cost: float
-    """The within-SS, in the units of the search."""
+    within_ss: float
+    """The total less the between-SS, so it is exact only to about 1e-16 of the total."""
+    share_left: float
+    """The within-SS as a share of the total."""
+
+
+class _Runs(NamedTuple):
+    """In the units of the search."""
+
+    centres: Floats
+    """Starts by k by columns."""
+    costs: Floats
 
 
 @part
@@ -89,11 +100,11 @@ def _plus_plus(blocks: Any, n: int, draws: Any, seeds: Any, closest: Any, mass: 
 
 
 @part
-def _assign(blocks: Any, b: int, table: Any, s: int, exact: bool) -> Any:
-    """The nearest centre of start s for each row of block b, two centres at a time."""
+def _assign(blocks: Any, b: int, table: Any, s: int, k: int, exact: bool) -> Any:
+    """The nearest of the k centres of start s for each row of block b, two centres at a time."""
     _, d, width = blocks.shape
     best, label = fill(blocks, np.inf), fill(blocks, 0.0)
-    for j in range(0, table.shape[1], 2):
+    for j in range(0, k, 2):
         p, q = fill(blocks, table[s, j, d]), fill(blocks, table[s, j + 1, d])
         if exact:
             for c in range(d):
@@ -137,13 +148,13 @@ def _book(sums: Any, s: int, j: int, points: Any, row: int, sign: float) -> None
 @part
 def _round(blocks: Any, points: Any, state: Any) -> None:
     """One round of Lloyd's algorithm for each start whose shift is positive."""
-    centres, sums, sizes, labels, table, shifts = state
+    ks, centres, sums, sizes, labels, table, shifts = state
     n = len(points)
     count, d, width = blocks.shape
-    starts, k = sizes.shape
+    starts = len(ks)
     exact = blocks.itemsize == 8
     for s in range(starts):
-        for j in range(k):
+        for j in range(ks[s] if shifts[s] > 0 else 0):
             norm = 0.0
             for c in range(d):
                 table[s, j, c] = centres[s, j, c] if exact else -2 * centres[s, j, c]
@@ -153,7 +164,7 @@ def _round(blocks: Any, points: Any, state: Any) -> None:
         for s in range(starts):
             if shifts[s] <= 0:
                 continue
-            label = _assign(blocks, b, table, s, exact)
+            label = _assign(blocks, b, table, s, ks[s], exact)
             moved = lanes.differing(label, load(labels, (s * count + b) * width))
             if moved:
                 store(labels, starts * count * width, label)
@@ -172,7 +183,7 @@ def _round(blocks: Any, points: Any, state: Any) -> None:
     for s in range(starts):
         if shifts[s] > 0:
             shifts[s] = 0.0
-            for j in range(k):
+            for j in range(ks[s]):
                 row = 0 if sizes[s, j] else _farthest(points, labels, centres, s)
                 for c in range(d):
                     new = sums[s, j, c] / sizes[s, j] if sizes[s, j] else points[row, c]
@@ -274,33 +285,38 @@ class _Search:
             _plus_plus(self.blocks, len(self.points), own_draws, own_seeds, closest, mass, trials, costs)
         return seeds
 
-    def descend(self, seeds: Ints) -> tuple[Floats, Floats]:
-        """The centres and the within-SS that Lloyd's algorithm reaches from each row of seeds."""
-        return self.descend_from(self.points[seeds])
+    def descend(self, seeds: Ints, ks: list[int]) -> dict[int, _Runs]:
+        """For each k, Lloyd's algorithm from the first k of each row of seeds."""
+        starts = len(seeds)
+        first_centres = self.points[np.tile(seeds[:, : max(ks)], (len(ks), 1))]
+        centres, costs = self.descend_from(first_centres, np.repeat(ks, starts))
+        by_k = zip(ks, centres.reshape(len(ks), starts, max(ks), -1), costs.reshape(len(ks), starts), strict=True)
+        return {k: _Runs(own_centres[:, :k], own_costs) for k, own_centres, own_costs in by_k}
 
-    def descend_from(self, first_centres: Floats) -> tuple[Floats, Floats]:
-        """The same from given centres, which are starts by k by columns, and may be overwritten."""
+    def descend_from(self, first_centres: Floats, ks: Ints) -> _Runs:
+        """The same from given centres, which may be overwritten. Each start uses as many of them as its k."""
         dtype = self.blocks.dtype
         centres = np.ascontiguousarray(first_centres)
-        starts, k, d = centres.shape
+        starts, most, d = centres.shape
         sums = np.zeros_like(centres)
-        sizes = np.zeros((starts, k), np.int64)
+        sizes = np.zeros((starts, most), np.int64)
         labels = lanes.aligned((starts + 1, self.padded), dtype, -1)  # the last row is scratch
         # Centres are read two at a time, so an odd k gets one more, infinitely far away.
-        table = np.zeros((starts, k + k % 2, d + 1), dtype)
-        table[:, k:, d] = np.inf
+        table = np.zeros((starts, most + 1, d + 1), dtype)
+        table[:, :, d] = np.inf
         shifts = np.ones(starts)
-        state = (centres, sums, sizes, labels, table, shifts)
+        state = (ready(ks, np.int64), centres, sums, sizes, labels, table, shifts)
         for _ in range(_MOST_ROUNDS // _INSTALMENT):
             if _lloyd(self.blocks, self.points, state, self.tolerance, _INSTALMENT):
                 break
         between = np.einsum("sk,skd,skd->s", sizes, centres, centres)
-        return centres, self.total - between
+        return _Runs(centres, self.total - between)
 
-    def settle(self, first_centres: Floats) -> _Optimum:
+    def settle(self, first_centres: Floats) -> Optimum:
         """Where one run ends that starts from these centres, which are in the table's own units."""
-        (centres,), (cost,) = self.descend_from((first_centres[None] - self.origin) / self.scale)
-        return _Optimum(self.restore(centres), float(cost))
+        start = (first_centres - self.origin) / self.scale
+        (centres,), (cost,) = self.descend_from(start[None], np.array([len(start)]))
+        return self.restore(centres, cost)
 
     def polish(self, centres: Floats) -> float:
         """Improves the centres in place, and gives their within-SS."""
@@ -320,30 +336,39 @@ class _Search:
         for_memory = math.ceil(starts * self.padded / _MOST_LABELS)
         return np.array_split(seeds, min(starts, max(for_threads, for_memory)))
 
-    def best(self, ks: list[int], starts: int, seed: int) -> dict[int, _Optimum]:
+    def best(self, ks: list[int], starts: int, seed: int) -> dict[int, Optimum]:
         """For each k, the best of so many starts."""
         threaded = self.points.size * starts > 60_000
         thorough = self.tolerance == 0
         batches = self.batches(ks, starts, seed, threaded)
         slowest_first = sorted(ks, reverse=True)
-        runs = threads.spread(self.descend, [batch[:, :k] for k in slowest_first for batch in batches], threaded)
+        # On a small table, a call for each k would cost as much as the work.
+        together = (not threaded or threads.count() == 1) and len(ks) * starts * self.padded <= _FEW_LABELS
+        groups = [slowest_first] if together else [[k] for k in slowest_first]
+        jobs = [(batch, group) for group in groups for batch in batches]
+        done = threads.spread(lambda job: self.descend(*job), jobs, threaded)
 
-        def choose(position: int) -> _Optimum:
-            own = runs[position * len(batches) : (position + 1) * len(batches)]
-            centres = np.concatenate([centres for centres, _ in own])
-            costs = np.concatenate([costs for _, costs in own])
+        def choose(k: int) -> Optimum:
+            own = [by_k[k] for by_k in done if k in by_k]
+            centres = np.concatenate([runs.centres for runs in own])
+            costs = np.concatenate([runs.costs for runs in own])
             if thorough:
                 best_fifth = np.argsort(costs, kind="stable")[: math.ceil(starts / 5)]
                 centres = centres[best_fifth]
                 costs = np.array([self.polish(start) for start in centres])
-            return _Optimum(self.restore(centres[costs.argmin()]), float(costs.min()))
+            cheapest = costs.argmin()
+            return self.restore(centres[cheapest], costs[cheapest])
 
-        optima = threads.spread(choose, range(len(ks)), threaded and thorough)
+        optima = threads.spread(choose, slowest_first, threaded and thorough)
         return dict(zip(slowest_first, optima, strict=True))
 
-    def restore(self, centres: Floats) -> Floats:
-        """Centres in the table's own units."""
-        return centres * self.scale + self.origin
+    def restore(self, centres: Floats, cost: float) -> Optimum:
+        """In the table's own units."""
+        return Optimum(
+            centres=centres * self.scale + self.origin,
+            within_ss=float(cost * self.scale * self.scale),
+            share_left=float(cost / self.total) if self.total else 1.0,
+        )
 
 
 def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False) -> list[Fit]:
@@ -352,12 +377,13 @@ def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = F
     `rough` stops a small table at the tolerance too, for fits that only start another method.
     """
     single = points.size > _EXACT_CELLS
-    return _best_fits(points, _Search(points, single, thorough=not (single or rough)), ks, starts, seed)
+    optima = _optima(points, _Search(points, single, thorough=not (single or rough)), ks, starts, seed)
+    return threads.spread(lambda optimum: assign(points, optimum.centres), optima, worthwhile=points.size > 100_000)
 
 
-def quick_sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[Fit]:
-    """As `sweep`, for simulations, which fit thousands of times: all but tiny tables are searched as large ones are."""
-    return _best_fits(points, _Search(points, points.size > _TINY_CELLS, thorough=False), ks, starts, seed)
+def quick_sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[Optimum]:
+    """For simulations, which fit thousands of times: no labels, and all but tiny tables are searched as large ones."""
+    return _optima(points, _Search(points, points.size > _TINY_CELLS, thorough=False), ks, starts, seed)
 
 
 def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, seed: int) -> list[Fit]:
@@ -366,18 +392,18 @@ def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, 
 
     def settle(on_sample: Fit) -> Fit:
         optimum = search.settle(on_sample.centres)
-        blurred = optimum.cost < _FLOAT32_RESOLVES * search.total
+        blurred = optimum.share_left < _FLOAT32_RESOLVES
         return assign(points, descend_from(points, on_sample.centres) if blurred else optimum.centres)
 
     return threads.spread(settle, sweep(points[sample], ks, starts, seed))
 
 
-def _best_fits(points: Floats, search: _Search, ks: list[int], starts: int, seed: int) -> list[Fit]:
+def _optima(points: Floats, search: _Search, ks: list[int], starts: int, seed: int) -> list[Optimum]:
     optima = search.best(ks, starts, seed)
-    blurred = [k for k in ks if optima[k].cost < _FLOAT32_RESOLVES * search.total]
+    blurred = [k for k in ks if optima[k].share_left < _FLOAT32_RESOLVES]
     if search.tolerance and blurred:
         optima |= _Search(points).best(blurred, starts, seed)
-    return threads.spread(lambda k: assign(points, optima[k].centres), ks, worthwhile=points.size > 100_000)
+    return [optima[k] for k in ks]
 
 
 def descend_from(points: Floats, first_centres: Floats) -> Floats:

@@ -38,18 +38,27 @@ def _accumulate(points: Any, labels: Any, sizes: Any, anchors: Any, means: Any, 
         if j >= 0:
             anchors[j] = anchors[j] if sizes[j] else row
             sizes[j] += 1
+            own = points[row]
+            anchor = points[anchors[j]]
+            mean = means[j]
             for c in range(points.shape[1]):
-                means[j, c] += points[row, c] - points[anchors[j], c]
+                mean[c] += own[c] - anchor[c]
     for j in range(len(means)):
         for c in range(points.shape[1]):
             means[j, c] /= sizes[j]
     for row in range(len(points)):
         j = labels[row]
         if j >= 0:
+            own = points[row]
+            anchor = points[anchors[j]]
+            mean = means[j]
+            own_squares = squares[j]
+            radius = 0.0
             for c in range(points.shape[1]):
-                gap = points[row, c] - points[anchors[j], c] - means[j, c]
-                squares[j, c] += gap * gap
-                radii[row] += gap * gap
+                gap = own[c] - anchor[c] - mean[c]
+                own_squares[c] += gap * gap
+                radius += gap * gap
+            radii[row] = radius
 
 
 def moments(points: Floats, labels: Ints, k: int) -> Moments:

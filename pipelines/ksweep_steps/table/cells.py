@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ksweep_steps import threads
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
@@ -22,6 +22,7 @@ from ksweep_steps.table.table import Bools, Cells, Column, Table, as_text, mask,
 
 _HEAD = 200
 """A look at this many cells often spares a pass over all of them. It never changes a value."""
+_ROWS_FOR_THREADS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,10 @@ class _Numbers:
     signed: bool = False
     flagged: bool = False
 
-    def proven_mark(self, preferred: str | None, contested: bool) -> str | None:
-        """The decimal mark that this column's own values prove. Unless `contested`, its first cells will do."""
+    def proven_mark(self, preferred: str | None) -> str | None:
+        """The decimal mark that this column's own values prove."""
         if self.plain is not None:
-            proven = _proves_point(self.bare[:_HEAD]) or (contested and _proves_point(self.bare))
+            proven = _proves_point(self.bare[:_HEAD]) or _proves_point(self.bare)
             return "." if proven else None
         fits_point = matching(self.bare, spelling.BARE_NUMBER["."])
         fits_comma = matching(self.bare, spelling.BARE_NUMBER[","])
@@ -86,8 +87,8 @@ def _convert(bare: Cells, mark: str) -> Floats:
 def _plain_numbers(cells: Cells) -> Floats | None:
     """The values, if each cell is null or a finite number as a program writes it."""
     try:
-        # Arrow is slow to fail on a long column of words.
-        cells[:_HEAD].cast(pa.float64(), safe=False)
+        if len(cells) > _HEAD:  # Arrow is slow to fail on a long column of words
+            cells[:_HEAD].cast(pa.float64(), safe=False)
         numbers = cells.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
         return None
@@ -189,6 +190,14 @@ def _mark_of_study(study: Recipe, delimiter: str | None, proven: set[str]) -> st
     return study.decimal if same_layout and proven <= usual_marks else None
 
 
+def _proven_marks(numbers: dict[str, _Numbers], preferred: str | None, contested: bool) -> dict[str, str | None]:
+    """By column. Unless `contested`, no column can prove a comma, and one that proves a point speaks for all."""
+    if contested:
+        return {name: column.proven_mark(preferred) for name, column in numbers.items()}
+    has_points = any(_proves_point(column.bare[:_HEAD]) for column in numbers.values())
+    return dict.fromkeys(numbers, "." if has_points else None)
+
+
 def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe | None) -> Table:
     """`table` with `cells` as its columns. For new rows, `study` is the recipe of their study.
 
@@ -197,9 +206,9 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe
     """
     from_eurostat = cache(lambda: _is_from_eurostat(cells))
     # Arrow does the work without Python's lock.
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        kinds = pool.map(lambda column: _classify(column, reading.na, from_eurostat), cells.values())
-        classified = dict(zip(cells, kinds, strict=True))
+    classify = partial(_classify, na=reading.na, from_eurostat=from_eurostat)
+    kinds = threads.spread(classify, list(cells.values()), len(table) > _ROWS_FOR_THREADS)
+    classified = dict(zip(cells, kinds, strict=True))
     numbers = {name: column for name, column in classified.items() if isinstance(column, _Numbers)}
 
     semicolons = table.origin.delimiter == ";"
@@ -207,7 +216,7 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe
     comma_expected = "," in (reading.decimal, study.decimal if study else None)
     # A file of plain numbers has only points, and needs no search for proof of that.
     contested = semicolons or comma_expected or any(column.plain is None for column in numbers.values())
-    marks = {name: column.proven_mark(preferred, contested) for name, column in numbers.items()}
+    marks = _proven_marks(numbers, preferred, contested)
     proven = {mark for mark in marks.values() if mark}
     general: str | None = reading.decimal
     if general is None and study:

@@ -19,10 +19,24 @@ from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable, Table
 
+_drafted: dict[tuple[bytes, str, str], Table] = {}
+"""The table for which a spec was just drafted, by its bytes, name and reading, until the run takes it."""
 
-def read_table(path: Path, reading: Reading, study: Recipe | None = None) -> Table:
-    """For new rows, `study` is the recipe of their study. It settles what the file itself leaves open."""
-    return build(_raw_table(path, reading, study), reading, study)
+
+def read_table(path: Path, reading: Reading, study: Recipe | None = None, *, for_draft: bool = False) -> Table:
+    """For new rows, `study` is the recipe of their study. It settles what the file itself leaves open.
+
+    A table that was read `for_draft` is not parsed again by the next call.
+    """
+    data = _bytes_of(path)
+    key = (data, path.name, reading.model_dump_json(include=set(Reading.model_fields)))
+    table = _drafted.get(key) if _drafted and study is None else None
+    _drafted.clear()
+    if table is None:
+        table = build(_raw_table(identify(data, path.name), reading, study), reading, study)
+    if for_draft:
+        _drafted[key] = table
+    return table
 
 
 def table_from_frame(frame: pd.DataFrame, reading: Reading, study: Recipe | None = None) -> Table:
@@ -48,8 +62,7 @@ def builtin_table(name: str) -> Table:
     return table_from_frame(frame, Reading())
 
 
-def _raw_table(path: Path, reading: Reading, study: Recipe | None) -> RawTable:
-    content = identify(_bytes_of(path), path.name)
+def _raw_table(content: Content, reading: Reading, study: Recipe | None) -> RawTable:
     cells = _read_format(content, reading, study)
     raw = cut(cells, reading, study) if isinstance(cells, Grid) else cells
     if content.member is None:

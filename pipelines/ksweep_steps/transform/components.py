@@ -71,10 +71,11 @@ class Components(Reduction):
         """`deviations` are those of the columns, in the units of the loadings."""
         # A constant column has loadings of 0, and keeps them.
         units = (deviations + (deviations == 0))[:, None]
+        is_rotated = not np.allclose(state["unrotated"] / units, state["loadings"] / units)
         return replace(
             loadings.summary(space, state, coefficients),
             rescaled_loadings=listed(state["loadings"] / units),
-            rescaled_unrotated=listed(state["unrotated"] / units),
+            rescaled_unrotated=listed(state["unrotated"] / units) if is_rotated else None,
             rescaled_communalities=listed(((state["unrotated"] / units) ** 2).sum(axis=1)),
             unrotated_ss_loadings=listed((state["unrotated"] ** 2).sum(axis=0)),
             overall_weights=listed(self._overall_weights(state)),

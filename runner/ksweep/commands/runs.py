@@ -81,11 +81,11 @@ def _with_work(record: RunRecord, engine: Engine, node_count: int, seconds: floa
     )
 
 
-def _report(contents: dict[str, bytes], record: RunRecord) -> bytes:
+def _report(files: ResultFiles) -> bytes:
     from ksweep.report.render.page import render
 
     log.info("write the report")
-    return render(ResultFiles(contents | {folder.RUN: encode(record)})).encode(errors="replace")
+    return render(files).encode(errors="replace")
 
 
 def perform(study: Study, source: Source, workers: Workers, report: bool = True) -> tuple[ResultFiles, Model | None]:
@@ -116,13 +116,14 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
         contents[folder.MAP] = study.geojson
 
     record = _record(study, source)
+    files = ResultFiles(contents | {folder.RUN: encode(record)})
     if report:
         page_key = digest(key, plain(record))
         page = MISS if external else cache.load(page_key)
         if page is MISS:
-            page = _report(contents, record)
+            page = _report(files)
             cache.save(page_key, page)
-        contents["report.html"] = page
+        files = files.with_files({"report.html": page})
     cache.evict()
-    contents[folder.RUN] = encode(_with_work(record, engine, node_count, perf_counter() - start))
-    return ResultFiles(contents), model
+    finished = _with_work(record, engine, node_count, perf_counter() - start)
+    return files.with_files({folder.RUN: encode(finished)}), model

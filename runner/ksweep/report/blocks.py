@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from ksweep.report import colours
@@ -165,6 +166,21 @@ class Tile(NamedTuple):
 @dataclass(frozen=True)
 class Tiles:
     items: list[Tile]
+
+
+class LazyRows(Sequence[Row]):
+    """Rows that are written only when they are read. Of a line for each of thousands of columns, a page has few."""
+
+    def __init__(self, count: int, row_at: Callable[[int], Row]) -> None:
+        self._positions = range(count)
+        self._row_at = cache(row_at)
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, index: Any) -> Any:
+        positions = self._positions[index]
+        return self._row_at(positions) if isinstance(positions, int) else list(map(self._row_at, positions))
 
 
 @dataclass(frozen=True, kw_only=True)

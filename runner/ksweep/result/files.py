@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from ksweep.result import folder
 from ksweep.result.plain import Record, restore
@@ -34,6 +35,12 @@ class ResultFiles:
     def open(cls, path: Path) -> "ResultFiles":
         files = cls(folder.read(path), path)
         files.results  # noqa: B018  # fail now, and clearly, if this is no result
+        return files
+
+    def with_files(self, contents: Mapping[str, bytes]) -> "ResultFiles":
+        """The same result with a report, or with a later run.json. What has been parsed is not parsed again."""
+        files = ResultFiles({**self.contents, **contents}, self.path)
+        vars(files).update({name: vars(self)[name] for name in ("results", "details") if name in vars(self)})
         return files
 
     def _damaged(self, name: str) -> StudyError:
@@ -73,8 +80,10 @@ class ResultFiles:
 
     def json(self, name: str) -> dict[str, Any]:
         """A JSON file as plain values, if this release can read its format."""
+        # run.json may hold a file's name that is not Unicode, which the faster parser refuses.
+        parse = json.loads if name == folder.RUN else from_json
         try:
-            values = json.loads(self.file(name))
+            values = parse(self.file(name))
             version = int(values["format"])
         except (ValueError, KeyError, TypeError, RecursionError):
             raise self._damaged(name) from None
@@ -107,6 +116,8 @@ class ResultFiles:
     @cached_property
     def table_details(self) -> TableDetails:
         """`details.dataset`, without the time that it takes to check all the rest."""
+        if "details" in vars(self):
+            return self.details.dataset
         return self._record(TableDetails, "details.json", "dataset")
 
     @cached_property

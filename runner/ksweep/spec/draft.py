@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ksweep.spec.bundled import CONFIGS
@@ -32,7 +33,8 @@ def draft_spec(
     given each sentence on what the table was taken for.
     """
     written_path = path.as_posix() if data_path is None else data_path
-    table = table_unless_matrix(lambda: read_table(path, reading), lambda: read_cells(path, reading), reading)
+    read = partial(read_table, path, reading, for_draft=must_be_sure)
+    table = table_unless_matrix(read, lambda: read_cells(path, reading), reading)
     if isinstance(table, Table):
         dataset = draft_dataset(table, reading, written_path, must_be_sure=must_be_sure)
         for message in dataset.recognition.sentences:

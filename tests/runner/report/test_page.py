@@ -11,6 +11,7 @@ from ksweep.report.render.overview import Listed, render_comparison, render_inde
 from ksweep.report.render.page import render
 from ksweep.report.render.summary import summary_html
 from ksweep.result.compare import compare
+from ksweep.spec.bundled import CONFIGS
 
 
 def test_the_term_paper_has_all_its_figures(countries, blocks_of):
@@ -28,7 +29,7 @@ def test_the_term_paper_has_all_its_figures(countries, blocks_of):
 
 
 def test_means_and_f_belong_to_the_labels(poverty, blocks_of):
-    table = pd.read_csv(poverty.path / poverty.run.data_file)
+    table = pd.read_csv(CONFIGS / "data/poverty.csv")
     for name in poverty.results.evidence.finalists:
         groups = table.groupby(poverty.labels[name].to_numpy(int))
         for column, *cells in blocks_of(poverty, name)["means"].rows:
@@ -37,7 +38,7 @@ def test_means_and_f_belong_to_the_labels(poverty, blocks_of):
 
 
 def test_the_dendrogram_is_the_tree_that_gave_the_labels(poverty, blocks_of):
-    table = pd.read_csv(poverty.path / poverty.run.data_file, index_col="Country")
+    table = pd.read_csv(CONFIGS / "data/poverty.csv", index_col="Country")
     name = "raw/hierarchical(ward.D2)/k=3"
     lines, leaves, cut = (
         layer["data"]["values"][0] for layer in blocks_of(poverty, name)["dendrogram"].panels[0]["layer"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ksweep.report.blocks import Block, Cell, Figure, Row, Table, number, percent
+from ksweep.report.blocks import Block, Cell, Figure, LazyRows, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import Matrix, heatmap
 from ksweep.result.schema.results import StepRecord
@@ -32,13 +32,18 @@ def _figure(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts:
     )
 
 
-def _rows(names: list[str], matrix: Matrix, axes: list[str], *extra: Sequence[float | None]) -> list[Row]:
+def _rows(
+    names: list[str], matrix: Matrix, axes: list[str], *extra: Sequence[float | None], below: Sequence[Row] = ()
+) -> LazyRows:
     """For each name, its figures on the axes shown, then those in the extra columns."""
-    rows: list[Row] = []
-    for i, name in enumerate(names):
+
+    def row(i: int) -> Row:
+        if i >= len(names):
+            return below[i - len(names)]
         figures = [*matrix[i][: len(axes)], *(column[i] for column in extra)]
-        rows.append([name, *(number(figure, 3) for figure in figures)])
-    return rows
+        return [names[i], *(number(figure, 3) for figure in figures)]
+
+    return LazyRows(len(names) + len(below), row)
 
 
 def associations(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: FamdFacts) -> Table:
@@ -70,23 +75,23 @@ def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: C
     matrix = [row[: len(axes)] for row in facts.comparable_loadings]
     variances = facts.ss_loadings[: len(axes)]
     shares = facts.shares[: len(axes)]
-    if facts.is_rotated and facts.rescaled_unrotated and facts.unrotated_ss_loadings:
+    if facts.rescaled_unrotated and facts.unrotated_ss_loadings:
         count = len(axes)
         matrix = [before[:count] + after for before, after in zip(facts.rescaled_unrotated, matrix, strict=True)]
         variances = facts.unrotated_ss_loadings[:count] + variances
         shares = facts.unrotated_shares[:count] + shares
         axes = [*(narrator.text("unrotated_axis", number=axis + 1) for axis in range(count)), *axes]
     blanks = [Cell("")] * len(extra)
+    totals: list[Row] = [
+        [narrator.text("axis_variance"), *(number(variance, 3) for variance in variances), *blanks],
+        [narrator.text("proportion"), *map(percent, shares), *blanks],
+    ]
     note = "loadings_pattern" if facts.is_oblique else "loadings_correlations"
     return Table(
         key=f"{key}-loading-table",
         title=narrator.text("loading_table_title", pipeline=pipeline),
         head=[narrator.text("column"), *axes, *narrator.texts(*extra)],
-        rows=[
-            *_rows(facts.variables, matrix, axes, *extra.values()),
-            [narrator.text("axis_variance"), *(number(variance, 3) for variance in variances), *blanks],
-            [narrator.text("proportion"), *map(percent, shares), *blanks],
-        ],
+        rows=_rows(facts.variables, matrix, axes, *extra.values(), below=totals),
         note=narrator.text(note) if facts.rescaled_loadings else "",
         folded=len(facts.variables) > _MOST_UNFOLDED,
     )

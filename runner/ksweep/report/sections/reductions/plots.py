@@ -157,7 +157,7 @@ def circle(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores,
 def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     """The loadings as points; before and after, if they were rotated."""
     views = {"": (_titles(axes, facts.shares), facts.comparable_loadings)}
-    if facts.is_rotated and facts.rescaled_unrotated:
+    if facts.rescaled_unrotated:
         numbered = [narrator.text("unrotated_axis", number=number) for number in (1, 2)]
         views = {
             narrator.text("before_rotation"): (_titles(numbered, facts.unrotated_shares), facts.rescaled_unrotated),
