@@ -6,7 +6,7 @@ import signal
 import sys
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 """With Python's own figure, 700 or 2,000, it searches the same libraries and results for cycles again and again."""
 
 

@@ -1,5 +1,6 @@
 """The commands that take a spec."""
 
+import gc
 import glob
 import sys
 import webbrowser
@@ -94,6 +95,8 @@ class _RunCommand:
     def _run(self, spec: Path) -> tuple["Result", Path]:
         from ksweep import api
 
+        if self.previous:
+            gc.collect()  # the command seldom does by itself, and an earlier result's cycles may hold large arrays
         with console.progress():
             result = api.run(
                 spec, self.data, report=self.report, jobs=self.jobs, scheduler=self.scheduler, sheet=self.sheet
