@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.indicators import Indicators
 from ksweep_steps.method import State
 from ksweep_steps.rounding import join_runs, noise
 from ksweep_steps.space import Floats, Ints, Matrix, Space
@@ -125,14 +126,9 @@ def defined(space: Space, distance: str) -> np.ndarray:
 
 def _gower_points(space: Space, spans: Floats) -> Floats:
     """A number is divided by its range. Two categories differ by a half in each of two columns, so by 1 in all."""
-    parts = []
-    for i, name in enumerate(space.columns):
-        column = space.values[:, [i]]
-        if name in space.levels:
-            parts.append((column == np.arange(len(space.levels[name]))) / 2)
-        else:
-            parts.append(column / (spans[i] or 1))
-    return np.hstack(parts) / len(space.columns)
+    indicators = Indicators(space, space.levels)
+    units = np.where(indicators.is_indicator, 2, np.where(spans > 0, spans, 1)[indicators.sources])
+    return indicators.values() / units / len(space.columns)
 
 
 def _angular_points(values: Floats, distance: str) -> Floats:

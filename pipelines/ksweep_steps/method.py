@@ -9,9 +9,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
+from pydantic import PrivateAttr
 
 from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError, TooLargeError
@@ -41,6 +42,18 @@ class Method(Options):
     most_rows: ClassVar[int | None] = None
     instead: ClassVar[str] = ""
     """What to use on a table too large for this method."""
+    _is_rough: bool = PrivateAttr(False)
+
+    def rough(self) -> Self:
+        """A copy for simulations, which fit it hundreds of times."""
+        copy = self.model_copy()
+        copy._is_rough = True
+        return copy
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether a fit may stop at a few digits, and break ties in any way."""
+        return self._is_rough
 
     def bytes_per_pair(self) -> int:
         """Memory that grows with the square of the rows."""

@@ -10,6 +10,8 @@ import pytest
 import ksweep
 from ksweep.commands import drafts
 from ksweep.spec.load import Draft, from_file
+from ksweep_steps.table.read import read_table
+from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
 
 PIPELINES = {"p": ["scale"], "q": ["scale", {"pca": 2}]}
@@ -51,6 +53,17 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
         assert from_file(file, None, drafts.remembered_draft).title == content
     assert drafted == ["a", "b"]
     assert caplog.messages.count("Taken for 100% of a panel.") == 3
+
+
+def test_a_drafted_table_is_parsed_once_unless_its_bytes_or_its_reading_change(tmp_path):
+    file = tmp_path / "table.csv"
+    file.write_text("a,b\n1,2\n3,9\n")
+    assert read_table(file, Reading(), for_draft=True) is read_table(file, Reading())
+    read_table(file, Reading(), for_draft=True)
+    assert read_table(file, Reading(na=["9"])).columns["b"].absent.tolist() == [False, True]
+    read_table(file, Reading(), for_draft=True)
+    file.write_text("a,b\n1,2\n3,8\n")
+    assert read_table(file, Reading()).columns["b"].values.tolist() == [2, 8]
 
 
 def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monkeypatch):

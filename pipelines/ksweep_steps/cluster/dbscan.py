@@ -5,11 +5,13 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.space import Floats, Space, evenly_spaced
 
 _MOST_SHOWN = 300
 """The points on the report's curve of k-distances."""
+_ROWS_FOR_THREADS = 5000
 
 
 def _knee(k_distances: Floats) -> float:
@@ -66,6 +68,7 @@ class Dbscan(Algorithm):
         crowd = KDTree(points).query_ball_point(sample, eps, return_length=True).mean()
         self.check_memory(16 * rows * crowd, f"neighbourhoods of {crowd:,.0f} rows")
 
-        labels = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree").fit_predict(points)
+        jobs = threads.count() if rows > _ROWS_FOR_THREADS else 1
+        labels = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree", n_jobs=jobs).fit_predict(points)
         shown = k_distances[evenly_spaced(rows, _MOST_SHOWN)]
         return Partition(labels, facts={"eps": eps, "min_samples": min_samples, "k_distances": shown})

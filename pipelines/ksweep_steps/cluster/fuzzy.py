@@ -3,9 +3,11 @@
 import numpy as np
 from pydantic import Field
 
+from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 
 _MOST_ROUNDS = 1000
+_ROWS_FOR_THREADS = 2000
 
 
 class Fuzzy(Algorithm):
@@ -15,6 +17,9 @@ class Fuzzy(Algorithm):
     backend = "scipy.spatial"
     soft = True
     m: float = Field(2, gt=1, le=10, description="Fuzziness. Near 1 it is k-means.")
+
+    def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
+        return threads.spread(lambda k: self.fit(job, k), ks, len(job.space) > _ROWS_FOR_THREADS)
 
     def fit(self, job: Job, k: int) -> Partition:
         from scipy.spatial.distance import cdist
@@ -35,7 +40,7 @@ class Fuzzy(Algorithm):
             weights = degrees**self.m
             before = centres
             centres = weights @ points / weights.sum(axis=1, keepdims=True)
-            if ((centres - before) ** 2).sum() < 1e-12 * variance:
+            if ((centres - before) ** 2).sum() < (1e-8 if self.is_rough else 1e-12) * variance:
                 break
         state = {"centres": compact.in_columns(centres + origin)}
         scores = {

@@ -99,10 +99,11 @@ class Hierarchical(Algorithm):
     def _grow(self, job: Job) -> Floats:
         from scipy.cluster.hierarchy import linkage
 
-        if len(job.space) > _MATRIX_ROWS and job.geometry.metric == "euclidean" and self.linkage in _WITH_KERNEL:
+        ties_as_in_r = len(job.space) <= _MATRIX_ROWS and not self.is_rough
+        if not ties_as_in_r and job.geometry.metric == "euclidean" and self.linkage in _WITH_KERNEL:
             return self._grow_by_kernel(job)
         often_tied = self.distance in _OFTEN_TIED or job.geometry.matrix is not None
-        if often_tied and len(job.space) <= _MATRIX_ROWS:
+        if often_tied and ties_as_in_r:
             square = job.geometry.square()
             return tied_tree.grow(square**2 if self._squares else square, self.linkage)
         distances = job.geometry.condensed()
@@ -128,7 +129,7 @@ class Hierarchical(Algorithm):
         }
 
     def fit(self, job: Job, k: int) -> Partition:
-        return Partition(tree.cut(job.shared, k), scores=self._last_merge(job, k))
+        return Partition(tree.cut(job.shared, k), scores={} if self.is_rough else self._last_merge(job, k))
 
     def _last_merge(self, job: Job, k: int) -> dict[str, float | Message]:
         """The cost of the merge that took k + 1 clusters to k."""

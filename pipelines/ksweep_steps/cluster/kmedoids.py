@@ -13,6 +13,7 @@ from ksweep_steps.space import Floats, Ints, Space
 
 _BLOCK_ROWS = 64
 """Rows of the matrix are taken so many at a time, to spare a second matrix."""
+_FEW_ROWS = 300
 
 
 def _build(matrix: Floats, k: int) -> Ints:
@@ -42,7 +43,7 @@ class Kmedoids(Algorithm):
         return 16
 
     def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"starts": min(self.starts or 3, 3)})
+        return self.model_copy(update={"starts": min(self.starts or 3, 3 if len(sample) <= _FEW_ROWS else 1)})
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         from ksweep_steps.kernels.medoids import improve
@@ -65,4 +66,4 @@ class Kmedoids(Algorithm):
                 exemplars=best.rows,
             )
 
-        return threads.spread(fit, ks, worthwhile=rows > 300)
+        return threads.spread(fit, ks, worthwhile=rows > _FEW_ROWS)

@@ -21,14 +21,16 @@ def _coded(state: State, space: Space) -> Floats:
 
     A category that was not seen counts for no class. A number that was not seen counts as the nearest that was.
     """
-    items, answers = state["items"].astype(np.intp), state["answers"]
-    parts = [(np.delete(space.values, items, axis=1) - state["shift"]) / state["spread"]]
-    for item in np.unique(items):
-        given, seen = space.values[:, [item]], answers[items == item]
-        if space.columns[item] not in space.levels:
-            given = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, given)]
-        parts.append(given == seen)
-    return np.hstack(parts)
+    items = state["items"].astype(np.intp)
+    answers = state["answers"]
+    is_number = np.isin(items, space.numeric)
+    halfway = (answers[1:] + answers[:-1]) / 2
+    same_item = items[1:] == items[:-1]
+    lowest = np.where(is_number, np.append(-np.inf, np.where(same_item, halfway, -np.inf)), answers - 0.5)
+    highest = np.where(is_number, np.append(np.where(same_item, halfway, np.inf), np.inf), answers + 0.5)
+    given = space.values[:, items]
+    measurements = (np.delete(space.values, items, axis=1) - state["shift"]) / state["spread"]
+    return np.hstack([measurements, (lowest < given) & (given <= highest)])
 
 
 class LatentClass(Algorithm):
@@ -54,17 +56,15 @@ class LatentClass(Algorithm):
 
     def _coding(self, space: Space) -> State:
         """`items` and `answers` hold the column and the value of each answer that occurs."""
-        items: list[int] = []
-        answers: list[float] = []
-        for position, name in enumerate(space.columns):
-            seen = np.unique(space.values[:, position])
-            if name in space.levels or len(seen) <= max(self.most_values, 1):
-                items += [position] * len(seen)
-                answers += seen.tolist()
+        rising = np.sort(space.values.T, axis=1)
+        is_first = np.diff(rising, axis=1, prepend=-np.inf) > 0
+        is_category = np.array([name in space.levels for name in space.columns])
+        is_item = is_category | (is_first.sum(axis=1) <= max(self.most_values, 1))
+        items, places = np.nonzero(is_first & is_item[:, None])
         measured = np.delete(space.values, items, axis=1)
         return {
-            "items": np.array(items, np.intp),
-            "answers": np.array(answers),
+            "items": items,
+            "answers": rising[items, places],
             "shift": measured.mean(axis=0),
             "spread": measured.std(axis=0),
         }

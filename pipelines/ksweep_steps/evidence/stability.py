@@ -78,6 +78,8 @@ def resample(
 
     `units` numbers the unit of each row of a panel.
     """
+    steps = [step.rough() for step in steps]
+    algorithm = algorithm.rough()
     rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
     space = start.space.rows(rows)
     labels = clustering.labels[rows]

@@ -113,7 +113,7 @@ class _Route:
         for step in opening:
             stages.append(fit_step(stages[-1], step, seed))
         self._opening = list(zip(opening, stages[1:], strict=True))
-        self._refitted = steps[len(opening) :]
+        self._refitted = [step.rough() for step in steps[len(opening) :]]
         self._seed = seed
 
     def points(self, table: Space) -> Floats | None:

@@ -12,6 +12,7 @@ from ksweep_steps.distance import ANGULAR
 from ksweep_steps.errors import StudyError
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
+from ksweep_steps.indicators import Indicators
 from ksweep_steps.method import one_thread
 from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space, sample_rows
 from ksweep_steps.transform.loadings import eigen
@@ -53,13 +54,10 @@ def distance_for(algorithm_distance: str) -> str:
 
 def _coded(space: Space) -> Floats:
     """Numbers as z-scores, and a column of 0 and 1 for each category."""
-    parts = []
-    for name, column in zip(space.columns, space.values.T, strict=True):
-        if name in space.levels:
-            parts.append(column[:, None] == np.unique(column))
-        else:
-            parts.append(column / (column.std() or 1))
-    return np.column_stack(parts).astype(float)
+    indicators = Indicators(space, space.levels)
+    values = indicators.values()
+    deviations = values.std(axis=0)
+    return values / np.where(indicators.is_indicator | (deviations == 0), 1, deviations)
 
 
 def _coordinates(space: Space, distance: str) -> Floats:

@@ -13,14 +13,16 @@ from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.components import Components
+from ksweep_steps.transform.rotation import rotate
 from ksweep_steps.transform.scale import Scale
 
 _LEAST_UNIQUENESS = 0.005
 _RANDOM_STARTS = 4
 _MOST_ITERATIONS = 2000
+_MOST_DENSE_COLUMNS = 100
 
 
-def _likeliest(correlation: Floats, factors: int, seed: int) -> tuple[Floats, float]:
+def _likeliest(correlation: Floats, factors: int, seed: int, rough: bool) -> tuple[Floats, float]:
     """The loadings of maximum likelihood, and their discrepancy. The search is over the log uniquenesses."""
     from scipy.optimize import minimize
 
@@ -42,10 +44,10 @@ def _likeliest(correlation: Floats, factors: int, seed: int) -> tuple[Floats, fl
         return discrepancy, gradient
 
     usual_start = (1 - 0.5 * factors / columns) / np.diag(np.linalg.inv(correlation))
-    random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (_RANDOM_STARTS, columns))
+    random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (0 if rough else _RANDOM_STARTS, columns))
     bounds = [(np.log(_LEAST_UNIQUENESS), 0)] * columns
     fits = [
-        minimize(discrepancy_and_gradient, start, jac=True, bounds=bounds, tol=1e-12)
+        minimize(discrepancy_and_gradient, start, jac=True, bounds=bounds, tol=1e-5 if rough else 1e-12)
         for start in np.log([usual_start, *random_starts])
     ]
     best = min(fits, key=lambda fit: fit.fun)
@@ -60,17 +62,40 @@ def _likelihood_test(discrepancy: float, rows: int, columns: int, factors: int) 
     return loadings.chi_square(chi2, df) if df > 0 else None
 
 
-def _principal_axes(correlation: Floats, factors: int, singular: bool) -> Floats:
+def _leading_axes(z: Floats, correlation: Floats | None, communalities: Floats, factors: int) -> tuple[Floats, Floats]:
+    """The greatest eigenvalues, rising, and the vectors of the correlations with `communalities` on their diagonal.
+
+    A wide table is not given its `correlation`, since products with its rows are far quicker.
+    """
+    if correlation is not None:
+        np.fill_diagonal(correlation, communalities)
+        values, vectors = np.linalg.eigh(correlation)
+        return values[-factors:], vectors[:, -factors:]
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    rows, columns = z.shape
+    uniquenesses = np.einsum("ij,ij->j", z, z) / (rows - 1) - communalities
+
+    def times(vector: Floats) -> Floats:
+        return z @ vector @ z / (rows - 1) - uniquenesses * vector
+
+    start = np.random.default_rng(0).normal(size=columns)
+    return eigsh(LinearOperator((columns, columns), times, dtype=float), factors, which="LA", v0=start)
+
+
+def _principal_axes(z: Floats, factors: int, singular: bool, rough: bool) -> Floats:
     """The loadings of iterated principal axes, started from the squared multiple correlations where those exist."""
-    communalities = np.ones(len(correlation)) if singular else 1 - 1 / np.diag(np.linalg.inv(correlation))
-    reduced = correlation.copy()
+    rows, columns = z.shape
+    correlation = _correlation(z) if columns <= max(rows, _MOST_DENSE_COLUMNS) else None
+    communalities = np.ones(columns)
+    if correlation is not None and not singular:
+        communalities -= 1 / np.diag(np.linalg.inv(correlation))
     for _ in range(_MOST_ITERATIONS):
-        np.fill_diagonal(reduced, communalities)
-        values, vectors = np.linalg.eigh(reduced)
-        pattern = vectors[:, -factors:] * np.sqrt(np.maximum(values[-factors:], 0))
+        values, vectors = _leading_axes(z, correlation, communalities, factors)
+        pattern = vectors * np.sqrt(np.maximum(values, 0))
         previous = communalities
         communalities = np.minimum((pattern**2).sum(axis=1), 1)  # in a Heywood case they would grow without end
-        if np.abs(communalities - previous).max() < 1e-9:
+        if np.abs(communalities - previous).max() < (1e-3 if rough else 1e-9):
             break
     common = int((values > 1e-6).sum())
     if common < factors:
@@ -125,18 +150,18 @@ class Factor(Components):
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
         eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
-        kept = loadings.how_many(self.components, z, eigenvalues, seed)
+        kept = loadings.how_many(self.components, z, eigenvalues, seed, rough=self.is_rough)
         fit: State = {}
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)
-            unrotated, discrepancy = _likeliest(_correlation(z), kept, seed)
+            unrotated, discrepancy = _likeliest(_correlation(z), kept, seed, self.is_rough)
             fit["discrepancy"] = np.array(discrepancy)
         elif self.extraction == "paf":
-            unrotated = _principal_axes(_correlation(z), kept, singular=bool(loadings.singular_because(space)))
+            unrotated = _principal_axes(z, kept, singular=bool(loadings.singular_because(space)), rough=self.is_rough)
         else:
             unrotated = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
-        unrotated = unrotated @ loadings.rotate(unrotated, "none")
-        rotation = loadings.rotate(unrotated, self.rotation)
+        unrotated = unrotated @ rotate(unrotated, "none")
+        rotation = rotate(unrotated, self.rotation, rough=self.is_rough)
         pattern = unrotated @ rotation
         between = np.linalg.inv(rotation.T @ rotation)  # the correlations between the factors
         # The pseudo-inverse of the correlations, applied without forming it.

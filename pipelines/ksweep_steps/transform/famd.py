@@ -4,29 +4,15 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.facts import FamdFacts, listed
+from ksweep_steps.indicators import Indicators
 from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
-from ksweep_steps.space import Floats, Ints, Space
+from ksweep_steps.space import Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Reduction
 from ksweep_steps.transform.scale import shift_and_spread
 
 _MOST_BY_DEFAULT = 10
-
-
-def _sources(space: Space) -> Ints:
-    """For each coded column, the position of the column that it comes from."""
-    widths = [len(space.levels[name]) if name in space.levels else 1 for name in space.columns]
-    return np.repeat(np.arange(len(widths)), widths)
-
-
-def _coded(space: Space) -> Floats:
-    """Numbers as they are, and a column of 0 and 1 for each category."""
-    parts = [
-        space.values[:, [i]] == np.arange(len(space.levels[name])) if name in space.levels else space.values[:, [i]]
-        for i, name in enumerate(space.columns)
-    ]
-    return np.hstack(parts, dtype=np.float64)
 
 
 class Famd(Reduction):
@@ -47,15 +33,16 @@ class Famd(Reduction):
         return True
 
     def outline(self, space: Space) -> Space:
-        most = len(_sources(space)) - len(space.levels)
+        most = len(Indicators(space, space.levels).sources) - len(space.levels)
         return self.outline_axes(most if self.components else min(most, _MOST_BY_DEFAULT))
 
     def fit(self, space: Space, seed: int) -> State:
         rows = len(space)
-        sources = _sources(space)
+        indicators = Indicators(space, space.levels)
+        sources = indicators.sources
         self.check_memory(4 * 8 * rows * len(sources), f"{rows:,} rows with {len(sources):,} numbers and categories")
-        coded = _coded(space)
-        numeric = np.isin(sources, space.numeric)
+        coded = indicators.values()
+        numeric = ~indicators.is_indicator
         centre = coded.mean(axis=0)
         spread = np.sqrt(np.where(numeric | (centre == 0), 1, centre))
         if space.numeric:
@@ -79,13 +66,11 @@ class Famd(Reduction):
 
     def apply(self, state: State, space: Space) -> Space:
         """A category that the fit has not seen counts as the average of those that it has."""
-        sources = _sources(space)
-        centred = _coded(space) - state["centre"]
-        for position, name in enumerate(space.columns):
-            if name in space.levels:
-                own = sources == position
-                seen = np.flatnonzero(state["centre"][own])
-                centred[np.ix_(~np.isin(space.values[:, position], seen), own)] = 0
+        indicators = Indicators(space, space.levels)
+        coded = indicators.values()
+        counts = ~indicators.is_indicator | ((coded > 0) & (state["centre"] > 0))
+        is_known = np.logical_or.reduceat(counts, indicators.firsts, axis=1)
+        centred = np.where(is_known[:, indicators.sources], coded - state["centre"], 0)
         return self.axes(np.einsum("ij,jk->ik", centred, state["weights"]))
 
     def facts(self, state: State, space: Space) -> FamdFacts:

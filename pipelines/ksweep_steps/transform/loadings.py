@@ -1,4 +1,4 @@
-"""What PCA and factor analysis share: eigenvectors, their number, rotation, and tests of adequacy."""
+"""What PCA and factor analysis share: eigenvectors, their number, and tests of adequacy."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -81,90 +81,26 @@ def eigen(centred: Floats, sizes: Floats | None = None) -> tuple[Floats, Floats]
     return eigenvalues, vectors * signs(vectors)
 
 
-def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int) -> int:
+def _shuffled_eigenvalues(centred: Floats, random: np.random.Generator) -> Floats:
+    """Of the covariance once each column is shuffled, falling."""
+    n, d = centred.shape
+    shuffled = random.permuted(centred, axis=0)
+    products = shuffled.T @ shuffled if n > d else shuffled @ shuffled.T
+    return np.pad(np.linalg.eigvalsh(products)[::-1].clip(0) / (n - 1), (0, d - len(products)))
+
+
+def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int, *, rough: bool = False) -> int:
     """The number of components to keep under a `Count`: at least one, and none with an eigenvalue of 0."""
     if isinstance(rule, int):
         return min(rule, int(np.count_nonzero(eigenvalues)))
     if rule == "parallel":
         random = np.random.default_rng(seed)
-        by_chance = [eigen(random.permuted(centred, axis=0))[0] for _ in range(100)]
+        by_chance = [_shuffled_eigenvalues(centred, random) for _ in range(10 if rough else 100)]
         bar = np.quantile(by_chance, 0.95, axis=0)
     else:
         bar = eigenvalues.mean() * (1 + 1e-12)
     above_so_far = np.logical_and.accumulate(eigenvalues > bar)
     return max(1, int(above_so_far.sum()))
-
-
-def _unit_rows(loadings: Floats) -> Floats:
-    """Kaiser's normalisation, which gives every variable the same say in a rotation."""
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    return loadings / np.where(lengths > 0, lengths, 1)
-
-
-def varimax(loadings: Floats) -> Floats:
-    """The orthogonal rotation of Kaiser (1958), with his row normalisation, run to convergence."""
-    rows = _unit_rows(loadings)
-    rotation = np.eye(loadings.shape[1])
-    for _ in range(200):
-        largest = 0.0
-        # Turning one plane at a time by its best angle cannot stall at a symmetric start, as the SVD iteration does.
-        for a, b in zip(*np.triu_indices(len(rotation), 1), strict=True):
-            squares = (rows @ rotation[:, a] + 1j * (rows @ rotation[:, b])) ** 2
-            pull = (squares**2).sum() - squares.sum() ** 2 / len(rows)
-            angle = np.angle(pull) / 4 if abs(pull) > 1e-12 else 0.0
-            rotation[:, [a, b]] @= np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-            largest = max(largest, abs(angle))
-        if largest < 1e-11:
-            break
-    return rotation
-
-
-def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
-    """The criterion of direct oblimin (delta = 0) for these oblique axes, and its gradient along unit columns."""
-    inverse = np.linalg.inv(axes)
-    pattern = loadings @ inverse.T
-    squares = pattern**2
-    on_other_factors = squares.sum(axis=1, keepdims=True) - squares
-    gradient = -(pattern.T @ (pattern * on_other_factors) @ inverse).T
-    return float((squares * on_other_factors).sum() / 4), gradient - axes * (axes * gradient).sum(axis=0)
-
-
-def oblimin(loadings: Floats) -> Floats:
-    """The oblique rotation of Jennrich and Sampson (1966), from the better of two starts: varimax and no rotation."""
-    from scipy.optimize import minimize
-
-    factors = loadings.shape[1]
-
-    def criterion(flat: Floats) -> tuple[float, Floats]:
-        axes = flat.reshape(factors, factors)
-        lengths = np.linalg.norm(axes, axis=0)
-        value, gradient = _quartimin(loadings, axes / lengths)
-        return value, (gradient / lengths).ravel()
-
-    starts = [varimax(loadings), np.eye(factors)]
-    fits = [minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-14) for start in starts]
-    axes = min(fits, key=lambda fit: fit.fun).x.reshape(factors, factors)
-    return np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T
-
-
-def rotate(loadings: Floats, method: str) -> Floats:
-    """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
-    rotation: Floats
-    if method == "none":
-        rotation = np.eye(loadings.shape[1])
-    elif method == "oblimin":
-        rotation = oblimin(loadings)
-    elif method == "oblimin_kaiser":
-        rotation = oblimin(_unit_rows(loadings))
-    else:
-        rotation = varimax(loadings)
-    if method == "promax":  # Hendrickson and White 1964, with power 4, as R's stats::promax
-        turned = loadings @ rotation
-        oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
-        rotation = rotation @ (oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique))))
-    sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)
-    rotation = rotation[:, np.argsort(-sums_of_squares, kind="stable")]
-    return rotation * signs(loadings @ rotation)
 
 
 def correlations(values: Floats) -> Floats:

@@ -1,9 +1,9 @@
 """Categories as columns of 0 and 1."""
 
-import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.indicators import Indicators
 from ksweep_steps.method import State
 from ksweep_steps.names import expand, find_columns
 from ksweep_steps.options import Names
@@ -29,7 +29,9 @@ class Onehot(Step):
                 "No feature is categorical. List text columns in `dataset.features`, codes in `categorical`."
             )
         names = list(space.levels)
-        wanted = expand(self.columns or names, names)
+        if not self.columns:
+            return names
+        wanted = expand(self.columns, names)
         return [names[i] for i in find_columns(wanted, names, ("columns",), "categorical feature")]
 
     def reads(self, made: set[str], space: Space) -> set[str]:
@@ -37,17 +39,10 @@ class Onehot(Step):
         return encoded | made.intersection(space.columns)
 
     def apply(self, state: State, space: Space) -> Space:
-        chosen = self._chosen(space)
+        chosen = set(self._chosen(space))
         names = []
-        parts = []
-        for i, name in enumerate(space.columns):
-            column = space.values[:, [i]]
+        for name in space.columns:
             levels = space.levels[name] if name in chosen else ()
-            if levels:
-                names += [f"{name}={level}" for level in levels]
-                parts.append(column == np.arange(len(levels)))
-            else:
-                names.append(name)
-                parts.append(column)
+            names += [f"{name}={level}" for level in levels] or [name]
         left = {name: levels for name, levels in space.levels.items() if name not in chosen}
-        return Space(tuple(names), np.hstack(parts, dtype=np.float64), left)
+        return Space(tuple(names), Indicators(space, chosen).values(), left)

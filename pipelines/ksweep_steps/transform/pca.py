@@ -11,6 +11,7 @@ from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.components import Components
+from ksweep_steps.transform.rotation import rotate
 
 
 class Pca(Components):
@@ -48,10 +49,11 @@ class Pca(Components):
         centre = space.values.mean(axis=0)
         centred = space.values - centre
         eigenvalues, vectors = loadings.eigen(centred, column_sizes(space.values))
-        kept = loadings.how_many(self.components or self._enough(eigenvalues), centred, eigenvalues, seed)
+        rule = self.components or self._enough(eigenvalues)
+        kept = loadings.how_many(rule, centred, eigenvalues, seed, rough=self.is_rough)
         vectors = vectors[:, :kept]
         deviations = np.sqrt(eigenvalues[:kept])
-        rotation = loadings.rotate(vectors * deviations, self.rotation)
+        rotation = rotate(vectors * deviations, self.rotation, rough=self.is_rough)
         pattern = vectors * deviations @ rotation
         variances = (pattern**2).sum(axis=0)
         whitening = vectors / deviations @ rotation

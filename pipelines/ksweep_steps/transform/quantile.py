@@ -6,17 +6,31 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.method import State
-from ksweep_steps.rounding import join_runs, noise
-from ksweep_steps.space import Floats, Space, evenly_spaced
+from ksweep_steps.rounding import noise
+from ksweep_steps.space import Floats, Ints, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise
 
 _MOST_KNOTS = 10_000
 
 
+def _firsts_of_runs(continues: np.ndarray) -> Ints:
+    """For each cell, the row at which its run down the column starts. `continues` starts at the second row."""
+    rows = np.arange(1, len(continues) + 1)[:, None]
+    return np.maximum.accumulate(np.pad(np.where(continues, 0, rows), ((1, 0), (0, 0))), axis=0)
+
+
 def _with_ties_restored(ordered: Floats) -> Floats:
     """0.1 + 0.2 ties with 0.3. The limit by the range keeps the ranks of values that share a large offset."""
     allowed = np.minimum(noise(np.abs(ordered[1:])), 1e-9 * (ordered[-1] - ordered[0]))
-    return join_runs(ordered, np.diff(ordered) <= allowed)
+    return np.take_along_axis(ordered, _firsts_of_runs(np.diff(ordered, axis=0) <= allowed), axis=0)
+
+
+def _middle_shares(knots: Floats) -> Floats:
+    """For each knot, the share of its column that is below it, plus half the share that ties with it."""
+    ties = knots[1:] == knots[:-1]
+    below = _firsts_of_runs(ties)
+    above = _firsts_of_runs(ties[::-1])[::-1]
+    return (below + len(knots) - above) / 2 / len(knots)
 
 
 class Quantile(Columnwise):
@@ -27,17 +41,12 @@ class Quantile(Columnwise):
 
     def learn(self, chosen: Space) -> State:
         ordered = np.sort(chosen.values, axis=0)
-        knots = ordered[evenly_spaced(len(ordered), _MOST_KNOTS)]
-        for column in knots.T:
-            column[:] = _with_ties_restored(column)
-        return {"knots": knots}
+        return {"knots": _with_ties_restored(ordered[evenly_spaced(len(ordered), _MOST_KNOTS)])}
 
     def change(self, state: State, values: Floats) -> Floats:
         from scipy.special import ndtri
 
         shares = np.empty_like(values)
-        for i, knots in enumerate(state["knots"].T):
-            distinct, counts = np.unique(knots, return_counts=True)
-            middle_shares = (counts.cumsum() - counts / 2) / len(knots)
-            shares[:, i] = np.interp(values[:, i], distinct, middle_shares)
+        for i, (knots, own_shares) in enumerate(zip(state["knots"].T, _middle_shares(state["knots"]).T, strict=True)):
+            shares[:, i] = np.interp(values[:, i], knots, own_shares)
         return ndtri(shares) if self.to == "normal" else shares

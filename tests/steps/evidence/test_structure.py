@@ -4,12 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import isotonic_regression
+from sklearn.decomposition import PCA
 
+from ksweep_steps import threads
 from ksweep_steps.evidence import latent
 from ksweep_steps.evidence.null_model import NullModel
+from ksweep_steps.evidence.structure import draw_nulls
+from ksweep_steps.fitting import refit_steps
 from ksweep_steps.kernels.one_mode import one_mode
 from ksweep_steps.kernels.valleys import between_centres
 from ksweep_steps.space import Space
+from ksweep_steps.transform.pca import Pca
+from ksweep_steps.transform.scale import Scale
 from studies import blobs, frame, run
 
 NAMES = np.array(["low", "middle", "high", "extreme"])
@@ -86,3 +92,21 @@ def test_forty_rows_in_two_far_groups_are_called_clustered(seed):
 @pytest.mark.parametrize("name", ["flea", "votes"])
 def test_real_groups_are_called_clustered(shared, name):
     assert is_clustered(pd.read_csv(shared / f"real-tables/{name}.csv"))
+
+
+def test_a_pipelines_null_tables_do_not_depend_on_the_other_pipelines_or_on_threads():
+    model = NullModel(Space(tuple("abcdefgh"), one_factor(0, 400, 8, 0.4)))
+    reduced = [Scale(), Pca(components=3)]
+    with threads.limited(1):
+        (alone,) = draw_nulls(model, 0, range(5), [reduced])
+    with threads.limited(3):
+        _, together = draw_nulls(model, 0, range(5), [[Scale(default="minmax")], reduced])
+    assert [draw.r2.tolist() for draw in together.draws] == [draw.r2.tolist() for draw in alone.draws]
+
+
+@pytest.mark.parametrize("options", [{"components": 5}, {"variance": 0.8}, {"components": 4, "whiten": True}])
+def test_a_refitted_wide_table_has_scikit_learns_components(options):
+    values = one_factor(0, 20, 90, 0.3)
+    refitted = refit_steps(Space(tuple(map(str, range(90))), values), [Pca(**options).rough()], 0)
+    expected = PCA(options.get("components") or options["variance"], whiten="whiten" in options).fit_transform(values)
+    assert np.abs(refitted.values) == pytest.approx(np.abs(expected))

@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import ksweep
+from ksweep_steps.space import Space
+from ksweep_steps.transform.factor import Factor
+from ksweep_steps.transform.rotation import rotate
 
 DATA = Path(__file__).parents[3] / "configs" / "data"
 
@@ -77,3 +80,25 @@ def test_names_that_do_not_fit_are_refused(names):
 def test_too_many_principal_axes_are_refused():
     with pytest.raises(ksweep.StudyError, match="common factor"):
         factors(components=7, extraction="paf")
+
+
+def test_varimax_of_many_factors():
+    # L <- outer(1:60, 1:12, function(i, j) 0.7 * ((i - 1) %% 12 + 1 == j) + 0.15 * sin(i * j + j))
+    # sort(colSums(varimax(L %*% eigen(crossprod(L))$vectors, eps = 1e-15)$loadings^2), decreasing = TRUE)
+    i, j = np.ogrid[1:61, 1:13]
+    simple = 0.7 * ((i - 1) % 12 + 1 == j) + 0.15 * np.sin(i * j + j)
+    unrotated = simple @ np.linalg.eigh(simple.T @ simple).eigenvectors
+    variances = ((unrotated @ rotate(unrotated, "varimax")) ** 2).sum(axis=0)
+    assert variances[[0, 1, 5, 11]] == pytest.approx([3.44704096, 3.29469559, 3.23551460, 2.25156270], abs=1e-6)
+
+
+def test_principal_axes_of_a_wide_table_are_the_eigenvectors_of_its_reduced_correlations():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(30, 2)) @ random.normal(size=(2, 150)) + random.normal(size=(30, 150))
+    space = Space(tuple(map(str, range(150))), values)
+    state = Factor(components=2, extraction="paf", rotation="none").fit(space, 0)
+    reduced = np.corrcoef(values.T)
+    np.fill_diagonal(reduced, state["communalities"])
+    eigenvalues, vectors = np.linalg.eigh(reduced)
+    expected = vectors[:, :-3:-1] * np.sqrt(eigenvalues[:-3:-1])
+    assert np.abs(state["loadings"]) == pytest.approx(np.abs(expected), abs=1e-7)

@@ -1,0 +1,100 @@
+"""Rotations of loadings: varimax, promax and oblimin."""
+
+import numpy as np
+
+from ksweep_steps.space import Floats
+from ksweep_steps.transform.loadings import signs
+
+_MOST_TURNED_BY_PLANES = 10
+"""The planes grow with the square of the factors."""
+
+
+def _unit_rows(loadings: Floats) -> Floats:
+    """Kaiser's normalisation, which gives every variable the same say in a rotation."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    return loadings / np.where(lengths > 0, lengths, 1)
+
+
+def _varimax_by_planes(rows: Floats, rough: bool) -> Floats:
+    rotation = np.eye(rows.shape[1])
+    for _ in range(200):
+        largest = 0.0
+        # Turning one plane at a time by its best angle cannot stall at a symmetric start, as the SVD iteration does.
+        for a, b in zip(*np.triu_indices(len(rotation), 1), strict=True):
+            squares = (rows @ rotation[:, a] + 1j * (rows @ rotation[:, b])) ** 2
+            pull = (squares**2).sum() - squares.sum() ** 2 / len(rows)
+            angle = np.angle(pull) / 4 if abs(pull) > 1e-12 else 0.0
+            rotation[:, [a, b]] @= np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+            largest = max(largest, abs(angle))
+        if largest < (0.02 if rough else 1e-11):
+            break
+    return rotation
+
+
+def _varimax_by_svd(rows: Floats, rough: bool) -> Floats:
+    """The iteration of R's `varimax`."""
+    rotation = np.eye(rows.shape[1])
+    for _ in range(5 if rough else 2000):
+        turned = rows @ rotation
+        squares = turned * turned
+        left, _, right = np.linalg.svd(rows.T @ (turned * (squares - squares.mean(axis=0))))
+        before = rotation
+        rotation = left @ right
+        if np.abs(rotation - before).max() < 1e-10:
+            break
+    return rotation
+
+
+def varimax(loadings: Floats, rough: bool) -> Floats:
+    """The orthogonal rotation of Kaiser (1958), with his row normalisation. Unless `rough`, run to convergence."""
+    find = _varimax_by_planes if loadings.shape[1] <= _MOST_TURNED_BY_PLANES else _varimax_by_svd
+    return find(_unit_rows(loadings), rough)
+
+
+def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
+    """The criterion of direct oblimin (delta = 0) for these oblique axes, and its gradient along unit columns."""
+    inverse = np.linalg.inv(axes)
+    pattern = loadings @ inverse.T
+    squares = pattern**2
+    on_other_factors = squares.sum(axis=1, keepdims=True) - squares
+    gradient = -(pattern.T @ (pattern * on_other_factors) @ inverse).T
+    return float((squares * on_other_factors).sum() / 4), gradient - axes * (axes * gradient).sum(axis=0)
+
+
+def oblimin(loadings: Floats, rough: bool) -> Floats:
+    """The oblique rotation of Jennrich and Sampson (1966), from the better of two starts: varimax and no rotation."""
+    from scipy.optimize import minimize
+
+    factors = loadings.shape[1]
+
+    def criterion(flat: Floats) -> tuple[float, Floats]:
+        axes = flat.reshape(factors, factors)
+        lengths = np.linalg.norm(axes, axis=0)
+        value, gradient = _quartimin(loadings, axes / lengths)
+        return value, (gradient / lengths).ravel()
+
+    starts = [varimax(loadings, rough)] if rough else [varimax(loadings, rough), np.eye(factors)]
+    limits = {"tol": 1e-5, "options": {"maxiter": 20}} if rough else {"tol": 1e-14}
+    fits = [minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", **limits) for start in starts]
+    axes = min(fits, key=lambda fit: fit.fun).x.reshape(factors, factors)
+    return np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T
+
+
+def rotate(loadings: Floats, method: str, *, rough: bool = False) -> Floats:
+    """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
+    rotation: Floats
+    if method == "none":
+        rotation = np.eye(loadings.shape[1])
+    elif method == "oblimin":
+        rotation = oblimin(loadings, rough)
+    elif method == "oblimin_kaiser":
+        rotation = oblimin(_unit_rows(loadings), rough)
+    else:
+        rotation = varimax(loadings, rough)
+    if method == "promax":  # Hendrickson and White 1964, with power 4, as R's stats::promax
+        turned = loadings @ rotation
+        oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
+        rotation = rotation @ (oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique))))
+    sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)
+    rotation = rotation[:, np.argsort(-sums_of_squares, kind="stable")]
+    return rotation * signs(loadings @ rotation)
