@@ -16,7 +16,9 @@ def panel(units):
     """Ten years of six figures."""
     random = np.random.default_rng(units)
     figures = np.repeat(tables.make(units, 6), 10, axis=0) + random.normal(0, 0.3, (10 * units, 6))
-    keys = pd.DataFrame({"firm": np.repeat([f"firm {i}" for i in range(units)], 10), "year": [*range(2010, 2020)] * units})
+    keys = pd.DataFrame(
+        {"firm": np.repeat([f"firm {i}" for i in range(units)], 10), "year": [*range(2010, 2020)] * units}
+    )
     return keys.join(pd.DataFrame(figures.round(3)).add_prefix("figure "))
 
 

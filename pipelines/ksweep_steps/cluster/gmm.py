@@ -18,6 +18,7 @@ _EFFORT = em.Effort(first_rounds=8, finalists=3, finalist_rounds=25, last_rounds
 _AUTO_COMPONENTS = 10
 _ROWS_A_COMPONENT = 10
 _ROWS_FOR_THREADS = 20_000
+_ROUGH_TREE_ROWS = 500
 _PATCHES = 16
 """The small groups whose common shape stands in for that of the clusters."""
 
@@ -130,10 +131,13 @@ class Gmm(Algorithm):
 
         labels: dict[int, list[Ints]] = {k: [] for k in ks}
         for position, view in enumerate(views):
-            merges = ward.tree(view)
-            for k in ks:
-                labels[k].append(tree.cut(merges, k))
-            for run in range(self.starts):
+            # A tree costs the square of the rows, so a long resample takes one more k-means in its place.
+            spares_tree = self.is_rough and len(view) > _ROUGH_TREE_ROWS
+            if not spares_tree:
+                merges = ward.tree(view)
+                for k in ks:
+                    labels[k].append(tree.cut(merges, k))
+            for run in range(self.starts + spares_tree):
                 fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), rough=True)
                 for k, (_, own, _) in zip(ks, fits, strict=True):
                     labels[k].append(own)

@@ -38,7 +38,7 @@ class Hierarchical(Algorithm):
 
     kind = "hierarchical"
     shorthand = "linkage"
-    backend = "scipy.cluster.hierarchy"
+    backend = "scipy.spatial"
     needs = Need.DISTANCES
     shares = True
     sorts_rows = False
@@ -97,8 +97,6 @@ class Hierarchical(Algorithm):
         return linkage.tree(job.geometry.as_points(), self.linkage)
 
     def _grow(self, job: Job) -> Floats:
-        from scipy.cluster.hierarchy import linkage
-
         ties_as_in_r = len(job.space) <= _MATRIX_ROWS and not self.is_rough
         if not ties_as_in_r and job.geometry.metric == "euclidean" and self.linkage in _WITH_KERNEL:
             return self._grow_by_kernel(job)
@@ -106,6 +104,8 @@ class Hierarchical(Algorithm):
         if often_tied and ties_as_in_r:
             square = job.geometry.square()
             return tied_tree.grow(square**2 if self._squares else square, self.linkage)
+        from scipy.cluster.hierarchy import linkage
+
         distances = job.geometry.condensed()
         undoes_scipys_roots = self.linkage in ("ward.D", *_BY_CENTRES)
         if undoes_scipys_roots and not self._squares:

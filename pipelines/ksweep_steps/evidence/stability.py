@@ -61,7 +61,7 @@ def _overlaps(old: Ints, new: Ints, k: int) -> Floats:
 def _draw(rows: int, units: Ints | None, seed: int) -> Ints:
     """The distinct rows of one draw with replacement. In a panel, it is the units that are drawn."""
     count = rows if units is None else int(units.max()) + 1
-    drawn = np.unique(np.random.default_rng(seed).integers(count, size=count))
+    drawn = np.flatnonzero(np.bincount(np.random.default_rng(seed).integers(count, size=count)))
     return drawn if units is None else np.flatnonzero(np.isin(units, drawn))
 
 

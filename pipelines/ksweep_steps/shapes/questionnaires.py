@@ -22,6 +22,8 @@ _BACKGROUND = re.compile(
 )
 _YES_OR_NO = [{"yes", "no"}, {"y", "n"}, {"true", "false"}, {"是", "否"}, {"有", "无"}, {"选中", "未选中"}]
 _CATEGORIES = ("role_category", "role_coded_category", "role_flag")
+_GLANCE = 1000
+"""Cells that are enough to pass over most columns of a long table."""
 _MOST_ANSWERS = 14
 _HIGHEST_RATING = 10
 _FEWEST_ROWS = 10
@@ -70,7 +72,7 @@ def _anchored_recodings(table: Table) -> list[Keys]:
     cells = {
         name: set(pc.unique(column.labels).drop_null().to_pylist())
         for name, column in table.columns.items()
-        if 0 < column.spellings <= _MOST_ANSWERS
+        if len(pc.unique(column.cells[:_GLANCE])) <= _MOST_ANSWERS and 0 < column.spellings <= _MOST_ANSWERS
     }
     answers = {name: {cell for cell in own if not is_no_answer(cell)} for name, own in cells.items()}
     words = {name: {cell for cell in own if not is_point(cell)} for name, own in answers.items()}

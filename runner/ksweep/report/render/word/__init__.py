@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from dataclasses import replace
 
 from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -70,12 +71,13 @@ class _Writer:
     def table(self, table: Table) -> None:
         """A wide table is set in parts, and a long one is cut."""
         self.caption("table", table.title)
-        rows = [[cell(entry) for entry in row] for row in (table.head, *table.rows[:_MOST_ROWS])]
+        shown = replace(table, rows=table.rows[:_MOST_ROWS])
+        rows = [[cell(entry) for entry in row] for row in (shown.head, *shown.rows)]
         note = table.note
         if len(table.rows) > _MOST_ROWS:
             cut = self.narrator.text("table_cut", shown=_MOST_ROWS, total=len(table.rows))
             note = self.narrator.sentences(note, cut)
-        numeric = table.numeric
+        numeric = shown.numeric
         groups = column_groups(numeric)
         for columns in groups:
             part = [[row[j] for j in columns] for row in rows]
