@@ -1,7 +1,5 @@
 """The command line. A command imports the api only when it runs, so that the help appears at once."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Callable
 
@@ -36,9 +34,6 @@ for command in COMMANDS:
 
 
 def main() -> None:
-    # Scanning the objects of the imported libraries, while running and again at exit, is a fifth of a small study.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     streams.guard()
     try:
         app(prog_name="ksweep")
