@@ -88,7 +88,7 @@ def read(library, path):
     return timed(lambda: len(pd.read_csv(path) if library == "pandas" else read_table(Path(path), Reading())))[0]
 
 
-def script(path, scored):
+def script(path):
     """The scikit-learn script that a default study replaces."""
     import pandas as pd
     from sklearn.cluster import KMeans
@@ -96,10 +96,9 @@ def script(path, scored):
     from sklearn.preprocessing import StandardScaler
 
     points = StandardScaler().fit_transform(pd.read_csv(path))
-    start, fits = time.perf_counter(), [KMeans(k, n_init=10, random_state=0).fit(points) for k in KS]
-    seconds = time.perf_counter() - start
-    scores = (silhouette_score, calinski_harabasz_score, davies_bouldin_score) if scored == "scored" else ()
-    return {"fits": seconds, "scores": [float(score(points, fit.labels_)) for fit in fits for score in scores]}
+    fits = [KMeans(k, n_init=10, random_state=0).fit(points) for k in KS]
+    scores = (silhouette_score, calinski_harabasz_score, davies_bouldin_score)
+    return {"scores": [float(score(points, fit.labels_)) for fit in fits for score in scores]}
 
 
 def warm(spec, data):

@@ -1,6 +1,8 @@
 """Sections that take many minutes each, mostly spent in the peers. `speed.py` runs them only by name."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ def studies():
     ksweep(CONFIGS / "poverty.yaml")
     path = tables.write(SCRATCH / "t.csv", 30_000, 9)
     quick = {"dataset": {"path": path}, "evidence": {"resamples": 0, "null_draws": 0}}
-    ours, theirs = median(lambda: ksweep(quick)), contestant("script", path, "scored")
+    ours, theirs = median(lambda: ksweep(quick)), contestant("script", path)
     note = f"{ours['mb']:.0f} MB against {theirs['mb']:.0f} MB"
     versus("30,000 x 9, evidence off, with report", ours["wall"], "scikit-learn script", theirs["wall"], note)
     if shared := os.environ.get("KSWEEP_TEST_DATA"):
@@ -26,15 +28,6 @@ def studies():
         row("Study B from Python, warm process", warm["total"], "", "", "", f"rerun {warm['again']:.2g} s")
         row("Study B, the evidence alone", warm["evidence"], "", "", "", "")
         row("Study B, writing the report", page["seconds"], "", "", "", f"{page['bytes'] / 1e6:.1f} MB")
-    for kind in ("clusters", "no clusters"):
-        path = tables.write(SCRATCH / "t.csv", 1_000_000, 10, kind)
-        ours, theirs = ksweep({"dataset": {"path": path}}), contestant("script", path, "unscored")
-        note = f"{ours['mb']:.0f} MB; report {(SCRATCH / 'out/report.html').stat().st_size / 1e6:.1f} MB"
-        versus(
-            f"1,000,000 x 10, {kind}, default study", ours["wall"], "scikit-learn's fits alone", theirs["fits"], note
-        )
-    first = ksweep(CONFIGS / "poverty.yaml", NUMBA_CACHE_DIR=str(SCRATCH / "numba"))
-    row("First run of poverty.yaml, compiling", first["wall"], "", "", "", "")
 
 
 def kernels():
@@ -87,9 +80,7 @@ def growth():
         ("Ten times the candidates", 5000, 10, "clusters", wide),
         ("Skewed", 5000, 10, "skewed", {}),
         ("Duplicated", 5000, 10, "duplicated", {}),
-        ("`cluster: auto`", 5000, 10, "clusters", {"cluster": "auto"}),
         ("`cluster: auto`, no clusters", 5000, 10, "no clusters", {"cluster": "auto"}),
-        ("200 x 2,000", 200, 2000, "clusters", {}),
     ]:
         done = ksweep({"dataset": {"path": tables.write(SCRATCH / "t.csv", rows, columns, kind)}} | more)
         row(work, done["wall"], f"{done['mb']:.0f} MB")
@@ -102,4 +93,8 @@ def growth():
         row(f"{rows:,} x 10", ksweep(spec)["wall"], ksweep(spec, "--jobs", 2)["wall"])
 
 
-SECTIONS = [studies, kernels, kmeans, growth]
+def every_method():
+    subprocess.run([sys.executable, HERE / "every_method.py"], check=True)
+
+
+SECTIONS = [studies, kernels, kmeans, growth, every_method]

@@ -47,11 +47,18 @@ def ksweep(spec, *words, cache=None, **env):
         spec = SCRATCH / "spec.yaml"
     cache = str(cache or tempfile.mkdtemp(dir=SCRATCH))
     shutil.rmtree(OUT, ignore_errors=True)  # a folder that holds another study is never overwritten
-    return process("-m", "ksweep", "run", spec, "--out", OUT, *words, KSWEEP_CACHE=cache, **env)
+    done = process("-m", "ksweep", "run", spec, "--out", OUT, *words, KSWEEP_CACHE=cache, **env)
+    return done | {"page": (OUT / "report.html").stat().st_size / 1e6}
 
 
 def median(work, runs=5):
-    return sorted((work() for _ in range(runs)), key=lambda done: done["wall"])[runs // 2]
+    return in_turns([work], runs)[0]
+
+
+def in_turns(works, runs):
+    """The median run of each. They take turns, since a shared machine's speed drifts."""
+    rounds = [[work() for work in works] for _ in range(runs)]
+    return [sorted(own, key=lambda done: done["wall"])[runs // 2] for own in zip(*rounds, strict=True)]
 
 
 def row(*cells):

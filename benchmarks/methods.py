@@ -103,8 +103,10 @@ def mixtures(library):
 
     def theirs(points):
         from sklearn.mixture import GaussianMixture
+        from threadpoolctl import threadpool_limits
 
-        return [GaussianMixture(k, n_init=3, random_state=0).fit(points).bic(points) for k in KS]
+        with threadpool_limits(1):  # with more threads it is slower
+            return [GaussianMixture(k, n_init=3, random_state=0).fit(points).bic(points) for k in KS]
 
     return ours if library == "ksweep" else theirs, lambda points, bics: np.mean(bics) / len(points)
 

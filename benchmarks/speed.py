@@ -1,6 +1,7 @@
 """Times ksweep and its peers, each in its own process, and prints the tables of docs/performance.md.
 
-With no names it runs every short section, in under ten minutes on two cores. It needs the `bench` extra.
+With no names it runs every short section, in about a quarter of an hour on two cores. It needs the `bench` extra, and
+chromium on PATH.
 """
 
 import argparse
@@ -10,8 +11,9 @@ from functools import cache
 from pathlib import Path
 
 import long_sections
+import shaped_tables
 import tables
-from measuring import OUT, SCRATCH, contestant, header, ksweep, median, process, row, scratch, versus
+from measuring import OUT, SCRATCH, contestant, header, in_turns, ksweep, median, process, row, scratch, versus
 
 EARLIER = "Earlier release"
 earlier = {}
@@ -27,7 +29,7 @@ def _alone(work, seconds, note=""):
 
 
 def _sizes(done):
-    return f"{done['mb']:,.0f} MB; page {(OUT / 'report.html').stat().st_size / 1e6:.1f} MB"
+    return f"{done['mb']:,.0f} MB; page {done['page']:.1f} MB"
 
 
 def _auto(path):
@@ -43,54 +45,54 @@ def _compile():
         ksweep(_auto(path) | {"k": [2, 3], "evidence": {"resamples": 2, "null_draws": 20}}, **environment)
 
 
-def _run_file(rows, columns, runs):
-    """`run FILE`, against k-means alone and against the earlier release."""
+def _against_earlier(work, spec, runs):
     _compile()
-    path = _table(rows, columns)
-    work = f"`run FILE`, {rows:,} x {columns:,}"
-    ours = median(lambda: ksweep(path), runs)
-    note = _sizes(ours)
-    plain = median(lambda: ksweep({"dataset": {"path": path}}), runs)
-    versus(work, ours["wall"], "k-means alone", plain["wall"], note)
-    if earlier:
-        before = median(lambda: ksweep(path, **earlier), runs)
-        versus(work, ours["wall"], EARLIER, before["wall"], f"its {_sizes(before)}")
+    if not earlier:
+        ours = median(lambda: ksweep(spec), runs)
+        _alone(work, ours["wall"], _sizes(ours))
+        return
+    ours, before = in_turns([lambda: ksweep(spec), lambda: ksweep(spec, **earlier)], runs)
+    versus(work, ours["wall"], EARLIER, before["wall"], f"{_sizes(ours)}, against {_sizes(before)}")
+
+
+def _run_file(rows, columns, runs):
+    _against_earlier(f"`run FILE`, {rows:,} x {columns:,}", _table(rows, columns), runs)
+
+
+def _rerun(path, cache):
+    again = median(lambda: process("-m", "ksweep", "run", path, "--out", OUT, KSWEEP_CACHE=str(cache)), 3)
+    _alone("The same, unchanged rerun", again["wall"])
 
 
 def small():
-    _run_file(200, 7, runs=3)
-    _run_file(1500, 16, runs=3)
+    _run_file(200, 7, runs=5)
+    _run_file(1500, 16, runs=5)
 
 
 def wide():
-    _run_file(62, 4026, runs=1)
+    _run_file(62, 4026, runs=3)
     done = ksweep(_auto(_table(62, 4026)))
     _alone("`cluster: auto`, 62 x 4,026", done["wall"], _sizes(done))
 
 
 def auto():
-    _compile()
-    spec = _auto(_table(5000, 10))
-    work = "`cluster: auto`, 5,000 x 10"
-    ours = ksweep(spec)
-    note = _sizes(ours)
-    if earlier:
-        versus(work, ours["wall"], EARLIER, ksweep(spec, **earlier)["wall"], note)
-    else:
-        _alone(work, ours["wall"], note)
+    _against_earlier("`cluster: auto`, 5,000 x 10", _auto(_table(5000, 10)), runs=3)
 
 
 def million():
-    _run_file(1_000_000, 10, runs=1)
+    _run_file(1_000_000, 10, runs=3)
+    path = _table(1_000_000, 10)
+    kept = SCRATCH / "million cache"
+    ksweep(path, cache=kept)
+    _rerun(path, kept)
 
 
 def first():
-    path = _table(200, 7)
+    path = _table(1500, 16)
     kept = SCRATCH / "first cache"
     compiling = ksweep(path, cache=kept, NUMBA_CACHE_DIR=str(SCRATCH / "numba"))
-    _alone("First `run FILE`, 200 x 7, compiling", compiling["wall"])
-    again = median(lambda: process("-m", "ksweep", "run", path, "--out", OUT, KSWEEP_CACHE=str(kept)), 3)
-    _alone("The same, unchanged rerun", again["wall"])
+    _alone("First `run FILE`, 1,500 x 16, compiling", compiling["wall"])
+    _rerun(path, kept)
 
 
 def _method(title, method, peer, rows, columns, quality, kind="clusters", against_earlier=False):
@@ -148,14 +150,32 @@ def limits():
         versus(f"50,000 classes in `{role}`", done["wall"], "As the id", plain["wall"], _sizes(done))
 
 
+def shapes():
+    _compile()
+    for make, name, things in [
+        (shaped_tables.distances, "A matrix of {:,} places", 150),
+        (shaped_tables.panel, "A panel of {:,} firms in 10 years", 200),
+        (shaped_tables.long_form, "Long form: {:,} regions, 12 indicators", 500),
+        (shaped_tables.orders, "The orders of {:,} customers", 5000),
+        (shaped_tables.questionnaire, "{:,} answers to 30 items", 1000),
+    ]:
+        for size in (things, 10 * things):
+            make(size).to_csv(SCRATCH / "shaped.csv", index=False)
+            done = ksweep(SCRATCH / "shaped.csv")
+            _alone(name.format(size), done["wall"], _sizes(done))
+
+
 def commands():
     _compile()
-    ksweep(_table(1500, 16))
-    for rows in (1500, 150_000):
-        done = process("-m", "ksweep", "predict", OUT, _table(rows, 16), "--out", SCRATCH / f"placed {rows}.csv")
-        _alone(f"`predict`, {rows:,} x 16", done["wall"], f"{done['mb']:,.0f} MB")
-    done = process("-m", "ksweep", "export", OUT)
-    _alone("`export`, 1,500 x 16", done["wall"], f"{done['mb']:,.0f} MB")
+    for rows, columns in [(1500, 16), (15_000, 16), (62, 4026)]:
+        size = f"{rows:,} x {columns:,}"
+        path = _table(rows, columns)
+        ksweep(path)
+        for words in [("predict", OUT, path, "--out", SCRATCH / f"placed {rows}.csv"), ("export", OUT)]:
+            done = process("-m", "ksweep", *words)
+            _alone(f"`{words[0]}`, {size}", done["wall"], f"{done['mb']:,.0f} MB")
+        page = contestant(OUT / "report.html", script="page.py")
+        _alone(f"Opening the page, {size}", page["ready"], f"a switch of k takes {page['switch']:.2f} s")
 
 
 def dask():
@@ -171,7 +191,7 @@ def dask():
             versus(f"`run FILE`, 5,000 x 10, two {workers} Dask workers", done["wall"], "One process", alone)
 
 
-SHORT = [small, wide, auto, million, first, hdbscan, linkage, spectral, mixtures, tsne, limits, commands, dask]
+SHORT = [small, wide, auto, million, first, hdbscan, linkage, spectral, mixtures, tsne, limits, shapes, commands, dask]
 
 
 def main():
