@@ -16,6 +16,10 @@ from ksweep_steps.table.groups import first_rows, groups_of, joined_text
 from ksweep_steps.table.table import Cells, Column, Table
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_SHORT_YEAR = re.compile(rf"(?:(?:{'|'.join(MONTHS)})[a-z]*[-'’]|q[1-4][-/'’ ]+)(\d\d)")
+"""Jan-20, as Excel writes a month, or Q1 20. With a space, Jan 20 may be a day."""
+_FIRST_OF_LAST_CENTURY = 69
+"""As for dates, 69 is 1969 and 68 is 2068."""
 
 
 def periods_in_order(column: Column, rows: Ints) -> list[str]:
@@ -38,13 +42,26 @@ def periods_in_order(column: Column, rows: Ints) -> list[str]:
 
 def _month(period: str) -> int:
     """From 1 for a period that names a month in English, and otherwise 0."""
-    named = [number for number, month in enumerate(MONTHS, 1) if re.search(rf"\b{month}", fold(period))]
+    # No letter may stand before the name, but a digit or an underscore may, as in 2020Jan.
+    named = [number for number, month in enumerate(MONTHS, 1) if re.search(rf"(?<![^\W\d_]){month}", fold(period))]
     return named[0] if named else 0
 
 
-def _year_first(period: str) -> tuple[list[str], int, list[str | int]]:
+def _year(period: str) -> int:
+    """0 for a period that names none."""
+    in_full = re.search(r"\d{4}", period)
+    if in_full:
+        return int(in_full[0])
+    short = _SHORT_YEAR.fullmatch(fold(period))
+    if short is None:
+        return 0
+    year = int(short[1])
+    return year + (1900 if year >= _FIRST_OF_LAST_CENTURY else 2000)
+
+
+def _year_first(period: str) -> tuple[int, int, list[str | int]]:
     """Q4 2019 comes before Q1 2020."""
-    return re.findall(r"\d{4}", period)[:1], _month(period), natural_order(period)
+    return _year(period), _month(period), natural_order(period)
 
 
 def _positions(text: Cells, names: list[str]) -> Ints:

@@ -138,7 +138,7 @@ def numbers_rows(name: str, column: Column) -> bool:
 def is_time_of_day(name: str, column: Column) -> bool:
     """Whether a column of h:mm:ss tells when something happened, and not how long it took."""
     words = words_of(name)
-    if not column.duration or column.values is None or _LENGTH_OF_TIME.search(words):
+    if not column.duration or column.values is None or column.absent.all() or _LENGTH_OF_TIME.search(words):
         return False
     latest = np.nanmax(column.values)
     return bool(latest < 24 * _HOUR and (latest > 12 * _HOUR or _MOMENT.search(words)))

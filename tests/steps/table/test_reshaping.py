@@ -49,6 +49,11 @@ def test_a_total_that_the_filter_leaves_out_is_not_said_to_be_kept():
         assert ("read_total_kept" in codes) == is_told
 
 
+def test_an_indicator_without_any_duration_is_left_out():
+    frame = LONG.assign(n=["1:00:00", None, "2:00:00", None, "3:00:00", None])
+    assert values(prepared(frame, **PIVOT)) == {"gdp": [3600, 7200, 10800]}
+
+
 def test_sums_can_be_pivoted():
     sums = {"by": ["land", "what"], "columns": {"n": "sum(n)"}}
     assert values(prepared(pd.concat([LONG, LONG]), **PIVOT, aggregate=sums))["gdp"] == [20, 60, 160]
@@ -78,7 +83,17 @@ def test_faults_name_their_cause(frame, keys, fault):
 
 @pytest.mark.parametrize(
     "periods",
-    [[9, 10, 11], ["Q4 2019", "Q1 2020", "Q2 2020"], ["31/12/2019", "15/01/2020", "01/02/2020"], ["Jan", "Feb", "Mar"]],
+    [
+        [9, 10, 11],
+        ["Q4 2019", "Q1 2020", "Q2 2020"],
+        ["Q4 19", "Q1 20", "Q2 20"],
+        ["31/12/2019", "15/01/2020", "01/02/2020"],
+        ["Jan", "Feb", "Mar"],
+        ["Jan 19", "Feb 02", "Feb 16"],
+        ["Nov-99", "Dec-99", "Jan-00"],
+        ["2020Jan", "2020Feb", "2020Mar"],
+        ["2020_Jan", "2020_Feb", "2020_Mar"],
+    ],
 )
 def test_periods_are_put_in_order(periods):
     frame = LONG.assign(land=list("AAABBB"), when=periods[::-1] * 2)
