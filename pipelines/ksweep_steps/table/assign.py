@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
-from ksweep_steps.names import matches
+from ksweep_steps.names import fold, matches
 from ksweep_steps.table.dataset import ColumnRole, Role
 from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.roles import doubtful, find_id, is_time_of_day, mostly_empty, names_rows
@@ -56,12 +56,17 @@ class Assignment:
 def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Assignment:
     """Raises every fault in the spec's names and expressions at once."""
     table = shaped.table
+    # An empty column was dropped on reading, so to exclude it is no fault.
+    empty = set(map(fold, table.empty))
+    excluded = [
+        name for name in spec.exclude if name not in table.empty and (shaped.has(name) or fold(name) not in empty)
+    ]
     listed = {
         "id": shaped.find(spec.id or [], ("id",)),
         "features": shaped.find(spec.features or [], ("features",)),
         "truth": shaped.find([] if spec.truth is None else [spec.truth], ("truth",)),
         "describe": shaped.find(spec.describe, ("describe",)),
-        "exclude": shaped.find([name for name in spec.exclude if name not in table.empty], ("exclude",)),
+        "exclude": shaped.find(excluded, ("exclude",)),
     }
     categorical = shaped.find(spec.categorical, ("categorical",))
     requested = shaped.find(list(also), ("also",))

@@ -76,6 +76,10 @@ def test_a_mostly_empty_column_costs_no_rows(prepared):
     assert "prep_mostly_empty" in [decision.code for decision in dataset.decisions]
 
 
+def test_an_empty_column_can_be_excluded_in_any_letter_case(prepared):
+    assert prepared("x,y,Notes\n1.5,2,\n3,4,\n", exclude="notes").features.columns == ("x", "y")
+
+
 def test_up_to_a_tenth_of_the_rows_is_dropped_unasked(prepared):
     rows = "x,y\n" + "".join(f"{i}.5,{i * i}\n" for i in range(9))
     assert left_out(prepared(rows + "1,\n")) == {"row_incomplete": [9]}
