@@ -14,6 +14,7 @@ from ksweep_steps.table.table import Cells, Column, matching
 _LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3})[-/. ]\d{2,4})([ T].*)?$"
 _ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 _SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
+_USUAL_FORMATS = [*_ORDERS, *_SHORT_YEARS]
 _TIME = r"[ T]\d{1,2}:\d\d.*$"
 
 
@@ -49,15 +50,31 @@ def _day_part(text: Cells) -> Cells:
     return pc.replace_substring_regex(text, "[/., 年月]+", "-")
 
 
+def _parsed(text: pd.Series, form: str) -> pd.Series:
+    """NaT where a cell is not in this format."""
+    try:
+        return pd.to_datetime(text, format=form, errors="coerce", utc=True)
+    except (ValueError, re.error):
+        raise StudyError(f"'{form}' is not a date format such as \"%d/%m/%Y\".") from None
+
+
+def _as_stated(text: Cells, form: str) -> pd.Series:
+    """The days in a format that a spec gives, which may leave out the time of day."""
+    days = _parsed(text.to_pandas(), form)
+    if days.notna().all():
+        return days
+    without_times = pc.replace_substring_regex(text, _TIME, "").to_pandas()
+    return days.where(days.notna(), _parsed(without_times, form))
+
+
 def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, pd.Series]:
     """The days under each format that fits them all."""
-    as_written = stated and stated not in _ORDERS + _SHORT_YEARS
-    plain = pd.Series(spellings) if as_written else _day_part(pa.array(spellings, pa.string())).to_pandas()
-    formats = [stated] if stated else _ORDERS + _SHORT_YEARS
-    try:
-        readings = {form: pd.to_datetime(plain, format=form, errors="coerce", utc=True) for form in formats}
-    except (ValueError, re.error):
-        raise StudyError(f"'{stated}' is not a date format such as \"%d/%m/%Y\".") from None
+    text = pa.array(spellings, pa.string())
+    if stated and stated not in _USUAL_FORMATS:
+        readings = {stated: _as_stated(text, stated)}
+    else:
+        day_parts = _day_part(text).to_pandas()
+        readings = {form: _parsed(day_parts, form) for form in ([stated] if stated else _USUAL_FORMATS)}
     fitting = [form for form, days in readings.items() if days.notna().all()]
     if not fitting:
         nearest = max(readings.values(), key=lambda days: days.notna().sum())

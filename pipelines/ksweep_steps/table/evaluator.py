@@ -269,8 +269,8 @@ class Evaluator:
             case "year" | "month":
                 return getattr(self._date(args[0]).dt, name).astype(float)
             case "round":
-                scale = 10 ** self._number(args[1]) if args[1:] else 1
-                return pd.Series(np.round(self._number(args[0]) * scale) / scale)
+                decimals = self._number(args[1]) if len(args) == 2 else np.zeros(1)
+                return pd.Series(_rounded(self._number(args[0]), decimals))
         return pd.Series(_MATHS[name](self._number(args[0])))
 
     def _across(self, name: str, columns: Floats) -> pd.Series:
@@ -322,6 +322,12 @@ def _same_kind(value: pd.Series, other: pd.Series) -> pd.Series:
     if _kind(value) != _kind(other):
         raise StudyError(f"One result is of the kind {_kind(value)} and the other {_kind(other)}. They must be alike.")
     return value
+
+
+def _rounded(values: Floats, decimals: Floats) -> Floats:
+    # 100000 is an exact float and 0.00001 is not, so the scale is never a negative power.
+    scale = 10 ** np.abs(decimals)
+    return np.where(decimals < 0, np.round(values / scale) * scale, np.round(values * scale) / scale)
 
 
 def _truth(value: Floats) -> Floats:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.shapes import wording
+from ksweep_steps.table.expression import Expression
 from ksweep_steps.table.prepare import rows_of
 from ksweep_steps.table.spec import DatasetSpec
 
@@ -27,6 +29,7 @@ def derive(read):
         ("`income (k$)` / X", [10, NAN, NAN]),
         ("log(x)", [0, math.log(4), NAN]),
         ("round(x / 3, 1)", [0.3, 1.3, 0]),
+        ("round(x * 99000, -5) == 100000", [1, 0, 0]),
         ("max(x, 2)", [2, 4, 2]),
         ("fill(`Income (k$)`, 0) + missing(kind)", [10, 0, 31]),
         ("0 < x <= 1", [1, 0, 0]),
@@ -76,3 +79,15 @@ def test_faults(derive, text, told):
     with pytest.raises(StudyError, match=told) as caught:
         derive(text)
     assert caught.value.problems[0].where == ("derive", "new")
+
+
+@pytest.mark.parametrize(("form", "months"), [("%d/%m/%Y", [2, 4]), ("%m/%d/%Y", [1, 3]), ("%d/%m/%Y %H:%M", [2, 4])])
+def test_a_stated_format_need_not_cover_the_time_of_day(prepared, form, months):
+    content = "x,at\n1,01/02/2020 10:00\n2,03/04/2020 9:30\n"
+    dataset = prepared(content, derive={"m": f"month(date(at, '{form}'))"}, features="m")
+    assert dataset.features.values.ravel().tolist() == months
+
+
+@pytest.mark.parametrize("cell", ["total\\", 'the "rest"', 'a\\"b', "it's `odd`", "合计", "a\u2028b", "a\x85b"])
+def test_any_cell_can_be_quoted(cell):
+    assert Expression(f"name != {wording.text(cell)}").texts == [cell]
