@@ -10,6 +10,7 @@ _NUMBERED = re.compile(r"\(?(\d|10)\D+|\D+?(\d|10)\)?")
 
 
 def is_point(cell: str) -> bool:
+    """Whether a cell is a bare number from 0 to 10."""
     return bool(_POINT.fullmatch(fold(cell)))
 
 
@@ -42,7 +43,8 @@ def anchored_key(cells: set[str]) -> dict[str, int] | None:
     if len(key) < len(cells):
         return None
     # Counts that end in `5 or more` have no words at their lower end.
-    ends = (min(key.values()), max(key.values()))
-    if ends[0] not in (0, 1) or not set(ends) <= {key[word] for word in words}:
+    lowest = min(key.values())
+    highest = max(key.values())
+    if lowest not in (0, 1) or not {lowest, highest} <= {key[word] for word in words}:
         return None
-    return dict(sorted(key.items(), key=lambda entry: (entry[1], entry[0])))
+    return {cell: key[cell] for cell in sorted(key, key=lambda cell: (key[cell], cell))}

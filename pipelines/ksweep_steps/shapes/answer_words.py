@@ -7,13 +7,14 @@ from ksweep_steps.names import fold
 
 FREQUENCY = "frequency"
 _STRONG = 3
+_PLAIN = 2
 
 # How strongly an opinion is held.
 _DEGREES = {
     4: "completely|totally|entirely|extremely|完全|极其|极为|极|voll und ganz|voll|völlig|vollkommen|überhaupt|gar",
     _STRONG: "strongly|very|highly|非常|十分|特别|强烈|sehr",
     2.5: "很",
-    2: "",
+    _PLAIN: "",
     1.5: "mostly|moderately|fairly|quite|rather|比较|较为|较|基本|大致|大部分|überwiegend|weitgehend|ziemlich",
     1: "somewhat|slightly|mildly|partly|partially|a little|tend to|有点|有些|有一点|稍微|略微|部分|eher",
 }
@@ -71,7 +72,7 @@ class Answer:
 
 
 def _bare(cell: str) -> str:
-    """`4 - Agree` and `Strongly_Agree` without their dress."""
+    """`4 - Agree` is `agree`, and `Strongly_Agree` is `strongly agree`."""
     return _NUMBERING.sub("", fold(cell.replace("_", " "))).rstrip(".。")
 
 
@@ -106,8 +107,13 @@ def read_scale(cells: list[str]) -> dict[str, Answer] | None:
     if len(scales) == 1 and None not in scales:
         neutral = Answer(str(scales.pop()), 0)
         return {cell: opinions.get(cell) or neutral for cell in cells}
-    frequencies = {cell: answer for cell, word in words.items() for answer in [_frequency(word)] if answer}
-    return frequencies if len(frequencies) == len(cells) > 1 else None
+    frequencies = {}
+    for cell, word in words.items():
+        answer = _frequency(word)
+        if answer is None:
+            return None
+        frequencies[cell] = answer
+    return frequencies if len(frequencies) > 1 else None
 
 
 def numbered(answers: dict[str, Answer]) -> dict[str, int]:
@@ -117,9 +123,9 @@ def numbered(answers: dict[str, Answer]) -> dict[str, int]:
     if scale != FREQUENCY:
         very = "Very " if scale.isascii() else "非常"
         lowest, highest = _ENDS.get(scale, (very + _OPINIONS[scale], very + scale))
-        if min(levels.values()) >= -2:
+        if min(levels.values()) >= -_PLAIN:
             levels[lowest] = -_STRONG
-        if max(levels.values()) <= 2:
+        if max(levels.values()) <= _PLAIN:
             levels[highest] = _STRONG
     rising = sorted(set(levels.values()))
     return {word: rising.index(levels[word]) + 1 for word in sorted(levels, key=lambda word: (levels[word], word))}

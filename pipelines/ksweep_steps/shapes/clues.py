@@ -2,11 +2,8 @@
 
 import re
 
-import numpy as np
-
-from ksweep_steps.space import Floats
 from ksweep_steps.table.dates import holds_dates
-from ksweep_steps.table.roles import judge, words_of
+from ksweep_steps.table.roles import are_recent_years, judge, words_of
 from ksweep_steps.table.table import Column, Table, is_whole
 
 _KEY_ENDING = r"( ?(id|no|nr|number|nummer|code|key|name|label|昵称|账号|编号|代码|编码|名称|姓名|号|名))?"
@@ -30,10 +27,12 @@ _PERIOD = re.compile(
     r"|time|time period|ano|año|anno|jahr|année|annee|tahun"
     r"|(统计|会计)?(年份?|年度|季度|月份?|年月|时期|期间|时间|日期)|期数|轮次"
 )
-_MOST_DECIMALS = 8
+_CODE_LIKE = 0.8
+"""A column of codes has more than this share of capitals, digits and joining marks."""
 
 
 def is_named(pattern: re.Pattern[str], name: str) -> bool:
+    """Whether the pattern matches all the words of a column's name."""
     return bool(pattern.fullmatch(words_of(name)))
 
 
@@ -43,8 +42,7 @@ def is_period(name: str, column: Column) -> bool:
         return is_named(_PERIOD, name) or holds_dates(column)
     if not column.numeric or column.absent.all() or not is_whole(column.values) or column.duration:
         return False
-    recent_years = np.nanmin(column.values) >= 1950 and np.nanmax(column.values) <= 2035
-    return is_named(_PERIOD, name) or bool(recent_years)
+    return is_named(_PERIOD, name) or are_recent_years(column.values)
 
 
 def is_measurement(name: str, column: Column) -> bool:
@@ -62,16 +60,7 @@ def most_readable(table: Table, names: list[str]) -> str:
     def readability(name: str) -> tuple[bool, int, int]:
         column = table.columns[name]
         cells = "".join(column.text[:100].to_pylist())
-        code_like = len(re.findall(r"[A-Z0-9_.]", cells)) > 0.8 * len(cells)
+        code_like = len(re.findall(r"[A-Z0-9_.]", cells)) > _CODE_LIKE * len(cells)
         return column.values is None, not code_like, len(cells)
 
     return max(names, key=readability)
-
-
-def last_digit(values: Floats) -> float:
-    """What the values were rounded to: 1 for whole numbers, 0.1 for one decimal, and so on."""
-    known = values[np.isfinite(values)][:1000]
-    for decimals in range(_MOST_DECIMALS):
-        if np.allclose(known, known.round(decimals), rtol=1e-13, atol=0):
-            return 10.0**-decimals
-    return 10.0**-_MOST_DECIMALS

@@ -35,8 +35,11 @@ _WELL_COVERED = 0.9
 
 @dataclass(frozen=True, kw_only=True)
 class _Layout:
+    """The columns that say what a row's value is of."""
+
     unit: str
     names: list[str]
+    """The columns that name the indicator."""
     time: str | None
     """Only where a unit has an indicator more than once."""
     conditions: dict[str, Message]
@@ -45,6 +48,7 @@ class _Layout:
 
     @property
     def address(self) -> list[str]:
+        """The columns that should tell all rows apart."""
         return [self.unit, *self.names, *([self.time] if self.time else [])]
 
     def filled(self, across: list[str]) -> float:
@@ -162,6 +166,15 @@ def _with_time(layout: _Layout, time: str, value: str) -> Shape | Question:
     return Question(asked=say("ask_long_gaps", names=layout.names, period=time), choices=[one_period, panel])
 
 
+def _ask_about_repeats(layout: _Layout, value: str) -> Question:
+    """Several rows would go into one cell, so their mean is offered."""
+    means = {"by": layout.address, "columns": {value: f"mean({wording.column(value)})"}}
+    keys = {"aggregate": means} | layout.keys(layout.names, value)
+    if layout.time:
+        keys["period"] = layout.time
+    return Question(asked=say("ask_long_repeats", columns=layout.address), choices=[keys])
+
+
 def _is_plainly_long(layout: _Layout, across: list[str], value: str) -> bool:
     """With no names to go by, the rows must fill a grid, and the value must vary along it."""
     least = _FILLED if len(across) == 1 or is_named(_VALUE, value) else _WELL_COVERED
@@ -188,25 +201,24 @@ def long_form(table: Table) -> Shape | Question | None:
     layout = _layout(table, values) if values else None
     if layout is None:
         return None
-    by_year = is_named(_YEAR_HEADING, values[0])
+    value = values[0]
+    by_year = is_named(_YEAR_HEADING, value)
     across = layout.names or ([layout.time] if layout.time else [])
-    says_so = (by_year or is_named(_VALUE, values[0])) and any(is_named(_INDICATOR, name) for name in table.columns)
+    says_so = (by_year or is_named(_VALUE, value)) and any(is_named(_INDICATOR, name) for name in table.columns)
     if count_groups(layout.rows, layout.address) < len(layout.rows):
         if not says_so or not layout.names:
             return None
-        means = {"by": layout.address, "columns": {values[0]: f"mean({wording.column(values[0])})"}}
-        keys = {"aggregate": means} | layout.keys(across, values[0]) | ({"period": layout.time} if layout.time else {})
-        return Question(asked=say("ask_long_repeats", columns=layout.address), choices=[keys])
-    if not says_so and across and not _is_plainly_long(layout, across, values[0]):
+        return _ask_about_repeats(layout, value)
+    if not says_so and across and not _is_plainly_long(layout, across, value):
         return None
     if by_year:
         return None if layout.time else _years_across(layout, values)
     if layout.names and layout.time:
-        return _with_time(layout, layout.time, values[0])
+        return _with_time(layout, layout.time, value)
     if not across:
         return None
-    if len(across) == 1 and _lists_pairs(layout, across[0], values[0]):
+    if len(across) == 1 and _lists_pairs(layout, across[0], value):
         asked = say("ask_long_pairs", unit=layout.unit, other=across[0])
-        return Question(asked=asked, choices=[layout.keys(across, values[0])])
+        return Question(asked=asked, choices=[layout.keys(across, value)])
     seen = say("shape_long", unit=layout.unit, names=across)
-    return Shape(seen=seen, keys=layout.keys(across, values[0]), notes=layout.conditions)
+    return Shape(seen=seen, keys=layout.keys(across, value), notes=layout.conditions)

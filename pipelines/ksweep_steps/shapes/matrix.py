@@ -21,6 +21,22 @@ _FEWEST_ROWS = 3
 _SQUARE_SLACK = 4
 """Names, a header and an empty edge make a matrix's rows and columns differ by up to so many."""
 _MOST_TRIED = 150
+_MOST_TITLES = 20
+_MISTYPED = 0.1
+"""The share of cells that may differ from their mirror image."""
+_MISTYPED_IF_NAMED = 0.34
+"""The same, where the rows and the columns have the same names."""
+_HALVES_ALIKE = 0.9
+"""With such names, it is also enough that the two triangles correlate above this."""
+_FEWEST_FOR_DETOURS = 5
+_LEAST_RANGE = 3
+"""The largest value must be so many times the smallest, or even similarities keep the triangle inequality."""
+_DETOUR_SLACK = 1.05
+_MOST_BROKEN = 0.1
+_MOST_ZEROS = 0.2
+_ROUNDING = 1e-6
+_EIGENVALUE_SLACK = 0.01
+"""Rounding may take an eigenvalue of covariances below 0 by this share of the smallest variance."""
 _KINDS = ("distances", "similarities", "correlations", "covariances")
 
 
@@ -38,17 +54,18 @@ def _is_matrix(written: WrittenMatrix) -> bool:
         return written.named_twice or (plain_diagonal and written.lower)
     # Zeros agree by chance in any sparse table.
     telling = twice & ((values != 0) | (values.T != 0))
-    if mismatched(values)[telling].mean() <= (0.34 if written.named_twice else 0.1):
+    if mismatched(values)[telling].mean() <= (_MISTYPED_IF_NAMED if written.named_twice else _MISTYPED):
         return True
-    return written.named_twice and np.corrcoef(values[twice], values.T[twice])[0, 1] > 0.9
+    return written.named_twice and np.corrcoef(values[twice], values.T[twice])[0, 1] > _HALVES_ALIKE
 
 
 def _keeps_triangle_inequality(values: Floats) -> bool:
     """Distances nearly always do. Similarities do not, unless they hardly vary."""
     values = values[:_MOST_TRIED, :_MOST_TRIED]
     shortest_detours = np.fmin.reduce(values[:, :, None] + values[None], axis=1)
-    broken = values > 1.05 * shortest_detours
-    return bool(len(values) > 4 and np.nanmax(values) > 3 * np.nanmin(values) and broken.mean() < 0.1)
+    broken = values > _DETOUR_SLACK * shortest_detours
+    could_break = len(values) >= _FEWEST_FOR_DETOURS and np.nanmax(values) > _LEAST_RANGE * np.nanmin(values)
+    return bool(could_break and broken.mean() < _MOST_BROKEN)
 
 
 def _kind(values: Floats) -> str | None:
@@ -56,16 +73,16 @@ def _kind(values: Floats) -> str | None:
     values = np.where(np.isnan(values), values.T, values)
     own = np.diag(values)
     others = values[~np.eye(len(values), dtype=bool) & ~np.isnan(values)]
-    within_one = np.abs(others).max() <= 1 + 1e-6
+    within_one = np.abs(others).max() <= 1 + _ROUNDING
     if np.isnan(own).all():
         if others.min() < 0:
             return "correlations" if within_one else None
         return "distances" if not within_one and _keeps_triangle_inequality(values) else None
-    if np.allclose(own, 0, atol=1e-6 * np.abs(others).max()):
+    if np.allclose(own, 0, atol=_ROUNDING * np.abs(others).max()):
         # Counts of links or of meetings have an empty diagonal too, and many zeros.
-        return "distances" if others.min() >= 0 and (others == 0).mean() < 0.2 else None
+        return "distances" if others.min() >= 0 and (others == 0).mean() < _MOST_ZEROS else None
     lowest_eigenvalue = np.linalg.eigvalsh(np.nan_to_num(values[:_MOST_TRIED, :_MOST_TRIED]))[0]
-    could_covary = lowest_eigenvalue > -0.01 * np.nanmin(own)
+    could_covary = lowest_eigenvalue > -_EIGENVALUE_SLACK * np.nanmin(own)
     if np.allclose(own, 1) and within_one:
         return "correlations" if could_covary or others.min() < 0 else "similarities"
     if not np.ptp(own) and own[0] >= others.max():
@@ -75,7 +92,7 @@ def _kind(values: Floats) -> str | None:
 
 
 def _in_cells(grid: Grid, reading: Reading) -> Shape | Question | None:
-    if len(grid.filled()) > 2 * len(grid.columns) + 20:
+    if len(grid.filled()) > 2 * len(grid.columns) + _MOST_TITLES:
         return None
     try:
         with np.errstate(all="ignore"):

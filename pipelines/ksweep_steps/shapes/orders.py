@@ -45,6 +45,7 @@ _ROWS_A_CUSTOMER = 1.2
 _MANY_CUSTOMERS = 30
 """A column with no telling name and fewer values is a category."""
 _FULL_GRID = 0.5
+_MOST_CHOICES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,15 +136,20 @@ def orders(table: Table) -> Shape | Question | None:
     order = next((name for name in table.columns if is_named(_ORDER, name)), None)
     factors = _factors(table)
     keyed = [name for name in table.columns if is_named(CUSTOMER, name)]
-    named = [max(keyed, key=lambda name: table.columns[name].distinct)] if keyed else []
-    if named:
-        customers = [name for name in named if _repeats(table, name, _FEWEST_CUSTOMERS)]
+    if keyed:
+        finest = max(keyed, key=lambda name: table.columns[name].distinct)
+        customers = [finest] if _repeats(table, finest, _FEWEST_CUSTOMERS) else []
     else:
         customers = _unnamed_customers(table, [date, *factors], order) if factors else []
     if not customers or _is_panel(table, customers[0], date):
         return None
     measured = [name for name, column in table.columns.items() if name != order and is_measurement(name, column)]
-    amounts = [factors] if factors else [[name] for name in measured if order or len(measured) == 1]
+    if factors:
+        amounts = [factors]
+    elif order or len(measured) == 1:
+        amounts = [[name] for name in measured]
+    else:
+        return None
     readings = [
         _Orders(table=table, customer=customer, date=date, order=order, factors=amount)
         for customer in customers
@@ -155,8 +161,8 @@ def orders(table: Table) -> Shape | Question | None:
     if len(formats) > 1:
         choices = [readings[0].keys(form, stated=True) for form in formats]
         return Question(asked=say("ask_orders_dates", date=date), choices=choices)
-    choices = [reading.keys(formats[0], stated=False) for reading in readings[:3]]
-    if not (named and factors):
+    choices = [reading.keys(formats[0], stated=False) for reading in readings[:_MOST_CHOICES]]
+    if not (keyed and factors):
         return Question(asked=say("ask_orders"), choices=choices)
 
     keys = choices[0]

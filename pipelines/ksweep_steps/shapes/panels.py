@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from ksweep_steps.message import say
+from ksweep_steps.shapes import wording
 from ksweep_steps.shapes.base import Question, Shape, Stage, recogniser
 from ksweep_steps.shapes.clues import UNIT, is_measurement, is_named, is_period, most_readable
-from ksweep_steps.shapes.wording import column as in_expression
 from ksweep_steps.table.groups import count_groups, groups_of, is_constant_within
 from ksweep_steps.table.roles import Guess
 from ksweep_steps.table.table import Table, is_whole
@@ -94,11 +94,12 @@ def panel(table: Table) -> Shape | Question | None:
         measured = [
             name for name, column in table.columns.items() if name != pair.unit and is_measurement(name, column)
         ]
-        means = {"by": [pair.unit, pair.period], "columns": {name: f"mean({in_expression(name)})" for name in measured}}
+        means = {name: f"mean({wording.column(name)})" for name in measured}
+        averaged = {"aggregate": {"by": [pair.unit, pair.period], "columns": means}} | keys
         as_they_are = {"id": [pair.unit, pair.period]}
-        return Question(asked=asked, choices=[{"aggregate": means} | keys, as_they_are] if measured else [as_they_are])
+        return Question(asked=asked, choices=[averaged, as_they_are] if measured else [as_they_are])
     blank = [name for name in (pair.unit, pair.period) if table.columns[name].blank.any()]
-    conditions = [f'{in_expression(name)} != ""' for name in blank]
+    conditions = [f'{wording.column(name)} != ""' for name in blank]
     return Shape(
         seen=say("shape_panel", unit=pair.unit, period=pair.period),
         keys=({"filter": conditions} if conditions else {}) | keys,

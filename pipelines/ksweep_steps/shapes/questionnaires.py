@@ -122,6 +122,7 @@ def _stem(name: str) -> str:
 
 
 def _is_battery(names: list[str]) -> bool:
+    """Whether these columns are enough, in number or by a shared stem, to be a set of items."""
     stems = Counter(map(_stem, names))
     return len(names) >= _FEWEST_UNRELATED or max(stems.values(), default=0) >= FEWEST_ITEMS
 
@@ -186,17 +187,20 @@ def questionnaire(table: Table) -> Shape | None:
     ticks = _ticks(questions)
     items = [*scaled, *ticks] if len(ticks) >= len(scaled) else scaled
     others = [name for name in in_use if name not in items]
+    # The items are what is clustered only if they outnumber the other questions that could be.
     rivals = [name for name in others if name in questions and (usual[name].role == "feature" or not scaled)]
     items_lead = len(items) >= len(rivals) * (1 if worded else _ITEMS_FOR_EACH_OTHER)
-    outranked = [name for name in others if usual[name].role == "feature"] if items and items_lead else []
-    if not worded and (not outranked or any(_is_like_the_items(name, table.columns[name], items) for name in rivals)):
-        return None
+    if not worded:
+        # With no words to recode, the shape matters only if it keeps some numbers from being features.
+        displaces_a_feature = items and items_lead and any(usual[name].role == "feature" for name in others)
+        if not displaces_a_feature or any(_is_like_the_items(name, table.columns[name], items) for name in rivals):
+            return None
 
     roles = {name: Guess("feature", say("role_item"), categorical=name in ticks) for name in items}
     if items_lead:
         roles |= {name: Guess("describe", say("role_background"), usual[name].categorical) for name in others}
     return Shape(
-        seen=say("shape_items" if items_lead else "shape_words", count=len(items if items_lead else worded)),
+        seen=say("shape_items", count=len(items)) if items_lead else say("shape_words", count=len(worded)),
         keys={"recode": recodings} if recodings else {},
         notes={"key": say("note_key")},
         roles=roles,

@@ -11,10 +11,10 @@ import numpy as np
 from ksweep_steps.message import Message, say
 from ksweep_steps.shapes import wording
 from ksweep_steps.shapes.base import Shape, Stage, recogniser
-from ksweep_steps.shapes.clues import COUNTRY, is_measurement, is_named, last_digit
+from ksweep_steps.shapes.clues import COUNTRY, is_measurement, is_named
 from ksweep_steps.shapes.country_groups import groups_among
 from ksweep_steps.shapes.panels import crossing
-from ksweep_steps.shapes.sums import block_sums, close_to
+from ksweep_steps.shapes.sums import block_sums, close_to, last_digits
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.groups import groups_of
 from ksweep_steps.table.limits import LARGEST_VALUE
@@ -41,6 +41,8 @@ _MOST_SUMMARIES = 0.4
 _COVERED = 0.6
 """Sums with no telling name are believed if their blocks hold this share of the rows."""
 _BY_CHANCE = 1e-4
+_NEAR = 0.002
+"""A row that is named as a statistic may be off by this share."""
 _MOST_LABEL_COLUMNS = 3
 _MOST_COLUMNS = 50
 _MOST_ON_OWN_LINES = 8
@@ -68,7 +70,7 @@ def _statistics(values: Floats, words: list[str], named: list[int], others: Floa
     for row in named:
         statistic = next(function for pattern, function in _STATISTICS.items() if re.fullmatch(pattern, words[row]))
         expected = statistic(others, axis=0)
-        near = close_to(values[row], expected, others) | np.isclose(values[row], expected, rtol=0.002)
+        near = close_to(values[row], expected, others) | np.isclose(values[row], expected, rtol=_NEAR)
         if near.mean() > 0.5:
             proven.add(row)
     for row in [*named, *reversed(named)]:
@@ -82,8 +84,7 @@ def _unnamed_means(values: Floats, rows: Ints) -> list[int]:
     means = []
     for row in rows[[0, -1]].tolist():
         others = values[rows[rows != row]]
-        digits = np.array([last_digit(column) for column in others.T])
-        chance = np.prod(np.minimum(digits / np.nanstd(others, axis=0), 1))
+        chance = np.prod(np.minimum(last_digits(others) / np.nanstd(others, axis=0), 1))
         if chance < _BY_CHANCE and close_to(values[row], np.nanmean(others, axis=0), others).all():
             means.append(row)
     return means
@@ -103,15 +104,15 @@ def summaries(labels: list[str], values: Floats, *, called_countries: bool) -> d
     kinds |= {row: "total" for row, label in enumerate(words) if _SURELY_TOTAL.fullmatch(label)}
     named_statistics = [row for row, label in enumerate(words) if _ANY_STATISTIC.fullmatch(label)]
 
-    def rest(*without: list[int]) -> Ints:
-        return np.delete(np.arange(len(labels)), [*kinds, *(row for rows in without for row in rows)])
+    def ordinary_rows(without: list[int]) -> Ints:
+        return np.delete(np.arange(len(labels)), [*kinds, *without])
 
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):  # a column may be empty or constant
-        kinds |= dict.fromkeys(_subtotals(values, words, rest(named_statistics)), "total")
-        others = rest(named_statistics)
+        kinds |= dict.fromkeys(_subtotals(values, words, ordinary_rows(without=named_statistics)), "total")
+        others = ordinary_rows(without=named_statistics)
         if len(others) >= _FEWEST_ROWS - 1:
             kinds |= dict.fromkeys(_statistics(values, words, named_statistics, values[others]), "statistic")
-            kinds |= dict.fromkeys(_unnamed_means(values, rest()), "statistic")
+            kinds |= dict.fromkeys(_unnamed_means(values, ordinary_rows(without=[])), "statistic")
     return dict(sorted(kinds.items())) if len(kinds) <= _MOST_SUMMARIES * len(labels) else {}
 
 

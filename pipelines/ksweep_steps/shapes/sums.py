@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps.shapes.clues import last_digit
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.table import Bools
 
@@ -13,12 +12,33 @@ _FINE = 0.05
 """A sum proves nothing unless its rounding is below this share of its size."""
 _MOST_ROWS_AGREE = 0.95
 _MOST_COLUMNS_SUMMED = 12
+_HALF_A_DIGIT = 0.51
+"""How far rounding moves a value, with a little to spare."""
+_THIRD_DECIMAL = 1e-3
+_MOST_DECIMALS = 8
+_GLANCE = 1000
+_FLOAT_NOISE = 1e-9
+_WIDEST_GAP = 0.25
+"""However coarse the rounding, a total is this near its parts, in its own standard deviations."""
+
+
+def _last_digit(values: Floats) -> float:
+    known = values[np.isfinite(values)][:_GLANCE]
+    for decimals in range(_MOST_DECIMALS):
+        if np.allclose(known, known.round(decimals), rtol=1e-13, atol=0):
+            return 10.0**-decimals
+    return 10.0**-_MOST_DECIMALS
+
+
+def last_digits(values: Floats) -> Floats:
+    """What each column was rounded to: 1 for whole numbers, 0.1 for one decimal, and so on."""
+    return np.array([_last_digit(column) for column in values.T])
 
 
 def _block_ends(values: Floats) -> Ints:
     """For each row, the last row of the block below it that sums to that row in most columns; -1 if there is none."""
     count, width = values.shape
-    digits = np.array([last_digit(column) for column in values.T])
+    digits = last_digits(values)
     running = np.nan_to_num(values).cumsum(axis=0)
     rows = np.arange(count)
     ends = np.full(count, -1)
@@ -52,9 +72,10 @@ def block_sums(values: Floats) -> Iterator[tuple[Ints, int]]:
 
 def close_to(row: Floats, statistic: Floats, others: Floats) -> Bools:
     """In which columns a row is this statistic of the others, as far as rounding goes."""
-    digits = np.array([last_digit(np.array([cell])) for cell in row])
-    coarsest = np.array([last_digit(column) for column in others.T])
-    return np.abs(row - statistic) <= 0.51 * np.minimum(digits, np.maximum(coarsest, 1e-3)) + 1e-9 * np.abs(statistic)
+    digits = last_digits(row[None])
+    # A cell that happens to be round, such as 12, is held to the decimals of its column, but to no more than three.
+    digits = np.minimum(digits, np.maximum(last_digits(others), _THIRD_DECIMAL))
+    return np.abs(row - statistic) <= _HALF_A_DIGIT * digits + _FLOAT_NOISE * np.abs(statistic)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,16 +86,17 @@ class ColumnSum:
 
 
 def _adds_up(values: Floats, digits: Floats, position: int, parts: list[int], divisor: int) -> bool:
+    """Whether, in nearly every row, the column at `position` is the sum of the parts over `divisor`."""
     total = values[:, position]
     slack = (digits[position] + np.sqrt(len(parts)) * digits[parts].max() / divisor) / 2
     if slack > _FINE * total.std() and divisor == 1:
         slack = 0
     telling_parts = (values[:, parts].std(axis=0) > 2 * slack).sum()
     gaps = np.abs(values[:, parts].sum(axis=1) / divisor - total)
-    agrees = (gaps <= slack + 1e-9 * np.abs(total)) & ~(gaps > 0.25 * total.std())
+    agrees = (gaps <= slack + _FLOAT_NOISE * np.abs(total)) & ~(gaps > _WIDEST_GAP * total.std())
     # In sparse columns, 0 is the sum of 0 and 0 in most rows.
-    speaking = (values[:, parts] != 0).sum(axis=1) > 1
-    return bool(telling_parts >= 2 and speaking.mean() > 0.5 and agrees.mean() >= _MOST_ROWS_AGREE)
+    has_several_parts = (values[:, parts] != 0).sum(axis=1) > 1
+    return bool(telling_parts >= 2 and has_several_parts.mean() > 0.5 and agrees.mean() >= _MOST_ROWS_AGREE)
 
 
 def _likely_parts(values: Floats, position: int, free: list[int]) -> Iterator[list[int]]:
@@ -105,7 +127,7 @@ def _as_sum(values: Floats, digits: Floats, position: int, free: list[int], may_
 
 def column_sums(values: Floats, may_be_mean: list[bool]) -> list[ColumnSum]:
     """The columns that are the sum of others; or their mean, which smooth series also have by chance."""
-    digits = np.array([last_digit(column) for column in values.T])
+    digits = last_digits(values)
     free = list(range(values.shape[1]))
     sums: list[ColumnSum] = []
     # One total blurs the regression for another, so the search is repeated without those that were found.

@@ -17,6 +17,7 @@ _NAMES_VARIABLES = re.compile(
 _FEWEST_SAMPLES = 4
 _SAMPLES_A_VARIABLE = 3
 _SIZES_BY_ROW = 0.75
+"""The share of the variance in orders of magnitude that must lie between the rows."""
 
 
 def _rows_differ_in_size(values: Floats) -> bool:
@@ -35,14 +36,13 @@ def samples_in_columns(table: Table) -> Shape | Question | None:
     names_each_row = labels.values is None and labels.distinct == len(table)
     if not names_each_row or len(samples) < max(_FEWEST_SAMPLES, len(others)) or len(table) < 2:
         return None
-    # Years or numbered columns are a series, measured on each row.
-    is_series = len({re.sub(r"\d+", "", name) for name in samples}) == 1
-    is_wide = len(samples) >= _SAMPLES_A_VARIABLE * len(table)
-    by_size = is_wide and not is_series and _rows_differ_in_size(np.column_stack(list(samples.values())))
     if _NAMES_VARIABLES.fullmatch(fold(corner)):
         seen = say("shape_turned", column=corner, count=len(samples))
         return Shape(seen=seen, keys={"id": [corner], "transpose": True}, final=True)
-    if by_size:
+    # Years or numbered columns are a series, measured on each row.
+    is_series = len({re.sub(r"\d+", "", name) for name in samples}) == 1
+    is_wide = len(samples) >= _SAMPLES_A_VARIABLE * len(table)
+    if is_wide and not is_series and _rows_differ_in_size(np.column_stack(list(samples.values()))):
         asked = say("shape_maybe_turned", rows=len(table), columns=len(samples))
         return Question(asked=asked, choices=[{"transpose": True}, {"transpose": False}])
     return None

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.message import Message, say
-from ksweep_steps.space import Floats, Ints
+from ksweep_steps.space import Floats, Ints, evenly_spaced
 from ksweep_steps.table.dataset import Role
 from ksweep_steps.table.dates import holds_dates
 from ksweep_steps.table.survey import not_items, platform_columns
-from ksweep_steps.table.table import Column, Table, is_whole, spread
+from ksweep_steps.table.table import Column, Table, is_whole
 
 MOST_LEVELS = 30
 _FEWEST_FOR_PATTERN = 10
@@ -30,6 +30,10 @@ _LONGEST_NAME = 80
 _HOUR = 3600
 _SAME_DIRECTION = 1 - 1e-8
 _BLOCK = 500
+_SCREENED_ROWS = 500
+_NEARLY_ALL = 0.9
+_SHORT_TABLE = 50
+_SMALL_NUMBER = 1000
 
 _SERIAL = re.compile(
     r"^(col1|unnamed 0|index|idx|no|nr|num|obs|row|rownames|(s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$"
@@ -73,9 +77,23 @@ def mostly_empty(column: Column) -> bool:
     return 2 * int(column.absent.sum()) > len(column.absent)
 
 
+def _could_be_years(values: Floats) -> bool:
+    return bool(np.nanmin(values) >= 1800 and np.nanmax(values) <= 2100)
+
+
+def are_recent_years(values: Floats) -> bool:
+    """Whether whole numbers lie in a range that marks them as years, whatever their column is called."""
+    return bool(np.nanmin(values) >= 1950 and np.nanmax(values) <= 2035)
+
+
+def _could_be_degrees(values: Floats) -> bool:
+    """Of latitude or longitude."""
+    return bool(np.nanmin(values) >= -180 and np.nanmax(values) <= 360)
+
+
 def _nearly_unique(column: Column) -> bool:
     rows = len(column.absent)
-    return column.spellings >= min(0.9 * rows, max(rows - 1, 2)) and not mostly_empty(column)
+    return column.spellings >= min(_NEARLY_ALL * rows, max(rows - 1, 2)) and not mostly_empty(column)
 
 
 def _counts_up(column: Column) -> bool:
@@ -111,8 +129,7 @@ def _runs_from_one(values: Floats) -> Ints:
 def _too_dense_for_no_ties(column: Column, values: Floats) -> bool:
     """A short table of small numbers may have a row for each height or age, which is then no mere key."""
     pairs = len(values) * (len(values) - 1) / 2
-    are_years = values.min() >= 1800 and values.max() <= 2100
-    if are_years or (len(values) < 50 and values.min() < 1000):
+    if _could_be_years(values) or (len(values) < _SHORT_TABLE and values.min() < _SMALL_NUMBER):
         return False
     return bool(pairs / (np.ptp(values) + 1) >= _TIES_EXPECTED) and column.distinct == len(values)
 
@@ -215,16 +232,14 @@ def judge(name: str, column: Column) -> Guess:
         return Guess("left out", say("role_mixed", count=len(column.unreadable)))
     if len(column.unreadable):
         return Guess("feature", say("role_unreadable", cell=column.text[int(column.unreadable[0])].as_py()[:60]))
-    low, high = np.nanmin(values), np.nanmax(values)
-    named_year = _YEAR.search(words) and low >= 1800 and high <= 2100
-    recent_years = low >= 1950 and high <= 2035
-    if whole and (named_year or recent_years):
+    named_year = _YEAR.search(words) and _could_be_years(values)
+    if whole and (named_year or are_recent_years(values)):
         return Guess("describe", say("role_year"))
     if _CATEGORY.search(words) and column.distinct <= min(MOST_LEVELS, len(values) // 2):
         return Guess("describe", say("role_coded_category", count=column.distinct), categorical=True)
     if whole and column.distinct == 2 and len(values) >= _FEWEST_FOR_PATTERN:
         return Guess("describe", say("role_flag"), categorical=True)
-    if _PLACE.match(words) and low >= -180 and high <= 360:
+    if _PLACE.match(words) and _could_be_degrees(values):
         return Guess("describe", say("role_place"))
     return Guess("feature", say("role_measurement"))
 
@@ -245,19 +260,19 @@ def _copies(columns: dict[str, Floats]) -> dict[str, str]:
     if len(names) < 2 or len(values[0]) < _FEWEST_FOR_PATTERN:
         return {}
     # Pairs are screened on a sample of the rows, a block of columns at a time, and then checked on all rows.
-    sample = spread(len(values[0]), 500)
+    sample = evenly_spaced(len(values[0]), _SCREENED_ROWS)
     originals: dict[str, str] = {}
     with np.errstate(all="ignore"):
         plain = np.array([_direction(column[sample]) for column in values])
-        for reshape in (np.asarray, np.log, np.log1p):
-            reshaped = np.array([_direction(reshape(column[sample])) for column in values])
+        for change in (np.asarray, np.log, np.log1p):
+            changed = np.array([_direction(change(column[sample])) for column in values])
             for start in range(0, len(names), _BLOCK):
-                correlations = plain[start : start + _BLOCK] @ reshaped.T
+                correlations = plain[start : start + _BLOCK] @ changed.T
                 for offset, original in np.argwhere(np.abs(correlations) > _SAME_DIRECTION):
                     copy = start + offset
                     if original >= copy or names[copy] in originals:
                         continue
-                    if abs(_direction(values[copy]) @ _direction(reshape(values[original]))) > _SAME_DIRECTION:
+                    if abs(_direction(values[copy]) @ _direction(change(values[original]))) > _SAME_DIRECTION:
                         originals[names[copy]] = names[original]
     return originals
 
@@ -294,6 +309,14 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
     for name, original in _copies(numbers).items():
         guesses[name] = Guess("left out", say("role_copy", source=original))
 
+    guesses = _with_more_features(table, guesses)
+    return {name: guesses[name] for name in table.columns}
+
+
+def _with_more_features(table: Table, guesses: dict[str, Guess]) -> dict[str, Guess]:
+    """The guesses, in which columns that are usually only described are features where they are the data."""
+    guesses = dict(guesses)
+
     def count_features() -> int:
         return sum(guess.role == "feature" for guess in guesses.values())
 
@@ -301,7 +324,7 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
         return [name for name, guess in guesses.items() if guess.reason.code == code]
 
     # A few categories beside many numbers mostly say who the rows are. Where they are many, they are the data.
-    items = [name for code in ("role_category", "role_flag") for name in with_reason(code)]
+    items = [*with_reason("role_category"), *with_reason("role_flag")]
     items = [name for name in items if not _OUTCOME.search(words_of(name))]
     if len(items) >= max(_FEWEST_ITEMS, count_features() * _ITEMS_A_NUMBER):
         guesses |= {name: replace(guesses[name], role="feature") for name in items}
@@ -309,14 +332,13 @@ def guess_roles(table: Table, ids: Collection[str], known: dict[str, Guess] | No
     # Where little else was measured, the places, the yes-or-no answers or the sparse columns are the data.
     for code, fewest in (("role_place", 2), ("role_flag", 2), ("role_mostly_empty", 1)):
         if count_features() < fewest:
-            varied = [
-                name for name in with_reason(code) if table.columns[name].numeric and table.columns[name].distinct > 1
-            ]
+            numeric = [name for name in with_reason(code) if table.columns[name].numeric]
+            varied = [name for name in numeric if table.columns[name].distinct > 1]
             guesses |= {name: Guess("feature", say("role_measurement")) for name in varied}
     categories = with_reason("role_category")
     if len(categories) > 1 and count_features() == 0:
         guesses |= {name: Guess("feature", guesses[name].reason) for name in categories}
-    return {name: guesses[name] for name in table.columns}
+    return guesses
 
 
 def doubtful(table: Table, names: Collection[str]) -> list[str]:
