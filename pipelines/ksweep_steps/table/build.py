@@ -17,9 +17,14 @@ from ksweep_steps.table.table import Cells, RawTable, Table, as_text, mask, pick
 from ksweep_steps.table.totals import labelled_totals, summed_rows, suspected_totals
 
 _MOST_LISTED = 12
+_GLANCE = 50
+"""Cells that are enough to show that most columns are not empty."""
+_REMARKS_FILL = 0.25
+"""A column with no name that fills less of its rows holds remarks beside the table."""
 
 
 def build(raw: RawTable, reading: Reading, study: Recipe | None = None) -> Table:
+    """For new rows, `study` is the recipe of their study."""
     cells, table = _named(raw)
 
     def parsed_without(totals: dict[int, str]) -> Table:
@@ -51,10 +56,10 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
     empty = []
     beside = []
     for name, as_written, column in zip(names, written, raw.columns, strict=True):
-        if not _count_filled(column[:50]) and not _count_filled(column):
+        if not _count_filled(column[:_GLANCE]) and not _count_filled(column):
             if as_written:
                 empty.append(name)
-        elif not as_written and any(written) and 4 * _count_filled(column) < len(column):
+        elif not as_written and any(written) and _count_filled(column) < _REMARKS_FILL * len(column):
             beside.append(name)
         else:
             cells[name] = column

@@ -15,6 +15,7 @@ _LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|
 _ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 _SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
 _USUAL_FORMATS = [*_ORDERS, *_SHORT_YEARS]
+_GLANCE = 200
 _TIME = r"[ T]\d{1,2}:\d\d.*$"
 
 
@@ -37,9 +38,10 @@ class Calendar:
 
 
 def holds_dates(column: Column) -> bool:
+    """Whether most of a column's first cells look like dates."""
     if column.values is not None:
         return False
-    looks = matching(column.text[:200], _LOOKS_LIKE)[~column.absent[:200]]
+    looks = matching(column.text[:_GLANCE], _LOOKS_LIKE)[~column.absent[:_GLANCE]]
     return bool(2 * looks.sum() > len(looks))
 
 
@@ -87,7 +89,8 @@ def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, p
 
 def day_formats(text: Cells, what: str) -> list[str]:
     """The formats that fit the dates and give different days: two, if either the day or the month could be first."""
-    readings = _readings(pd.factorize(text.to_pandas())[1], what, None)
+    _, spellings = pd.factorize(text.to_pandas())
+    readings = _readings(spellings, what, None)
     first, *others = readings
     return [first, *(form for form in others if (readings[form] != readings[first]).any())]
 
@@ -97,7 +100,8 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
     codes, spellings = pd.factorize(text.to_pandas())
     readings = _readings(spellings, what, stated)
     form = usual if usual in readings else next(iter(readings))
-    for other in readings if form != usual else []:
+    rivals = [] if form == usual else list(readings)
+    for other in rivals:
         differs = readings[other] != readings[form]
         if differs.any():
             raise StudyError(
@@ -105,4 +109,6 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
                 'Give the format, as in date(column, "%d/%m/%Y") or date(column, "%m/%d/%Y").'
             )
     days = readings[form].dt.tz_localize(None).to_numpy().astype("datetime64[D]")
-    return pd.Series(np.append(days, np.datetime64("NaT", "s"))[codes].astype("datetime64[s]")), form
+    # A missing cell has the code -1, and so takes the last entry.
+    days = np.append(days, np.datetime64("NaT", "s"))
+    return pd.Series(days[codes].astype("datetime64[s]")), form

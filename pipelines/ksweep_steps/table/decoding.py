@@ -27,6 +27,7 @@ _MOST_WORDS = 1000
 
 
 def encoding_of(raw: bytes, reading: Reading, study: Recipe | None) -> str:
+    """The stated encoding, or else that of the study, or else a guess."""
     return reading.encoding or _encoding_of_study(raw, study) or _detect(raw)
 
 
@@ -87,6 +88,7 @@ def _decodes(raw: bytes, encoding: str) -> bool:
 
 
 def as_utf8(raw: bytes, encoding: str) -> bytes:
+    """Without a byte-order mark. Raises StudyError if the bytes are not in this encoding."""
     try:
         if codecs.lookup(encoding).name == "utf-8":
             # Arrow checks the bytes without making two copies of a large file.
@@ -157,7 +159,9 @@ def _wrong_encoding(table: Table, wanted: str | list[str]) -> Problem | None:
         if column.values is None and len(words) < _MOST_WORDS:
             words += pc.unique(_beyond_ascii(column.text))[:_MOST_WORDS].to_pylist()
     for word in words:
-        for encoding in _SUGGESTED if word not in wanted else []:
+        if word in wanted:
+            continue
+        for encoding in _SUGGESTED:
             with suppress(UnicodeError, LookupError):
                 meant = word.encode(used).decode(encoding)
                 if meant in wanted:

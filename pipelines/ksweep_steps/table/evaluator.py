@@ -7,6 +7,7 @@ is a float, so 9**9**9 is infinity at once. A condition is 1, 0, or NaN where it
 import ast
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -20,7 +21,7 @@ from ksweep_steps.rounding import cleaned
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dates import Calendar, read_dates
-from ksweep_steps.table.expression import ACROSS, SYNTAX, Expression, is_written_date
+from ksweep_steps.table.expression import ACROSS, SYNTAX, Expression, is_quoted, is_written_date
 from ksweep_steps.table.table import EXACT_WHOLE, Column, Table, mask
 
 _ARITHMETIC = {
@@ -41,11 +42,12 @@ _COMPARISONS = {
     ast.GtE: operator.ge,
 }
 _MATHS = {name: getattr(np, name) for name in ("log", "log10", "log2", "log1p", "exp", "sqrt", "abs", "floor", "ceil")}
-_ARGUMENTS = dict.fromkeys([*_MATHS, "missing", "year", "month"], (1, 1)) | {
+_ARGUMENT_COUNTS: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys([*_MATHS, "missing", "year", "month"], (1,)),
     "round": (1, 2),
     "date": (1, 2),
-    "days": (2, 2),
-    "fill": (2, 2),
+    "days": (2,),
+    "fill": (2,),
 }
 _SUMMARIES = ("sum", "mean", "median", "std", "min", "max", "count", "distinct", "first", "last")
 
@@ -58,12 +60,19 @@ def _not_allowed() -> StudyError:
     return StudyError(f"That cannot be used in an expression. {SYNTAX}")
 
 
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The rows that `aggregate` sums up."""
+
+    table: Table
+    groups: Ints
+    """For each of those rows, the row of the result that it goes into."""
+
+
 class Evaluator:
     """Values are Series of numbers, dates or text. With `source`, each row of `table` is a group of its rows."""
 
-    def __init__(
-        self, expression: Expression, table: Table, calendar: Calendar, source: tuple[Table, Ints] | None = None
-    ) -> None:
+    def __init__(self, expression: Expression, table: Table, calendar: Calendar, source: Source | None = None) -> None:
         self.expression = expression
         self.table = table
         self.calendar = calendar
@@ -117,8 +126,8 @@ class Evaluator:
         column = self._named(node)
         if column is not None:
             return column.text.to_pandas()
-        if isinstance(node, ast.Constant) and _is_long_id(node):
-            return pd.Series(str(node.value), index=value.index)
+        if _is_long_id(node):
+            return pd.Series(str(_literal(node)), index=value.index)
         return value
 
     def _find(self, node: ast.Name) -> str:
@@ -155,7 +164,8 @@ class Evaluator:
             fault = not_a_number(self.table, name)
             if fault:
                 raise StudyError(f"{fault} Mend it, or list it under `na`. For dates use days(later, earlier).")
-        raise StudyError(f"A number is needed where there is {_kind(value).replace('date', 'a date')}.")
+        given = "a date" if _kind(value) == "date" else "text"
+        raise StudyError(f"A number is needed where there is {given}.")
 
     def _date(self, node: ast.expr, value: pd.Series | None = None, stated: str | None = None) -> pd.Series:
         value = self._eval(node) if value is None else value
@@ -181,7 +191,9 @@ class Evaluator:
         value = self._number(node.operand)
         if isinstance(node.op, ast.Invert):
             raise _not_allowed()
-        return pd.Series({ast.Not: 1 - _truth(value), ast.USub: -value}.get(type(node.op), value))
+        if isinstance(node.op, ast.Not):
+            return pd.Series(1 - _truth(value))
+        return pd.Series(-value if isinstance(node.op, ast.USub) else value)
 
     def _binary(self, node: ast.BinOp) -> pd.Series:
         if type(node.op) not in _ARITHMETIC:
@@ -203,7 +215,8 @@ class Evaluator:
         return cleaned(result, self._largest_terms[node])
 
     def _logic(self, node: ast.BoolOp) -> pd.Series:
-        return _combine([_truth(self._number(part)) for part in node.values], isinstance(node.op, ast.Or))
+        conditions = [_truth(self._number(part)) for part in node.values]
+        return _combine(conditions, any_one=isinstance(node.op, ast.Or))
 
     def _compare(self, node: ast.Compare) -> pd.Series:
         results = []
@@ -220,27 +233,30 @@ class Evaluator:
         return _combine(results, any_one=False)
 
     def _relate(self, left: ast.expr, value: pd.Series, relation: Callable[[Any, Any], Any], right: ast.expr) -> Floats:
-        pairs = [(left, value), (right, self._eval(right))]
-        kinds = {_kind(side) for _, side in pairs}
-        quoted = any(isinstance(node, ast.Constant) and isinstance(node.value, str) for node, _ in pairs)
-        long_id = any(isinstance(node, ast.Constant) and _is_long_id(node) for node, _ in pairs)
-        columns = [self._named(node) for node, _ in pairs]
-        coded = all(column is not None and column.codes is not None for column in columns)
-        equality = relation in (operator.eq, operator.ne)
-        if "date" in kinds or (kinds == {"text"} and not equality and not coded):
-            a, b = (self._date(*pair) for pair in pairs)
-        elif equality and (quoted or long_id or (kinds == {"text"} and not coded)):
+        """A comparison of the two sides as dates, as text or as numbers. `value` is that of `left`."""
+        nodes = [left, right]
+        values = [value, self._eval(right)]
+        kinds = set(map(_kind, values))
+        columns = [self._named(node) for node in nodes]
+        both_coded = all(column is not None and column.codes is not None for column in columns)
+        both_text = kinds == {"text"} and not both_coded
+        has_exact_constant = any(is_quoted(node) or _is_long_id(node) for node in nodes)
+        is_equality = relation in (operator.eq, operator.ne)
+        if "date" in kinds or (both_text and not is_equality):
+            first, second = map(self._date, nodes, values)
+        elif is_equality and (both_text or has_exact_constant):
             # Text is compared with the cells as written, so that "007" and "NA" can be picked out.
-            a, b = (self._as_written(*pair) for pair in pairs)
+            first, second = map(self._as_written, nodes, values)
         else:
-            a, b = (pd.Series(self._number(*pair)) for pair in pairs)
-        return np.where(a.isna() | b.isna(), np.nan, relation(a, b))
+            first, second = (pd.Series(numbers) for numbers in map(self._number, nodes, values))
+        return np.where(first.isna() | second.isna(), np.nan, relation(first, second))
 
     def _choose(self, node: ast.IfExp) -> pd.Series:
         test = self._number(node.test)
         yes = self._eval(node.body)
         no = self._eval(node.orelse)
-        return _same_kind(yes, no).where(test != 0, no).mask(np.isnan(test))
+        _check_same_kind(yes, no)
+        return yes.where(test != 0, no).mask(np.isnan(test))
 
     def _call(self, node: ast.Call) -> pd.Series:
         if not isinstance(node.func, ast.Name) or node.keywords:
@@ -251,19 +267,21 @@ class Evaluator:
             return self._across(name, np.array([self._number(argument) for argument in args]))
         if name in _SUMMARIES:
             return self._summarise(name, args)
-        if name not in _ARGUMENTS:
-            raise StudyError(f"There is no function '{name}'. {suggest(name, [*_ARGUMENTS, *_SUMMARIES])}")
-        fewest, most = _ARGUMENTS[name]
-        if not fewest <= len(args) <= most:
-            raise StudyError(f"{name}() takes {fewest if fewest == most else f'{fewest} or {most}'} in its brackets.")
+        if name not in _ARGUMENT_COUNTS:
+            raise StudyError(f"There is no function '{name}'. {suggest(name, [*_ARGUMENT_COUNTS, *_SUMMARIES])}")
+        if len(args) not in _ARGUMENT_COUNTS[name]:
+            counts = " or ".join(map(str, _ARGUMENT_COUNTS[name]))
+            raise StudyError(f"{name}() takes {counts} in its brackets.")
         match name:
             case "missing":
                 return self._eval(args[0]).isna().astype(float)
             case "fill":
                 value, other = map(self._eval, args)
-                return _same_kind(value, other).fillna(other)
+                _check_same_kind(value, other)
+                return value.fillna(other)
             case "date":
-                return self._date(args[0], stated=str(_literal(args[1])) if args[1:] else None)
+                stated = str(_literal(args[1])) if len(args) == 2 else None
+                return self._date(args[0], stated=stated)
             case "days":
                 return self._days(args[0], self._date(args[0]), self._date(args[1]))
             case "year" | "month":
@@ -287,29 +305,37 @@ class Evaluator:
                 f"{name}() sums up the rows of a key, so it belongs under `aggregate`, and not inside another."
                 + (f" Across columns, give several, as in {name}(a, b) or {name}(Q1..Q5)." if name in ACROSS else "")
             )
-        rows, groups = self.source
+        groups = self.source.groups
         if name == "count" and not args:
             return pd.Series(np.bincount(groups).astype(float))
         if len(args) != 1:
             raise StudyError(f"{name}() takes one column or expression.")
-        inner = Evaluator(self.expression, rows, self.calendar)
+        inner = Evaluator(self.expression, self.source.table, self.calendar)
         value = inner._eval(args[0])
         column = inner._named(args[0])
-        numbers = _kind(value) == "number" or (column and (len(column.unreadable) or column.codes is not None))
+        numbers_as_text = column is not None and (len(column.unreadable) > 0 or column.codes is not None)
+        holds_numbers = _kind(value) == "number" or numbers_as_text
         if name == "distinct" and column:
             value = column.labels.to_pandas()
-        elif name in ("min", "max") and not numbers:
+        elif name in ("min", "max") and not holds_numbers:
             value = inner._date(args[0], value)
         elif name not in ("count", "distinct", "first", "last"):
             value = pd.Series(inner._number(args[0], value))
         grouped = value.groupby(groups)
-        result = grouped.sum(min_count=1) if name == "sum" else grouped.agg("nunique" if name == "distinct" else name)
-        return (result.astype(float) if result.dtype.kind in "iu" else result).reset_index(drop=True)
+        if name == "sum":
+            result = grouped.sum(min_count=1)
+        elif name == "count":
+            result = grouped.count().astype(float)
+        elif name == "distinct":
+            result = grouped.nunique().astype(float)
+        else:
+            result = grouped.agg(name)
+        return result.reset_index(drop=True)
 
 
-def _is_long_id(node: ast.Constant) -> bool:
-    """Whether a written number has more digits than a float can tell apart."""
-    return isinstance(node.value, int) and node.value >= EXACT_WHOLE
+def _is_long_id(node: ast.expr) -> bool:
+    """Whether a node is a written number with more digits than a float can tell apart."""
+    return isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value >= EXACT_WHOLE
 
 
 def _literal(node: ast.expr) -> Any:
@@ -318,10 +344,9 @@ def _literal(node: ast.expr) -> Any:
     return node.value
 
 
-def _same_kind(value: pd.Series, other: pd.Series) -> pd.Series:
+def _check_same_kind(value: pd.Series, other: pd.Series) -> None:
     if _kind(value) != _kind(other):
         raise StudyError(f"One result is of the kind {_kind(value)} and the other {_kind(other)}. They must be alike.")
-    return value
 
 
 def _rounded(values: Floats, decimals: Floats) -> Floats:
@@ -331,6 +356,7 @@ def _rounded(values: Floats, decimals: Floats) -> Floats:
 
 
 def _truth(value: Floats) -> Floats:
+    """1 for any number but 0. NaN stays."""
     return np.abs(np.sign(value))
 
 

@@ -17,6 +17,8 @@ ACROSS = ("sum", "mean", "min", "max")
 
 
 class Expression:
+    """The syntax tree of an expression. Raises StudyError if the source is none."""
+
     def __init__(self, source: str) -> None:
         if len(source) > LONGEST:
             raise StudyError(f"An expression may have at most {LONGEST:,} characters. Derive its parts first.")
@@ -72,6 +74,7 @@ class Expression:
             call.args = arguments
 
     def name(self, node: ast.Name) -> str:
+        """As the source wrote it, without backticks."""
         return self.quoted.get(node.id, node.id)
 
     @property
@@ -79,7 +82,8 @@ class Expression:
         """The columns it refers to."""
         nodes = list(ast.walk(self.tree))
         functions = {node.func for node in nodes if isinstance(node, ast.Call)}
-        return list(dict.fromkeys(self.name(n) for n in nodes if isinstance(n, ast.Name) and n not in functions))
+        names = [self.name(node) for node in nodes if isinstance(node, ast.Name) and node not in functions]
+        return list(dict.fromkeys(names))
 
     @property
     def texts(self) -> list[str]:
@@ -107,6 +111,10 @@ def is_written_date(node: ast.expr) -> bool:
     """Whether a node that stands for a date is text in quotes, alone or inside date()."""
     if isinstance(node, ast.Call) and _calls(node, "date"):
         node = node.args[0]
+    return is_quoted(node)
+
+
+def is_quoted(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 

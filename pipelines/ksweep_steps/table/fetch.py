@@ -11,6 +11,7 @@ _TIMEOUT_SECONDS = 20
 
 
 def fetch(url: str, sha256: str, folder: Path) -> Path:
+    """The path of the file in `folder`. It is downloaded unless a sound copy is there."""
     suffix = re.search(r"\.[A-Za-z0-9]{1,8}$", PurePosixPath(urlsplit(url).path).name)
     target = folder / (sha256 + (suffix[0] if suffix else ""))
     # Checked here so that a rerun does not pay for importing an HTTP client.

@@ -90,6 +90,7 @@ class Content:
 
 
 def refusal(name: str) -> StudyError:
+    """The error for a format that is known but not read."""
     return StudyError(
         f"The file's format is {name}, which is not read. Save the table as CSV or xlsx. Also read: xls, ods, Parquet, "
         "SPSS, Stata, SAS, R, ARFF, and a zip or gz of one table."

@@ -22,6 +22,7 @@ _NOTE = re.compile(
 
 
 def cut(grid: Grid, reading: Reading, study: Recipe | None) -> RawTable:
+    """The names and the rows of data. Raises StudyError if a row has more or fewer cells than it should."""
     filled = grid.filled()
     if not len(filled):
         raise StudyError("The file is empty.")
@@ -71,7 +72,7 @@ def cut(grid: Grid, reading: Reading, study: Recipe | None) -> RawTable:
 
 
 def _find_header(grid: Grid, filled: Ints, reading: Reading, study: Recipe | None) -> tuple[int, Top, Header]:
-    """The header, the top that it was found in, and how many filled rows lie above that top."""
+    """How many filled rows were passed over, the top of those that follow, and the header in it."""
 
     def top_near(line: int | None) -> tuple[int, Top]:
         # Leaving out what is far above a stated header lets it lie any way down.
@@ -80,7 +81,9 @@ def _find_header(grid: Grid, filled: Ints, reading: Reading, study: Recipe | Non
 
     if study is None or reading.header_row is not None:
         offset, top = top_near(reading.header_row)
-        return offset, top, guess_header(top) if reading.header_row is None else stated_header(top, reading.header_row)
+        if reading.header_row is None:
+            return offset, top, guess_header(top)
+        return offset, top, stated_header(top, reading.header_row)
     # A new file may or may not have the rows that stood above the study's header.
     for line in dict.fromkeys([None, study.spec.header_row]):
         offset, top = top_near(line)

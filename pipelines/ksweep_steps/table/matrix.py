@@ -25,8 +25,9 @@ def mismatched(values: Floats) -> np.ndarray:
 
 
 def _first_pair(cells: np.ndarray) -> tuple[int, int]:
-    a, b = np.argwhere(cells)[0].tolist()
-    return a, b
+    """The row and the column of the first marked cell."""
+    row, column = np.argwhere(cells)[0].tolist()
+    return row, column
 
 
 def _symmetric(values: Floats, names: list[str]) -> Floats:
@@ -79,7 +80,8 @@ def _impossible(kind: str, values: Floats) -> tuple[np.ndarray, str]:
 
 def _checked(kind: str, values: Floats, names: list[str]) -> Floats:
     values = _symmetric(values, names)
-    np.fill_diagonal(values, np.where(np.isnan(np.diag(values)), _own_value(kind, values), np.diag(values)))
+    diagonal = np.diag(values)
+    np.fill_diagonal(values, np.where(np.isnan(diagonal), _own_value(kind, values), diagonal))
     wrong, rule = _impossible(kind, values)
     if wrong.any():
         a, b = _first_pair(wrong)
@@ -124,15 +126,24 @@ def matrix_dataset(grid: Grid, spec: DatasetSpec, also: Sequence[str] = ()) -> D
 
     describe = _beside(written, spec.describe, "describe")
     truth = _beside(written, truth, "truth")
-    extras = {name: written.beside[name] for name in [*describe, *truth, *_beside(written, list(also), "matrix")]}
+    requested = _beside(written, list(also), "matrix")
+    extras = {name: written.beside[name] for name in [*describe, *truth, *requested]}
     coded = {*truth, *_beside(written, spec.categorical, "categorical")}
     levels = {name: levels_of(column, used) for name, column in extras.items() if name in coded or not column.numeric}
 
     def role_of(name: str) -> ColumnRole:
-        role: Role = "truth" if name in truth else "describe" if name in describe else "left out"
-        reason = f"role_{role}" if role != "left out" else "role_labels" if name in extras else "role_excluded"
+        role: Role
+        if name in truth:
+            role = "truth"
+            reason = say("role_truth")
+        elif name in describe:
+            role = "describe"
+            reason = say("role_describe")
+        else:
+            role = "left out"
+            reason = say("role_labels" if name in extras else "role_excluded")
         column = written.beside[name]
-        return ColumnRole(name, role, say(reason), numeric=column.numeric, missing=int(column.absent.sum()))
+        return ColumnRole(name, role, reason, numeric=column.numeric, missing=int(column.absent.sum()))
 
     unused = np.setdiff1d(np.arange(len(names)), used)
     return Dataset(

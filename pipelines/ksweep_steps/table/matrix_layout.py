@@ -54,7 +54,9 @@ class _Labels:
     def best(self) -> list[str] | None:
         """The rows' names, unless they only count the rows."""
         only_counted = _counts_up(self.rows) and len(self.columns) == len(self.rows)
-        return self.columns if only_counted else self.rows or self.columns or None
+        if only_counted:
+            return self.columns
+        return self.rows or self.columns or None
 
 
 def _is_word(cell: str, na: Sequence[str]) -> bool:
@@ -105,9 +107,12 @@ def _has_row_names(first_column: list[str], header: list[str], na: Sequence[str]
     cells = [cell for cell in first_column if cell]
     if 2 * sum(_is_word(cell, na) for cell in cells) > len(cells):
         return True
+    if not header:
+        return False
     # Numbers for names: under an empty corner, or the same as those of the columns.
-    names = set(header[1:]) - {""}
-    return bool(header) and (not header[0] or (len(set(cells)) == len(cells) and len(names ^ set(cells)) <= 1))
+    column_names = set(header[1:]) - {""}
+    like_the_columns = len(set(cells)) == len(cells) and len(column_names ^ set(cells)) <= 1
+    return not header[0] or like_the_columns
 
 
 def _typed(cells: Cells, grid: Grid, reading: Reading) -> Column:
@@ -209,10 +214,11 @@ def _arranged(values: Floats, labels: _Labels, expects_diagonal: bool) -> tuple[
 
 def _column_names(header: list[str], row_names: list[str], width: int) -> tuple[str, list[str]]:
     """The corner cell, and the names after it. R and aligned text write no corner, so their header is a cell short."""
-    cells = header[: max((position + 1 for position, cell in enumerate(header) if cell), default=0)]
+    last_filled = max((position for position, cell in enumerate(header) if cell), default=-1)
+    cells = header[: last_filled + 1]
     has_corner = bool(row_names and cells) and len(cells) > width and cells[0] not in row_names
-    names = [cell for cell in cells[1 if has_corner else 0 :] if cell]
-    return cells[0] if has_corner else "", names
+    corner = cells.pop(0) if has_corner else ""
+    return corner, [cell for cell in cells if cell]
 
 
 def find_matrix(

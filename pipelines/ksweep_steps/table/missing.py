@@ -5,9 +5,9 @@ import numpy as np
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import listing
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Space, evenly_spaced
 from ksweep_steps.table.recipe import Filling
-from ksweep_steps.table.table import Bools, spread
+from ksweep_steps.table.table import Bools
 
 MOST_LOST = 0.10
 NEIGHBOURS = 5
@@ -30,6 +30,7 @@ def check_loss(names: list[str], gaps: Bools) -> None:
 
 
 def fit_filling(space: Space, method: str) -> Filling:
+    """What `fill` needs under this value of `missing`. A category takes its commonest level under any of them."""
     centres = []
     for name, column in zip(space.columns, space.values.T, strict=True):
         known = column[~np.isnan(column)]
@@ -41,7 +42,7 @@ def fit_filling(space: Space, method: str) -> Filling:
         return Filling(centres=centres)
     numbers = space.values[:, space.numeric]
     scales = np.nanstd(numbers, axis=0)
-    donors = numbers[spread(len(numbers), MOST_DONORS)]
+    donors = numbers[evenly_spaced(len(numbers), MOST_DONORS)]
     return Filling(
         centres=centres,
         scales=np.where(scales > 0, scales, 1).tolist(),
@@ -50,6 +51,7 @@ def fit_filling(space: Space, method: str) -> Filling:
 
 
 def fill(space: Space, filling: Filling) -> Space:
+    """The space with a value in every gap."""
     gaps = np.isnan(space.values)
     values = np.where(gaps, filling.centres, space.values)
     rows = np.flatnonzero(gaps[:, space.numeric].any(axis=1))

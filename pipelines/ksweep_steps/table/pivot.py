@@ -53,11 +53,14 @@ def _check_headings(headings: list[str], keys: list[str]) -> None:
 
 
 def _check_one_value(table: Table, rows: Ints, winners: Ints, address: list[str], values: str) -> None:
-    """Each of `rows` shares its cell of the new table with its winner, so the two must agree."""
-    by_value = groups_of(table, [values]) if (rows != winners).any() else None
-    if by_value is None or (by_value[rows] == by_value[winners]).all():
+    """`winners` has, for each of `rows`, the row whose value went into its cell of the new table. They must agree."""
+    if (rows == winners).all():
         return
-    clash = int((by_value[rows] != by_value[winners]).argmax())
+    by_value = groups_of(table, [values])
+    disagree = by_value[rows] != by_value[winners]
+    if not disagree.any():
+        return
+    clash = int(disagree.argmax())
     first = int(rows[clash])
     second = int(winners[clash])
     differing = [

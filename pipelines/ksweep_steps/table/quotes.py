@@ -20,6 +20,7 @@ class Checked:
 
 
 def check_quotes(data: bytes, mark: str) -> Checked:
+    """`mark` is the delimiter. Raises StudyError if a quote is not closed."""
     first = data.find(b'"')
     if first < 0:
         return Checked(data, may_span_lines=False)

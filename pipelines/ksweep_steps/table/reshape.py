@@ -12,7 +12,7 @@ from ksweep_steps.names import expand, find_columns, fold, listing, matches
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.dates import Calendar
-from ksweep_steps.table.evaluator import Evaluator
+from ksweep_steps.table.evaluator import Evaluator, Source
 from ksweep_steps.table.expression import Expression
 from ksweep_steps.table.groups import first_rows, groups_of
 from ksweep_steps.table.pivot import pivoted
@@ -56,24 +56,34 @@ class Reshaped:
         self._original = set(map(fold, table.columns if study_header is None else study_header))
         if self._new:
             self.table.columns.update({name: self._blank() for name in table.empty if name not in table.columns})
+        self._apply(spec, list(study_header or table.columns), summed_up)
 
-        early_names = self._known_before_pivot(spec, list(study_header or table.columns))
+    def _apply(self, spec: DatasetSpec, header: list[str], summed_up: bool) -> None:
+        """Each expression is computed as early as the columns that it names allow."""
+        early_names = self._known_before_pivot(spec, header)
         late_columns = {name: text for name, text in spec.derive.items() if _waits_for_pivot(text, early_names)}
-        conditions = dict(enumerate(spec.filter))
-        on_pivoted = {index: text for index, text in conditions.items() if _waits_for_pivot(text, early_names)}
-        conditions = {index: text for index, text in conditions.items() if index not in on_pivoted}
-        on_groups = {index: text for index, text in conditions.items() if self._waits_for_groups(text, spec)}
-        on_rows = {index: text for index, text in conditions.items() if index not in on_groups}
+        early_columns = {name: text for name, text in spec.derive.items() if name not in late_columns}
+        # The conditions, by their position in `filter`.
+        on_rows = {}
+        on_groups = {}
+        on_pivoted = {}
+        for index, text in enumerate(spec.filter):
+            if _waits_for_pivot(text, early_names):
+                on_pivoted[index] = text
+            elif self._waits_for_groups(text, spec):
+                on_groups[index] = text
+            else:
+                on_rows[index] = text
 
         for position, recoding in enumerate(spec.recode):
             self._recode(recoding, ("recode", position))
         if summed_up and spec.pivot:
-            self._take_as_summed_up(spec.pivot_keys, conditions)
+            self._take_as_summed_up(spec.pivot_keys, dict(sorted((on_rows | on_groups).items())))
         elif summed_up and spec.aggregate:
             self._take_as_summed_up(spec.aggregate.by, on_rows)
             self._compute({}, on_groups)
         else:
-            self._compute({name: text for name, text in spec.derive.items() if name not in late_columns}, on_rows)
+            self._compute(early_columns, on_rows)
             if spec.aggregate:
                 self._aggregate(spec.aggregate)
             self._compute({}, on_groups)
@@ -100,6 +110,7 @@ class Reshaped:
 
     @contextmanager
     def _at(self, where: Location) -> Iterator[None]:
+        """Files any fault of the block under this place in the spec, and goes on after the block."""
         try:
             yield
         except StudyError as error:
@@ -157,12 +168,12 @@ class Reshaped:
             find_columns(absent, [name for table in tables for name in table.columns])
         return [root for name in absent for root in self.lacking.get(fold(name), [name])]
 
-    def _add(self, name: str, text: str, where: Location, source: tuple[Table, Ints] | None = None) -> None:
+    def _add(self, name: str, text: str, where: Location, source: Source | None = None) -> None:
         # A column at fault is still there by name, so that its uses are not faults too.
         column = self._blank()
         with self._at(where):
-            expression = self._expression(text, source[0] if source else self.table)
-            absent = self._absent(expression, [self.table, source[0]] if source else [self.table])
+            expression = self._expression(text, source.table if source else self.table)
+            absent = self._absent(expression, [self.table, source.table] if source else [self.table])
             if absent:
                 self._pass_over(name, absent)
                 return
@@ -270,7 +281,7 @@ class Reshaped:
         )
         self._start_afresh(keys)
         for name, text in aggregate.columns.items():
-            self._add(name, text, ("aggregate", "columns", name), (source, groups))
+            self._add(name, text, ("aggregate", "columns", name), Source(source, groups))
 
 
 def _waits_for_pivot(text: str, known_before: list[str] | None) -> bool:

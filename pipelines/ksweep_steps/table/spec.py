@@ -172,6 +172,14 @@ class DatasetSpec(Reading):
             )
         return self
 
+    @model_validator(mode="after")
+    def _units_are_named(self) -> Self:
+        if self.pivot and not self.id:
+            raise ValueError("`pivot` needs `id`: the column that says whose value a row holds, such as the country")
+        if self.period and not (self.id or self.aggregate):
+            raise ValueError("`period` needs `id`: the column that names the same unit in every period")
+        return self
+
     @property
     def is_matrix(self) -> bool:
         return self.matrix not in (None, "none")
@@ -180,14 +188,6 @@ class DatasetSpec(Reading):
     def keeps_its_rows(self) -> bool:
         """Whether the study's rows are rows of measurements in the file."""
         return not self.is_matrix and not self.transpose
-
-    @model_validator(mode="after")
-    def _units_are_named(self) -> Self:
-        if self.pivot and not self.id:
-            raise ValueError("`pivot` needs `id`: the column that says whose value a row holds, such as the country")
-        if self.period and not (self.id or self.aggregate):
-            raise ValueError("`period` needs `id`: the column that names the same unit in every period")
-        return self
 
     @property
     def pivot_keys(self) -> list[str]:

@@ -57,11 +57,6 @@ def pick(cells: Cells, rows: Ints) -> Cells:
     return span if len(span) == len(rows) else span.take(rows - rows[0])
 
 
-def spread(count: int, most: int) -> Ints:
-    """At most `most` positions below `count`, evenly spaced."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
-
-
 @dataclass(frozen=True, eq=False)
 class Column:
     cells: Cells
