@@ -6,6 +6,7 @@ from ksweep_steps.facts import PowerFacts, listed
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
+from ksweep_steps.transform.scale import shift_and_spread
 
 _MOST_ROUNDS = 80
 _CLEAR_OF_0 = 0.01
@@ -51,9 +52,10 @@ def _likeliest_powers(columns: Floats, tolerance: float) -> Floats:
         bend = np.maximum((above - 2 * here + below) / _NUDGE**2, 1e-9)
         low[moving] = np.where(slope < 0, now, low[moving])
         high[moving] = np.where(slope > 0, now, high[moving])
-        newtons = now - np.clip(slope / bend, -_LONGEST_STEP, _LONGEST_STEP) * unit
-        is_inside = (low[moving] <= newtons) & (newtons <= high[moving])
-        powers[moving] = np.where(is_inside, newtons, (low[moving] + high[moving]) / 2)
+        step = np.clip(slope / bend, -_LONGEST_STEP, _LONGEST_STEP) * unit
+        # A step past the middle of the bracket could swing between its two ends for ever.
+        is_short = np.abs(step) <= (high[moving] - low[moving]) / 2
+        powers[moving] = np.where(is_short, now - step, (low[moving] + high[moving]) / 2)
         moving = moving[np.abs(powers[moving] - now) > tolerance * unit]
     return powers
 
@@ -95,15 +97,10 @@ class Power(Columnwise):
 
     def learn(self, chosen: Space) -> State:
         values = chosen.values
-        state = {
-            "lambdas": _likeliest_powers(
-                np.ascontiguousarray(values.T), _ROUGH_TOLERANCE if self.is_rough else _TOLERANCE
-            ),
-            "units": _units(values),
-        }
-        raised = _raised(values, state)
-        spread = np.where(np.ptp(raised, axis=0) > 0, raised.std(axis=0), 1)
-        return state | {"shift": raised.mean(axis=0), "spread": spread}
+        tolerance = _ROUGH_TOLERANCE if self.is_rough else _TOLERANCE
+        state = {"lambdas": _likeliest_powers(np.ascontiguousarray(values.T), tolerance), "units": _units(values)}
+        shift, spread = shift_and_spread(Space(chosen.columns, _raised(values, state)), "standard")
+        return state | {"shift": shift, "spread": spread}
 
     def change(self, state: State, values: Floats) -> Floats:
         return (_raised(values, state) - state["shift"]) / state["spread"]

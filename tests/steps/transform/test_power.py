@@ -34,3 +34,15 @@ def test_the_powers_and_the_values_are_scipys():
 def test_an_extreme_power_does_not_round_a_column_to_one_value(sign, usual, rare):
     column = sign * np.repeat([usual, rare], [198, 2]).astype(float)
     assert fitted(column).space.values[:, 0] == pytest.approx(stats.zscore(column))
+
+
+@pytest.mark.parametrize("size", [1e2, 1e3, 1e6])
+def test_the_search_settles_on_large_values_of_both_signs(size):
+    columns = (np.random.default_rng(0).exponential(size=(20, 100)) - 0.3) * size
+    expected = [stats.yeojohnson_normmax(column) for column in columns]
+    assert fitted(*columns).facts.lambdas == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_values_whose_squares_are_out_of_range_still_become_z_scores(size):
+    assert fitted(COLUMNS["symmetric"] * size).space.values.std() == pytest.approx(1)
