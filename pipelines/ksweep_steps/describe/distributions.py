@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps.distance import blocks
+from ksweep_steps.scores.yardstick import skewness
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 
 QUANTILE_ROWS = 50_000
@@ -46,8 +47,7 @@ def _distributions(whole: Floats, sample: Floats) -> list[Distribution]:
     edges = lows[:, None] + np.linspace(0, 1, bins + 1) * spans[:, None]
     means = whole.mean(axis=1)
     deviations = whole.std(axis=1, ddof=1) if count > 1 else np.full(len(whole), np.nan)
-    z = (sample - sample.mean(axis=1, keepdims=True)) / sample.std(axis=1, keepdims=True)
-    skews = (z * z * z).mean(axis=1)
+    skews = skewness(sample)
     q1, median, q3 = np.quantile(sample, [0.25, 0.5, 0.75], axis=1)
     return [
         Distribution(

@@ -40,11 +40,13 @@ class Yardstick:
     """How many columns they come from."""
 
 
+@np.errstate(invalid="ignore", divide="ignore")
 def skewness(values: Floats) -> Floats:
-    """Along the last axis."""
-    centred = values - values.mean(axis=-1, keepdims=True)
-    squares = centred * centred
-    return (squares * centred).mean(axis=-1) / squares.mean(axis=-1) ** 1.5
+    """Along the last axis. NaN where the values are all the same."""
+    z = values - values[..., :1]  # the mean of a constant can round to another number
+    z = z - z.mean(axis=-1, keepdims=True)
+    z /= np.sqrt((z * z).mean(axis=-1, keepdims=True))
+    return (z * z * z).mean(axis=-1)
 
 
 def distance_for(algorithm_distance: str) -> str:
