@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.distance import ANGULAR
+from ksweep_steps.distance import ANGULAR, BY_CORRELATION
 from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.message import Message, say
@@ -160,11 +160,14 @@ def fit_step(before: Stage, step: Step, seed: int) -> Stage:
         return Stage(space, state, step.facts(state, given))
 
 
-def refit_steps(space: Space, steps: Sequence[Step], seed: int) -> Space:
-    """The space that these steps make when they are fitted afresh, as on a resample. Axes may be mirrored."""
+def refit_steps(space: Space, steps: Sequence[Step], seed: int, distance: str = "euclidean") -> Space:
+    """The space that these steps make when they are fitted afresh, as on a resample.
+
+    Its axes may be mirrored, unless that would change the `distance` between its rows.
+    """
     space = without_noise(space)
     for position, step in enumerate(steps, 1):
-        if position == len(steps):
+        if position == len(steps) and distance not in BY_CORRELATION:
             space = step.shortcut(space)
         with step.running():
             _, space = _transform(step, space, seed, fitted_on=space)

@@ -91,7 +91,7 @@ def resample(
         draw_seed = derive_seed(seed, "resample", draw)
         picked = _draw(len(rows), sampled_units, draw_seed)
         try:
-            refitted = refit_steps(space.rows(picked), steps, draw_seed)
+            refitted = refit_steps(space.rows(picked), steps, draw_seed, algorithm.metric)
         except StudyError:
             return picked, None
         return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)

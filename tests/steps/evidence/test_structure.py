@@ -10,7 +10,7 @@ from ksweep_steps import threads
 from ksweep_steps.evidence import latent
 from ksweep_steps.evidence.null_model import NullModel
 from ksweep_steps.evidence.structure import draw_nulls
-from ksweep_steps.fitting import refit_steps
+from ksweep_steps.fitting import Stage, fit_step, refit_steps
 from ksweep_steps.kernels.one_mode import one_mode
 from ksweep_steps.kernels.valleys import between_centres
 from ksweep_steps.space import Space
@@ -110,3 +110,9 @@ def test_a_refitted_wide_table_has_scikit_learns_components(options):
     refitted = refit_steps(Space(tuple(map(str, range(90))), values), [Pca(**options).rough()], 0)
     expected = PCA(options.get("components") or options["variance"], whiten="whiten" in options).fit_transform(values)
     assert np.abs(refitted.values) == pytest.approx(np.abs(expected))
+
+
+def test_a_refit_keeps_the_signs_that_the_correlation_distance_depends_on():
+    space = Space(tuple(map(str, range(90))), one_factor(0, 20, 90, 0.3))
+    fitted = fit_step(Stage(space), Pca(components=5), 0).space
+    assert refit_steps(space, [Pca(components=5)], 0, "correlation").values == pytest.approx(fitted.values)
