@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _START_ROWS = 2000
 _FINALIST_ROWS = 20_000
+_CELLS_FOR_THREADS = 3000
 _LONG_TABLE_TOLERANCE = 1e-4
 """For the last rounds on a table that was sampled, where each round is dear and the estimate is close already."""
 
@@ -122,5 +123,5 @@ def likeliest(
         return Mixture(best, whole)
 
     falling = sorted(ks, reverse=True)  # the longest jobs first
-    mixtures = dict(zip(falling, threads.spread(race, falling, points.size > 3000), strict=True))
+    mixtures = dict(zip(falling, threads.spread(race, falling, points.size > _CELLS_FOR_THREADS), strict=True))
     return [mixtures[k] for k in ks]

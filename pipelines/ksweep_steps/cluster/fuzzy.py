@@ -7,6 +7,9 @@ from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 
 _MOST_ROUNDS = 1000
+_TOLERANCE = 1e-12
+"""For the squared moves of the centres in one round, as a share of the total variance."""
+_ROUGH_TOLERANCE = 1e-8
 _ROWS_FOR_THREADS = 2000
 
 
@@ -32,6 +35,7 @@ class Fuzzy(Algorithm):
         variance = points.var(axis=0).sum()
         (start,) = kmeans.sweep(points, [k], starts=10, seed=job.seed)
         centres = start.centres
+        tolerance = _ROUGH_TOLERANCE if self.is_rough else _TOLERANCE
         for _ in range(_MOST_ROUNDS):
             # Clusters by rows. The floor spares a row that lies on a centre a division by 0.
             squares = np.maximum(cdist(centres, points, "sqeuclidean"), 1e-30 * variance)
@@ -40,7 +44,7 @@ class Fuzzy(Algorithm):
             weights = degrees**self.m
             before = centres
             centres = weights @ points / weights.sum(axis=1, keepdims=True)
-            if ((centres - before) ** 2).sum() < (1e-8 if self.is_rough else 1e-12) * variance:
+            if ((centres - before) ** 2).sum() < tolerance * variance:
                 break
         state = {"centres": compact.in_columns(centres + origin)}
         scores = {

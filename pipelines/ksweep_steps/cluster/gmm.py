@@ -57,7 +57,8 @@ def _stretch_free_views(z: Floats, rounding: Floats, seed: int) -> list[Floats]:
     overall = local = whitened(np.zeros(len(z), np.intp), 1)
     patches = max(2, min(_PATCHES, (len(z) - z.shape[1]) // 5))
     for _ in range(2):
-        local = whitened(kmeans.sweep(local, [patches], 1, seed, rough=True)[0][1], patches)
+        (fit,) = kmeans.sweep(local, [patches], 1, seed, rough=True)
+        local = whitened(fit.labels, patches)
     return [overall, local]
 
 
@@ -116,7 +117,8 @@ class Gmm(Algorithm):
         if most is None or len(space.columns) <= most:
             return {}
         centre = space.values.mean(axis=0)
-        return {"centre": centre, "axes": loadings.eigen(space.values - centre)[1][:, :most]}
+        _, axes = loadings.eigen(space.values - centre)
+        return {"centre": centre, "axes": axes[:, :most]}
 
     def _scaling(self, points: Floats) -> State:
         spread = points.std(axis=0)
@@ -139,8 +141,8 @@ class Gmm(Algorithm):
                     labels[k].append(tree.cut(merges, k))
             for run in range(self.starts + spares_tree):
                 fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), rough=True)
-                for k, (_, own, _) in zip(ks, fits, strict=True):
-                    labels[k].append(own)
+                for k, fit in zip(ks, fits, strict=True):
+                    labels[k].append(fit.labels)
         return labels
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:

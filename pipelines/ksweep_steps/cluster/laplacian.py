@@ -101,7 +101,9 @@ class Laplacian:
         from scipy.linalg import eigh, qr
 
         if self.rows <= max(_MOST_DENSE_ROWS, 2 * count):
-            return eigh(self.matrix.toarray(), subset_by_index=(0, min(count, self.rows) - 1), check_finite=False)[1]
+            last = min(count, self.rows) - 1
+            _, vectors = eigh(self.matrix.toarray(), subset_by_index=(0, last), check_finite=False)
+            return vectors
         basis: Floats = np.random.default_rng(self.seed).normal(size=(self.rows, 2 * count))
         greatest = 0.3  # a guess, for the first round
         for _ in range(_MOST_ROUNDS):

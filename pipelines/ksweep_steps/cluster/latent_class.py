@@ -26,8 +26,10 @@ def _coded(state: State, space: Space) -> Floats:
     is_number = np.isin(items, space.numeric)
     halfway = (answers[1:] + answers[:-1]) / 2
     same_item = items[1:] == items[:-1]
-    lowest = np.where(is_number, np.append(-np.inf, np.where(same_item, halfway, -np.inf)), answers - 0.5)
-    highest = np.where(is_number, np.append(np.where(same_item, halfway, np.inf), np.inf), answers + 0.5)
+    halfway_down = np.append(-np.inf, np.where(same_item, halfway, -np.inf))
+    halfway_up = np.append(np.where(same_item, halfway, np.inf), np.inf)
+    lowest = np.where(is_number, halfway_down, answers - 0.5)
+    highest = np.where(is_number, halfway_up, answers + 0.5)
     given = space.values[:, items]
     measurements = (np.delete(space.values, items, axis=1) - state["shift"]) / state["spread"]
     return np.hstack([measurements, (lowest < given) & (given <= highest)])
@@ -86,7 +88,7 @@ class LatentClass(Algorithm):
         def starts(k: int) -> Iterator[Floats]:
             """Half come from k-means and half are random."""
             random = np.random.default_rng([job.seed, k])
-            labels = [fits[ks.index(k)][1] for fits in by_kmeans]
+            labels = [fits[ks.index(k)].labels for fits in by_kmeans]
             labels += list(random.integers(k, size=(self.starts // 2, len(sample))))
             return ((1 - _BLUR) * em.indicators(own, k) + _BLUR / k for own in labels)
 

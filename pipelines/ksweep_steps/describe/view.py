@@ -53,7 +53,8 @@ def view_of(space: Space, explained: list[float] | None = None, distance: str = 
         axes = list(space.columns[:_MOST_AXES])
         shares = points.var(axis=0)[: len(axes)] / total
         return View(projected=False, axes=axes, shares=shares, points=points[:, : len(axes)])
-    projected = (points - points.mean(axis=0)) @ eigen(points)[1][:, :_MOST_AXES]
+    _, vectors = eigen(points)
+    projected = (points - points.mean(axis=0)) @ vectors[:, :_MOST_AXES]
     axes = [f"PC{i + 1}" for i in range(projected.shape[1])]
     return View(projected=True, axes=axes, shares=projected.var(axis=0) / total, points=projected)
 

@@ -10,11 +10,14 @@ from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
 from ksweep_steps.scores.agreement import cross_table
-from ksweep_steps.space import Compact, Floats, Ints
+from ksweep_steps.space import Compact, Floats
 
 MOST_K = 20
 _GAP_STARTS = 10
 """For the table and its references alike: a better search on one side would pass for a gap."""
+_STRENGTH_STARTS = 10
+_GAP_CELLS_FOR_THREADS = 2000
+_STRENGTH_CELLS_FOR_THREADS = 4000
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,14 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
 
     with one_thread():
         centred = points - points.mean(axis=0)
-        on_axes = centred @ np.linalg.svd(centred, full_matrices=False)[2].T
+        on_axes = centred @ np.linalg.svd(centred, full_matrices=False).Vh.T
         box = np.ptp(on_axes, axis=0)
 
         def reference(draw: int) -> Floats:
             draw_seed = derive_seed(seed, "gap", draw)
             return log_within(np.random.default_rng(draw_seed).random(on_axes.shape) * box, draw_seed)
 
-        references = np.array(threads.spread(reference, range(draws), points.size > 2000))
+        references = np.array(threads.spread(reference, range(draws), points.size > _GAP_CELLS_FOR_THREADS))
         gaps_by_k = np.ascontiguousarray((references - log_within(points, seed)).T)
         return [
             Simulated(k, gaps.mean(), gaps.std(ddof=1) * np.sqrt(1 + 1 / draws))
@@ -59,8 +62,12 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
         ]
 
 
-def _weakest_cluster(labels: Ints, predicted: Ints) -> float:
-    """The least share, over clusters, of a cluster's pairs of rows that the prediction also puts together."""
+def _weakest_cluster(points: Floats, own_centres: Floats, other_centres: Floats) -> float:
+    """The least share, over clusters, of a cluster's pairs of rows that the other centres also put together."""
+    from ksweep_steps.kernels.kmeans import nearest
+
+    labels, _ = nearest(points, own_centres)
+    predicted, _ = nearest(points, other_centres)
     table = cross_table(labels, predicted)
     table = table[table.sum(axis=1) > 1]  # a row alone has no pair to predict
     sizes = table.sum(axis=1)
@@ -69,23 +76,25 @@ def _weakest_cluster(labels: Ints, predicted: Ints) -> float:
 
 def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani and Walther 2005: how well k-means on one half predicts the pairs of the other's weakest cluster."""
-    from ksweep_steps.kernels.kmeans import nearest, quick_sweep
+    from ksweep_steps.kernels.kmeans import quick_sweep
 
     points = _points(stage, seed)
 
     def one_split(split: int) -> list[float]:
         split_seed = derive_seed(seed, "split", split)
         left, right = np.array_split(np.random.default_rng(split_seed).permutation(points), 2)
-        left_fits = quick_sweep(left, ks, 10, split_seed)
-        right_fits = quick_sweep(right, ks, 10, split_seed)
+        left_fits = quick_sweep(left, ks, _STRENGTH_STARTS, split_seed)
+        right_fits = quick_sweep(right, ks, _STRENGTH_STARTS, split_seed)
         strengths = []
         for left_fit, right_fit in zip(left_fits, right_fits, strict=True):
-            of_left = _weakest_cluster(nearest(left, left_fit.centres)[0], nearest(left, right_fit.centres)[0])
-            of_right = _weakest_cluster(nearest(right, right_fit.centres)[0], nearest(right, left_fit.centres)[0])
+            of_left = _weakest_cluster(left, left_fit.centres, right_fit.centres)
+            of_right = _weakest_cluster(right, right_fit.centres, left_fit.centres)
             strengths.append(float(of_left + of_right) / 2)
         return strengths
 
-    strengths_by_k = np.array(threads.spread(one_split, range(splits), points.size > 4000)).T.copy()
+    strengths_by_k = np.array(
+        threads.spread(one_split, range(splits), points.size > _STRENGTH_CELLS_FOR_THREADS)
+    ).T.copy()
     return [
         Simulated(k, strengths.mean(), strengths.std() / np.sqrt(splits)) if 4 * k <= len(points) else None
         for k, strengths in zip(ks, strengths_by_k, strict=True)

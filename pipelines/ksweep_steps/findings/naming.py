@@ -70,8 +70,10 @@ def _share_in_order(lower: Floats, higher: Floats) -> float:
 
 def _overlapping(clusters: list[_Named]) -> tuple[_Named, _Named] | None:
     """The first two neighbours that the column hardly tells apart."""
-    pairs = pairwise(clusters)
-    return next((pair for pair in pairs if _share_in_order(pair[0].values, pair[1].values) < _LEAST_IN_ORDER), None)
+    for lower, higher in pairwise(clusters):
+        if _share_in_order(lower.values, higher.values) < _LEAST_IN_ORDER:
+            return lower, higher
+    return None
 
 
 @finding(Topic.ANSWER)

@@ -30,6 +30,10 @@ _INSTALMENT = 20
 _MOST_LABELS = 20_000_000
 """Rows times starts in one batch, which bounds its memory."""
 _FEW_LABELS = 200_000
+"""Up to so many rows times starts times values of k, all k descend in one call."""
+_SEARCHED_CELLS_FOR_THREADS = 60_000
+"""Cells times starts."""
+_CELLS_FOR_THREADS = 100_000
 
 
 class Fit(NamedTuple):
@@ -52,6 +56,22 @@ class _Runs(NamedTuple):
     centres: Floats
     """Starts by k by columns."""
     costs: Floats
+
+
+class _Descent(NamedTuple):
+    """Lloyd's algorithm under way. Each array has a row for each start."""
+
+    ks: Ints
+    centres: Floats
+    sums: Floats
+    """Of the rows in each cluster."""
+    sizes: Ints
+    labels: Floats
+    """With one more row, for scratch."""
+    table: Floats
+    """The centres as `_assign` reads them: a number for each column, then one that is added to the distance."""
+    shifts: Floats
+    """How far the centres moved in the last round, squared; 0 once the start has settled."""
 
 
 @part
@@ -81,7 +101,8 @@ def _plus_plus(blocks: Any, n: int, draws: Any, seeds: Any, closest: Any, mass: 
             whole += mass[b]
         tried = min(2 + int(math.log(s + 1.0)), len(trials))
         for t in range(tried):
-            left, b = draws[s, t] * whole, 0
+            left = draws[s, t] * whole
+            b = 0
             while b < count - 1 and left >= mass[b]:
                 left -= mass[b]
                 b += 1
@@ -89,7 +110,8 @@ def _plus_plus(blocks: Any, n: int, draws: Any, seeds: Any, closest: Any, mass: 
             while row < n - 1 and left >= closest[row]:
                 left -= closest[row]
                 row += 1
-            trials[t], costs[t] = row, 0.0
+            trials[t] = row
+            costs[t] = 0.0
         for b in range(count):
             for t in range(tried):
                 costs[t] += lanes.total(lesser(load(closest, b * width), _squares(blocks, b, trials[t])))
@@ -103,34 +125,43 @@ def _plus_plus(blocks: Any, n: int, draws: Any, seeds: Any, closest: Any, mass: 
 def _assign(blocks: Any, b: int, table: Any, s: int, k: int, exact: bool) -> Any:
     """The nearest of the k centres of start s for each row of block b, two centres at a time."""
     _, d, width = blocks.shape
-    best, label = fill(blocks, np.inf), fill(blocks, 0.0)
+    best = fill(blocks, np.inf)
+    label = fill(blocks, 0.0)
     for j in range(0, k, 2):
-        p, q = fill(blocks, table[s, j, d]), fill(blocks, table[s, j + 1, d])
+        p = fill(blocks, table[s, j, d])
+        q = fill(blocks, table[s, j + 1, d])
         if exact:
             for c in range(d):
                 x = load(blocks, (b * d + c) * width)
-                u, v = x - fill(blocks, table[s, j, c]), x - fill(blocks, table[s, j + 1, c])
-                p, q = mul_add(u, u, p), mul_add(v, v, q)
+                u = x - fill(blocks, table[s, j, c])
+                v = x - fill(blocks, table[s, j + 1, c])
+                p = mul_add(u, u, p)
+                q = mul_add(v, v, q)
         else:
             for c in range(d):
                 x = load(blocks, (b * d + c) * width)
-                p, q = mul_add(x, fill(blocks, table[s, j, c]), p), mul_add(x, fill(blocks, table[s, j + 1, c]), q)
-        label, best = where_less(p, best, fill(blocks, j), label), lesser(p, best)
-        label, best = where_less(q, best, fill(blocks, j + 1), label), lesser(q, best)
+                p = mul_add(x, fill(blocks, table[s, j, c]), p)
+                q = mul_add(x, fill(blocks, table[s, j + 1, c]), q)
+        label = where_less(p, best, fill(blocks, j), label)
+        best = lesser(p, best)
+        label = where_less(q, best, fill(blocks, j + 1), label)
+        best = lesser(q, best)
     return label
 
 
 @part
 def _farthest(points: Any, labels: Any, centres: Any, s: int) -> int:
     n, d = points.shape
-    farthest, most = 0, -1.0
+    farthest = 0
+    most = -1.0
     for row in range(n):
         amount = 0.0
         for c in range(d):
             gap = points[row, c] - centres[s, int(labels[s, row]), c]
             amount += gap * gap
         if amount > most:
-            farthest, most = row, amount
+            farthest = row
+            most = amount
     return farthest
 
 
@@ -146,9 +177,9 @@ def _book(sums: Any, s: int, j: int, points: Any, row: int, sign: float) -> None
 
 
 @part
-def _round(blocks: Any, points: Any, state: Any) -> None:
+def _round(blocks: Any, points: Any, descent: Any) -> None:
     """One round of Lloyd's algorithm for each start whose shift is positive."""
-    ks, centres, sums, sizes, labels, table, shifts = state
+    ks, centres, sums, sizes, labels, table, shifts = descent
     n = len(points)
     count, d, width = blocks.shape
     starts = len(ks)
@@ -172,7 +203,8 @@ def _round(blocks: Any, points: Any, state: Any) -> None:
                 lane = lanes.lowest_bit(moved)
                 moved &= moved - 1
                 row = b * width + lane
-                old, new = int(labels[s, row]), int(labels[starts, lane])
+                old = int(labels[s, row])
+                new = int(labels[starts, lane])
                 labels[s, row] = new
                 if row < n:
                     sizes[s, new] += 1
@@ -192,11 +224,11 @@ def _round(blocks: Any, points: Any, state: Any) -> None:
 
 
 @kernel
-def _lloyd(blocks: Any, points: Any, state: Any, tolerance: float, rounds: int) -> bool:
+def _lloyd(blocks: Any, points: Any, descent: Any, tolerance: float, rounds: int) -> bool:
     """Whether every start has settled within so many rounds."""
-    shifts = state[-1]
+    shifts = descent.shifts
     for _ in range(rounds):
-        _round(blocks, points, state)
+        _round(blocks, points, descent)
         moving = False
         for s in range(len(shifts)):
             shifts[s] = shifts[s] if shifts[s] > tolerance else 0.0
@@ -210,10 +242,12 @@ def _lloyd(blocks: Any, points: Any, state: Any, tolerance: float, rounds: int) 
 def _nearest(points: Any, centres: Any, labels: Any) -> float:
     cost = 0.0
     for row in range(len(points)):
-        best, label = np.inf, 0
+        best = np.inf
+        label = 0
         for j in range(len(centres)):
             amount = square(points, row, centres, j)
-            label, best = (j, amount) if amount < best else (label, best)
+            label = j if amount < best else label
+            best = amount if amount < best else best
         labels[row] = label
         cost += best
     return cost
@@ -234,9 +268,11 @@ def _hartigan(points: Any, centres: Any, labels: Any, sizes: Any) -> None:
             for j in range(len(centres)):
                 amount = square(points, row, centres, j) * sizes[j] / (sizes[j] + 1)
                 if amount < best and j != old:
-                    new, best = j, amount
+                    new = j
+                    best = amount
             if new != old:
-                moved, labels[row] = True, new
+                moved = True
+                labels[row] = new
                 sizes[old] -= 1
                 sizes[new] += 1
                 for c in range(points.shape[1]):
@@ -298,18 +334,22 @@ class _Search:
         dtype = self.blocks.dtype
         centres = np.ascontiguousarray(first_centres)
         starts, most, d = centres.shape
-        sums = np.zeros_like(centres)
-        sizes = np.zeros((starts, most), np.int64)
-        labels = lanes.aligned((starts + 1, self.padded), dtype, -1)  # the last row is scratch
         # Centres are read two at a time, so an odd k gets one more, infinitely far away.
         table = np.zeros((starts, most + 1, d + 1), dtype)
         table[:, :, d] = np.inf
-        shifts = np.ones(starts)
-        state = (ready(ks, np.int64), centres, sums, sizes, labels, table, shifts)
+        descent = _Descent(
+            ks=ready(ks, np.int64),
+            centres=centres,
+            sums=np.zeros_like(centres),
+            sizes=np.zeros((starts, most), np.int64),
+            labels=lanes.aligned((starts + 1, self.padded), dtype, -1),
+            table=table,
+            shifts=np.ones(starts),
+        )
         for _ in range(_MOST_ROUNDS // _INSTALMENT):
-            if _lloyd(self.blocks, self.points, state, self.tolerance, _INSTALMENT):
+            if _lloyd(self.blocks, self.points, descent, self.tolerance, _INSTALMENT):
                 break
-        between = np.einsum("sk,skd,skd->s", sizes, centres, centres)
+        between = np.einsum("sk,skd,skd->s", descent.sizes, centres, centres)
         return _Runs(centres, self.total - between)
 
     def settle(self, first_centres: Floats) -> Optimum:
@@ -338,7 +378,7 @@ class _Search:
 
     def best(self, ks: list[int], starts: int, seed: int) -> dict[int, Optimum]:
         """For each k, the best of so many starts."""
-        threaded = self.points.size * starts > 60_000
+        threaded = self.points.size * starts > _SEARCHED_CELLS_FOR_THREADS
         thorough = self.tolerance == 0
         batches = self.batches(ks, starts, seed, threaded)
         slowest_first = sorted(ks, reverse=True)
@@ -378,7 +418,7 @@ def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = F
     """
     single = points.size > _EXACT_CELLS
     optima = _optima(points, _Search(points, single, thorough=not (single or rough)), ks, starts, seed)
-    return threads.spread(lambda optimum: assign(points, optimum.centres), optima, worthwhile=points.size > 100_000)
+    return threads.spread(lambda optimum: assign(points, optimum.centres), optima, points.size > _CELLS_FOR_THREADS)
 
 
 def quick_sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[Optimum]:

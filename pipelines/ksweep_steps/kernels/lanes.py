@@ -43,7 +43,8 @@ def blocked(values: Floats, dtype: Any) -> Floats:
 
 class Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
-        self.dtype, self.count = dtype, BYTES * 8 // dtype.bitwidth
+        self.dtype = dtype
+        self.count = BYTES * 8 // dtype.bitwidth
         super().__init__(name=f"Lanes({dtype})")
 
 
@@ -148,9 +149,13 @@ _define(operator.add, "fadd", "add")
 _define(operator.sub, "fsub", "sub")
 _define(operator.mul, "fmul", "mul")
 _define(operator.truediv, "fdiv", "sdiv")
-root, magnitude = _unary("sqrt"), _unary("fabs")
-lesser, greater = _binary(_min), _binary(_max)
-least, greatest, total = _across(_min), _across(_max), _across(lambda builder, a, b: builder.fadd(a, b))
+root = _unary("sqrt")
+magnitude = _unary("fabs")
+lesser = _binary(_min)
+greater = _binary(_max)
+least = _across(_min)
+greatest = _across(_max)
+total = _across(lambda builder, a, b: builder.fadd(a, b))
 
 
 @intrinsic
@@ -221,7 +226,8 @@ def transpose8(typing: Any, source: Any, start: Any, target: Any, to: Any) -> An
         rows = [builder.load(row(args[0], args[1], i), align=1) for i in range(8)]
         for step in (1, 2, 4):
             for i in (i for i in range(8) if not i & step):
-                a, b = rows[i], rows[i + step]
+                a = rows[i]
+                b = rows[i + step]
                 rows[i] = _shuffle(builder, a, b, [j + 8 - step if j & step else j for j in range(8)])
                 rows[i + step] = _shuffle(builder, a, b, [j + 8 if j & step else j + step for j in range(8)])
         for i in range(8):

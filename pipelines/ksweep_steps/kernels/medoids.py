@@ -29,7 +29,8 @@ def _rank(distances: Any, medoids: Any, own: Any, near: Any) -> float:
                 own[row], first, second = j, x, first
             elif x < second:
                 second = x
-        near[row, 0], near[row, 1] = first, second
+        near[row, 0] = first
+        near[row, 1] = second
         cost += first
     return cost
 
@@ -37,13 +38,17 @@ def _rank(distances: Any, medoids: Any, own: Any, near: Any) -> float:
 @kernel
 def _swap(distances: Any, medoids: Any, own: Any, near: Any, losses: Any) -> float:
     n = len(distances)
-    cost, idle, new = _rank(distances, medoids, own, near), 0, 0
+    cost = _rank(distances, medoids, own, near)
+    idle = 0
+    new = 0
     while idle < n:
         gain = 0.0
         for j in range(len(medoids)):
             losses[j] = 0.0
         for row in range(n):
-            x, first, second = distances[new, row], near[row, 0], near[row, 1]
+            x = distances[new, row]
+            first = near[row, 0]
+            second = near[row, 1]
             if x < first:
                 gain += first - x
             else:
@@ -54,7 +59,8 @@ def _swap(distances: Any, medoids: Any, own: Any, near: Any, losses: Any) -> flo
         idle += 1
         if gain - losses[old] > 1e-13 * cost:
             medoids[old] = new
-            cost, idle = _rank(distances, medoids, own, near), 0
+            cost = _rank(distances, medoids, own, near)
+            idle = 0
         new = (new + 1) % n
     return cost
 

@@ -317,7 +317,8 @@ class Table:
 
     def start(self, memberships: Floats) -> Estimate:
         """The estimate that follows from memberships, components by rows."""
-        k, d = len(memberships), len(self.model.floors)
+        k = len(memberships)
+        d = len(self.model.floors)
         roots = {FULL: (k, d, d), TIED: (1, d, d)}.get(self.model.covariance, (k, 1, d))
         sums = np.zeros((k + k % 2, len(self.terms)))
         estimate = Estimate(

@@ -21,6 +21,7 @@ from ksweep_steps.space import Floats, Ints
 
 W = lanes.BYTES // 8
 _STRIPE = 8
+_ROWS_FOR_THREADS = 1500
 _EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
 _METRICS = {"euclidean": _EUCLIDEAN, "sqeuclidean": _SQUARED, "cityblock": _MANHATTAN}
 _MOST_TOTALS = 8_000_000
@@ -43,7 +44,8 @@ class PairSummary:
 def _fill_tile(blocks: Any, i: int, j: int, metric: int, tile: Any) -> tuple[Any, Any]:
     """tile[r, lane] is the distance from row r of block j to that lane of block i. Gives each lane's extremes."""
     d = blocks.shape[1]
-    low, high = fill(tile, np.inf), fill(tile, 0.0)
+    low = fill(tile, np.inf)
+    high = fill(tile, 0.0)
     for r in range(0, W, 2):
         a = b = fill(tile, 0.0)
         if metric == _MANHATTAN:
@@ -54,13 +56,17 @@ def _fill_tile(blocks: Any, i: int, j: int, metric: int, tile: Any) -> tuple[Any
         else:
             for c in range(d):
                 x = load(blocks, (i * d + c) * W)
-                p, q = x - fill(tile, blocks[j, c, r]), x - fill(tile, blocks[j, c, r + 1])
-                a, b = mul_add(p, p, a), mul_add(q, q, b)
+                p = x - fill(tile, blocks[j, c, r])
+                q = x - fill(tile, blocks[j, c, r + 1])
+                a = mul_add(p, p, a)
+                b = mul_add(q, q, b)
             if metric == _EUCLIDEAN:
-                a, b = root(a), root(b)
+                a = root(a)
+                b = root(b)
         store(tile, r * W, a)
         store(tile, (r + 1) * W, b)
-        low, high = lesser(low, lesser(a, b)), greater(high, greater(a, b))
+        low = lesser(low, lesser(a, b))
+        high = greater(high, greater(a, b))
     return low, high
 
 
@@ -69,7 +75,8 @@ def _book(tile: Any, first: int, starts: Any, changes: Any, unit: float, totals:
     """Add the tile's rows to the running total. Where a label changes, close the old cluster and open the new."""
     for r in range(W):
         for c in range(starts[first + r], starts[first + r + 1]):
-            old, new = at + changes[c, 0] * W, at + changes[c, 1] * W
+            old = at + changes[c, 0] * W
+            new = at + changes[c, 1] * W
             store(totals, old, load(totals, old) + running)
             store(totals, new, load(totals, new) - running)
         running = running + bits(load(tile, r * W) + fill(tile, unit))
@@ -86,11 +93,15 @@ def _close(slots: Any, row: int, totals: Any, at: int, running: Any) -> None:
 def _scan(tile: Any, labels: Any, m: int, i: int, j: int, extremes: Any) -> None:
     """Update labeling m's smallest distance between clusters and largest within one."""
     own = load(labels, m * labels.shape[1] + i * W)
-    low, high = fill(tile, extremes[m, 0]), fill(tile, extremes[m, 1])
+    low = fill(tile, extremes[m, 0])
+    high = fill(tile, extremes[m, 1])
     for r in range(W):
-        other, x = fill(tile, labels[m, j * W + r]), load(tile, r * W)
-        low, high = where_equal(own, other, low, lesser(low, x)), where_equal(own, other, greater(high, x), high)
-    extremes[m, 0], extremes[m, 1] = lanes.least(low), lanes.greatest(high)
+        other = fill(tile, labels[m, j * W + r])
+        x = load(tile, r * W)
+        low = where_equal(own, other, low, lesser(low, x))
+        high = where_equal(own, other, greater(high, x), high)
+    extremes[m, 0] = lanes.least(low)
+    extremes[m, 1] = lanes.greatest(high)
 
 
 @kernel
@@ -98,7 +109,8 @@ def _stripe(first: int, metric: int, unit: float, shared: Any, own: Any) -> None
     """All pairs between the blocks of one stripe and every block from there on."""
     blocks, labels, present, slots, starts, changes = shared
     totals, extremes, tile, turned, running = own
-    count, stride = len(blocks), totals.shape[1] * W
+    count = len(blocks)
+    stride = totals.shape[1] * W
     last = min(first + _STRIPE, count)
     for i in range(_STRIPE):
         store(running, i * W, fill(running, 0))
@@ -106,7 +118,8 @@ def _stripe(first: int, metric: int, unit: float, shared: Any, own: Any) -> None
         down = fill(running, 0)
         for i in range(first, last):
             lows, highs = _fill_tile(blocks, i, j, metric, tile)
-            low, high = lanes.least(lows), lanes.greatest(highs)
+            low = lanes.least(lows)
+            high = lanes.greatest(highs)
             for m in range(len(labels)):
                 if (high > extremes[m, 1] and present[i, m] & present[j, m]) or low < extremes[m, 0]:
                     _scan(tile, labels, m, i, j, extremes)
@@ -138,7 +151,9 @@ def _widths(totals: Any, slots: Any, sizes: Any, bounds: Any, bias: int, widths:
     """Each row's silhouette and its total within its own cluster. A row alone in its cluster scores 0."""
     for row in range(widths.shape[1]):
         for m in range(len(widths)):
-            inside, nearest, own = 0.0, np.inf, slots[row, m]
+            inside = 0.0
+            nearest = np.inf
+            own = slots[row, m]
             for s in range(bounds[m], bounds[m + 1]):
                 amount = float(totals[row // W, s, row % W] - bias * sizes[s])
                 if s == own:
@@ -221,7 +236,7 @@ class _Pass:
         label_bits = (1 << labels % 63).reshape(len(labels), -1, W)
         present = np.bitwise_or.reduce(label_bits, axis=2).T.copy()
         shared = (blocks, labels.astype(np.float64), present, self.slots, self.starts, self.changes)
-        workers = threads.count() if len(self.points) > 1500 else 1
+        workers = threads.count() if len(self.points) > _ROWS_FOR_THREADS else 1
 
         def work(worker: int) -> tuple[Ints, Floats]:
             totals = self.new_totals(len(self.points))

@@ -19,8 +19,8 @@ _INSTALMENT = 1000
 
 
 @part
-def _nearest(centres: Any, inverse: Any, active: int, a: int, found: int, best: float, squares: Any) -> Any:
-    """The slot that merges with slot `a` for less than `best`, else `found`. `inverse` holds 1 / size."""
+def _nearest(centres: Any, inverse: Any, active: int, a: int, partner: int, best: float, squares: Any) -> Any:
+    """The slot that merges with slot `a` for less than `best`, else `partner`. `inverse` holds 1 / size."""
     d = centres.shape[1]
     for b in range((active + W - 1) // W):
         amount = fill(centres, 0.0)
@@ -37,8 +37,9 @@ def _nearest(centres: Any, inverse: Any, active: int, a: int, found: int, best: 
                 slot = b * W + lane
                 cost = squares[lane] / (inverse[a] + inverse[slot])
                 if cost < best and slot != a and slot < active:
-                    found, best = slot, cost
-    return found, best
+                    partner = slot
+                    best = cost
+    return partner, best
 
 
 @kernel
@@ -63,9 +64,12 @@ def _grow(
     for step in range(steps[0], steps[1]):
         last = n - step - 1
         if length == 0:
-            chain[0], costs[0], length = 0, np.inf, 1
+            chain[0] = 0
+            costs[0] = np.inf
+            length = 1
         while True:
-            a, before = chain[length - 1], chain[length - 2] if length > 1 else -1
+            a = chain[length - 1]
+            before = chain[length - 2] if length > 1 else -1
             b, cost = _nearest(centres, inverse, last + 1, a, before, costs[length - 1], squares)
             at = 0
             while at < length and chain[at] != b:
@@ -73,7 +77,8 @@ def _grow(
             if at < length:  # normally the one before; rounding can close a longer loop
                 length = at
                 break
-            chain[length], costs[length] = b, cost
+            chain[length] = b
+            costs[length] = cost
             length += 1
         a, b = (a, b) if a < b else (b, a)
         size = round(1 / inverse[a] + 1 / inverse[b])

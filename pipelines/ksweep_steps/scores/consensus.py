@@ -1,5 +1,6 @@
 """Whether other pipelines and algorithms find the same clusters."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,6 @@ def consensus(clustering: Clustering, voters: Sequence[Clustering], rows: Ints) 
     peers = [voter for voter in voters if voter.k == clustering.k]
     if not peers:
         return None
-    every = -(-len(peers) // _MOST_PEERS)
+    every = math.ceil(len(peers) / _MOST_PEERS)
     labels = clustering.labels[rows]
     return float(np.mean([adjusted_rand(cross_table(labels, peer.labels[rows])) for peer in peers[::every]]))

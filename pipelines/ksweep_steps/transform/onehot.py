@@ -1,4 +1,4 @@
-"""Categories as columns of 0 and 1."""
+"""The step that turns categories into columns of 0 and 1."""
 
 from pydantic import Field
 

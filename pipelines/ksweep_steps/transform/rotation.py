@@ -7,6 +7,7 @@ from ksweep_steps.transform.loadings import signs
 
 _MOST_TURNED_BY_PLANES = 10
 """The planes grow with the square of the factors."""
+_MOST_SWEEPS = 200
 
 
 def _unit_rows(loadings: Floats) -> Floats:
@@ -16,8 +17,9 @@ def _unit_rows(loadings: Floats) -> Floats:
 
 
 def _varimax_by_planes(rows: Floats, rough: bool) -> Floats:
+    settled_angle = 0.02 if rough else 1e-11
     rotation = np.eye(rows.shape[1])
-    for _ in range(200):
+    for _ in range(_MOST_SWEEPS):
         largest = 0.0
         # Turning one plane at a time by its best angle cannot stall at a symmetric start, as the SVD iteration does.
         for a, b in zip(*np.triu_indices(len(rotation), 1), strict=True):
@@ -26,7 +28,7 @@ def _varimax_by_planes(rows: Floats, rough: bool) -> Floats:
             angle = np.angle(pull) / 4 if abs(pull) > 1e-12 else 0.0
             rotation[:, [a, b]] @= np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
             largest = max(largest, abs(angle))
-        if largest < (0.02 if rough else 1e-11):
+        if largest < settled_angle:
             break
     return rotation
 
@@ -80,6 +82,13 @@ def oblimin(loadings: Floats, rough: bool) -> Floats:
     return np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T
 
 
+def _promax(by_varimax: Floats) -> Floats:
+    """The further, oblique rotation of Hendrickson and White (1964), with power 4, as R's `stats::promax`."""
+    target = by_varimax * np.abs(by_varimax) ** 3
+    oblique, *_ = np.linalg.lstsq(by_varimax, target)
+    return oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique)))
+
+
 def rotate(loadings: Floats, method: str, *, rough: bool = False) -> Floats:
     """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
     rotation: Floats
@@ -91,10 +100,8 @@ def rotate(loadings: Floats, method: str, *, rough: bool = False) -> Floats:
         rotation = oblimin(_unit_rows(loadings), rough)
     else:
         rotation = varimax(loadings, rough)
-    if method == "promax":  # Hendrickson and White 1964, with power 4, as R's stats::promax
-        turned = loadings @ rotation
-        oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
-        rotation = rotation @ (oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique))))
+    if method == "promax":
+        rotation = rotation @ _promax(loadings @ rotation)
     sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)
     rotation = rotation[:, np.argsort(-sums_of_squares, kind="stable")]
     return rotation * signs(loadings @ rotation)

@@ -78,7 +78,8 @@ class Tsne(Embedding):
     def _start(self, points: Floats, seed: int) -> Floats:
         """The principal components, very small. A little noise parts rows that they put in one place."""
         centred = points - points.mean(axis=0)
-        scores = centred @ eigen(centred)[1][:, : self.components]
+        _, vectors = eigen(centred)
+        scores = centred @ vectors[:, : self.components]
         start = np.random.default_rng(seed).normal(scale=0.01, size=(len(points), self.components))
         start[:, : scores.shape[1]] += scores / scores[:, 0].std()
         return start * _FIRST_SPREAD
