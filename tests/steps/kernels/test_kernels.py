@@ -31,13 +31,13 @@ def test_pairs_agree_with_scikit_learn(n, d, seed, metric, offset, scale, duplic
     labelings = [random.permutation(np.arange(n) % min(k, n - 1)) for k in (2, 5, 90)]
     labelings.append((np.arange(n) == 1).astype(int))
     distances = cdist(points, points, metric)
-    for labels, found in zip(labelings, pairs.summarise(points, labelings, metric), strict=True):
+    for labels, summary in zip(labelings, pairs.summarise(points, labelings, metric), strict=True):
         same = labels[:, None] == labels
-        assert found.silhouettes == pytest.approx(
+        assert summary.silhouettes == pytest.approx(
             silhouette_samples(distances, labels, metric="precomputed"), abs=1e-10
         )
         expected = [distances[~same].min(), distances[same].max(), distances[same].sum() / 2]
-        assert [found.separation, found.diameter, found.within_sum] == pytest.approx(expected, rel=1e-10, abs=0)
+        assert [summary.separation, summary.diameter, summary.within_sum] == pytest.approx(expected, rel=1e-10, abs=0)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "sqeuclidean"])
@@ -59,15 +59,15 @@ def test_chosen_rows_get_their_exact_silhouettes(n, metric):
         assert alone.tobytes() == silhouettes.tobytes()
 
 
-def test_results_depend_on_neither_threads_nor_company():
+def test_results_depend_on_neither_threads_nor_the_other_k():
     points = np.random.default_rng(0).normal(size=(5000, 5))
     with threads.limited(1):
         ((centres, labels, _),) = kmeans.sweep(points, [4], 10, 0)
         (alone,) = pairs.summarise(points, [labels])
     with threads.limited(3):
         fits = kmeans.sweep(points, [2, 4, 7], 10, 0)
-        together = pairs.summarise(points, [fit[1] for fit in fits])[1]
-    assert centres.tobytes() == fits[1][0].tobytes()
+        together = pairs.summarise(points, [fit.labels for fit in fits])[1]
+    assert centres.tobytes() == fits[1].centres.tobytes()
     assert alone.silhouettes.tobytes() == together.silhouettes.tobytes()
     assert together.silhouettes == pytest.approx(silhouette_samples(points, labels), abs=1e-10)
 
@@ -75,24 +75,25 @@ def test_results_depend_on_neither_threads_nor_company():
 @pytest.mark.parametrize("rows", [300, 9000])
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-100), (0, 1e60)])
 def test_kmeans_is_as_tight_as_scikit_learns(rows, offset, scale):
-    base, ks = blobs(rows, 4, 4, apart=4).to_numpy(), [2, 3, 4, 5, 6]
+    base = blobs(rows, 4, 4, apart=4).to_numpy()
+    ks = [2, 3, 4, 5, 6]
     fits = kmeans.sweep((base + offset) * scale, ks, 10, 0)
     ours = [
         sum(base[labels == j].var(axis=0).sum() * (labels == j).sum() for j in set(labels)) for _, labels, _ in fits
     ]
     theirs = [KMeans(k, n_init=10, random_state=0).fit(base).inertia_ for k in ks]
     assert np.mean(np.divide(ours, theirs)) < 1.002
-    assert [fit[2] / scale**2 for fit in fits] == pytest.approx(ours, rel=1e-3)
+    assert [fit.within_ss / scale**2 for fit in fits] == pytest.approx(ours, rel=1e-3)
 
 
 def test_kmeans_sees_fine_structure_beside_a_far_row():
     points = np.vstack([blobs(9000).to_numpy(), [[1e9, 0, 0]]])
-    assert same_partition(kmeans.sweep(points, [4], 10, 0)[0][1], [*np.arange(9000) % 3, 3])
+    assert same_partition(kmeans.sweep(points, [4], 10, 0)[0].labels, [*np.arange(9000) % 3, 3])
 
 
 def test_kmeans_gives_each_distinct_row_a_cluster():
     points = np.repeat(np.arange(5.0)[:, None], [9000, 20_000, 1, 1, 3], axis=0)
-    assert same_partition(kmeans.sweep(points, [5], 10, 0)[0][1], points[:, 0])
+    assert same_partition(kmeans.sweep(points, [5], 10, 0)[0].labels, points[:, 0])
 
 
 def test_one_run_from_given_rows_is_lloyds():
@@ -118,9 +119,9 @@ def test_wards_tree_accounts_for_all_the_variance_despite_ties(seed):
 def test_moments_pass_over_noise():
     data = blobs().assign(label=np.arange(120) % 4 - 1)
     groups = data[data.label >= 0].groupby("label")
-    found = moments.moments(data[["a", "b", "c"]].to_numpy() + 1e9, data.label.to_numpy(), 3)
-    assert found.means - 1e9 == pytest.approx(groups.mean().to_numpy(), abs=1e-6)
-    assert found.squares == pytest.approx(groups.var(ddof=0).to_numpy() * 30)
+    sums = moments.moments(data[["a", "b", "c"]].to_numpy() + 1e9, data.label.to_numpy(), 3)
+    assert sums.means - 1e9 == pytest.approx(groups.mean().to_numpy(), abs=1e-6)
+    assert sums.squares == pytest.approx(groups.var(ddof=0).to_numpy() * 30)
 
 
 def test_kernels_are_right_on_a_processor_without_wide_vectors(tmp_path):
@@ -130,7 +131,7 @@ from sklearn.metrics import silhouette_samples
 from ksweep_steps.kernels import kmeans, lanes, pairs
 truth = np.arange(7000) % 3
 points = np.random.default_rng(0).normal(size=(7000, 3)) + 20 * np.eye(3)[truth]
-labels = kmeans.sweep(points, [3], 3, 0)[0][1][:900]
+labels = kmeans.sweep(points, [3], 3, 0)[0].labels[:900]
 gap = pairs.summarise(points[:900], [labels])[0].silhouettes - silhouette_samples(points[:900], truth[:900])
 print(lanes.BYTES, abs(gap).max() < 1e-10)
 """
