@@ -37,7 +37,9 @@ def test_pairs_agree_with_scikit_learn(n, d, seed, metric, offset, scale, duplic
             silhouette_samples(distances, labels, metric="precomputed"), abs=1e-10
         )
         expected = [distances[~same].min(), distances[same].max(), distances[same].sum() / 2]
-        assert [summary.separation, summary.diameter, summary.within_sum] == pytest.approx(expected, rel=1e-10, abs=0)
+        measured = [summary.separation, summary.diameter, summary.within_sum]
+        rounding = 1e-15 * distances.max()  # the kernel shifts the rows, which rounds a tiny gap at their own size
+        assert measured == pytest.approx(expected, rel=1e-10, abs=rounding)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "sqeuclidean"])
