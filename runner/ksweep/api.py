@@ -258,6 +258,8 @@ def run(
     """
     if isinstance(spec, str | os.PathLike):
         study = from_file(Path(spec), sheet, remembered_draft)
+    elif sheet:
+        raise StudyError("`sheet` is for a data file that is run alone. In a spec, set `dataset.sheet`.")
     elif isinstance(spec, Mapping):
         study = from_mapping(spec)
     else:

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import ksweep
-from studies import CONFIGS, ROOT, blobs, command, files, run, same_partition, table, write_study
+from studies import CASES, CONFIGS, ROOT, blobs, command, files, run, same_partition, table, write_study
 
 
 def test_the_call_and_the_command_give_the_same_files(tmp_path, monkeypatch):
@@ -19,6 +19,12 @@ def test_the_call_and_the_command_give_the_same_files(tmp_path, monkeypatch):
     monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path / "another"))
     ksweep.run(spec, out=tmp_path / "call")
     assert files(tmp_path / "call") | {"run.json": 0} == files(tmp_path / "command") | {"run.json": 0}
+
+
+@pytest.mark.parametrize("spec", [None, {"k": 2}])
+def test_a_sheet_beside_a_spec_is_refused_and_not_passed_over(spec):
+    with pytest.raises(ksweep.StudyError, match=r"set `dataset\.sheet`"):
+        ksweep.run(spec, CASES / "percent/pct.xlsx", sheet="another")
 
 
 def test_a_result_is_tables_and_a_fitted_pipeline():
