@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import ksweep
+from ksweep.study import source
 from studies import CONFIGS, blobs, quick_command, write_study
 
 KSWEEP = [sys.executable, "-m", "ksweep"]
@@ -26,6 +27,31 @@ def test_init_writes_a_new_utf8_spec_that_finds_its_table(tmp_path, monkeypatch,
     assert "exists already" in quick_command(capsys, *words, code=2).err
     assert spec.read_bytes() == b"mine"
     assert ".yaml" in quick_command(capsys, "init", "数据/表.csv", "--out", "study.txt", code=2).err
+
+
+only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a system that takes any bytes for a name")
+
+
+@only_on_linux
+@pytest.mark.parametrize("name", [b"caf\xe9.csv", b"a\\b.csv", b"caf\xe9.yaml"], ids=ascii)
+def test_a_file_that_no_spec_could_name_runs_reruns_and_loads(tmp_path, name):
+    file = tmp_path / os.fsdecode(name)
+    if file.suffix == ".yaml":
+        write_study(tmp_path, "k: 2", file.name)
+    else:
+        blobs(6).to_csv(file, index=False)
+    first = ksweep.run(file, out=tmp_path / "out")
+    assert ksweep.run(file, out=tmp_path / "out").files.run.steps.computed == 0
+    loaded = ksweep.load(tmp_path / "out")
+    assert loaded.labels.equals(first.labels)
+    assert source.find_again(loaded.files).sha256 == first.files.run.data.sha256
+
+
+@only_on_linux
+def test_init_refuses_a_name_that_is_not_utf8(tmp_path, capsys):
+    file = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    blobs(6).to_csv(file, index=False)
+    assert "Rename the file" in quick_command(capsys, "init", file, code=2).err
 
 
 def test_examples_copies_what_it_can_and_keeps_edits(tmp_path, capsys):

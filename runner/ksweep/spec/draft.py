@@ -9,8 +9,9 @@ from ksweep.spec.bundled import CONFIGS
 from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
 from ksweep.spec.drafted_matrix import draft_matrix, turned_method
-from ksweep.spec.writing import scalar
+from ksweep.spec.writing import as_unicode, scalar
 from ksweep.texts import english
+from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.table.read import read_cells, read_table
 from ksweep_steps.table.spec import Reading
@@ -33,6 +34,8 @@ def draft_spec(
     given each sentence on what the table was taken for.
     """
     written_path = path.as_posix() if data_path is None else data_path
+    if as_unicode(written_path) != written_path:
+        raise StudyError("A spec cannot name this file, since its path is not UTF-8. Rename the file or its folder.")
     read = partial(read_table, path, reading, for_draft=must_be_sure)
     table = table_unless_matrix(read, lambda: read_cells(path, reading), reading)
     if isinstance(table, Table):
@@ -45,7 +48,7 @@ def draft_spec(
         study = draft_matrix(table, reading, written_path)
     lines = [
         f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}",
-        f"title: {scalar(path.stem.encode(errors='replace').decode())}",
+        f"title: {scalar(as_unicode(path.stem))}",
         *study,
         "# report: {language: zh}  # 中文报告",
     ]

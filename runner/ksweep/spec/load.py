@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from ksweep.spec import yaml_text
 from ksweep.spec.faults import located, problems_of
 from ksweep.spec.model import AUTO, Spec
+from ksweep.spec.writing import as_unicode
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.spec import Reading
 
@@ -43,6 +44,11 @@ class Study:
     @property
     def title(self) -> str:
         return self.spec.title or self.name
+
+    @property
+    def drafted_for(self) -> Path | None:
+        """The data file, if the study is run from one and has no spec of its own."""
+        return None if self.document else self.file
 
     @property
     def tag(self) -> str | None:
@@ -81,7 +87,7 @@ class Study:
             yield
         except StudyError as error:
             problems = list(error.problems)
-            if self.file and not self.document:
+            if self.drafted_for:
                 problems.append(Problem("To change a setting, first write a spec: ksweep init FILE --out study.yaml"))
             raise located(problems, self.file, self.document) from None
         except MemoryError:
@@ -129,7 +135,7 @@ def draft_for(file: Path, sheet: str | None) -> Draft:
 
     notices: list[str] = []
     try:
-        text = draft_spec(file, Reading(sheet=sheet), file.name, must_be_sure=True, notify=notices.append)
+        text = draft_spec(file, Reading(sheet=sheet), as_unicode(file.name), must_be_sure=True, notify=notices.append)
     except StudyError as error:
         raise located(error.problems, file, None) from None
     return Draft(text.partition("\n")[2], notices)  # the schema line holds a path of this machine

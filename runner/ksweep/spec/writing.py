@@ -9,6 +9,11 @@ import yaml
 _WIDTH = 110
 
 
+def as_unicode(name: str) -> str:
+    """A file's name as a spec can hold it, with ? for each byte that is not UTF-8."""
+    return name.encode(errors="replace").decode()
+
+
 def scalar(text: str) -> str:
     """The text, in quotes where it needs them."""
     # An editor's YAML, unlike ours, would take a bare NO or null for something other than text.

@@ -101,6 +101,8 @@ def find(study: Study, data: Any = None) -> Source:
     spec = study.spec.dataset
     if data is not None:
         return _given(data)
+    if study.drafted_for:  # a spec cannot spell every name that a file may have
+        return of_file(study.drafted_for)
     if spec.path:
         return of_file(study.path(spec.path))
     if spec.url:
