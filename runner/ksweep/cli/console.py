@@ -9,11 +9,13 @@ from typing import Any
 
 
 def say(text: str = "", to: Any = None) -> None:
-    print("".join(c if c.isprintable() or c == "\n" else " " for c in text), file=to, flush=True)
+    """Print the text with a space for each control code. `to` is a stream, by default standard output."""
+    printable = "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+    print(printable, file=to, flush=True)
 
 
 def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def table(rows: Sequence[Sequence[Any]]) -> None:

@@ -96,14 +96,16 @@ class _RunCommand:
         from ksweep import api
 
         if self.previous:
-            gc.collect()  # the command seldom does by itself, and an earlier result's cycles may hold large arrays
+            # The command makes automatic collection rare, and an earlier study's cycles may hold large arrays.
+            gc.collect()
         with console.progress():
             result = api.run(
                 spec, self.data, report=self.report, jobs=self.jobs, scheduler=self.scheduler, sheet=self.sheet
             )
             if self.refresh:
                 result.files = api.watched.with_stamp(result.files)
-            folder = result.save(self.out) if self.out and len(self.specs) == 1 else result.save(under=self.root)
+            own_folder = self.out if len(self.specs) == 1 else None
+            folder = result.save(own_folder, under=self.root)
         if self.refresh:
             api.watched.announce(folder, result.files)
             self.folders.add(folder)

@@ -43,6 +43,7 @@ def _guarded(stream: TextIO | None, original: TextIO | None) -> Any:
 
 
 def guard() -> None:
+    """Replace both streams by ones that write UTF-8 and never raise. `output_fault` tells what went wrong."""
     sys.stdout = _guarded(sys.stdout, sys.__stdout__)
     sys.stderr = _guarded(sys.stderr, sys.__stderr__)
 

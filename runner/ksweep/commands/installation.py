@@ -87,6 +87,6 @@ def warm_up() -> None:
     for module in ("pandas", "pyarrow.csv", "scipy.optimize", "scipy.sparse.csgraph", "ksweep.report.render.page"):
         importlib.import_module(module)
     points = np.arange(8.0).reshape(4, 2)
-    labels = kmeans.sweep(points, [2], 1, 0)[0][1]
-    pairs.summarise(points, [labels])
-    moments.moments(points, labels, 2)
+    [fit] = kmeans.sweep(points, [2], starts=1, seed=0)
+    pairs.summarise(points, [fit.labels])
+    moments.moments(points, fit.labels, 2)

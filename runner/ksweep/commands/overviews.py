@@ -26,14 +26,14 @@ class ComparisonPage:
 
 
 def _write_page(file: Path, page: str) -> None:
-    if file.name in folder.listed(file.parent):
+    if file.name in folder.our_files(file.parent):
         raise StudyError(f"{file} is part of a study's results. Give another --out.")
     writer.write_page(file, page)
 
 
 def _link(start: Path, result: Path) -> str | None:
     """From a page in the folder `start` to a result's report. None if the way would name a home folder."""
-    targets = [result / name for name in ("report.html", "results.json") if (result / name).is_file()]
+    targets = [result / name for name in (folder.REPORT, "results.json") if (result / name).is_file()]
     route = privacy.route(targets[0], start) if targets else None
     return quote(os.fsencode(route)) if route else None
 
@@ -47,7 +47,7 @@ def write_index(root: Path, failures: Mapping[str, str]) -> Path:
     for path in sorted(record.parent for record in root.glob(f"*/{folder.RUN}")):
         with suppress(StudyError):  # the folder of another program, or a damaged one
             files = ResultFiles.open(path)
-            page = "report.html" if "report.html" in files.contents else "results.json"
+            page = folder.REPORT if folder.REPORT in files.contents else "results.json"
             results.append(Listed(path.name, files, link=quote(os.fsencode(f"{path.name}/{page}"))))
     _write_page(file, render_index(results, {name: privacy.without_homes(why) for name, why in failures.items()}))
     return file

@@ -123,7 +123,7 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
         if page is MISS:
             page = _report(files)
             cache.save(page_key, page)
-        files = files.with_files({"report.html": page})
+        files = files.with_files({folder.REPORT: page})
     cache.evict()
     finished = _with_work(record, engine, node_count, perf_counter() - start)
     return files.with_files({folder.RUN: encode(finished)}), model

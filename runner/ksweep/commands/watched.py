@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ksweep.result import writer
 from ksweep.result.files import ResultFiles
+from ksweep.result.folder import REPORT
 
-_PAGE = "report.html"
 _PICTURE = ".ksweep-stamp.svg"
 _LONGEST_SIDE = 4096
 _STAMP = re.compile(rb'<meta name="stamp" content="(\d+)x(\d+)"')
@@ -20,17 +20,17 @@ _STAMP = re.compile(rb'<meta name="stamp" content="(\d+)x(\d+)"')
 
 def with_stamp(files: ResultFiles) -> ResultFiles:
     """The same result, with a report that looks out for its successor."""
-    page = files.file(_PAGE)
+    page = files.file(REPORT)
     width, height = divmod(zlib.crc32(page) % _LONGEST_SIDE**2, _LONGEST_SIDE)
     stamp = f'<meta name="stamp" content="{width + 1}x{height + 1}" data-file="{_PICTURE}">'
     page = page.replace(b"img-src data:", b"img-src data: file: 'self'", 1)
     page = page.replace(b"<title>", stamp.encode() + b"\n<title>", 1)
-    return ResultFiles({**files.contents, _PAGE: page})
+    return files.with_files({REPORT: page})
 
 
 def announce(folder: Path, files: ResultFiles) -> None:
     """Tell the open pages of a folder that this stamped result has been saved there."""
-    [(width, height)] = _STAMP.findall(files.file(_PAGE))
+    [(width, height)] = _STAMP.findall(files.file(REPORT))
     picture = b'<svg xmlns="http://www.w3.org/2000/svg" width="%b" height="%b"/>' % (width, height)
     writer.write_hidden(folder / _PICTURE, picture)
 

@@ -17,6 +17,7 @@ from ksweep_steps.errors import StudyError
 MISS: Any = object()
 _DEFAULT_LIMIT_GB = 2.0
 _ABANDONED_AFTER_SECONDS = 3600
+_CHECKSUM_BYTES = 32
 _OURS = re.compile(r"[0-9a-f]{64}\.(joblib|[0-9a-f]{32}\.part)")
 
 
@@ -49,13 +50,14 @@ class Cache:
             entry = memoryview(self._file(key).read_bytes())
         except OSError:
             return MISS
-        if entry[:32] != _checksum(key, entry[32:]):
+        content = entry[_CHECKSUM_BYTES:]
+        if entry[:_CHECKSUM_BYTES] != _checksum(key, content):
             return MISS
         with suppress(OSError):
             os.utime(self._file(key))
         import joblib
 
-        return joblib.load(io.BytesIO(entry[32:]))
+        return joblib.load(io.BytesIO(content))
 
     def save(self, key: str, value: Any) -> None:
         import joblib
@@ -63,9 +65,9 @@ class Cache:
         buffer = io.BytesIO()
         joblib.dump(value, buffer)
         content = buffer.getbuffer()
-        part = self._nodes / f"{key}.{uuid.uuid4().hex}.part"
         if len(content) > self.limit:
             return
+        part = self._nodes / f"{key}.{uuid.uuid4().hex}.part"
         try:
             self._nodes.mkdir(mode=0o700, parents=True, exist_ok=True)
             with part.open("wb") as stream:

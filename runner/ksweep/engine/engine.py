@@ -33,11 +33,12 @@ class Engine:
         missing: dict[str, Node] = {}
         for node in wanted:
             self._recall(node, missing)
-        order = graphlib.TopologicalSorter(
-            {key: [p.key for p in node.parents if p.key in missing] for key, node in missing.items()}
-        )
+        order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+        for key, node in missing.items():
+            order.add(key, *(parent.key for parent in node.parents if parent.key in missing))
         order.prepare()
-        while ready := [missing[key] for key in order.get_ready()]:
+        while order.is_active():
+            ready = [missing[key] for key in order.get_ready()]
             batches: dict[str, list[Node]] = {}
             for node in ready:
                 batches.setdefault(node.batch, []).append(node)
@@ -65,21 +66,26 @@ class Engine:
         items = [] if first.item is None else [[value(node.item) for node in nodes]]
         return Task(first.work, [*map(value, first.inputs), *items], first.where, first.remote)
 
+    def _keep(self, node: Node, value: Any) -> None:
+        self.values[node.key] = value
+        if node.is_work:
+            self.computed[node.key] = node.label
+            if node.reusable:
+                self.cache.save(node.key, value)
+
     def _compute(self, batches: list[list[Node]]) -> None:
         if self.workers.parallel:
             batches = [part for nodes in batches for part in self.workers.divide(nodes)]
         results = self.workers.run([self._task(nodes) for nodes in batches])
         for nodes in batches:
-            if nodes[0].is_work:
-                log.info("%s", nodes[0].label)
+            first = nodes[0]
+            if first.is_work:
+                log.info("%s", first.label)
             start = perf_counter()
             result = next(results)
-            for node, value in zip(nodes, [result] if nodes[0].item is None else result, strict=True):
-                self.values[node.key] = value
-                if node.is_work:
-                    self.computed[node.key] = node.label
-                    if node.reusable:
-                        self.cache.save(node.key, value)
-            if nodes[0].is_work:
-                self.seconds[nodes[0].label] += perf_counter() - start
+            values = [result] if first.item is None else result
+            for node, value in zip(nodes, values, strict=True):
+                self._keep(node, value)
+            if first.is_work:
+                self.seconds[first.label] += perf_counter() - start
         next(results, None)  # lets joblib finish in good order

@@ -43,6 +43,7 @@ class Node:
 
     @cached_property
     def batch(self) -> str:
+        """The key that it shares with the nodes that differ from it only in `item`."""
         return digest(fingerprint("ksweep_steps"), self.work.__module__, self.work.__qualname__, self.inputs)
 
     @cached_property
@@ -55,8 +56,10 @@ class Node:
 
     @cached_property
     def reusable(self) -> bool:
+        """Whether its value may be cached. Not so if the user's own code has a part in it, which no key covers."""
         return all(part.reusable if isinstance(part, Node) else part.reusable() for part in self._parts())
 
     def _parts(self) -> Iterator["Node | Method"]:
         for value in (*self.inputs, self.item):
-            yield from (v for v in (value if isinstance(value, list) else [value]) if isinstance(v, Node | Method))
+            items = value if isinstance(value, list) else [value]
+            yield from (item for item in items if isinstance(item, Node | Method))

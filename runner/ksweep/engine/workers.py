@@ -13,6 +13,8 @@ from ksweep.engine.versions import fingerprint
 from ksweep_steps import threads
 from ksweep_steps.errors import Location, StudyError
 
+_MOST_JOBS = 256
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -39,13 +41,14 @@ class Workers(ExitStack):
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         super().__init__()
-        if jobs is not None and not 1 <= jobs <= 256:
-            raise StudyError(f"jobs runs from 1 to 256, not {jobs}.")
+        if jobs is not None and not 1 <= jobs <= _MOST_JOBS:
+            raise StudyError(f"jobs runs from 1 to {_MOST_JOBS}, not {jobs}.")
         self.jobs = jobs
         self.scheduler = scheduler
         self.parallel = bool(scheduler) or (jobs or 1) > 1
         self._client: Any = None
         self._sent: dict[int, tuple[Any, Any]] = {}
+        """Each argument and its future, by `id`. The argument is held so that no other can take its id."""
 
     def divide(self, nodes: list[Node]) -> list[list[Node]]:
         """One task for each k, so that a single sweep can occupy several workers."""
@@ -114,4 +117,5 @@ class Workers(ExitStack):
         if id(argument) not in self._sent:
             # As a task, which the scheduler keeps: scattered data would be lost with the worker that held it.
             self._sent[id(argument)] = argument, self._client.submit(_held, argument, pure=False)
-        return self._sent[id(argument)][1]
+        _, future = self._sent[id(argument)]
+        return future

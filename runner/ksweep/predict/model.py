@@ -45,6 +45,7 @@ class Model:
     assigner: Assigner
     low: Floats
     high: Floats
+    """`low` and `high` are each feature's range in the study's table."""
 
     def check(self) -> None:
         """Raises if the model has no way to place a new row."""

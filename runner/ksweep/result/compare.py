@@ -118,8 +118,13 @@ def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     )
 
 
+def _spec_lines(files: ResultFiles) -> list[str]:
+    return [line for line in files.run.spec.splitlines() if line.strip()]
+
+
 def _spec_difference(first: ResultFiles, second: ResultFiles) -> list[SpecChange]:
-    before, after = ([line for line in files.run.spec.splitlines() if line.strip()] for files in (first, second))
+    before = _spec_lines(first)
+    after = _spec_lines(second)
     changes = []
     for edit, start, end, new_start, new_end in difflib.SequenceMatcher(a=before, b=after).get_opcodes():
         if edit != "equal":

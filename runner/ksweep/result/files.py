@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from ksweep.result import folder
+from ksweep.result import folder, rows
 from ksweep.result.plain import Record, restore
 from ksweep.result.schema import FORMAT
 from ksweep.result.schema.details import Details, TableDetails
@@ -40,8 +40,15 @@ class ResultFiles:
     def with_files(self, contents: Mapping[str, bytes]) -> "ResultFiles":
         """The same result with a report, or with a later run.json. What has been parsed is not parsed again."""
         files = ResultFiles({**self.contents, **contents}, self.path)
-        vars(files).update({name: vars(self)[name] for name in ("results", "details") if name in vars(self)})
+        if self._is_parsed("results"):
+            files.results = self.results
+        if self._is_parsed("details"):
+            files.details = self.details
         return files
+
+    def _is_parsed(self, record: str) -> bool:
+        """Whether the cached property of this name has been read."""
+        return record in vars(self)
 
     def _damaged(self, name: str) -> StudyError:
         return StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.")
@@ -116,13 +123,13 @@ class ResultFiles:
     @cached_property
     def table_details(self) -> TableDetails:
         """`details.dataset`, without the time that it takes to check all the rest."""
-        if "details" in vars(self):
+        if self._is_parsed("details"):
             return self.details.dataset
         return self._record(TableDetails, "details.json", "dataset")
 
     @cached_property
     def run(self) -> RunRecord:
-        return self._record(RunRecord, "run.json")
+        return self._record(RunRecord, folder.RUN)
 
     @cached_property
     def options(self) -> ReportOptions:
@@ -141,15 +148,11 @@ class ResultFiles:
     @cached_property
     def labels(self) -> Any:
         """A DataFrame with every input row and a column for each candidate."""
-        from ksweep.result import rows as sheets
-
-        return sheets.read(self.file("labels.csv"))
+        return rows.read(self.file("labels.csv"))
 
     @cached_property
     def coordinates(self) -> Any:
         """A DataFrame with every input row and a column for each axis of each pipeline."""
-        from ksweep.result import rows as sheets
-
         if folder.COORDINATES not in self.contents:
             raise StudyError(f"{self.path} has no {folder.COORDINATES}. Run the study again to get one.")
-        return sheets.read(self.file(folder.COORDINATES))
+        return rows.read(self.file(folder.COORDINATES))

@@ -23,7 +23,8 @@ from ksweep_steps.errors import StudyError
 log = logging.getLogger("ksweep")
 MAP = "map.geojson"
 COORDINATES = "coordinates.csv"
-NAMES = ("results.json", "details.json", "labels.csv", "members.csv", COORDINATES, "model.json", "report.html", MAP)
+REPORT = "report.html"
+NAMES = ("results.json", "details.json", "labels.csv", "members.csv", COORDINATES, "model.json", REPORT, MAP)
 RUN = "run.json"
 _DRAFT = ".ksweep-draft"
 _READY = ".ksweep-ready"
@@ -38,7 +39,7 @@ class FolderTakenError(StudyError):
     """The folder holds the results of another study."""
 
 
-def record(path: Path) -> RunRecord | None:
+def _our_run(path: Path) -> RunRecord | None:
     """The folder's run.json, if it is ours."""
     try:
         run = restore(RunRecord, json.loads((path / RUN).read_bytes()))
@@ -47,9 +48,9 @@ def record(path: Path) -> RunRecord | None:
     return run if run.files is not None and "ksweep" in run.versions else None
 
 
-def listed(path: Path) -> writer.Hashes:
+def our_files(path: Path) -> writer.Hashes:
     """The files that the last run wrote to the folder, but for run.json."""
-    run = record(path)
+    run = _our_run(path)
     hashes = run.files if run and run.files else {}
     return {name: digest for name, digest in hashes.items() if name in NAMES}
 
@@ -60,8 +61,8 @@ def _finish(path: Path) -> None:
     if not ready.is_dir() or ready.is_symlink():
         return
     if (ready / RUN).is_file():
-        successors = listed(ready) if record(ready) else NAMES
-        for name in listed(path):
+        successors = our_files(ready) if _our_run(ready) else NAMES
+        for name in our_files(path):
             if name not in successors:
                 (path / name).unlink(missing_ok=True)
         for name in (*NAMES, RUN):
@@ -117,10 +118,10 @@ def _commit(path: Path, files: Mapping[str, bytes], edited: list[str]) -> None:
 
 
 def _check_owner(path: Path, may_replace: Callable[[RunRecord], bool]) -> None:
-    earlier = record(path)
+    earlier = _our_run(path)
     if earlier is None or may_replace(earlier):
         return
-    if any((path / name).is_file() for name in listed(path)):
+    if any((path / name).is_file() for name in our_files(path)):
         raise FolderTakenError(
             f"{path} holds the results of another study ({earlier.title}, on {earlier.data.name}), so they stay. "
             "Give another folder, or delete that one."
@@ -133,13 +134,13 @@ def write(path: Path, files: Mapping[str, bytes], run: RunRecord, may_replace: C
         path.mkdir(parents=True, exist_ok=True)
         with _held(path):
             _check_owner(path, may_replace)
-            ours = listed(path)
+            ours = our_files(path)
             changes = writer.survey(path, files, ours)
             hashes = dict(changes.hashes)
             if MAP not in ours and MAP not in changes.to_write:  # it is the user's own, and stays theirs
                 hashes.pop(MAP, None)
             run_file = {RUN: json.dumps(plain(replace(run, files=hashes)), indent=1).encode()}
-            earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if record(path) else {}
+            earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if _our_run(path) else {}
             writer.survey(path, run_file, earlier_run)
             _commit(path, changes.to_write | run_file, changes.edited)
             (path / _OLD_OWNER).unlink(missing_ok=True)

@@ -27,7 +27,7 @@ def _by_rising_mean(labels: list[str], means: list[float | None]) -> dict[int, s
     return dict(zip(rising, labels, strict=True))
 
 
-def _by_member(files: ResultFiles, candidate: CandidateRecord, containing: dict[str, str]) -> dict[int, str]:
+def _by_contained_row(files: ResultFiles, candidate: CandidateRecord, containing: dict[str, str]) -> dict[int, str]:
     """A cluster that holds rows with different names gets none of them."""
     labels = files.details.candidates[candidate.name].labels
     offered = defaultdict(set)
@@ -46,7 +46,7 @@ def given_names(files: ResultFiles, candidate: CandidateRecord) -> dict[int, str
     column = ruled_by(files, candidate)
     means = files.details.candidates[candidate.name].numeric[column].mean if column else None
     by_mean = _by_rising_mean(rule.labels, means) if means else {}
-    return by_mean | _by_member(files, candidate, rule.containing)
+    return by_mean | _by_contained_row(files, candidate, rule.containing)
 
 
 def _alike(descriptions: list[list[Trait]]) -> list[list[int]]:
@@ -60,17 +60,20 @@ def _alike(descriptions: list[list[Trait]]) -> list[list[int]]:
 def _tell_apart(descriptions: list[list[Trait]], traits: Traits) -> None:
     """Adds to descriptions that are alike until none are. A column's figure replaces its "high" or "low"."""
     sharpened: set[tuple[int, str]] = set()
-    while groups := _alike(descriptions):
+    groups = _alike(descriptions)
+    while groups:
         for clusters in groups:
             difference = traits.sharpest_difference(clusters)
             for cluster, text in zip(clusters, difference.texts, strict=True):
-                vague = (cluster, difference.column) not in sharpened
-                kept = [trait for trait in descriptions[cluster] if not (vague and trait.column == difference.column)]
+                kept = descriptions[cluster]
+                if (cluster, difference.column) not in sharpened:
+                    kept = [trait for trait in kept if trait.column != difference.column]
                 descriptions[cluster] = [*kept, Trait(difference.strength, difference.column, text)]
                 sharpened.add((cluster, difference.column))
+        groups = _alike(descriptions)
 
 
-def _by_members(files: ResultFiles, candidate: CandidateRecord, cluster: int) -> str:
+def _of_typical_rows(files: ResultFiles, candidate: CandidateRecord, cluster: int) -> str:
     """A matrix has no columns to describe a cluster by, so it is called after its most typical rows."""
     typical = files.details.candidates[candidate.name].typical[cluster]
     names = [files.details.rows.ids[row] for row in typical]
@@ -85,7 +88,7 @@ def cluster_names(files: ResultFiles, candidate: str | None = None) -> list[str]
     traits = Traits(files, record)
     given = given_names(files, record)
     if files.results.dataset.matrix:
-        return [given.get(cluster) or _by_members(files, record, cluster) for cluster in range(record.k)]
+        return [given.get(cluster) or _of_typical_rows(files, record, cluster) for cluster in range(record.k)]
     descriptions = [
         [Trait(0, "", given[cluster])] if cluster in given else traits.marked(cluster)[:_USUAL_TRAITS]
         for cluster in range(record.k)

@@ -20,6 +20,8 @@ _TREE_ROWS = 20_000
 """Above this, Ward's tree and spectral clustering would take most of the time."""
 _LONG_ROWS = 100_000
 """Above this, two pipelines and one kind of mixture."""
+_NEARLY_LINEAR = 10
+"""Up to here, ln(x + 1) is nearly a straight line."""
 _SAMPLED_KMEANS = "kmeans: {sample: 20000}  # compare the starts on a sample, then fit the best to every row"
 
 
@@ -37,13 +39,21 @@ def _log_offset(columns: list[Floats]) -> float | None:
     """What to add to these columns before their logarithm is taken. None where no logarithm suits their range."""
     lowest = min(values.min() for values in columns)
     highest = max(values.max() for values in columns)
-    if lowest < 0 or (lowest == 0 and highest <= 10):  # below that, ln(x + 1) is nearly a straight line
+    if lowest < 0 or (lowest == 0 and highest <= _NEARLY_LINEAR):
         return None
     offset = 0.0 if lowest else 1.0
     # The logarithm of a few values near 0 makes a long left tail, and so outliers where there were none.
     while any(skewness(np.log(values + offset)) < -SKEWED for values in columns) and offset < highest:
         offset = 10.0 ** math.floor(math.log10(offset or lowest) + 1)
     return offset
+
+
+def _unskewing_step(columns: list[Floats]) -> tuple[str, str]:
+    """The kind of step for these columns, and its options as they follow `columns` in the spec."""
+    offset = _log_offset(columns)
+    if offset is None:
+        return "power", ""
+    return "log", f", offset: {offset:.15g}" if offset else ""
 
 
 def _unskewing(dataset: DraftedDataset) -> list[str]:
@@ -60,9 +70,7 @@ def _unskewing(dataset: DraftedDataset) -> list[str]:
     for siblings in sibling_groups(columns):
         if 2 * sum(_has_long_tail(columns[name]) for name in siblings) < len(siblings):
             continue
-        offset = _log_offset([columns[name] for name in siblings])
-        step = ("power", "") if offset is None else ("log", f", offset: {offset:.15g}" if offset else "")
-        step_of |= dict.fromkeys(siblings, step)
+        step_of |= dict.fromkeys(siblings, _unskewing_step([columns[name] for name in siblings]))
     steps = {step: [name for name in columns if step_of.get(name) == step] for step in step_of.values()}
     return [
         f"{kind}: {{columns: {flow(names)}{options}}}  # a long right tail"

@@ -79,6 +79,7 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
 
 
 def setting_lines(reading: Reading) -> Iterator[str]:
+    """The keys that say how the file is read, as far as they are set."""
     settings = {key: value for key, value in reading if key in Reading.model_fields and value not in (None, [])}
     return _key_lines(settings, {})
 
@@ -88,6 +89,7 @@ def _with_role(recognition: Recognition, role: str) -> list[str]:
 
 
 def choice_lines(question: Question) -> Iterator[str]:
+    """The keys for each likely answer, with "or" between them."""
     for number, keys in enumerate(question.choices):
         if number:
             yield "or"
@@ -191,10 +193,10 @@ def _missing(table: Table, features: list[str]) -> tuple[list[str], int]:
     """The line on missing values, and how many rows it leaves."""
     gaps = np.array([table.columns[name].absent for name in features])
     incomplete = int(gaps.any(axis=0).sum())
-    hollow = int(gaps.all(axis=0).sum())
+    empty = int(gaps.all(axis=0).sum())
     if not incomplete:
         return [], len(table)
-    drop = incomplete - hollow <= MOST_LOST * (len(table) - hollow)
-    choice, others = ("drop", "mean, median or knn") if drop else ("median", "drop, mean or knn")
-    line = f"missing: {choice}  # {incomplete:,} of {len(table):,} rows lack a value; or {others}"
-    return [line], len(table) - (incomplete if drop else hollow)
+    lacking = f"{incomplete:,} of {len(table):,} rows lack a value"
+    if incomplete - empty <= MOST_LOST * (len(table) - empty):
+        return [f"missing: drop  # {lacking}; or mean, median or knn"], len(table) - incomplete
+    return [f"missing: median  # {lacking}; or drop, mean or knn"], len(table) - empty

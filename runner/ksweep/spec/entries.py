@@ -13,6 +13,7 @@ from ksweep_steps.method import M, Method, on_offer
 from ksweep_steps.names import listing, suggest
 
 MOST_CANDIDATES = 1000
+_MOST_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def takes_list(method: type[Method], option: str) -> bool:
 def shown(value: Any) -> str:
     """An option's value as it stands in a candidate's name."""
     if isinstance(value, list | dict):
-        return "+".join(value) if len(value) <= 3 else f"{len(value)} names"
+        return "+".join(value) if len(value) <= _MOST_NAMES_SHOWN else f"{len(value)} names"
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:g}" if isinstance(value, float) else str(value)
@@ -65,7 +66,8 @@ def parse(base: type[M], written: Any) -> Entry[M]:
     if hasattr(written, "get_params") and not isinstance(written, type):
         from ksweep_steps.external import ExternalAlgorithm, ExternalStep
 
-        return Entry([(ExternalAlgorithm if base is Algorithm else ExternalStep)(estimator=written)])  # type: ignore[list-item]
+        wrapper: Any = ExternalAlgorithm if base is Algorithm else ExternalStep
+        return Entry([wrapper(estimator=written)])
     if isinstance(written, str):
         written = {written: None}
     if not isinstance(written, dict) or len(written) != 1:

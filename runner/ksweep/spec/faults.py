@@ -16,6 +16,7 @@ from ksweep_steps.transform.base import Step
 
 _BRANCHES = ("constrained-", "literal[", "dict[", "list[", "function-")
 """How pydantic names the branches of a union within the location of an error."""
+_LONGEST_QUOTE = 60
 
 Detail = Mapping[str, Any]
 """One of pydantic's errors."""
@@ -23,7 +24,7 @@ Detail = Mapping[str, Any]
 
 def located(problems: list[Problem], file: Path | None, document: yaml_text.Document | None) -> StudyError:
     """One error for all the problems, in the order of their lines. Without a file, each names its keys."""
-    placed: list[tuple[int, str]] = []
+    texts_by_line: dict[int, list[str]] = {}
     for problem in problems:
         line = 0
         if document and problem.where:
@@ -33,9 +34,9 @@ def located(problems: list[Problem], file: Path | None, document: yaml_text.Docu
             place = str(file)
         else:
             place = ".".join(map(str, problem.where))
-        placed.append((line, f"{place}: {problem.text}" if place else problem.text))
-    placed.sort(key=lambda item: item[0])
-    return StudyError(*dict.fromkeys(text for _, text in placed))
+        texts_by_line.setdefault(line, []).append(f"{place}: {problem.text}" if place else problem.text)
+    texts = [text for line in sorted(texts_by_line) for text in texts_by_line[line]]
+    return StudyError(*dict.fromkeys(texts))
 
 
 def _trace(model: type[BaseModel], where: Location) -> tuple[type[BaseModel], str]:
@@ -106,7 +107,7 @@ def _wrong_value(key: str, model: type[BaseModel], detail: Detail) -> str:
     given = detail["input"]
     if not isinstance(given, str):
         return f"{rule}."
-    text = f"{rule}; it is '{given[:60]}'."
+    text = f"{rule}; it is '{given[:_LONGEST_QUOTE]}'."
     return f"{text} {yaml_text.FULL_WIDTH}" if "：" in given or "，" in given else text
 
 

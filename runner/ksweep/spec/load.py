@@ -31,6 +31,8 @@ _MOST_MAP_BYTES = 50_000_000
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Study:
+    """A valid spec, and where it came from."""
+
     spec: Spec
     auto: bool
     """Whether it says `cluster: auto`."""
@@ -40,6 +42,7 @@ class Study:
     file: Path | None
     """The spec, or the data file for which it was drafted. None for a spec from Python."""
     document: yaml_text.Document | None
+    """The line of each key. None unless the user wrote a spec file."""
 
     @property
     def title(self) -> str:

@@ -20,6 +20,7 @@ from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.transform.base import Step
 
 MOST_K = 200
+_FEWEST_DRAWS = 19
 AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "spectral", "hdbscan"]
 _FOR_MATRIX = [{"hierarchical": ["average", "complete"]}, "kmedoids"]
 
@@ -100,8 +101,9 @@ class Evidence(Options):
 
     @model_validator(mode="after")
     def _enough_draws(self) -> Self:
-        if 0 < self.null_draws < 19:
-            raise ValueError("With fewer than 19 null_draws, no test could reach 5%. Give 19 or more, or 0.")
+        if 0 < self.null_draws < _FEWEST_DRAWS:
+            fault = f"With fewer than {_FEWEST_DRAWS} null_draws, no test could reach 5%."
+            raise ValueError(f"{fault} Give {_FEWEST_DRAWS} or more, or 0.")
         return self
 
 

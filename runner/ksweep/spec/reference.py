@@ -56,7 +56,8 @@ def _untitled(part: Any) -> Any:
 def schema() -> str:
     """The JSON Schema of a spec."""
     models: list[Any] = [Spec, *(method for base in KINDS.values() for method in on_offer(base).values())]
-    definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
+    _, generated = models_json_schema([(model, "validation") for model in models])
+    definitions = generated["$defs"]
     definitions |= {name: _entry(on_offer(base), definitions) for name, base in KINDS.items()}
     root = definitions.pop("Spec")
     keys = root["properties"]
@@ -70,6 +71,7 @@ def schema() -> str:
 
 
 def options(model: type[BaseModel]) -> Iterator[OptionHelp]:
+    """Each key of a group or of a method, with its default and its meaning."""
     described = model.model_json_schema()
     for name, field in model.model_fields.items():
         own = described["properties"][name]

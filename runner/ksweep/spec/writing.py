@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 import yaml
 
-_WIDTH = 110
+_WIDEST_LIST = 90
+_LONGEST_COMMENT = 220
 
 
 def as_unicode(name: str) -> str:
@@ -33,12 +34,13 @@ def flow(names: Iterable[str]) -> str:
     """A list in brackets, over several lines if it is long."""
     lines = [""]
     for item in map(scalar, names):
-        if lines[-1] and len(lines[-1]) + len(item) > _WIDTH - 20:
+        if lines[-1] and len(lines[-1]) + len(item) > _WIDEST_LIST:
             lines.append("")
         lines[-1] += f"{item}, "
     return "[" + "\n        ".join(line.rstrip() for line in lines).removesuffix(",") + "]"
 
 
 def comment(text: str) -> str:
+    """On one line, and cut if it is long."""
     text = "".join(character if character.isprintable() else " " for character in text)
-    return "# " + (text if len(text) <= 2 * _WIDTH else text[: 2 * _WIDTH] + "...")
+    return "# " + (text if len(text) <= _LONGEST_COMMENT else text[:_LONGEST_COMMENT] + "...")

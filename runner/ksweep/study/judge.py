@@ -62,12 +62,15 @@ class _Judge:
         choosable = [
             candidate
             for candidate, planned in self.fits.planned.items()
-            if planned.fits(choose) and choose.k in (None, candidate.k)
+            if planned.matches(choose) and choose.k in (None, candidate.k)
         ]
         if choosable:
             return choosable
-        skipped = self.fits.skipped.items()
-        why = [english(reason) for planned, reason in skipped if planned.fits(choose) and choose.k in (None, planned.k)]
+        why = [
+            english(reason)
+            for planned, reason in self.fits.skipped.items()
+            if planned.matches(choose) and choose.k in (None, planned.k)
+        ]
         raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
 
     def scores_in(self, spaces: dict[str, Node], candidates: list[Candidate]) -> dict[Candidate, dict[str, Scores]]:
@@ -150,6 +153,7 @@ class _Judge:
 
 
 def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
+    """Rank the candidates, gather the evidence on the finalists, and look for findings."""
     work = _Judge(plan, engine, fits)
     choosable = work.choosable()
     is_panel = fits.dataset.panel is not None
@@ -165,7 +169,8 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     tests = work.test_structure(in_order)
     shown = {best.winner.pipeline, chosen.winner.pipeline}
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
-    leaders = {one.pipeline: one for one in best_of_each(best.decision, best.candidates, lambda one: one.pipeline)}
+    best_by_pipeline = best_of_each(best.decision, best.candidates, lambda candidate: candidate.pipeline)
+    leaders = {candidate.pipeline: candidate for candidate in best_by_pipeline}
     leaders[chosen.winner.pipeline] = chosen.winner  # the report describes that one
     choices = [work.choice_of_k(leaders[name], simulate=name in shown) for name in clustered]
     view = StudyView(

@@ -23,6 +23,8 @@ from ksweep_steps.transform.scale import Scale
 from ksweep_steps.verdict.contest import MOST_WEIGHED
 
 _DRAWS_A_TASK = 25
+_DRAWS_A_SPLIT = 3
+"""Prediction strength splits the rows once for so many null draws."""
 
 
 def _features(dataset: Dataset) -> fitting.Stage:
@@ -42,6 +44,8 @@ def _chunks(draws: int) -> list[range]:
 
 
 class Plan:
+    """The nodes of a study. Those of the evidence are made on request, once the finalists are known."""
+
     def __init__(self, study: Study, source: sources.Source) -> None:
         self.study = study
         self.spec = study.spec
@@ -149,7 +153,8 @@ class Plan:
         """Bootstrap refits of the steps after the last embedding, which is held fixed, and of the algorithm."""
         pipeline = candidate.pipeline
         algorithm = candidate.method.algorithm
-        first = max((i + 1 for i, step in enumerate(pipeline.steps) if not step.predicts), default=0)
+        embeddings = [position for position, step in enumerate(pipeline.steps) if not step.predicts]
+        first = embeddings[-1] + 1 if embeddings else 0
         inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, candidate.fit, self.spec.seed)
         units = Node("units", _units, (self.dataset,), is_work=False) if self.spec.dataset.period else None
         return [
@@ -169,7 +174,7 @@ class Plan:
     def strengths(self, pipeline: PlannedPipeline, most: int) -> list[Node]:
         """Prediction strength for each k from 1 to `most`."""
         label = f"{pipeline.name}: prediction strength"
-        inputs = (pipeline.space, self.spec.seed, self.spec.evidence.null_draws // 3)
+        inputs = (pipeline.space, self.spec.seed, self.spec.evidence.null_draws // _DRAWS_A_SPLIT)
         return [Node(label, choice_of_k.strength, inputs, k) for k in self._simulated_ks(most)]
 
     def nodes(self) -> list[Node]:

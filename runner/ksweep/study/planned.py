@@ -26,7 +26,7 @@ class PlannedPipeline:
     def space(self) -> Node:
         return self.stages[-1]
 
-    def fits(self, selection: Selection) -> bool:
+    def matches(self, selection: Selection) -> bool:
         return selection.pipeline in (None, self.name, self.written)
 
 
@@ -60,9 +60,9 @@ class PlannedCandidate:
     def name(self) -> str:
         return f"{self.pipeline.name}/{self.method.name}" + (f"/k={self.k}" if self.k else "")
 
-    def fits(self, selection: Selection) -> bool:
+    def matches(self, selection: Selection) -> bool:
         """Whether it has the selection's pipeline and algorithm."""
-        return self.pipeline.fits(selection) and selection.algorithm in (None, *self.method.spellings)
+        return self.pipeline.matches(selection) and selection.algorithm in (None, *self.method.spellings)
 
 
 class _Namer:

@@ -11,12 +11,11 @@ from ksweep_steps.names import listing, suggest
 def _check_names(selection: Selection, planned: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
     pipelines = [name for pipeline in planned for name in (pipeline.written, pipeline.name)]
     algorithms = [name for candidate in candidates for name in candidate.method.spellings]
-    named = (("pipeline", selection.pipeline, pipelines), ("algorithm", selection.algorithm, algorithms))
-    problems = [
-        Problem(f"This study has no {key} '{name}'. {suggest(name, dict.fromkeys(valid))}", (key,))
-        for key, name, valid in named
-        if name is not None and name not in valid
-    ]
+    problems = []
+    for key, valid in {"pipeline": pipelines, "algorithm": algorithms}.items():
+        name = getattr(selection, key)
+        if name is not None and name not in valid:
+            problems.append(Problem(f"This study has no {key} '{name}'. {suggest(name, dict.fromkeys(valid))}", (key,)))
     if problems:
         raise StudyError(*problems)
 
@@ -74,17 +73,17 @@ def subjects(
     figure = expectation.figure
     if figure not in FIGURES:
         raise StudyError(Problem(f"There is no figure '{figure}'. {suggest(figure, FIGURES)}", ("figure",)))
-    fitting = [candidate for candidate in candidates if candidate.fits(expectation)]
+    matching = [candidate for candidate in candidates if candidate.matches(expectation)]
     if figure in OF_PIPELINE:
-        meant = [pipeline for pipeline in pipelines if pipeline.fits(expectation)]
+        meant = [pipeline for pipeline in pipelines if pipeline.matches(expectation)]
         names = [_only([pipeline.name for pipeline in meant if _gives(pipeline, figure)], figure)]
     elif expectation.k:
         names = [
-            _only([candidate.name for candidate in fitting if candidate.k == k], f"{figure} at k = {k}")
+            _only([candidate.name for candidate in matching if candidate.k == k], f"{figure} at k = {k}")
             for k in expectation.k
         ]
     else:
-        names = [_only([candidate.name for candidate in fitting], figure)]
+        names = [_only([candidate.name for candidate in matching], figure)]
     if figure not in SEVERAL_VALUES and len(names) != len(expectation.value):
         raise StudyError(Problem(f"{len(names)} value(s) are needed here, not {len(expectation.value)}.", ("value",)))
     if figure == "sizes" and len(names) > 1:

@@ -21,6 +21,8 @@ from ksweep_steps.table.spec import DatasetSpec
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """A table in a file, in a DataFrame or at a URL. With none of these, `name` is that of a built-in table."""
+
     name: str
     sha256: str
     file: Path | None = None
@@ -63,6 +65,7 @@ class Source:
 
 
 def of_file(file: Path) -> Source:
+    """Hashes the file, and does not parse it."""
     try:
         if file.exists() and not file.is_file():
             raise StudyError(Problem(f"{file} is not a file.", ("dataset", "path")))
@@ -144,7 +147,8 @@ def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = F
             return matrix_dataset(source.cells(spec), spec, also)
         table = _table_of_rows(source, spec)
     except StudyError as error:
-        raise StudyError(*(Problem(f"{source.name}: {p.text}", p.where) for p in error.problems)) from None
+        problems = [Problem(f"{source.name}: {problem.text}", problem.where) for problem in error.problems]
+        raise StudyError(*problems) from None
     dataset = prepare(table, spec, also)
     return transposed(dataset, correlate=correlate) if spec.transpose else dataset
 

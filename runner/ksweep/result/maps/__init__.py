@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ksweep.result.files import ResultFiles
+from ksweep.result.folder import MAP
 from ksweep.result.maps.geojson import own_atlas
 from ksweep.result.maps.matching import match, normalised
 from ksweep.result.maps.shapes import Shape, world
@@ -37,7 +38,7 @@ def check(options: ReportOptions, geojson: bytes | None, columns: list[str], ids
 def place(files: ResultFiles) -> Placement:
     """The shown rows of a result, on the map that its spec asks for."""
     options = files.options
-    geojson = files.file("map.geojson") if options.map_file else None
+    geojson = files.file(MAP) if options.map_file else None
     panel = files.details.panel
     return _place(options, geojson, _places(files), list(panel.map_units.values()) if panel else None)
 

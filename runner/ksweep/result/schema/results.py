@@ -57,9 +57,9 @@ class Recommendation:
     messages: list[Message]
     ranking: list[str]
     """The best candidate of each pipeline, the winner first."""
-    shortlist: list[str] = dataclasses.field(default_factory=list)
+    shortlist: list[str] = field(default_factory=list)
     """Up to three really different answers, the winner first. Empty in results of release 0.1."""
-    splits: list[SplitRecord] = dataclasses.field(default_factory=list)
+    splits: list[SplitRecord] = field(default_factory=list)
     """By rising k."""
 
 
@@ -110,7 +110,7 @@ class StepRecord:
     params: dict[str, Any]
     columns: list[str]
     """Those that come out."""
-    facts: _TaggedFacts = dataclasses.field(metadata={"inline": True})
+    facts: _TaggedFacts = field(metadata={"inline": True})
     """In the file they stand beside the other three keys."""
 
 

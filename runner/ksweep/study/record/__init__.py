@@ -30,7 +30,7 @@ class Computed:
     """As model.json has it, but also where it holds scikit-learn objects, which that file cannot."""
 
 
-def _no_model(plan: Plan) -> dict[str, object] | None:
+def _refusal(plan: Plan) -> dict[str, object] | None:
     """model.json of a study that has no way to place a new row."""
     if not plan.candidates:
         return WITHOUT_CLUSTERS
@@ -59,7 +59,7 @@ def compute(plan: Plan, engine: Engine) -> Computed:
         log.info("gather the results")
         if judgement:
             results = write_up.completed(plan, fits, build_results(plan, fits, judgement))
-            model = None if _no_model(plan) else _model(fits, judgement.chosen.winner)
+            model = None if _refusal(plan) else _model(fits, judgement.chosen.winner)
         else:
             view = FittedView(dataset=fits.dataset, pipelines=list(fits.pipelines.values()), candidates=[])
             results = build_results_without_clusters(plan, fits, find(view))
@@ -70,6 +70,6 @@ def compute(plan: Plan, engine: Engine) -> Computed:
             "labels.csv": labels_csv(fits),
             "members.csv": members_csv(fits, judgement),
             "coordinates.csv": coordinates_csv(fits),
-            "model.json": encode(model.to_json() if model else _no_model(plan)),
+            "model.json": encode(model.to_json() if model else _refusal(plan)),
         }
     return Computed(files, model)

@@ -131,13 +131,13 @@ class _Builder:
         self.fits = fits
         self.finalists = judgement.finalists if judgement else {}
         self.chosen = judgement.chosen.winner if judgement else None
-        self.seed = seed = spec.seed
+        self.seed = spec.seed
         dataset = fits.dataset
         self.described = dataset.described
-        self.profiler = Profiler([dataset.features, self.described], seed)
+        self.profiler = Profiler([dataset.features, self.described], self.seed)
         self.sieve = Sieve(dataset.features) if len(dataset.features.columns) > WIDE else None
         self.naming_column = _naming_column(dataset, spec)
-        self.overall = distributions(dataset.features, seed) | distributions(self.described, seed)
+        self.overall = distributions(dataset.features, self.seed) | distributions(self.described, self.seed)
         self.rows = _shown_rows(fits, self.chosen, spec)
         self.memberships = {candidate: fits.memberships(candidate, self.rows) for candidate in self.finalists}
         self.spaces = {name: pipeline.space.rows(self.rows) for name, pipeline in fits.pipelines.items()}

@@ -31,7 +31,7 @@ def _selected(selector: Choose, fits: Fits, results: Results) -> list[str]:
     """One candidate of each pipeline and algorithm that fit: at the chosen k, or else with the best silhouette."""
     by_method: dict[tuple[str, str], list[CandidateRecord]] = {}
     for planned, record in zip(fits.planned.values(), results.candidates, strict=True):
-        if planned.fits(selector) and selector.k in (None, record.k):
+        if planned.matches(selector) and selector.k in (None, record.k):
             by_method.setdefault((record.pipeline, record.method), []).append(record)
     chosen_k = results.candidate().k
 
@@ -56,4 +56,5 @@ def _shown(plan: Plan, fits: Fits, results: Results) -> list[str]:
 
 
 def completed(plan: Plan, fits: Fits, results: Results) -> Results:
+    """The results with each candidate's tests, and with the candidates that `report.show` asks for."""
     return replace(results, candidates=_with_tests(plan, fits, results), shown=_shown(plan, fits, results))
