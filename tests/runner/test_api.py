@@ -67,10 +67,11 @@ def test_new_rows_are_prepared_as_the_old_and_far_ones_flagged():
     new = pd.DataFrame(
         {"c": [20, 20, 20, 20], "b": [20, 20, 20, np.nan], "a": [27, 500, -1, 27], "cluster": list("wxyz")}
     )
-    found, first = result.predict(new), result.labels.iloc[0, 0]
-    assert found.cluster.fillna(-1).tolist() == [first, first, -1, first]
-    assert found.far_outside.tolist() == [False, True, True, False]
-    assert found.cluster_name[0] == result.names[first - 1] and found.cluster_1.tolist() == list("wxyz")
+    assigned = result.predict(new)
+    first = result.labels.iloc[0, 0]
+    assert assigned.cluster.fillna(-1).tolist() == [first, first, -1, first]
+    assert assigned.far_outside.tolist() == [False, True, True, False]
+    assert assigned.cluster_name[0] == result.names[first - 1] and assigned.cluster_1.tolist() == list("wxyz")
 
 
 def test_scikit_learn_objects_join_a_study():
@@ -82,7 +83,8 @@ def test_scikit_learn_objects_join_a_study():
         "k": 3,
         "choose": {"algorithm": "BisectingKMeans"},
     }
-    result, space = run(data, **spec), PCA(2).fit_transform(StandardScaler().fit_transform(data))
+    result = run(data, **spec)
+    space = PCA(2).fit_transform(StandardScaler().fit_transform(data))
     assert same_partition(result.labels.iloc[:, 0], AgglomerativeClustering(3).fit_predict(space))
     again = run(data, **spec)
     assert again.files.run.steps.computed == 0

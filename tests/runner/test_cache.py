@@ -33,8 +33,10 @@ def test_an_unchanged_rerun_computes_and_imports_nothing(tmp_path):
     done = command("run", CONFIGS / "poverty-r2.yaml", "--out", tmp_path / "second", env=env)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pydantic" in imported and not imported & {"pandas", "sklearn", "numba", "scipy"}
-    first, second = files(tmp_path / "first"), files(tmp_path / "second")
-    before, after = (json.loads(found.pop("run.json"))["steps"] for found in (first, second))
+    first = files(tmp_path / "first")
+    second = files(tmp_path / "second")
+    before = json.loads(first.pop("run.json"))["steps"]
+    after = json.loads(second.pop("run.json"))["steps"]
     assert after == {"computed": 0, "cached": before["computed"]}
     assert first == second
 
@@ -67,10 +69,8 @@ def test_a_drafted_table_is_parsed_once_unless_its_bytes_or_its_reading_change(t
 
 
 def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monkeypatch):
-    data, spec = (
-        blobs(2500, apart=4),
-        {"cluster": ["kmeans", "hierarchical"], "evidence": {"resamples": 5, "null_draws": 19}},
-    )
+    data = blobs(2500, apart=4)
+    spec = {"cluster": ["kmeans", "hierarchical"], "evidence": {"resamples": 5, "null_draws": 19}}
     narrow = run(data, pipelines=PIPELINES, k="2..4", **spec)
     wider = run(data, pipelines=PIPELINES, k="2..5", **spec)
     expected = Counter({"p: gap statistic": 1, "p: prediction strength": 1})
@@ -87,9 +87,8 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
     assert not computed(run(data, pipelines=pipelines, k="2..5", title="New", report={"language": "zh"}, **spec))
 
     monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path))
-    assert outputs(ksweep.run(spec | {"pipelines": pipelines, "k": "2..5"}, data, jobs=1, report=False)) == outputs(
-        edited
-    )
+    fresh = ksweep.run(spec | {"pipelines": pipelines, "k": "2..5"}, data, jobs=1, report=False)
+    assert outputs(fresh) == outputs(edited)
 
 
 @pytest.mark.parametrize(
@@ -113,8 +112,10 @@ def test_any_key_but_those_of_presentation_makes_another_study(caplog, edit, sam
 
 
 def test_data_edited_with_the_same_size_and_date_is_recomputed(tmp_path):
-    spec, table = write_study(tmp_path, "k: 3"), tmp_path / "t.csv"
-    before, stamp = ksweep.run(spec, report=False), table.stat()
+    spec = write_study(tmp_path, "k: 3")
+    table = tmp_path / "t.csv"
+    before = ksweep.run(spec, report=False)
+    stamp = table.stat()
     table.write_bytes(table.read_bytes().replace(b"7", b"1"))
     os.utime(table, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
     after = ksweep.run(spec, report=False)
@@ -122,7 +123,8 @@ def test_data_edited_with_the_same_size_and_date_is_recomputed(tmp_path):
 
 
 def test_an_edited_helper_is_recomputed(tmp_path):
-    spec, code = write_study(tmp_path, "k: 3"), tmp_path / "code"
+    spec = write_study(tmp_path, "k: 3")
+    code = tmp_path / "code"
     before = ksweep.run(spec, report=False).scores.within_ss.iloc[0]
     shutil.copytree(ROOT / "pipelines", code)
     helper = code / "ksweep_steps/transform/scale.py"
@@ -162,9 +164,11 @@ def test_kernels_run_where_they_cannot_be_cached(tmp_path):
 
 
 def test_an_edited_kernel_helper_is_compiled_again(tmp_path):
-    shutil.copytree(ROOT / "pipelines", code := tmp_path / "code", ignore=shutil.ignore_patterns("__pycache__"))
+    code = tmp_path / "code"
+    shutil.copytree(ROOT / "pipelines", code, ignore=shutil.ignore_patterns("__pycache__"))
     script = "import numpy as n, ksweep_steps.kernels.kmeans as k; print(k.nearest(n.ones((1, 2)), n.zeros((1, 2)))[1])"
-    helper, env = code / "ksweep_steps/kernels/compiling.py", os.environ | {"PYTHONPATH": str(code)}
+    helper = code / "ksweep_steps/kernels/compiling.py"
+    env = os.environ | {"PYTHONPATH": str(code)}
     for expected in (2, 4):
         assert float(subprocess.check_output([sys.executable, "-c", script], env=env)) == expected
         helper.write_bytes(helper.read_bytes().replace(b"+= gap * gap", b"+= 2 * gap * gap"))
@@ -172,7 +176,8 @@ def test_an_edited_kernel_helper_is_compiled_again(tmp_path):
 
 def test_the_cache_keeps_to_its_limit_and_to_its_own_files(own_cache, monkeypatch):
     (own_cache / "steps").mkdir()
-    (notes := own_cache / "steps" / "notes.joblib").write_bytes(b"mine")
+    notes = own_cache / "steps" / "notes.joblib"
+    notes.write_bytes(b"mine")
     monkeypatch.setenv("KSWEEP_CACHE_GB", "0.0003")
     for seed in range(4):
         run(blobs(seed=seed))

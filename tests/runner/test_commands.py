@@ -67,9 +67,8 @@ def test_predict_needs_neither_the_cache_nor_the_data(tmp_path, own_cache):
     (tmp_path / "t.csv").unlink()
     shutil.rmtree(own_cache)
     blobs(60)[["c", "a", "b"]].head(1).to_csv(tmp_path / "new.csv", sep=";", index=False)
-    assert pd.read_csv(io.StringIO(command("predict", "out", "new.csv", cwd=tmp_path).stdout)).cluster.tolist() == [
-        labels.iloc[0]
-    ]
+    printed = command("predict", "out", "new.csv", cwd=tmp_path).stdout
+    assert pd.read_csv(io.StringIO(printed)).cluster.tolist() == [labels.iloc[0]]
     assert "exists already" in command("predict", "out", "new.csv", "--out", "new.csv", cwd=tmp_path, code=2).stderr
 
 
@@ -106,14 +105,17 @@ def test_watch_reruns_and_outlives_a_broken_spec(tmp_path):
     with subprocess.Popen(
         words, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
     ) as process:
-        (watchdog := threading.Timer(200, process.kill)).start()
+        watchdog = threading.Timer(200, process.kill)
+        watchdog.start()
 
         def after(text):
             if text:
                 spec.with_suffix(".new").write_bytes(spec.read_bytes().rpartition(b"k: ")[0] + text)
                 spec.with_suffix(".new").replace(spec)
             said = ""
-            while (line := process.stdout.readline()) and not line.startswith("Watching"):
+            for line in process.stdout:
+                if line.startswith("Watching"):
+                    break
                 said += line
             return said
 

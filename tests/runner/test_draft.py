@@ -18,9 +18,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.table.prepare import prepare
 from ksweep_steps.table.read import read_table
 from ksweep_steps.table.spec import DatasetSpec, Reading
-from studies import blobs
-
-ROOT = Path(__file__).parents[2]
+from studies import ROOT, blobs
 
 
 def follow(text, folder=Path()):
@@ -33,7 +31,8 @@ def follow(text, folder=Path()):
 @pytest.fixture
 def saved(tmp_path):
     def saved(columns):
-        pd.DataFrame(columns).to_csv(path := tmp_path / "调查 #1.csv", index=False)
+        path = tmp_path / "调查 #1.csv"
+        pd.DataFrame(columns).to_csv(path, index=False)
         return path
 
     return saved
@@ -61,7 +60,8 @@ def test_real_files_are_read_as_expected_and_their_drafts_work(shared):
 
 def test_what_is_not_a_measurement_is_left_out_with_the_reason(saved):
     rng = np.random.default_rng(0)
-    height, weight = rng.normal(170, 9, 40), rng.normal(70, 9, 40)
+    height = rng.normal(170, 9, 40)
+    weight = rng.normal(70, 9, 40)
     reasons = {"n": "serial", "Rank": "rank", "year": "year", "zip": "code", "inches": "copy of height"}
     reasons |= {"ln": "copy of weight", "one": "the same", "type": "categories", "scratch": "mostly empty"}
     path = saved(

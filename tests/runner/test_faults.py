@@ -22,7 +22,8 @@ def two():
 
 @pytest.mark.parametrize("survives", [0, 3, 6, 9, 12])
 def test_a_kill_while_writing_leaves_one_whole_run(tmp_path, survives):
-    spec, out = write_study(tmp_path, "k: 2"), tmp_path / "out"
+    spec = write_study(tmp_path, "k: 2")
+    out = tmp_path / "out"
     ksweep.run(spec, out=out, report=False)
     ksweep.run(write_study(tmp_path, "k: 3"), report=False)
     script = f"""
@@ -45,10 +46,12 @@ result.save(sys.argv[2])
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 def test_a_full_disk_or_ctrl_c_leaves_the_previous_outputs(tmp_path, monkeypatch, two, fault):
-    before, calls = files(two[0].save(tmp_path)), iter([None, None, fault])
+    before = files(two[0].save(tmp_path))
+    calls = iter([None, None, fault])
 
     def fsync(descriptor):
-        if failure := next(calls):
+        failure = next(calls)
+        if failure:
             raise failure
 
     monkeypatch.setattr(os, "fsync", fsync)
@@ -61,14 +64,18 @@ def test_a_full_disk_or_ctrl_c_leaves_the_previous_outputs(tmp_path, monkeypatch
 def test_an_interrupted_run_resumes(monkeypatch):
     from ksweep_steps.scores import borders
 
+    def interrupt(*args, **more):
+        raise KeyboardInterrupt
+
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(borders, "neighbour_graph", lambda *args, **more: (_ for _ in ()).throw(KeyboardInterrupt()))
+        patch.setattr(borders, "neighbour_graph", interrupt)
         run(blobs())
     assert set(run(blobs()).files.run.computed) == {"standardised: scores", "yardstick"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):
-    before, opening = files(two[0].save(tmp_path)), Path.open
+    before = files(two[0].save(tmp_path))
+    opening = Path.open
 
     def held(path, mode="r", *args, **more):
         if path == tmp_path / "labels.csv" and "+" in mode:
@@ -164,7 +171,8 @@ ALGORITHMS = st.one_of(
 
 @st.composite
 def tables(draw):
-    random, rows = np.random.default_rng(draw(st.integers(0, 99))), draw(st.sampled_from([2, 3, 5, 12, 60]))
+    random = np.random.default_rng(draw(st.integers(0, 99)))
+    rows = draw(st.sampled_from([2, 3, 5, 12, 60]))
     columns = {
         "normal": lambda: random.normal(size=rows),
         "positive": lambda: random.lognormal(0, 3, rows),
@@ -176,12 +184,8 @@ def tables(draw):
         "gaps": lambda: np.where(random.random(rows) < 0.05, np.nan, random.normal(size=rows)),
         "text": lambda: random.choice(["x", "y", "<b>"], rows),
     }
-    return frame(
-        {
-            i: columns[kind]()
-            for i, kind in enumerate(draw(st.lists(st.sampled_from(list(columns)), min_size=1, max_size=4)))
-        }
-    )
+    kinds = draw(st.lists(st.sampled_from(list(columns)), min_size=1, max_size=4))
+    return frame({i: columns[kind]() for i, kind in enumerate(kinds)})
 
 
 @settings(max_examples=int(os.environ.get("KSWEEP_EXAMPLES", 60)), suppress_health_check=list(HealthCheck))
@@ -189,7 +193,8 @@ def tables(draw):
     tables(), st.lists(STEPS, max_size=2), st.lists(ALGORITHMS, min_size=1, max_size=2), st.sampled_from([1, 2, "1..4"])
 )
 def test_any_study_gives_a_result_or_a_clear_error(unexpected_failures, data, steps, algorithms, k):
-    dataset, evidence = {"id": [], "features": list(data)}, {"resamples": 2, "null_draws": 19}
+    dataset = {"id": [], "features": list(data)}
+    evidence = {"resamples": 2, "null_draws": 19}
     spec = {"dataset": dataset, "pipelines": {"p": steps}, "cluster": algorithms, "k": k, "evidence": evidence}
     try:
         result = ksweep.run(spec, data)
@@ -199,11 +204,12 @@ def test_any_study_gives_a_result_or_a_clear_error(unexpected_failures, data, st
     finally:
         unexpected_failures.check()
     assert len(result.labels) == len(data)
-    for found in result.results["candidates"]:
-        assert sum(found["sizes"]) + found["noise"] == result.results["dataset"]["rows_used"]
-        assert {name for name, value in found["scores"].items() if value is None} == set(found["undefined"])
+    for candidate in result.results["candidates"]:
+        assert sum(candidate["sizes"]) + candidate["noise"] == result.results["dataset"]["rows_used"]
+        assert {name for name, value in candidate["scores"].items() if value is None} == set(candidate["undefined"])
     if "mds" not in steps:
-        assigned, labels = result.predict(data).cluster, result.labels[result.chosen]
+        assigned = result.predict(data).cluster
+        labels = result.labels[result.chosen]
         assert assigned.isna().equals(labels.isna())
         assert result.files.results.candidate().algorithm != "kmeans" or assigned.dropna().eq(labels.dropna()).all()
 

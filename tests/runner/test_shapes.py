@@ -85,7 +85,12 @@ def test_the_gap_around_a_few_units_wins_nothing():
 def test_resampling_draws_whole_units(monkeypatch):
     sizes = []
     refit = stability.refit_steps
-    monkeypatch.setattr(stability, "refit_steps", lambda space, *rest: sizes.append(len(space)) or refit(space, *rest))
+
+    def noting_refit(space, *rest):
+        sizes.append(len(space))
+        return refit(space, *rest)
+
+    monkeypatch.setattr(stability, "refit_steps", noting_refit)
     drafted("panel-one-cloud/t.csv", k=2, evidence={"null_draws": 0, "resamples": 8})
     assert sizes and all(size % 12 == 0 and size < 1704 for size in sizes)
 

@@ -72,10 +72,10 @@ def test_a_fault_has_its_line_its_cause_and_the_nearest_spelling(tmp_path, text,
 
 
 def test_all_faults_come_at_once_and_before_any_work(tmp_path, own_cache):
-    found = faults(tmp_path, "sede: 1\nk: many\ncluster: [kmean, gmm: ful]\nk: x")
-    assert [line[0] for line in found.splitlines()] == list("35566")
-    found = faults(tmp_path, "pipelines:\n  p: [log: [x]]\n  q: [composite: {groups: {g: [y], h: [z]}}]")
-    assert [line[0] for line in found.splitlines()] == list("455")
+    message = faults(tmp_path, "sede: 1\nk: many\ncluster: [kmean, gmm: ful]\nk: x")
+    assert [line[0] for line in message.splitlines()] == list("35566")
+    message = faults(tmp_path, "pipelines:\n  p: [log: [x]]\n  q: [composite: {groups: {g: [y], h: [z]}}]")
+    assert [line[0] for line in message.splitlines()] == list("455")
     assert len(list((own_cache / "steps").iterdir())) == 1  # the table alone
 
 

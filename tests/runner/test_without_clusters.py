@@ -1,7 +1,5 @@
 """`cluster: []`, and coordinates.csv."""
 
-from pathlib import Path
-
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -11,8 +9,9 @@ import ksweep
 from ksweep import api
 from ksweep.cli import summary
 from ksweep.study.record import rows
+from studies import CONFIGS
 
-ARRESTS = Path(__file__).parents[2] / "configs" / "data" / "usarrests.csv"
+ARRESTS = CONFIGS / "data/usarrests.csv"
 PCA = {"pipelines": {"pca": [{"scale": "standard_sample"}, {"pca": 2}]}, "cluster": []}
 
 

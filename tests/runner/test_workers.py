@@ -7,6 +7,7 @@ from studies import blobs
 
 SPEC = {"cluster": ["kmeans", "hierarchical"], "k": "2..6", "evidence": {"resamples": 50, "null_draws": 39}}
 DATA = blobs(3000, apart=4)
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
 
 
 def outputs(**options):
@@ -16,9 +17,9 @@ def outputs(**options):
 
 @pytest.fixture
 def expected(tmp_path, monkeypatch):
-    found = outputs()
+    contents = outputs()
     monkeypatch.setenv("KSWEEP_CACHE", str(tmp_path))
-    return found
+    return contents
 
 
 def test_local_processes_give_the_same_bytes(expected):
@@ -31,27 +32,34 @@ def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected,
     import psutil
     from distributed import Client, LocalCluster
 
-    submit, sent, killed, done = Client.submit, [], [], threading.Event()
-    monkeypatch.setattr(
-        Client, "submit", lambda self, f, *data, **more: sent.extend(data) or submit(self, f, *data, **more)
-    )
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=60, **options) as cluster:
+    sent = []
+    killed = []
+    done = threading.Event()
+    submit = Client.submit
+
+    def noting_submit(client, work, *arguments, **more):
+        sent.extend(arguments)
+        return submit(client, work, *arguments, **more)
+
+    monkeypatch.setattr(Client, "submit", noting_submit)
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=60, **LOOPBACK) as cluster:
 
         def kill_a_busy_worker():
             while not done.wait(0.01):
                 for nanny in cluster.workers.values():
                     if len(sent) > after and cluster.scheduler.workers[nanny.worker_address].processing:
                         psutil.Process(nanny.pid).kill()
-                        return killed.append(nanny.pid)
+                        killed.append(nanny.pid)
+                        return
 
-        (killer := threading.Thread(target=kill_a_busy_worker)).start()
+        killer = threading.Thread(target=kill_a_busy_worker)
+        killer.start()
         try:
-            found = outputs(scheduler=cluster.scheduler_address)
+            on_cluster = outputs(scheduler=cluster.scheduler_address)
         finally:
             done.set()
             killer.join()
-    assert found == expected and killed
+    assert on_cluster == expected and killed
     assert sum(len(getattr(item, "space", ())) == len(DATA) for item in sent) == 2  # the table, and the scaled table
 
 
@@ -59,6 +67,5 @@ def test_a_dask_cluster_gives_the_same_bytes_though_a_worker_is_killed(expected,
 def test_a_dask_cluster_of_one_thread_gives_the_same_bytes(expected):
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=1, threads_per_worker=1, processes=True, silence_logs=60, **options) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=True, silence_logs=60, **LOOPBACK) as cluster:
         assert outputs(scheduler=cluster.scheduler_address) == expected
