@@ -4,10 +4,11 @@ import docx
 import openpyxl
 import pytest
 
-from ksweep.report.blocks import Figure, Table
+from ksweep.report.blocks import Cell, Figure, Table, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.render import images, workbook
 from ksweep.report.render.export import export_files
+from ksweep.report.render.word.grid import column_groups
 from ksweep.result.writer import write_export
 
 
@@ -73,3 +74,15 @@ def test_without_a_chinese_font_no_boxes_are_drawn(odd, monkeypatch, caplog):
     names = {name.removeprefix("figures/") for name in export_files(odd, None)}
     assert "dendrogram.svg" in names and "dendrogram.png" not in names and "study.png" in names
     assert "Noto Sans CJK SC" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("naming", "filters"),
+    [(["Column"], ()), (["Column", "Category"], ()), (["Pipeline", "Algorithm", Cell("k")], (0, 1, 2))],
+)
+def test_the_parts_of_a_wide_table_repeat_only_the_columns_that_name_a_row(naming, filters):
+    row = [*naming, *map(number, range(12))]
+    groups = column_groups(Table(key="wide", title="", head=row, rows=[row], filters=filters))
+    count = len(naming)
+    assert [group[:count] for group in groups] == [list(range(count))] * 2
+    assert [column for group in groups for column in group[count:]] == list(range(count, len(row)))

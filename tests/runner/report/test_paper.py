@@ -156,3 +156,28 @@ def test_a_formula_is_words_own_mathematics():
     fraction = ("f", ("num", ("sSubSup", ("e", "x"), ("sub", "i"), ("sup", "2"))), ("den", ("d", ("e", "n", "−", "1"))))
     assert shape(formula.inline(r"\frac{x^2_i}{(n − 1)}")) == ("oMath", fraction)
     assert len(formula.inline(r"\frac{ ( _"))
+
+
+def test_the_chinese_paper_has_no_space_between_chinese_characters(chinese):
+    paragraphs = written(chinese)[0].element.xpath("//w:p")
+    # With the text of formulas and of captions' numbers, which python-docx leaves out.
+    text = "|".join("".join(paragraph.xpath(".//w:t/text() | .//m:t/text()")) for paragraph in paragraphs)
+    assert "图 1  变量间的相关系数" in text
+    assert not re.findall(r"[\u3001-\u9fff，：；（）“”]\s+[\u3001-\u9fff，：；（）“”]", text)
+
+
+def test_the_share_to_keep_is_given_as_it_was_asked_for(run):
+    files = run({"pipelines": {"p": ["scale", {"pca": {"variance": 0.975}}]}, "cluster": []}, arrests())
+    assert "together hold 97.5% of the variance" in prose(written(files)[0])
+
+
+def test_variables_that_are_not_scaled_are_said_to_be_unchanged(run):
+    files = run({"pipelines": {"p": [{"scale": "none"}]}, "k": 2}, arrests())
+    text = prose(written(files)[0])
+    assert "used as they are" in text and "scaled by" not in text
+
+
+def test_a_ring_is_spoken_of_only_where_one_is_drawn(run):
+    exhibits = {block.key: block for block in written(run("cities.yaml"))[1]}
+    assert "ring" in exhibits["silhouette-by-k"].note
+    assert "ring" not in exhibits["within-ss-by-k"].note  # a clustering of the matrix itself has no sum of squares

@@ -3,6 +3,8 @@ import string
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from ksweep import texts
 from ksweep.result.names import cluster_names
 
@@ -17,8 +19,9 @@ def test_both_languages_have_the_same_keys_and_blanks():
     assert {key: blanks(text) for key, text in english.items()} == {key: blanks(text) for key, text in chinese.items()}
 
 
-def test_no_key_is_in_two_files():
-    files = (Path(texts.__file__).parent / "en").glob("*.toml")
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_key_is_in_two_files(language):
+    files = (Path(texts.__file__).parent / language).glob("*.toml")
     keys = [key for file in files for key in tomllib.loads(file.read_text(encoding="utf-8"))]
     assert len(keys) == len(set(keys))
 
@@ -58,3 +61,11 @@ def test_names_follow_the_rule_whatever_the_numbering(run, blobs):
 def test_generated_names_are_distinct(poverty):
     for candidate in poverty.results.candidates:
         assert len(set(cluster_names(poverty, candidate.name))) == candidate.k
+
+
+def test_rows_without_ids_are_headed_in_the_reports_language(run, blobs, blocks_of):
+    spec = {"pipelines": {"p": [{"pca": 2}]}, "k": 3, "report": {"language": "zh"}}
+    blocks = blocks_of(run(spec, blobs(range(30)).drop(columns="id")))
+    heading = texts.tell("row_number", language="zh")
+    assert heading in blocks["pipeline-1-scores"].head
+    assert heading in blocks["pipeline-1-ranking"].head

@@ -7,8 +7,10 @@ from ksweep.report.paper.author import Author
 from ksweep.report.parts.usual_rules import picks_by_method
 from ksweep.report.sections.comparison import curves
 
-_CURVES = ("within-ss-by-k", "silhouette-by-k", "bic-by-k")
+_CURVES = {"within-ss-by-k": "within_ss", "silhouette-by-k": "silhouette", "bic-by-k": "bic"}
+"""The score of each figure, by the figure's key."""
 _RULES = ("elbow", "silhouette", "bic")
+_FEWEST_KS = 3
 
 
 def _picks(author: Author) -> list[str]:
@@ -22,6 +24,12 @@ def _picks(author: Author) -> list[str]:
     return []
 
 
+def _exhibit(author: Author, figure: Figure) -> tuple[str, Figure]:
+    score = _CURVES[figure.key]
+    has_ring = author.chosen.scores.get(score) is not None
+    return author.exhibit(figure, author.text(f"{score}_by_k"), author.text("ring") if has_ring else "")
+
+
 def blocks(author: Author) -> Iterator[Block]:
     chosen = author.chosen
     same_method = [
@@ -29,19 +37,15 @@ def blocks(author: Author) -> Iterator[Block]:
     ]
     ks = sorted(candidate.k for candidate in same_method)
     figures = [block for block in curves.blocks(author) if isinstance(block, Figure) and block.key in _CURVES]
-    if len(ks) < 3 or not figures or author.results.shown:
+    if len(ks) < _FEWEST_KS or not figures or author.results.shown:
         return
-    exhibits = [
-        author.exhibit(figure, author.text(figure.key.replace("-", "_")), author.text("ring")) for figure in figures
-    ]
+    exhibits = [_exhibit(author, figure) for figure in figures]
     mentions = author.series([mention for mention, _ in exhibits])
-    picks = _picks(author)
+    picks = author.text("and_also").join(_picks(author))
     yield Heading(author.text("number_of_clusters"))
     yield author.paragraph(
         author.text("ks_tried", low=ks[0], high=ks[-1], figures=mentions),
-        author.text("curves_show", label=author.label(chosen), picks=author.text("and_also").join(picks))
-        if picks
-        else "",
+        author.text("curves_show", label=author.label(chosen), picks=picks) if picks else "",
         author.text("k_set" if "k" in author.results.choice.choose else "k_taken", k=chosen.k),
     )
     yield from (figure for _, figure in exhibits)

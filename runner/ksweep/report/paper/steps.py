@@ -9,6 +9,9 @@ from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import ComponentFacts, CompositeFacts, EigenFacts, ScaleFacts
 
+_DEFAULT_SHARE = 0.95
+"""Of the variance: what `pca` keeps if it is given no option."""
+
 
 def steps_of(author: Author, *kinds: str) -> list[StepRecord]:
     """Of all the pipelines that the paper tells of."""
@@ -16,11 +19,12 @@ def steps_of(author: Author, *kinds: str) -> list[StepRecord]:
 
 
 def _scaling(author: Author, facts: ScaleFacts) -> str:
+    """Nothing if no variable is changed."""
     columns = defaultdict(list)
     for column, scaler in facts.scalers.items():
         columns[scaler].append(column)
     commonest_last = sorted(columns, key=lambda scaler: len(columns[scaler]))
-    if len(columns) == 1:
+    if len(columns) == 1 and "none" not in columns:
         return author.text("scales_all", scaler=author.term("scaler", commonest_last[0]))
     parts = [
         author.text("scales_some", columns=author.series(columns[scaler]), scaler=author.term("scaler", scaler))
@@ -68,9 +72,9 @@ def preparation(author: Author) -> Iterator[Block]:
         return
     yield Heading(author.text("preparation"))
     for route in author.routes:
-        steps = [_step(author, step) for step in author.results.pipelines[route].steps] or [author.text("unchanged")]
+        steps = author.sentences(*(_step(author, step) for step in author.results.pipelines[route].steps))
         opening = author.text("route_opening", name=route) if len(author.routes) > 1 else ""
-        yield author.paragraph(opening, *steps)
+        yield author.paragraph(opening, steps or author.text("unchanged"))
 
     if not author.results.dataset.matrix:
         yield from _scaling_formulas(author)
@@ -98,7 +102,8 @@ def _choices(author: Author, step: StepRecord) -> list[str]:
     if isinstance(count, str):
         sentences.append(author.text(f"keeps_{count}"))
     elif count is None:
-        sentences.append(author.text("keeps_share", share=step.params.get("variance") or 0.95))
+        share = step.params.get("variance") or _DEFAULT_SHARE
+        sentences.append(author.text("keeps_share", percent=100 * share))
     if "extraction" in step.params:
         sentences.append(author.text(f"extracts_{step.params['extraction']}"))
     rotation = step.params["rotation"]

@@ -78,7 +78,7 @@ class _Writer:
             cut = self.narrator.text("table_cut", shown=_MOST_ROWS, total=len(table.rows))
             note = self.narrator.sentences(note, cut)
         numeric = shown.numeric
-        groups = column_groups(numeric)
+        groups = column_groups(shown)
         for columns in groups:
             part = [[row[j] for j in columns] for row in rows]
             add_grid(self.document, part, [numeric[j] for j in columns], table.marked)

@@ -9,7 +9,7 @@ from docx.shared import Cm, Length
 from docx.table import _Cell
 
 from ksweep.report import charts
-from ksweep.report.blocks import Cell
+from ksweep.report.blocks import Cell, Table
 from ksweep.report.render.word.elements import add_cell_text, add_child
 from ksweep.report.render.word.styles import TEXT_WIDTH
 
@@ -22,11 +22,19 @@ _THICK = 10
 _THIN = 5
 
 
-def column_groups(numeric: Sequence[bool]) -> list[list[int]]:
+def _naming_columns(table: Table) -> int:
+    """How many of the first columns name a row: those with a filter, or else one or two columns of text."""
+    if table.filters:
+        return len(table.filters)
+    return 1 if table.numeric[1] else 2
+
+
+def column_groups(table: Table) -> list[list[int]]:
     """The columns of each of the parts in which a table is set. All begin with the columns that name a row."""
-    count = len(numeric)
-    named_by_three = count > _MOST_COLUMNS and not numeric[1]  # the pipeline, the algorithm and k
-    naming = 3 if named_by_three else 1
+    count = len(table.head)
+    if count <= _MOST_COLUMNS:
+        return [list(range(count))]
+    naming = _naming_columns(table)
     parts = math.ceil((count - naming) / (_MOST_COLUMNS - naming))
     per_part = math.ceil((count - naming) / parts)
     return [[*range(naming), *range(start, min(start + per_part, count))] for start in range(naming, count, per_part)]

@@ -37,7 +37,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     lowest = narrator.chosen.least_jaccard
     note = narrator.sentences(
         narrator.text("stability_note", resamples=narrator.evidence.resamples),
-        narrator.text("stability_low", low=lowest) if lowest else "",
+        "" if lowest is None else narrator.text("stability_low", low=lowest),
         narrator.text("on_sample", rows=described.rows) if on_sample else "",
     )
     panels = [_panel(narrator, narrator.candidates[name], stability) for name, stability in tested.items()]

@@ -25,7 +25,7 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
         ]
         for row in shown
     ]
-    head = [narrator.text("rank"), narrator.details.dataset.id_name, narrator.text("overall_score")]
+    head = [narrator.text("rank"), narrator.id_title(), narrator.text("overall_score")]
     if narrator.candidates:
         labels = narrator.details_of(narrator.chosen).labels
         head.append(narrator.text("cluster"))

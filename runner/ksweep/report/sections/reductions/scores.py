@@ -41,7 +41,7 @@ def by_row(
     """Every row's scores, if the table is small enough. If `ranked`, with the overall score and in its order."""
     if len(narrator.ids) > _MOST_ROWS:
         return
-    head = [narrator.details.dataset.id_name, *scores.axes]
+    head = [narrator.id_title(), *scores.axes]
     rows: list[Row] = [
         [name, *(number(score, 3) for score in row)] for name, row in zip(narrator.ids, scores.rows, strict=True)
     ]
