@@ -16,6 +16,9 @@ Chart = dict[str, Any]
 
 _MOST_PLACES = 8
 """Figures that need more decimals are written with a power of ten."""
+_LEAST_AS_POWER = 1e12
+"""So are figures of this size or more."""
+_LEAST_P = 0.001
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -58,11 +61,13 @@ def decimals(size: float | None) -> int:
     if not size:
         return 3
     magnitude = math.floor(math.log10(abs(size)))
-    return 2 - magnitude if magnitude < -1 else max(0, min(3, 3 - magnitude))
+    if magnitude < -1:
+        return 2 - magnitude
+    return max(0, min(3, 3 - magnitude))
 
 
 def _written(value: float, places: int, separator: str) -> str:
-    if abs(value) >= 1e12:
+    if abs(value) >= _LEAST_AS_POWER:
         return f"{value:.2e}"
     if places > _MOST_PLACES and abs(value) >= 10**-places:
         digits = places + math.floor(math.log10(abs(value)))
@@ -107,12 +112,15 @@ def percent(share: float | None) -> Cell:
 
 
 def p_value(p: float) -> Cell:
-    return Cell("< 0.001" if p < 0.001 else f"{p:.4f}" if p < 0.01 else f"{p:.3f}", p)
+    if p < _LEAST_P:
+        return Cell(f"< {_LEAST_P}", p)
+    places = 4 if p < 0.01 else 3
+    return Cell(f"{p:.{places}f}", p)
 
 
 def p_is(p: float) -> str:
     """What follows "p" in a sentence."""
-    return p_value(p).text if p < 0.001 else f"= {p_value(p).text}"
+    return p_value(p).text if p < _LEAST_P else f"= {p_value(p).text}"
 
 
 class Pooled:

@@ -74,6 +74,9 @@ class Narrator:
     def template(self, code: str) -> str:
         return catalogue(self.language)[code]
 
+    def has_text(self, code: str) -> bool:
+        return code in catalogue(self.language)
+
     def text(self, code: str, /, **blanks: object) -> str:
         """The catalogue's text for `code`, with its blanks filled. `pipeline` takes a pipeline's name."""
         if isinstance(blanks.get("pipeline"), str):
@@ -209,6 +212,13 @@ class Narrator:
             low, high = interval
             return figure._replace(text=f"≈ {figure.text} [{low:.3f}, {high:.3f}]")
         return figure
+
+    def agreement_with_chosen(self, candidate: CandidateRecord) -> float | None:
+        """The adjusted Rand index, which is known only between finalists."""
+        finalists = self.evidence.finalists
+        if self.chosen.name not in finalists or candidate.name not in finalists:
+            return None
+        return self.evidence.agreement[finalists.index(self.chosen.name)][finalists.index(candidate.name)]
 
     def sizes(self, candidate: CandidateRecord, most: int) -> str:
         """The sizes of its first clusters."""

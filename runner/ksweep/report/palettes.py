@@ -62,18 +62,20 @@ def palettes(
 
     labels = {candidate.name: np.array(details[candidate.name].labels) for candidate in candidates}
     numbers = {chosen.name: list(range(chosen.k + 1))}
-    done = {series(chosen): [chosen]}
+    chosen_series = [chosen]
+    coloured = {series(chosen): chosen_series}
     last_of_k: dict[int, list[CandidateRecord]] = defaultdict(list)
-    for candidate in sorted(candidates, key=lambda one: (series(one) != series(chosen), abs(one.k - chosen.k))):
+    nearest_first = sorted(candidates, key=lambda one: (series(one) != series(chosen), abs(one.k - chosen.k)))
+    for candidate in nearest_first:
         if candidate is chosen:
             continue
-        own = done.setdefault(series(candidate), [])
+        own_series = coloured.setdefault(series(candidate), [])
         lenders = []
-        for earlier, weight in ((own, _NEIGHBOUR_WEIGHT), (done[series(chosen)], 1), (last_of_k[candidate.k], 1)):
+        for earlier, weight in ((own_series, _NEIGHBOUR_WEIGHT), (chosen_series, 1), (last_of_k[candidate.k], 1)):
             if earlier:
                 nearest = min(earlier, key=lambda one: abs(one.k - candidate.k)).name
                 lenders.append(_Lender(labels[nearest], numbers[nearest], weight))
         numbers[candidate.name] = _borrowed(candidate.k, labels[candidate.name], lenders)
-        own.append(candidate)
+        own_series.append(candidate)
         last_of_k[candidate.k] = [candidate]
     return {name: [colours.of_cluster(number) for number in by_label] for name, by_label in numbers.items()}

@@ -31,18 +31,19 @@ def _by_interest(narrator: Narrator) -> list[str]:
 
 def undrawn_rows(narrator: Narrator) -> Roster:
     """Empty if every row is drawn, or if the others are too many for a page."""
-    size = narrator.results.dataset
-    if not narrator.candidates or not narrator.details.rows.sampled or size.rows_used > _MOST_ROWS:
+    dataset = narrator.results.dataset
+    if not narrator.candidates or not narrator.details.rows.sampled or dataset.rows_used > _MOST_ROWS:
         return Roster()
-    names = _by_interest(narrator)[: _MOST_LABELS // size.rows_used]
+    names = _by_interest(narrator)[: _MOST_LABELS // dataset.rows_used]
     columns = {name: position for position, name in enumerate(narrator.candidates, 1)}
     ids, labels = sheets.read_lists(narrator.files.file("labels.csv"), [columns[name] for name in names])
+    chosen_labels = labels[0]  # None for a row that was left out
     drawn = set(narrator.details.rows.positions)
     # Rows with the same labels are put together, and then take very little room when the page is compressed.
     undrawn = sorted(
         line
         for position, line in enumerate(zip(*labels, ids, strict=True))
-        if line[0] is not None and position not in drawn
+        if chosen_labels[position] is not None and position not in drawn
     )
     *sorted_labels, sorted_ids = map(list, zip(*undrawn, strict=True))
     if sum(map(len, sorted_ids)) > _MOST_ID_LETTERS:

@@ -11,6 +11,7 @@ from ksweep_steps.message import Message
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
+    """Every text of the language, by its code."""
     texts: dict[str, str] = {}
     for file in sorted((Path(__file__).parent / language).glob("*.toml")):
         texts |= tomllib.loads(file.read_text(encoding="utf-8"))
@@ -18,11 +19,12 @@ def catalogue(language: str) -> dict[str, str]:
 
 
 def filled(template: str, args: Mapping[str, Any] | None, language: str) -> str:
-    """A list becomes an enumeration."""
-    texts = catalogue(language)
-    blanks = {
-        k: texts["comma"].join(map(str, v)) if isinstance(v, list | tuple) else v for k, v in (args or {}).items()
-    }
+    """The template with its blanks filled. The items of a list are joined by the language's comma."""
+    comma = catalogue(language)["comma"]
+    blanks = dict(args or {})
+    for blank, value in blanks.items():
+        if isinstance(value, list | tuple):
+            blanks[blank] = comma.join(map(str, value))
     return template.format_map(blanks)
 
 

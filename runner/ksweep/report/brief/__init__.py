@@ -59,8 +59,13 @@ def _why(narrator: Narrator) -> str:
 
 def brief(narrator: Narrator) -> Brief:
     """Of a study that has candidates."""
-    sentences = [_why(narrator), trust.stability(narrator), trust.structure(narrator), with_usual_rules(narrator)]
-    sentences.append(trust.sampling(narrator))
+    sentences = [
+        _why(narrator),
+        trust.stability(narrator),
+        trust.structure(narrator),
+        with_usual_rules(narrator),
+        trust.sampling(narrator),
+    ]
     return Brief(
         headline=_headline(narrator),
         sentences=[sentence for sentence in sentences if sentence],

@@ -51,6 +51,7 @@ class Author(Narrator):
         return self.text("series", others=items[:-1], last=items[-1])
 
     def wants(self, section: str) -> bool:
+        """Whether `report.sections` lets the paper have this section."""
         sections = self.files.options.sections
         return sections is None or section in sections
 
@@ -73,6 +74,7 @@ class Author(Narrator):
 
     @cached_property
     def clustered_routes(self) -> list[str]:
+        """The pipelines of the compared candidates. The paper's text calls a pipeline a route."""
         return list(dict.fromkeys(candidate.pipeline for candidate in self.compared))
 
     @cached_property
@@ -93,16 +95,16 @@ class Author(Narrator):
     def _method_name(self, candidate: CandidateRecord) -> str:
         if candidate.algorithm != "hierarchical":
             return self.term("algorithm", candidate.algorithm)
-        return self.text(f"linkage_{candidate.params['linkage']}".replace(".", "_"))
+        return self.linkage(candidate.params["linkage"])
 
     @cached_property
     def _method_names(self) -> dict[str, str]:
         """Methods that share a name are told apart by their distance, or failing that by a number."""
-        firsts = {candidate.method: candidate for candidate in self.results.candidates}
+        examples = {candidate.method: candidate for candidate in self.results.candidates}
         names = {}
-        for method, candidate in firsts.items():
+        for method, candidate in examples.items():
             name = self._method_name(candidate)
-            namesakes = [other for other in firsts.values() if self._method_name(other) == name]
+            namesakes = [other for other in examples.values() if self._method_name(other) == name]
             if len(namesakes) == 1:
                 aside = []
             elif len({other.distance for other in namesakes}) == len(namesakes):
@@ -118,6 +120,9 @@ class Author(Narrator):
 
     def method(self, method: str) -> str:
         return self._method_names[method]
+
+    def linkage(self, name: str) -> str:
+        return self.text(f"linkage_{name}".replace(".", "_"))
 
     def distance(self, name: str) -> str:
         return self.text("a_distance", name=self.term("distance", name))
@@ -159,6 +164,7 @@ class Author(Narrator):
         return self.text("citation", number=self.cited.index(work) + 1)
 
     def references(self) -> list[str]:
+        """A numbered entry for each work that has been cited so far."""
         entries = []
         for number, key in enumerate(self.cited, 1):
             work = WORKS[key]

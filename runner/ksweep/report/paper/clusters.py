@@ -55,21 +55,22 @@ def _compact(author: Author, dendrogram: Chart) -> Chart:
     return dendrogram | {"width": _DRAWN_WIDTH, "height": min(dendrogram["height"], _LEAF_PITCH * len(author.ids))}
 
 
-def _partition(author: Author, candidate: CandidateRecord, key: str, with_tree: bool) -> Iterator[Block]:
+def _partition(author: Author, candidate: CandidateRecord, prefix: str, with_tree: bool) -> Iterator[Block]:
+    """`prefix` begins the keys of its figure and its table."""
     label = author.label(candidate)
     sentences = [division(author, candidate), *_small_clusters(author, candidate)]
     exhibits: list[Block] = []
     for block in tree.blocks(author, candidate):
         if with_tree and isinstance(block, Figure):
             panels = [_compact(author, panel) for panel in block.panels]
-            narrow = replace(block, key=key + block.key, panels=panels)
+            narrow = replace(block, key=prefix + block.key, panels=panels)
             mention, figure = author.exhibit(narrow, author.text("tree_caption", label=label))
             sentences.append(author.text("see_tree", figure=mention))
             exhibits.append(figure)
     if author.details.dataset.has_ids:
         for block in members.by_cluster(author, candidate):
             mention, table = author.exhibit(
-                replace(block, key=key + block.key), author.text("members_caption", label=label)
+                replace(block, key=prefix + block.key), author.text("members_caption", label=label)
             )
             sentences.append(author.text("see_members", table=mention))
             exhibits.append(table)
@@ -89,11 +90,10 @@ def agreements(author: Author) -> list[str]:
 
 def _against_chosen(author: Author) -> Iterator[str]:
     """For the best of each other pipeline."""
-    finalists = author.evidence.finalists
     chosen = author.chosen
     for other in author.compared:
-        if other.pipeline != chosen.pipeline and {other.name, chosen.name} <= set(finalists):
-            index = author.evidence.agreement[finalists.index(chosen.name)][finalists.index(other.name)]
+        index = author.agreement_with_chosen(other)
+        if other.pipeline != chosen.pipeline and index is not None:
             cite = author.cite("adjusted_rand")
             yield author.text("agreement", a=author.label(chosen), b=author.label(other), index=index, cite=cite)
 

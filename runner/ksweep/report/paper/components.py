@@ -1,5 +1,6 @@
 """The paper's results on components and factors."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from ksweep_steps.verdict.thresholds import LEVEL
 
 _SALIENT = 0.5
 """The text names the variables with at least this loading."""
+_MOST_NAMED = 8
 _MOST_LISTED_ROWS = 60
 _TERMS_A_LINE = 6
 _AT_EACH_END = 3
@@ -41,6 +43,7 @@ class Analysis:
 
 
 def analyses(author: Author) -> list[Analysis]:
+    """Those of the pipelines that the paper tells of, in order."""
     listed = []
     for number, (pipeline, record) in enumerate(author.results.pipelines.items(), 1):
         with_scores = [step for step in record.steps if isinstance(step.facts, ComponentFacts)][-1:]
@@ -74,9 +77,10 @@ def meanings(author: Author, analysis: Analysis) -> list[str]:
         loading = {
             variable: row[axis] for variable, row in zip(facts.variables, facts.comparable_loadings, strict=True)
         }
-        salient = sorted((v for v in loading if abs(loading[v]) >= _SALIENT), key=lambda v: -abs(loading[v]))
-        positive = author.series([variable for variable in salient if loading[variable] > 0], 8)
-        negative = author.series([variable for variable in salient if loading[variable] < 0], 8)
+        salient = [variable for variable in loading if abs(loading[variable]) >= _SALIENT]
+        salient.sort(key=lambda variable: -abs(loading[variable]))
+        positive = author.series([variable for variable in salient if loading[variable] > 0], _MOST_NAMED)
+        negative = author.series([variable for variable in salient if loading[variable] < 0], _MOST_NAMED)
         if positive and negative:
             code = "axis_contrasts"
         elif salient:
@@ -154,8 +158,8 @@ def _loadings(author: Author, analysis: Analysis, facts: ComponentFacts) -> Iter
 def _sum(left: str, weights: list[float], symbols: list[str]) -> Iterator[Formula]:
     """In several lines if it is long, since not every word processor breaks a formula."""
     terms = scores.signed_terms(weights, symbols)
-    lines = -(-len(terms) // _TERMS_A_LINE)
-    length = -(-len(terms) // lines)
+    lines = math.ceil(len(terms) / _TERMS_A_LINE)
+    length = math.ceil(len(terms) / lines)
     for start in range(0, len(terms), length):
         line = " ".join(terms[start : start + length])
         yield Formula(line if start else f"{left} = {line}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ksweep.report.blocks import Block
 from ksweep.report.paper import clusters, components, profiles
 from ksweep.report.paper.author import Author
-from ksweep.texts import catalogue
+from ksweep.result.schema.results import FindingRecord
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import LEVEL, STABLE
 
@@ -38,10 +38,11 @@ def _on_components(author: Author, in_full: bool) -> list[str]:
 
 
 def front(author: Author) -> dict[str, str]:
-    size = author.results.dataset
+    """The abstract and the keywords, by their labels."""
+    dataset = author.results.dataset
     methods = _methods(author) or [author.text("descriptive_statistics")]
-    code = f"aim_{size.matrix}" if size.matrix else "aim"
-    sentences = [author.text(code, rows=size.rows_used, count=len(size.features), methods=author.series(methods))]
+    code = f"aim_{dataset.matrix}" if dataset.matrix else "aim"
+    sentences = [author.text(code, rows=dataset.rows_used, count=len(dataset.features), methods=author.series(methods))]
     sentences += _on_components(author, in_full=False)
     if author.candidates:
         if len(author.compared) > 1:
@@ -55,19 +56,23 @@ def front(author: Author) -> dict[str, str]:
     }
 
 
+def _is_about_the_paper(author: Author, finding: FindingRecord) -> bool:
+    """Whether the paper tells of the pipeline and the candidate that the finding is about."""
+    if finding.pipeline not in (None, *author.routes):
+        return False
+    name = finding.args.get("name")
+    if name in author.candidates and name not in [candidate.name for candidate in author.compared]:
+        return False
+    return finding.code not in _OF_ONE_CANDIDATE or author.chosen.name == author.results.chosen
+
+
 def _from_findings(author: Author) -> Iterator[str]:
     """Each finding that has a text `paper_limit_CODE`, if it is about something in the paper; one of a kind."""
     told = set()
-    compared = [candidate.name for candidate in author.compared]
     for finding in author.results.findings:
-        if f"paper_limit_{finding.code}" not in catalogue(author.language):
+        if not author.has_text(f"paper_limit_{finding.code}"):
             continue
-        about = finding.args.get("name")
-        if finding.pipeline not in (None, *author.routes) or (about in author.candidates and about not in compared):
-            continue
-        if finding.code in _OF_ONE_CANDIDATE and author.chosen.name != author.results.chosen:
-            continue
-        if (finding.code, finding.pipeline) in told:
+        if not _is_about_the_paper(author, finding) or (finding.code, finding.pipeline) in told:
             continue
         told.add((finding.code, finding.pipeline))
         named = finding.pipeline and len(author.routes) > 1
@@ -77,8 +82,8 @@ def _from_findings(author: Author) -> Iterator[str]:
 
 def _limitations(author: Author) -> list[str]:
     limits = list(_from_findings(author))
-    size = author.results.dataset
-    rows = size.observations if size.matrix else size.rows_used
+    dataset = author.results.dataset
+    rows = dataset.observations if dataset.matrix else dataset.rows_used
     widest = max((len(analysis.facts.variables) for analysis in components.analyses(author)), default=0)
     if rows and rows < _ROWS_A_VARIABLE * widest:
         limits.append(author.text("limit_few_rows", rows=rows, count=widest))
@@ -100,6 +105,6 @@ def blocks(author: Author) -> Iterator[Block]:
         chosen = author.chosen
         labels = range(1, chosen.k + 1) if 1 < chosen.k <= _MOST_PORTRAITS else ()
         portraits = [profiles.portrait(author, label, _TRAITS_IN_BRIEF) for label in labels]
-        outcomes = profiles.test_outcomes(author) if author.wants("tests") else []
+        outcomes = profiles.outcomes_of_tests(author) if author.wants("tests") else []
         yield author.paragraph(clusters.division(author, chosen), *portraits, *clusters.agreements(author), *outcomes)
     yield author.paragraph(author.text("limits"), *dict.fromkeys(_limitations(author)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Figure
+from ksweep.report.blocks import Block
 from ksweep.report.paper.author import Author
 from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import summary
@@ -10,22 +10,21 @@ from ksweep.report.sections import data
 from ksweep_steps.scores.yardstick import SKEWED
 
 _PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_panel")
+_MOST_NAMED = 20
 _MOST_SUMMARISED = 40
 _MOST_CORRELATED = 20
 
 
 def _what_was_used(author: Author) -> list[str]:
-    size = author.results.dataset
+    dataset = author.results.dataset
     table = author.details.dataset
-    sentences = [
-        author.text(
-            "data_size", rows=size.rows_used, count=len(size.features), columns=author.series(size.features, 20)
-        )
-    ]
+    columns = author.series(dataset.features, _MOST_NAMED)
+    sentences = [author.text("data_size", rows=dataset.rows_used, count=len(dataset.features), columns=columns)]
     filtered = sum(group.count for group in table.left_out if group.reason.code == "row_filtered")
-    for code, count in (("data_filtered", filtered), ("data_incomplete", size.rows - size.rows_used - filtered)):
+    incomplete = dataset.rows - dataset.rows_used - filtered
+    for code, count in (("data_filtered", filtered), ("data_incomplete", incomplete)):
         if count:
-            sentences.append(author.text(code, total=size.rows, count=count))
+            sentences.append(author.text(code, total=dataset.rows, count=count))
     for decision in table.decisions:
         if decision.code.startswith("prep_filled_") or decision.code in _PREPARATIONS:
             sentences.append(author.message(decision))
@@ -65,8 +64,7 @@ def blocks(author: Author) -> Iterator[Block]:
     yield author.paragraph(*_what_was_used(author))
     yield from _summary(author)
     if len(author.details.correlation.columns) <= _MOST_CORRELATED:
-        for block in data.blocks(author):
-            if isinstance(block, Figure) and block.key == "correlation":
-                mention, figure = author.exhibit(block, author.text("correlation_title"), "")
-                yield author.paragraph(author.text("data_correlation", figure=mention), block.note)
-                yield figure
+        for block in data.correlations(author):
+            mention, figure = author.exhibit(block, author.text("correlation_title"), "")
+            yield author.paragraph(author.text("data_correlation", figure=mention), block.note)
+            yield figure

@@ -6,9 +6,9 @@ from ksweep.report.blocks import Block, Formula, Heading, Text
 from ksweep.report.paper import formulas, steps
 from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import catalogue
 
 _BY_UPDATE = ("centroid", "median", "ward.D", "ward.D2")
+"""These linkages are given by an update formula, so the text says which distances it starts from."""
 
 
 def _distances(author: Author) -> Iterator[Block]:
@@ -52,7 +52,7 @@ def _trees(author: Author, trees: list[CandidateRecord]) -> Iterator[Block]:
 def _kmeans_start(author: Author, candidate: CandidateRecord) -> str:
     params = candidate.params
     if params.get("start"):
-        return author.text("kmeans_from_tree", linkage=author.text(f"linkage_{params['start']}".replace(".", "_")))
+        return author.text("kmeans_from_tree", linkage=author.linkage(params["start"]))
     if params.get("start_from"):
         return author.text("kmeans_from_rows", rows=author.series(params["start_from"]))
     if candidate.searched_rows:
@@ -72,7 +72,7 @@ def _algorithms(author: Author, methods: list[CandidateRecord]) -> Iterator[Bloc
         yield author.paragraph(author.text("kmeans_iterates"), *starts)
     others = dict.fromkeys(candidate.algorithm for candidate in methods if candidate not in trees + kmeans)
     for kind in others:
-        known = f"paper_explains_{kind}" in catalogue(author.language)
+        known = author.has_text(f"paper_explains_{kind}")
         yield Text(author.text(f"explains_{kind}") if known else author.text("explains_other", name=kind))
 
 

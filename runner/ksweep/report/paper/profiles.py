@@ -24,7 +24,8 @@ def portrait(author: Author, label: int, most: int = 8) -> str:
     chosen = author.chosen
     details = author.details_of(chosen)
     contrasts = {name: by_cluster[label - 1] or 0 for name, by_cluster in details.contrasts.items()}
-    marked = sorted((name for name in contrasts if abs(contrasts[name]) >= _MARKED), key=lambda n: -abs(contrasts[n]))
+    marked = [name for name in contrasts if abs(contrasts[name]) >= _MARKED]
+    marked.sort(key=lambda name: -abs(contrasts[name]))
     high = [name for name in marked[:most] if contrasts[name] > 0]
     low = [name for name in marked[:most] if contrasts[name] < 0]
     traits = [
@@ -90,13 +91,21 @@ def _boxes(author: Author) -> Iterator[Block]:
         yield replace(figure, panels=figure.panels[:_MOST_BOXED])
 
 
+def _scatter_axes(author: Author) -> str:
+    """A sentence on the scatter plot's axes, unless they are the pipeline's own columns."""
+    pipeline = author.chosen.pipeline
+    if not author.results.pipelines[pipeline].columns:
+        return author.text("scatter_scaled")
+    return author.text("scatter_axes") if author.details.spaces[pipeline].view.projected else ""
+
+
 def blocks(author: Author) -> Iterator[Block]:
     chosen = author.chosen
     if chosen.k < 2:
         return
-    numeric = author.details_of(chosen).contrasts
+    has_numbers = bool(author.details_of(chosen).contrasts)
     yield Heading(author.text("portraits"))
-    if numeric:
+    if has_numbers:
         means = profiles.means(author, chosen)
         mention, means = author.exhibit(means, author.text("means_caption"))
         most_telling = layout.most_telling(author, chosen, 1)[0]
@@ -106,12 +115,9 @@ def blocks(author: Author) -> Iterator[Block]:
     yield from _introduced(author, indices.means(author, chosen), "indices")
     yield from _introduced(author, categories.shares(author, chosen), "categories")
     yield from _introduced(author, categories.known_classes(author, chosen), "classes")
-    if numeric:
+    if has_numbers:
         yield from _introduced(author, _boxes(author), "boxes", author.text("boxes_legend"))
-    projected = author.text("scatter_axes") if author.details.spaces[chosen.pipeline].view.projected else ""
-    if not author.results.pipelines[chosen.pipeline].columns:
-        projected = author.text("scatter_scaled")
-    note = author.sentences(projected, author.text("scatter_legend"), author.sample_note())
+    note = author.sentences(_scatter_axes(author), author.text("scatter_legend"), author.sample_note())
     yield from _introduced(author, scatter.blocks(author, chosen), "scatter", note)
     yield from _introduced(author, _map(author), "map")
     closing = author.paragraph(quality(author), *_robustness(author))
@@ -119,7 +125,7 @@ def blocks(author: Author) -> Iterator[Block]:
         yield closing
 
 
-def test_outcomes(author: Author) -> list[str]:
+def outcomes_of_tests(author: Author) -> list[str]:
     """Which variables differ at the 5% level by all their tests, by none, and by only one."""
     outcomes: dict[str, set[bool]] = {}
     for test in author.chosen.tests:
@@ -138,6 +144,6 @@ def tests(author: Author) -> Iterator[Block]:
         yield Heading(author.text("differences"))
     for table in differences.tests(author, chosen):
         mention, table = author.exhibit(table, table.title)
-        yield author.paragraph(author.text("see_tests", table=mention), *test_outcomes(author))
+        yield author.paragraph(author.text("see_tests", table=mention), *outcomes_of_tests(author))
         yield table
     yield from _introduced(author, differences.anova(author, chosen), "anova")

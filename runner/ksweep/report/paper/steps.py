@@ -9,6 +9,7 @@ from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import ComponentFacts, CompositeFacts, EigenFacts, ScaleFacts
 
+_MOST_SELECTED = 20
 _DEFAULT_SHARE = 0.95
 """Of the variance: what `pca` keeps if it is given no option."""
 
@@ -23,12 +24,12 @@ def _scaling(author: Author, facts: ScaleFacts) -> str:
     columns = defaultdict(list)
     for column, scaler in facts.scalers.items():
         columns[scaler].append(column)
-    commonest_last = sorted(columns, key=lambda scaler: len(columns[scaler]))
+    scalers = sorted(columns, key=lambda scaler: len(columns[scaler]))  # the commonest is told last
     if len(columns) == 1 and "none" not in columns:
-        return author.text("scales_all", scaler=author.term("scaler", commonest_last[0]))
+        return author.text("scales_all", scaler=author.term("scaler", scalers[0]))
     parts = [
         author.text("scales_some", columns=author.series(columns[scaler]), scaler=author.term("scaler", scaler))
-        for scaler in commonest_last
+        for scaler in scalers
         if scaler != "none"
     ]
     return author.sentences(*parts)
@@ -55,7 +56,7 @@ def _step(author: Author, step: StepRecord) -> str:
     if isinstance(step.facts, CompositeFacts):
         return _indices(author, step, step.facts)
     if step.kind == "select":
-        return author.text("selects", columns=author.series(step.columns, 20))
+        return author.text("selects", columns=author.series(step.columns, _MOST_SELECTED))
     if step.kind == "weight":
         weights = [f"{column} × {weight:g}" for column, weight in step.params["columns"].items()]
         return author.text("weighs", weights=author.series(weights))
@@ -68,6 +69,7 @@ def _step(author: Author, step: StepRecord) -> str:
 
 
 def preparation(author: Author) -> Iterator[Block]:
+    """A paragraph on each pipeline's steps, then the formulas of their scaling."""
     if author.results.dataset.matrix and not steps_of(author, "scale", "mds"):
         return
     yield Heading(author.text("preparation"))
@@ -84,7 +86,8 @@ def _scaling_formulas(author: Author) -> Iterator[Block]:
     composites = steps_of(author, "composite")
     scalers = [step.params["normalise"] for step in composites]
     for step in steps_of(author, "scale"):
-        scalers += step.facts.scalers.values() if isinstance(step.facts, ScaleFacts) else []
+        if isinstance(step.facts, ScaleFacts):
+            scalers += step.facts.scalers.values()
     explained = [scaler for scaler in dict.fromkeys(scalers) if scaler in formulas.SCALERS]
     for scaler in explained:
         notation = author.text("notation") if scaler == explained[0] else ""
@@ -115,6 +118,7 @@ def _choices(author: Author, step: StepRecord) -> list[str]:
 
 
 def reductions(author: Author) -> Iterator[Block]:
+    """PCA and factor analysis, where they were used: the model, and the choices that were made."""
     explained_adequacy = False
     for kind, lines in (("pca", [formulas.COMPONENT, formulas.CONTRIBUTION]), ("factor", [formulas.FACTOR_MODEL])):
         steps = steps_of(author, kind)

@@ -9,5 +9,6 @@ def cross_table(counts: list[list[int]], down: list[Cell], across: list[Cell], *
     rows: list[Row] = []
     for label, row in enumerate(counts):
         if label or any(row):
-            rows.append([down[label], *(number(row[other], strong=row[other] == max(row) > 0) for other in shown)])
+            figures = [number(row[other], strong=0 < row[other] == max(row)) for other in shown]
+            rows.append([down[label], *figures])
     return Table(key=key, title=title, head=["", *(across[label] for label in shown)], rows=rows)

@@ -6,6 +6,7 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, Row, Table, Units, number
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.details import DistributionRecord
+from ksweep_steps.scores.yardstick import SKEWED
 
 _MOST_DRAWN = 48
 
@@ -34,7 +35,7 @@ def _histogram(narrator: Narrator, name: str, column: DistributionRecord) -> Cha
 def _skew_note(narrator: Narrator, columns: Distributions) -> str:
     most_skewed = max(columns, key=lambda name: abs(columns[name].skew or 0))
     skew = columns[most_skewed].skew or 0
-    if abs(skew) < 1:
+    if abs(skew) < SKEWED:
         return narrator.text("not_skewed")
     return narrator.text("skewed", column=most_skewed, skew=skew)
 

@@ -2,7 +2,6 @@
 
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import FindingRecord
-from ksweep.texts import catalogue
 from ksweep_steps.message import Message
 
 
@@ -21,7 +20,7 @@ def about_the_answer(narrator: Narrator) -> list[Message]:
     for finding in narrator.results.findings:
         if _bears_on_chosen(narrator, finding):
             milder = f"{finding.code}_asked"
-            is_softened = narrator.is_asked_for and milder in catalogue(narrator.language)
+            is_softened = narrator.is_asked_for and narrator.has_text(milder)
             messages.append(Message(milder if is_softened else finding.code, finding.args))
     return messages
 

@@ -10,11 +10,11 @@ _MOST_NAMED = 15
 
 
 def described(narrator: Narrator) -> str:
-    size = narrator.results.dataset
-    names = narrator.listing(narrator.ids, _MOST_NAMED, size.rows_used)
+    dataset = narrator.results.dataset
+    names = narrator.listing(narrator.ids, _MOST_NAMED, dataset.rows_used)
     return narrator.sentences(
-        narrator.text(f"matrix_holds_{size.matrix}", count=size.rows_used, names=names),
-        narrator.text("matrix_observations", count=size.observations) if size.observations else "",
+        narrator.text(f"matrix_holds_{dataset.matrix}", count=dataset.rows_used, names=names),
+        narrator.text("matrix_observations", count=dataset.observations) if dataset.observations else "",
     )
 
 
@@ -22,12 +22,12 @@ def figure(narrator: Narrator) -> Iterator[Figure]:
     matrix = narrator.details.matrix
     if matrix is None:
         return
-    size = narrator.results.dataset
+    dataset = narrator.results.dataset
     shown = len(matrix.names)
     note = narrator.sentences(
         narrator.text("matrix_ordered") if narrator.candidates else "",
-        narrator.text("matrix_some", shown=shown, count=size.rows_used) if shown < size.rows_used else "",
+        narrator.text("matrix_some", shown=shown, count=dataset.rows_used) if shown < dataset.rows_used else "",
     )
     reach = max(abs(value) for row in matrix.values for value in row) or 1
     chart = heatmap(matrix.names, matrix.names, matrix.values, reach=reach, decimals=0 if reach >= 50 else 2)
-    yield Figure(key="matrix", title=narrator.text(f"matrix_title_{size.matrix}"), note=note, panels=[chart])
+    yield Figure(key="matrix", title=narrator.text(f"matrix_title_{dataset.matrix}"), note=note, panels=[chart])

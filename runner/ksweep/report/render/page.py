@@ -77,18 +77,18 @@ def _candidate(
 
 def _rows(narrator: Narrator, roster: Roster) -> dict[str, object]:
     """The rows that the search knows, and what it says of those that it does not."""
-    size = narrator.results.dataset
+    dataset = narrator.results.dataset
     left_out = narrator.details.dataset.left_out
     unnamed = sum(group.count - len(group.ids) for group in left_out)
     unlisted = []
-    if len(narrator.ids) + len(roster.ids) < size.rows_used:
-        unlisted.append(narrator.text("search_sample", shown=len(narrator.ids), total=size.rows_used))
+    if len(narrator.ids) + len(roster.ids) < dataset.rows_used:
+        unlisted.append(narrator.text("search_sample", shown=len(narrator.ids), total=dataset.rows_used))
     if unnamed:
         unlisted.append(narrator.text("search_left_out", count=unnamed))
     return {
         "drawn": narrator.pooled_ids(),
         "others": roster.ids,
-        "total": size.rows_used,
+        "total": dataset.rows_used,
         "leftOut": [{"reason": narrator.message(group.reason), "ids": group.ids} for group in left_out],
         "unlisted": unlisted,
     }

@@ -54,7 +54,8 @@ def _columns_of(frame: pd.DataFrame) -> list[_Column]:
 def _figure_titles(narrator: Narrator) -> dict[str, str]:
     """The report's words for the columns of members.csv."""
     titles = {"silhouette": narrator.text("score_silhouette"), "stability": narrator.text("row_stability")}
-    for cluster in range(1, narrator.chosen.k + 1) if narrator.candidates else ():
+    k = narrator.chosen.k if narrator.candidates else 0
+    for cluster in range(1, k + 1):
         titles[f"membership {cluster}"] = narrator.text("membership", cluster=cluster)
     for pipeline in narrator.results.pipelines:
         titles[f"{pipeline} score"] = f"{pipeline} {narrator.text('overall_score')}"
@@ -185,9 +186,8 @@ def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) ->
     sink = io.BytesIO()
     writer = _Writer(sink)
     row_sheets = writer.add_rows(narrator.text("rows_sheet"), _row_columns(narrator, rows))
-    entries = [
-        _Entry(sheet, narrator.text("all_rows" if narrator.candidates else "all_rows_alone")) for sheet in row_sheets
-    ]
+    rows_title = narrator.text("all_rows" if narrator.candidates else "all_rows_alone")
+    entries = [_Entry(sheet, rows_title) for sheet in row_sheets]
     contents = writer.book.add_worksheet(narrator.text("contents"))
     for position, table in enumerate(tables, 1):
         sheet = writer.add_table(f"{position} {table.title}", table)

@@ -17,14 +17,14 @@ _MOST_CORRELATED = 60
 
 
 def _opening(narrator: Narrator) -> Text:
-    size = narrator.results.dataset
-    if size.matrix:
+    dataset = narrator.results.dataset
+    if dataset.matrix:
         return Text(matrix.described(narrator))
     code = "data_used" if narrator.details.dataset.left_out else "data_all"
     if not narrator.candidates:
         code = "data_alone"
-    columns = narrator.listing(size.features, _MOST_NAMED_COLUMNS)
-    return Text(narrator.text(code, rows=size.rows, used=size.rows_used, columns=columns))
+    columns = narrator.listing(dataset.features, _MOST_NAMED_COLUMNS)
+    return Text(narrator.text(code, rows=dataset.rows, used=dataset.rows_used, columns=columns))
 
 
 def _left_out(narrator: Narrator) -> Table:
@@ -51,13 +51,14 @@ def _roles(narrator: Narrator) -> Table:
     return Table(key="columns", title=narrator.text("columns_title"), head=head, rows=rows, folded=True)
 
 
-def _correlation(narrator: Narrator) -> Iterator[Figure]:
+def correlations(narrator: Narrator) -> Iterator[Figure]:
+    """Their heatmap, if any correlation is defined."""
     correlation = narrator.details.correlation
     names = correlation.columns[:_MOST_CORRELATED]
-    matrix = [row[: len(names)] for row in correlation.matrix[: len(names)]]
+    values = [row[: len(names)] for row in correlation.matrix[: len(names)]]
     defined: dict[tuple[int, int], float] = {}
     for a, b in combinations(range(len(names)), 2):
-        r = matrix[a][b]
+        r = values[a][b]
         if r is not None:
             defined[a, b] = r
     if not defined:
@@ -68,7 +69,7 @@ def _correlation(narrator: Narrator) -> Iterator[Figure]:
         narrator.text("correlation_note", a=names[a], b=names[b], r=defined[a, b]),
         narrator.first_columns_note(len(names), numeric_features),
     )
-    chart = heatmap(names, names, matrix, reach=1)
+    chart = heatmap(names, names, values, reach=1)
     yield Figure(key="correlation", title=narrator.text("correlation_title"), note=note, panels=[chart])
 
 
@@ -88,7 +89,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         folded = len(columns) > _MOST_UNFOLDED
         yield summary(narrator, columns, key="summary", title=narrator.text("summary_title"), folded=folded)
         yield histograms(narrator, columns, key="distributions", title=narrator.text("distributions_title"))
-    yield from _correlation(narrator)
+    yield from correlations(narrator)
 
 
 SECTION = Section(key="data", position=60, blocks=blocks, position_alone=20)

@@ -90,9 +90,14 @@ class _Map:
                 charts.layer(_DOT, dots, tip, longitude={"field": "x"}, latitude={"field": "y"}, color=colour)
             )
         projection = {"type": "identity", "scale": self.scale, "translate": [_MARGIN, _MARGIN]}
-        return charts.with_traits(charts.drawing(layers, self.width, self.height), rows=True) | {
-            "projection": projection
-        }
+        drawing = charts.drawing(layers, self.width, self.height) | {"projection": projection}
+        return charts.with_traits(drawing, rows=True)
+
+    def _title(self) -> str:
+        panel = self.narrator.details.panel
+        if panel:
+            return self.narrator.text("map_period_title", period=panel.map_period)
+        return self.narrator.text("map_title")
 
     def _note(self) -> str:
         narrator = self.narrator
@@ -110,13 +115,7 @@ class _Map:
         legend = self.narrator.legend(candidate)
         if len(self.rows) < len(self.shapes):
             legend.append(LegendEntry(colours.LAND, self.narrator.text("no_data")))
-        panel = self.narrator.details.panel
-        title = (
-            self.narrator.text("map_period_title", period=panel.map_period)
-            if panel
-            else self.narrator.text("map_title")
-        )
-        yield Figure(key="map", title=title, note=self._note(), panels=[self._chart(candidate)], legend=legend)
+        yield Figure(key="map", title=self._title(), note=self._note(), panels=[self._chart(candidate)], legend=legend)
 
 
 def _not_on_map(narrator: Narrator, placement: maps.Placement) -> Iterator[Table]:

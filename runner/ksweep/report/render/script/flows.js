@@ -8,13 +8,13 @@ import { commonRows, streamsBetween } from "streams";
 const MOST_NAMED_AT_FIRST = 60;
 const LEAST_STRIDE = 46;
 
-function offerCandidates(menu, selected) {
+function offerCandidates(menu, selectedName) {
   const groups = distinct(cargo.candidates.map(({ pipeline }) => pipeline)).map((pipeline) => {
     const options = cargo.candidates.flatMap((one, i) => (one.pipeline === pipeline ? [new Option(one.label, i)] : []));
     return element("optgroup", { label: pipeline }, ...options);
   });
   menu.append(...groups);
-  menu.value = selected;
+  menu.value = cargo.candidates.findIndex(({ name }) => name === selectedName);
 }
 
 /** Every row's id, the later ones behind a button. */
@@ -71,14 +71,8 @@ function showAcrossK(box, { pipeline, algorithm }) {
 /** `opening` names the two candidates to begin with. */
 export function showFlows(box, opening) {
   const menus = all("select", box);
-  if (!menus[0].length) {
-    menus.forEach((menu, i) =>
-      offerCandidates(
-        menu,
-        cargo.candidates.findIndex(({ name }) => name === opening[i]),
-      ),
-    );
-  }
+  const areFilled = menus[0].length > 0;
+  if (!areFilled) menus.forEach((menu, i) => offerCandidates(menu, opening[i]));
   box.onchange = () => {
     const [first, second] = menus.map((menu) => cargo.candidates[menu.value]);
     showPair(box, first, second);

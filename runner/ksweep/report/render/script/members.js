@@ -26,7 +26,9 @@ function formatFor(column) {
 }
 
 function figureCell(value, format) {
-  return element("td", { className: "n" }, typeof value === "number" ? format.format(value + 0) : (value ?? "–"));
+  // Adding 0 turns -0 into 0.
+  const text = typeof value === "number" ? format.format(value + 0) : (value ?? "–");
+  return element("td", { className: "n" }, text);
 }
 
 /** `figures` are the columns after the id and the cluster. They have values for the drawn rows only. */

@@ -27,8 +27,8 @@ async function settle(scroll) {
 
 export async function returnTo(place) {
   const anchor = place.find(({ id }) => document.getElementById(id));
-  if (anchor)
-    await settle(() => scrollBy(0, document.getElementById(anchor.id).getBoundingClientRect().top - anchor.top));
+  if (!anchor) return;
+  await settle(() => scrollBy(0, document.getElementById(anchor.id).getBoundingClientRect().top - anchor.top));
 }
 
 export async function goTo(id) {

@@ -121,7 +121,9 @@ export function flowDiagram(candidates, steps, width) {
   const nodes = columns.flatMap(({ nodes }) => [...nodes.values()]);
   const height = Math.max(...nodes.map((node) => node.top + node.height)) + LEAST_SLOT / 2;
   const heads = columns.map(({ x }, i) => {
-    const anchor = i === 0 ? "start" : i === steps.length ? "end" : "middle";
+    let anchor = "middle";
+    if (i === 0) anchor = "start";
+    if (i === steps.length) anchor = "end";
     const offset = { start: 0, middle: NODE_WIDTH / 2, end: NODE_WIDTH }[anchor];
     return text(`k = ${candidates[i].k}`, x + offset, 8, { fill: cargo.config.axis.labelColor, "text-anchor": anchor });
   });

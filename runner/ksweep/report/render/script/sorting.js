@@ -10,8 +10,9 @@ export function compare(a, b, sign) {
 }
 
 export function showOrder(table, column, sign) {
+  const order = sign > 0 ? "ascending" : "descending";
   all("th", table).forEach((head, i) => {
-    head.ariaSort = i !== column ? null : sign > 0 ? "ascending" : "descending";
+    head.ariaSort = i === column ? order : null;
   });
 }
 

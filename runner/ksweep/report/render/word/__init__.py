@@ -29,20 +29,21 @@ from ksweep.report.outline import Chapter
 from ksweep.report.paper import Paper
 from ksweep.report.render import images
 from ksweep.report.render.word import formula
-from ksweep.report.render.word.elements import add_cell_text as add_cell_text
 from ksweep.report.render.word.elements import add_field
 from ksweep.report.render.word.grid import add_grid, column_groups
 from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper
 
 _TALLEST_PICTURE = 21.0
 """In centimetres."""
+_PNG_SIZE = slice(16, 24)
+"""Where a PNG file has its width and height."""
 _MOST_ROWS = 150
 _TEXT_STYLES = {"note": "Note", "code": "Code"}
 
 
 def _picture_width(png: bytes) -> float:
     """In centimetres: its natural size, if the page has room for that."""
-    width, height = struct.unpack(">II", png[16:24])
+    width, height = struct.unpack(">II", png[_PNG_SIZE])
     natural = TEXT_WIDTH * width / images.SCALE / (0.9 * charts.WIDTH)
     return min(natural, TEXT_WIDTH, _TALLEST_PICTURE * width / height)
 
@@ -158,7 +159,7 @@ class _Writer:
 
 
 def build(narrator: Narrator, chapters: list[Chapter], pictures: dict[str, bytes]) -> bytes:
-    """`pictures` holds each figure's PNG by its key."""
+    """The content of report.docx. `pictures` holds each figure's PNG by its key."""
     title = printable(narrator.files.run.title)
     document = new_document(title)
     writer = _Writer(narrator, document, pictures)
@@ -169,6 +170,7 @@ def build(narrator: Narrator, chapters: list[Chapter], pictures: dict[str, bytes
 
 
 def build_paper(narrator: Narrator, paper: Paper, pictures: dict[str, bytes]) -> bytes:
+    """The content of paper.docx. `pictures` holds each figure's PNG by its key."""
     title = printable(narrator.files.run.title)
     writer = _Writer(narrator, new_paper(title, indented=narrator.language == "zh"), pictures, body="Body Text")
     writer.paragraph(title, "Title")

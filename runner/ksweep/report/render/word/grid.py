@@ -18,8 +18,16 @@ _PAGE_PIXELS = 620
 """The width of the text, as `charts.text_width` measures."""
 _NARROW = 90
 """A column of text that needs fewer pixels is never squeezed."""
+_NARROWEST_SQUEEZED = 80
+_WIDEST = 450
+_WIDEST_HEAD = 70
+_PADDING = 22
+_MOST_ROWS_TOGETHER = 16
+_MOST_LETTERS_TOGETHER = 1200
+"""A table with fewer, and with few rows, is kept on one page."""
 _THICK = 10
 _THIN = 5
+"""In eighths of a point."""
 
 
 def _naming_columns(table: Table) -> int:
@@ -45,7 +53,8 @@ def _pixels_needed(column: Sequence[Cell]) -> float:
     head, *body = column
     longest_word = max((charts.text_width(word) for word in head.written.split()), default=0)
     longest_entry = max((charts.text_width(entry.written) for entry in body), default=0)
-    return 22 + min(450, max(min(longest_word, 70), longest_entry))
+    needed = max(min(longest_word, _WIDEST_HEAD), longest_entry)
+    return _PADDING + min(needed, _WIDEST)
 
 
 def _widths(rows: list[list[Cell]], numeric: Sequence[bool]) -> list[Length]:
@@ -55,7 +64,10 @@ def _widths(rows: list[list[Cell]], numeric: Sequence[bool]) -> list[Length]:
     rigid_pixels = sum(need for need, is_rigid in zip(needs, rigid, strict=True) if is_rigid)
     flexible_pixels = max(sum(needs) - rigid_pixels, 1)
     squeeze = min(1, max(0.2, (_PAGE_PIXELS - rigid_pixels) / flexible_pixels))
-    pixels = [need if is_rigid else max(80, need * squeeze) for need, is_rigid in zip(needs, rigid, strict=True)]
+    pixels = [
+        need if is_rigid else max(_NARROWEST_SQUEEZED, need * squeeze)
+        for need, is_rigid in zip(needs, rigid, strict=True)
+    ]
     return [Cm(TEXT_WIDTH * share / sum(pixels)) for share in pixels]
 
 
@@ -74,7 +86,7 @@ def add_grid(document: Document, rows: list[list[Cell]], numeric: Sequence[bool]
         column.width = width
     style = document.styles["Cell"].style_id
     letters = sum(len(entry.text) for row in rows for entry in row)
-    fits_one_page = len(rows) <= 16 and letters < 1200
+    fits_one_page = len(rows) <= _MOST_ROWS_TOGETHER and letters < _MOST_LETTERS_TOGETHER
 
     for i, (row, entries) in enumerate(zip(table.rows, rows, strict=True)):
         is_head = i == 0

@@ -2,20 +2,11 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Cell, Row, Table, number
+from ksweep.report.blocks import Row, Table, number
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_SIZES = 8
-
-
-def _agreement_with_chosen(narrator: Narrator, candidate: CandidateRecord) -> Cell:
-    finalists = narrator.evidence.finalists
-    if candidate.name not in finalists:
-        return number(None)
-    return number(
-        narrator.evidence.agreement[finalists.index(narrator.chosen.name)][finalists.index(candidate.name)], 3
-    )
 
 
 def best_of_each(narrator: Narrator, leaders: list[CandidateRecord]) -> Table:
@@ -29,7 +20,7 @@ def best_of_each(narrator: Narrator, leaders: list[CandidateRecord]) -> Table:
     }
     if any(candidate.stability for candidate in leaders):
         columns["least_jaccard"] = [number(candidate.least_jaccard, 2) for candidate in leaders]
-    columns["agreement_with"] = [_agreement_with_chosen(narrator, candidate) for candidate in leaders]
+    columns["agreement_with"] = [number(narrator.agreement_with_chosen(candidate), 3) for candidate in leaders]
     return Table(
         key="pipelines",
         title=narrator.text("side_title_within" if narrator.results.choice.choose else "side_title"),

@@ -8,13 +8,15 @@ _MOST_NAMED_COLUMNS = 15
 
 
 def on_the_data(narrator: Narrator) -> str:
-    size = narrator.results.dataset
-    columns = narrator.listing(size.features, _MOST_NAMED_COLUMNS)
-    dropped = size.rows - size.rows_used
+    dataset = narrator.results.dataset
+    if dataset.matrix:
+        opening = matrix.described(narrator)
+    else:
+        columns = narrator.listing(dataset.features, _MOST_NAMED_COLUMNS)
+        opening = narrator.text("method_data", rows=dataset.rows_used, columns=columns)
+    dropped = dataset.rows - dataset.rows_used
     return narrator.sentences(
-        matrix.described(narrator)
-        if size.matrix
-        else narrator.text("method_data", rows=size.rows_used, columns=columns),
+        opening,
         narrator.text("method_dropped", count=dropped) if dropped else "",
         *(recipe(narrator, pipeline) for pipeline in narrator.results.pipelines),
     )

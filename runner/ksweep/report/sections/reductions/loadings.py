@@ -11,6 +11,9 @@ from ksweep_steps.facts import ComponentFacts, FamdFacts
 _MOST_AXES = 16
 _MOST_DRAWN = 60
 _MOST_UNFOLDED = 15
+_NEGLIGIBLE = 1e-9
+_LEAST_RATIO = 1.001
+"""Variances that are closer than this count as equal."""
 
 
 def _figure(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
@@ -100,8 +103,8 @@ def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: C
 def _has_own_units(facts: ComponentFacts) -> bool:
     """Whether the columns differ in variance, so that the loadings are not correlations times one number."""
     pairs = zip(facts.communalities, facts.rescaled_communalities or [], strict=False)
-    variances = [raw / share for raw, share in pairs if share > 1e-9]
-    return bool(variances) and max(variances) > 1.001 * min(variances)
+    variances = [raw / share for raw, share in pairs if share > _NEGLIGIBLE]
+    return bool(variances) and max(variances) > _LEAST_RATIO * min(variances)
 
 
 def blocks(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: ComponentFacts) -> Iterator[Block]:

@@ -10,7 +10,7 @@ _MOST_PIPELINES = 4
 _MOST_TILES = 6
 
 
-def _tiles(axes: list[str], facts: ComponentFacts, narrator: Narrator) -> Tiles:
+def _tiles(narrator: Narrator, axes: list[str], facts: ComponentFacts) -> Tiles:
     return Tiles(
         [
             Tile(name, percent(facts.shares[axis]).text, narrator.listing(facts.leading_variables(axis), 3))
@@ -29,7 +29,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
                     narrator.text(code, pipeline=name, count=facts.components, share=facts.variance_kept), "lead"
                 )
             if isinstance(facts, ComponentFacts):
-                yield _tiles(step.columns, facts, narrator)
+                yield _tiles(narrator, step.columns, facts)
     findings = [finding.to_message() for finding in narrator.results.findings]
     if findings:
         yield Points(narrator.text("findings"), narrator.messages(findings), warning=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
+from ksweep.report.sections.shape.view import Domain
 from ksweep.result.schema.details import ComponentScores
 from ksweep_steps.facts import ComponentFacts
 
@@ -39,7 +40,7 @@ class _Label(NamedTuple):
 class _Plane:
     """A plot with the same scale on both axes, so that angles are true. Its labels keep clear of each other."""
 
-    def __init__(self, titles: Sequence[str], across: tuple[float, float], up: tuple[float, float], unit: float):
+    def __init__(self, titles: Sequence[str], across: Domain, up: Domain, unit: float):
         """`unit` is in pixels."""
         self.unit = unit
         self.across = across
@@ -72,7 +73,7 @@ class _Plane:
         self._coloured(head, data, angle={"field": "angle", "type": "quantitative", "scale": None})
 
     def _is_free(self, label: _Label) -> bool:
-        inside = self.across[0] < label.x < self.across[1] - label.width and self.up[0] < label.y < self.up[1]
+        inside = self.across.low < label.x < self.across.high - label.width and self.up.low < label.y < self.up.high
         return inside and not any(
             abs(label.y - other.y) * self.unit < _LINE_HEIGHT - 1
             and label.x < other.x + other.width
@@ -110,8 +111,8 @@ class _Plane:
             self._coloured(mark, charts.by_columns(labels), text={"field": "text"})
 
     def drawing(self, title: str = "") -> Chart:
-        width = (self.across[1] - self.across[0]) * self.unit
-        height = (self.up[1] - self.up[0]) * self.unit
+        width = self.across.length * self.unit
+        height = self.up.length * self.unit
         return charts.panel(self.layers, height, title) | {"width": width}
 
 
@@ -131,7 +132,7 @@ def _cut_note(narrator: Narrator, facts: ComponentFacts) -> str:
 
 def circle(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores, facts: ComponentFacts) -> Figure:
     """The circle of correlations, with the numeric `describe` columns as supplementary."""
-    plane = _Plane(_titles(scores.axes, facts.shares), (-1.55, 1.55), (-1.12, 1.12), unit=165)
+    plane = _Plane(_titles(scores.axes, facts.shares), Domain(-1.55, 1.55), Domain(-1.12, 1.12), unit=165)
     angles = [math.radians(degrees) for degrees in range(0, 361, 4)]
     ring: charts.Columns = {"x": map(math.cos, angles), "y": map(math.sin, angles), "order": angles}
     plane.add({"type": "line", "color": colours.NOISE, "strokeWidth": 1}, ring, order=charts.field("order"))
@@ -154,6 +155,16 @@ def circle(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores,
     )
 
 
+def _plane_for_loadings(titles: list[str], spots: list[_Spot]) -> _Plane:
+    """It shows the origin and loadings of 1, and has room for names on the right."""
+    top = 1.1 * max(1, *(max(abs(spot.x), abs(spot.y)) for spot in spots))
+    bottom = min(-0.2, *(spot.y - 0.15 for spot in spots))
+    left = min(-0.2, *(spot.x - 0.15 for spot in spots))
+    width = top + 0.45 - left
+    unit = min(340 / width, 300 / (top - bottom))
+    return _Plane(titles, Domain(left, left + width), Domain(bottom, top), unit)
+
+
 def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     """The loadings as points; before and after, if they were rotated."""
     views = {"": (_titles(axes, facts.shares), facts.comparable_loadings)}
@@ -166,11 +177,7 @@ def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], f
     panels = []
     for title, (axis_titles, matrix) in views.items():
         spots = _variables(facts, matrix)
-        reach = 1.1 * max(1, *(max(abs(spot.x), abs(spot.y)) for spot in spots))
-        left = min(-0.2, *(spot.x - 0.15 for spot in spots))
-        span = reach + 0.45 - left
-        low = min(-0.2, *(spot.y - 0.15 for spot in spots))
-        plane = _Plane(axis_titles, (left, left + span), (low, reach), unit=min(340 / span, 300 / (reach - low)))
+        plane = _plane_for_loadings(axis_titles, spots)
         plane.points(spots, size=34)
         plane.name(spots, size=10)
         panels.append(plane.drawing(title))
@@ -184,11 +191,13 @@ def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], f
 
 
 def _plane_around(titles: list[str], spots: list[_Spot]) -> _Plane:
+    """It shows the origin and all the spots, with a margin for names."""
     xs = [0, *(spot.x for spot in spots)]
     ys = [0, *(spot.y for spot in spots)]
     unit = min(560 / (max(xs) - min(xs)), 380 / (max(ys) - min(ys) or 1e-300))
-    across = (min(xs) - 80 / unit, max(xs) + 80 / unit)
-    return _Plane(titles, across, (min(ys) - 30 / unit, max(ys) + 30 / unit), unit)
+    across = Domain(min(xs) - 80 / unit, max(xs) + 80 / unit)
+    up = Domain(min(ys) - 30 / unit, max(ys) + 30 / unit)
+    return _Plane(titles, across, up, unit)
 
 
 def biplot(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores, facts: ComponentFacts) -> Figure:

@@ -9,7 +9,7 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Chart, Figure, Pooled
 from ksweep.report.narrator import Narrator
 from ksweep.report.sections.shape.labels import FONT_SIZE, LEFT, RIGHT, Box
-from ksweep.report.sections.shape.view import HEIGHT, WIDTH, View
+from ksweep.report.sections.shape.view import HEIGHT, WIDTH, Centre, View
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_LARGE_DOTS = 500
@@ -32,6 +32,12 @@ def row_fields(narrator: Narrator, view: View) -> dict[str, Pooled]:
     return view.fields | {"id": narrator.pooled_ids(), "row": narrator.pooled_rows()}
 
 
+def _drawn_centres(narrator: Narrator, candidate: CandidateRecord, view: View) -> list[Centre]:
+    """Not that of a lone row, which it would hide."""
+    centres = view.centres(narrator.details_of(candidate))
+    return [centre for centre in centres if candidate.sizes[centre.cluster - 1] > 1]
+
+
 def marks(
     narrator: Narrator, candidate: CandidateRecord, *transforms: Chart, x: Chart, y: Chart, scale: float = 1
 ) -> list[Chart]:
@@ -43,10 +49,7 @@ def marks(
     colour = charts.by_cluster(narrator.palette(candidate))
     layers = [charts.layer(dot(narrator, scale), rows, *transforms, tip, x=x, y=y, color=colour)]
 
-    # The centre of a lone row would hide it.
-    centres = [
-        centre for centre in view.centres(narrator.details_of(candidate)) if candidate.sizes[centre.cluster - 1] > 1
-    ]
+    centres = _drawn_centres(narrator, candidate, view)
     if centres:
         positions = {name: [centre.at[axis] for centre in centres] for axis, name in enumerate(view.fields)}
         data: charts.Columns = {"cluster": [centre.cluster for centre in centres], **positions}
@@ -57,12 +60,8 @@ def marks(
 
 def _row_names(narrator: Narrator, candidate: CandidateRecord, view: View, *, x: Chart, y: Chart) -> Iterator[Chart]:
     """A layer for each side, without the names that a centre would cover."""
-    centres = view.centres(narrator.details_of(candidate))
-    covered = [
-        Box.around(view.pixel(*centre.at[:2]), _CENTRE_RADIUS)
-        for centre in centres
-        if candidate.sizes[centre.cluster - 1] > 1
-    ]
+    centres = _drawn_centres(narrator, candidate, view)
+    covered = [Box.around(view.pixel(*centre.at[:2]), _CENTRE_RADIUS) for centre in centres]
     for side, align in ((RIGHT, "left"), (LEFT, "right")):
         labels = [label for label in view.labels if label.side == side]
         if not labels:

@@ -67,9 +67,9 @@ class View:
         by_component = {} if self.projected else _explained_shares(narrator.results.pipelines[pipeline])
         self.explained = [by_component[record.axes[axis]] for axis in self._order] if by_component else []
         """Empty unless the axes are components."""
-        self.titles = [
-            f"{name} ({share:.1%})" for name, share in zip(self.axes, self.explained, strict=False)
-        ] or self.axes
+        self.titles = self.axes
+        if self.explained:
+            self.titles = [f"{name} ({share:.1%})" for name, share in zip(self.axes, self.explained, strict=True)]
 
         self.coordinates = [_coarsened([point[axis] or 0 for point in record.points]) for axis in self._order]
         if len(self.axes) == 1:  # rows are spread out evenly, only so that they can be told apart
