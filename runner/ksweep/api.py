@@ -18,7 +18,7 @@ from ksweep.commands.preview import init, input_files, inspect, plan, reading, v
 from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
 from ksweep.report.brief.terminal import TerminalNarrator
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from ksweep.result import writer
 from ksweep.result.files import ResultFiles
 from ksweep.spec.load import Study, from_file, from_mapping
@@ -289,11 +289,11 @@ def predict(
     assigned = int(rows["cluster"].count())
     if not assigned:
         raise StudyError(f"None of the {len(rows):,} row(s) could be assigned, so nothing was written.")
-    content = sheets.write(list(rows.items()))
+    content = row_files.write(list(rows.items()))
     if out:
         writer.write_new(out, content)
     return Prediction(
-        csv=content.removeprefix(sheets.BOM),
+        csv=content.removeprefix(row_files.BOM),
         rows=len(rows),
         assigned=assigned,
         far_outside=int(rows["far_outside"].sum()),

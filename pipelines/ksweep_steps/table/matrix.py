@@ -12,6 +12,7 @@ from ksweep_steps.space import Floats, Ints, Matrix, Space
 from ksweep_steps.table.dataset import ColumnRole, Dataset, LeftOut, Role
 from ksweep_steps.table.features import levels_of, space_of
 from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.matrix_layout import WrittenMatrix, find_matrix
 from ksweep_steps.table.spec import DatasetSpec
 
@@ -60,6 +61,9 @@ def _own_value(kind: str, values: Floats) -> float:
 
 def _impossible(kind: str, values: Floats) -> tuple[np.ndarray, str]:
     """The cells that a matrix of this kind cannot have, and the rule that they break."""
+    too_large = np.abs(values) > LARGEST_VALUE
+    if too_large.any():
+        return too_large, f"Values may be {LARGEST_VALUE:g} at most"
     own = np.diag(values)
     on_diagonal = np.eye(len(values), dtype=bool)
     slack = _TOLERANCE * np.nanmax(np.abs(values))

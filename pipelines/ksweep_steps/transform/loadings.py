@@ -127,7 +127,8 @@ def singular_because(space: Space) -> Message | None:
 def chi_square(chi2: float, df: int) -> ChiSquare:
     from scipy.special import chdtrc
 
-    return ChiSquare(chi2=float(chi2), df=df, p=float(chdtrc(df, max(chi2, 0))))
+    chi2 = max(0.0, float(chi2))  # rounding can leave it just below
+    return ChiSquare(chi2=chi2, df=df, p=float(chdtrc(df, chi2)))
 
 
 def _bartlett(correlation: Floats, rows: int) -> ChiSquare:

@@ -13,6 +13,8 @@ from ksweep_steps.transform import loadings
 from ksweep_steps.transform.components import Components
 from ksweep_steps.transform.rotation import rotate
 
+DEFAULT_SHARE = 0.95
+
 
 class Pca(Components):
     """Principal components. It does not scale: put `scale` before it to analyse correlations."""
@@ -21,7 +23,10 @@ class Pca(Components):
     prefix = "PC"
     components: loadings.Count | None = Field(None, description=loadings.COUNT_HELP)
     variance: float | None = Field(
-        None, gt=0, le=1, description="Keep the fewest components that hold this share. With neither option: 0.95."
+        None,
+        gt=0,
+        le=1,
+        description=f"Keep the fewest components that hold this share. With neither option: {DEFAULT_SHARE}.",
     )
     whiten: bool = Field(False, description="Give every component variance 1, as SPSS's saved scores have.")
     rotation: Literal["none", "varimax"] = Field("none", description="Rotate the kept components.")
@@ -34,7 +39,7 @@ class Pca(Components):
 
     def _enough(self, eigenvalues: Floats) -> int:
         """The fewest components that hold the wanted share of the variance."""
-        share = (self.variance or 0.95) - 1e-12
+        share = (self.variance or DEFAULT_SHARE) - 1e-12
         too_few = eigenvalues.cumsum() < share * eigenvalues.sum()
         return int(too_few.sum()) + 1
 

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from ksweep.result import writer
 from ksweep.result.files import ResultFiles
 from ksweep.study.source import Source
@@ -39,7 +39,7 @@ def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
 
     rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
     if files.table_details.has_ids:
-        places = sheets.keys(_ids_of(rows, files)).get_indexer(sheets.keys(files.labels.index))
+        places = row_files.keys(_ids_of(rows, files)).get_indexer(row_files.keys(files.labels.index))
         if (places >= 0).all():
             return rows.iloc[places].reset_index(drop=True)
     elif len(rows) == len(files.labels):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ksweep.report.narrator import Narrator
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 
 _MOST_ROWS = 100_000
 _MOST_ID_LETTERS = 800_000
@@ -36,7 +36,7 @@ def undrawn_rows(narrator: Narrator) -> Roster:
         return Roster()
     names = _by_interest(narrator)[: _MOST_LABELS // dataset.rows_used]
     columns = {name: position for position, name in enumerate(narrator.candidates, 1)}
-    ids, labels = sheets.read_lists(narrator.files.file("labels.csv"), [columns[name] for name in names])
+    ids, labels = row_files.read_lists(narrator.files.file("labels.csv"), [columns[name] for name in names])
     chosen_labels = labels[0]  # None for a row that was left out
     drawn = set(narrator.details.rows.positions)
     # Rows with the same labels are put together, and then take very little room when the page is compressed.

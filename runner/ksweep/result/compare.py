@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from ksweep.result.files import ResultFiles
 from ksweep_steps.scores import agreement
 from ksweep_steps.space import Ints
@@ -78,11 +78,11 @@ def _pair_by_id(first: "pd.Series", second: "pd.Series", blanks_too: bool) -> tu
     """
     ours = np.flatnonzero(first.notna() & (blanks_too | (first.index != "")))
     theirs = np.flatnonzero(second.notna())
-    places = sheets.keys(second.index)[theirs].get_indexer(sheets.keys(first.index)[ours])
+    places = row_files.keys(second.index)[theirs].get_indexer(row_files.keys(first.index)[ours])
     ids = first.index[ours]
     unpaired = ~ids.isin(ids[places >= 0]) & (ids != "")
     if unpaired.any():
-        places[unpaired] = sheets.keys(second.index[theirs]).get_indexer(sheets.keys(ids[unpaired]))
+        places[unpaired] = row_files.keys(second.index[theirs]).get_indexer(row_files.keys(ids[unpaired]))
     return ours[places >= 0], theirs[places[places >= 0]]
 
 

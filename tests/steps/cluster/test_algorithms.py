@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, sil
 from sklearn.mixture import GaussianMixture
 
 from ksweep import StudyError
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from ksweep_steps.cluster.fuzzy import Fuzzy
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Space
@@ -78,7 +78,7 @@ def test_scores_use_the_candidates_own_distance(ours, scipys):
     result = run(data, pipelines=RAW, cluster={"hierarchical": {"linkage": "average", "distance": ours}}, k=3)
     labels = hierarchy.fcluster(hierarchy.linkage(data, "average", scipys), 3, "maxclust")
     assert same_partition(result.labels.iloc[:, 0], labels)
-    widths = sheets.read(result.files.file("members.csv")).silhouette.to_numpy(float)
+    widths = row_files.read(result.files.file("members.csv")).silhouette.to_numpy(float)
     assert widths == pytest.approx(silhouette_samples(data, labels, metric=scipys))
     assert result.files.results.candidate().distance == ours
 
@@ -89,7 +89,7 @@ def test_mixtures_equal_scikit_learns(covariance):
     result = run(data, pipelines=RAW, cluster={"gmm": covariance}, k=3)
     model = GaussianMixture(3, covariance_type=covariance, n_init=3, random_state=0).fit(data)
     assert result.scores.bic.iloc[0] == pytest.approx(model.bic(data), rel=1e-5)
-    memberships = sheets.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
+    memberships = row_files.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
     assert memberships.max(axis=1) == pytest.approx(model.predict_proba(data).max(axis=1), abs=0.02)
     assert (memberships.argmax(axis=1) + 1 == result.labels.iloc[:, 0]).all()
 
@@ -97,7 +97,7 @@ def test_mixtures_equal_scikit_learns(covariance):
 def test_fuzzy_memberships_solve_bezdeks_equations():
     data = blobs(apart=4)
     result = run(data, pipelines=RAW, cluster={"fuzzy": {"m": 1.5}}, k=3)
-    u = sheets.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
+    u = row_files.read(result.files.file("members.csv")).filter(like="membership").to_numpy(float)
     gaps = cdist(data, (u**1.5).T @ data.to_numpy() / (u**1.5).sum(axis=0)[:, None])
     assert u == pytest.approx(1 / ((gaps[:, :, None] / gaps[:, None, :]) ** 4).sum(axis=2), abs=1e-4)
 

@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn import decomposition, preprocessing
 
 from ksweep import StudyError
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from studies import ROOT, R, blobs, codes, frame, run, step, table, transformed
 
 ARRESTS = table("usarrests").astype(float)
@@ -159,7 +159,7 @@ def test_country_loadings_equal_rs(shared):
 
 
 def test_the_overall_score_weighs_components_by_variance():
-    rows = sheets.read(run(ARRESTS, pipelines={"p": [Z, {"pca": 2}]}, k=2).files.file("members.csv"))
+    rows = row_files.read(run(ARRESTS, pipelines={"p": [Z, {"pca": 2}]}, k=2).files.file("members.csv"))
     variances, vectors = np.array(R["usarrests"]["pca"]["eigenvalues"][:2]), np.array(R["usarrests"]["pca"]["rotation"])
     vectors *= np.sign(vectors.sum(axis=0))
     expected = np.asarray(stats.zscore(ARRESTS, ddof=1)) @ vectors[:, :2] @ variances / variances.sum()
@@ -168,7 +168,7 @@ def test_the_overall_score_weighs_components_by_variance():
 
 
 def overall_scores(data, *steps):
-    members = sheets.read(run(data, pipelines={"p": list(steps)}, k=2).files.file("members.csv"))
+    members = row_files.read(run(data, pipelines={"p": list(steps)}, k=2).files.file("members.csv"))
     return members["p score"].to_numpy(float)
 
 

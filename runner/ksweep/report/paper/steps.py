@@ -8,10 +8,9 @@ from ksweep.report.paper import formulas
 from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import ComponentFacts, CompositeFacts, EigenFacts, ScaleFacts
+from ksweep_steps.transform.pca import DEFAULT_SHARE
 
 _MOST_SELECTED = 20
-_DEFAULT_SHARE = 0.95
-"""Of the variance: what `pca` keeps if it is given no option."""
 
 
 def steps_of(author: Author, *kinds: str) -> list[StepRecord]:
@@ -105,7 +104,7 @@ def _choices(author: Author, step: StepRecord) -> list[str]:
     if isinstance(count, str):
         sentences.append(author.text(f"keeps_{count}"))
     elif count is None:
-        share = step.params.get("variance") or _DEFAULT_SHARE
+        share = step.params.get("variance") or DEFAULT_SHARE
         sentences.append(author.text("keeps_share", percent=100 * share))
     if "extraction" in step.params:
         sentences.append(author.text(f"extracts_{step.params['extraction']}"))

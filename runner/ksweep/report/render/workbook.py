@@ -13,7 +13,7 @@ from xlsxwriter.worksheet import Worksheet
 from ksweep.report import charts
 from ksweep.report.blocks import Cell, Table, cell, printable
 from ksweep.report.narrator import Narrator
-from ksweep.result import rows as sheets
+from ksweep.result import rows as row_files
 from ksweep.result.folder import COORDINATES
 
 MOST_ROWS = 1_048_575
@@ -79,7 +79,7 @@ def _scores(narrator: Narrator) -> list[_Column]:
 
 def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]:
     """The id, the cluster, the table's own columns, then what else is known of each row."""
-    members = sheets.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
+    members = row_files.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
     ids, *figures = _columns_of(members)
     clusters = []
     if narrator.candidates:
