@@ -9,7 +9,7 @@ from pydantic import Field
 from ksweep_steps.errors import StudyError
 from ksweep_steps.indicators import Indicators
 from ksweep_steps.method import State
-from ksweep_steps.rounding import join_runs, noise
+from ksweep_steps.rounding import firsts_of_runs, noise
 from ksweep_steps.space import Floats, Ints, Matrix, Space
 
 Distance = Annotated[
@@ -110,7 +110,7 @@ def _join_same_directions(directions: Floats, blur: Floats) -> Floats:
     blur = np.minimum(blur[order], _WIDEST_SAME_ANGLE)
     same = np.linalg.norm(np.diff(ordered, axis=0), axis=1) <= np.maximum(blur[:-1], blur[1:])
     joined = np.empty_like(directions)
-    joined[order] = join_runs(ordered, same)
+    joined[order] = ordered[firsts_of_runs(same)]
     return joined
 
 

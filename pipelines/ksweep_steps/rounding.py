@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Ints, Space
 
 _RELATIVE_NOISE = 5e-14
 """A few units in the 15th digit, the last that Excel and R save."""
@@ -72,7 +72,8 @@ def cleaned(result: Floats, sizes: Floats) -> Floats:
     return result
 
 
-def join_runs(ordered: Floats, same_as_previous: np.ndarray) -> Floats:
-    """Each run of rows that count as the same takes the values of its first. The mask starts at the second row."""
-    starts_run = np.append(True, ~same_as_previous)
-    return ordered[starts_run][starts_run.cumsum() - 1]
+def firsts_of_runs(same_as_previous: np.ndarray) -> Ints:
+    """For each cell, the row at which its run down the column starts. The mask starts at the second row."""
+    first_row = np.zeros((1, *same_as_previous.shape[1:]), np.intp)
+    rows = np.ones_like(same_as_previous, np.intp).cumsum(axis=0)
+    return np.maximum.accumulate(np.concatenate([first_row, np.where(same_as_previous, 0, rows)]), axis=0)

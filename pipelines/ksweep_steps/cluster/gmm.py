@@ -132,14 +132,15 @@ class Gmm(Algorithm):
         from ksweep_steps.kernels import kmeans, ward
 
         labels: dict[int, list[Ints]] = {k: [] for k in ks}
+        # A tree costs the square of the rows, so a long resample takes one more k-means in its place.
+        spares_tree = self.is_rough and len(views[0]) > _ROUGH_TREE_ROWS
+        runs = self.starts + 1 if spares_tree else self.starts
         for position, view in enumerate(views):
-            # A tree costs the square of the rows, so a long resample takes one more k-means in its place.
-            spares_tree = self.is_rough and len(view) > _ROUGH_TREE_ROWS
             if not spares_tree:
                 merges = ward.tree(view)
                 for k in ks:
                     labels[k].append(tree.cut(merges, k))
-            for run in range(self.starts + spares_tree):
+            for run in range(runs):
                 fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), rough=True)
                 for k, fit in zip(ks, fits, strict=True):
                     labels[k].append(fit.labels)

@@ -20,7 +20,7 @@ def repeat(
     work: Callable[[int], Outcome], draws: Sequence[int], methods: Sequence[Method], table: Space
 ) -> list[Outcome]:
     """`work` for each draw. It runs these `methods` on about as many cells as `table` has."""
-    cells = len(table) * (len(table) if table.matrix else len(table.columns))
+    cells = table.values.size
     # A user's own object may not be safe in threads.
     in_threads = _FEWEST_CELLS < cells <= _MOST_CELLS and not any(method.external for method in methods)
     # The first draw loads every library, so that one limit on their threads and warnings holds for all the others.

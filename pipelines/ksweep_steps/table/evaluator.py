@@ -61,7 +61,7 @@ def _not_allowed() -> StudyError:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class GroupedRows:
     """The rows that `aggregate` sums up."""
 
     table: Table
@@ -72,7 +72,9 @@ class Source:
 class Evaluator:
     """Values are Series of numbers, dates or text. With `source`, each row of `table` is a group of its rows."""
 
-    def __init__(self, expression: Expression, table: Table, calendar: Calendar, source: Source | None = None) -> None:
+    def __init__(
+        self, expression: Expression, table: Table, calendar: Calendar, source: GroupedRows | None = None
+    ) -> None:
         self.expression = expression
         self.table = table
         self.calendar = calendar

@@ -12,7 +12,7 @@ from ksweep_steps.names import expand, find_columns, fold, listing, matches
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.dates import Calendar
-from ksweep_steps.table.evaluator import Evaluator, Source
+from ksweep_steps.table.evaluator import Evaluator, GroupedRows
 from ksweep_steps.table.expression import Expression
 from ksweep_steps.table.groups import first_rows, groups_of
 from ksweep_steps.table.pivot import pivoted
@@ -168,7 +168,7 @@ class Reshaped:
             find_columns(absent, [name for table in tables for name in table.columns])
         return [root for name in absent for root in self.lacking.get(fold(name), [name])]
 
-    def _add(self, name: str, text: str, where: Location, source: Source | None = None) -> None:
+    def _add(self, name: str, text: str, where: Location, source: GroupedRows | None = None) -> None:
         # A column at fault is still there by name, so that its uses are not faults too.
         column = self._blank()
         with self._at(where):
@@ -281,7 +281,7 @@ class Reshaped:
         )
         self._start_afresh(keys)
         for name, text in aggregate.columns.items():
-            self._add(name, text, ("aggregate", "columns", name), Source(source, groups))
+            self._add(name, text, ("aggregate", "columns", name), GroupedRows(source, groups))
 
 
 def _waits_for_pivot(text: str, known_before: list[str] | None) -> bool:

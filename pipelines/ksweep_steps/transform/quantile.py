@@ -6,30 +6,24 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.method import State
-from ksweep_steps.rounding import noise
-from ksweep_steps.space import Floats, Ints, Space, evenly_spaced
+from ksweep_steps.rounding import firsts_of_runs, noise
+from ksweep_steps.space import Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise
 
 _MOST_KNOTS = 10_000
 
 
-def _firsts_of_runs(continues: np.ndarray) -> Ints:
-    """For each cell, the row at which its run down the column starts. `continues` starts at the second row."""
-    rows = np.arange(1, len(continues) + 1)[:, None]
-    return np.maximum.accumulate(np.pad(np.where(continues, 0, rows), ((1, 0), (0, 0))), axis=0)
-
-
 def _with_ties_restored(ordered: Floats) -> Floats:
     """0.1 + 0.2 ties with 0.3. The limit by the range keeps the ranks of values that share a large offset."""
     allowed = np.minimum(noise(np.abs(ordered[1:])), 1e-9 * (ordered[-1] - ordered[0]))
-    return np.take_along_axis(ordered, _firsts_of_runs(np.diff(ordered, axis=0) <= allowed), axis=0)
+    return np.take_along_axis(ordered, firsts_of_runs(np.diff(ordered, axis=0) <= allowed), axis=0)
 
 
 def _middle_shares(knots: Floats) -> Floats:
     """For each knot, the share of its column that is below it, plus half the share that ties with it."""
     ties = knots[1:] == knots[:-1]
-    below = _firsts_of_runs(ties)
-    above = _firsts_of_runs(ties[::-1])[::-1]
+    below = firsts_of_runs(ties)
+    above = firsts_of_runs(ties[::-1])[::-1]
     return (below + len(knots) - above) / 2 / len(knots)
 
 

@@ -78,9 +78,7 @@ class Scale(Step):
     columns: dict[str, Scaler] = Field({}, description="Another scaler for these columns.")
 
     def _scalers(self, space: Space) -> list[str]:
-        scalers: list[str] = [self.default] * len(space.columns)
-        for name in space.levels:
-            scalers[space.columns.index(name)] = "none"
+        scalers: list[str] = ["none" if name in space.levels else self.default for name in space.columns]
         positions = self.numbers(space, list(self.columns), ("columns",)) if self.columns else []
         for i, scaler in zip(positions, self.columns.values(), strict=True):
             scalers[i] = scaler

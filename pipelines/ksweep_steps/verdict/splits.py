@@ -34,8 +34,9 @@ class Split:
 
 def _telling_columns(features: Space, parts: Ints) -> list[str]:
     shares = dict(zip(features.columns, explained.of_columns(features.values, parts).tolist(), strict=True))
-    for name in features.levels:
-        shares[name] = explained.of_categories(features.values[:, features.columns.index(name)], parts)
+    for name, column in zip(features.columns, features.values.T, strict=True):
+        if name in features.levels:
+            shares[name] = explained.of_categories(column, parts)
     clearest = sorted(shares, key=lambda name: -round(shares[name], 10))[:_MOST_COLUMNS]
     return [name for name in clearest if shares[name] >= _LEAST_ETA2]
 

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from ksweep.spec.writing import as_unicode
 from ksweep_steps.facts import listed
 
 Record = TypeVar("Record")
@@ -45,7 +46,7 @@ def plain(value: Any) -> Any:
 def _writable(value: Any) -> Any:
     """Records as dictionaries, and text as UTF-8 can hold it: the name of a file may have other bytes."""
     if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()
+        return as_unicode(value)
     if isinstance(value, list | tuple):
         holds_numbers = not value or isinstance(value[0], int | float)
         return value if holds_numbers else [_writable(item) for item in value]

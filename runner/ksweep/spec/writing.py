@@ -11,7 +11,7 @@ _LONGEST_COMMENT = 220
 
 
 def as_unicode(name: str) -> str:
-    """A file's name as a spec can hold it, with ? for each byte that is not UTF-8."""
+    """Text as a spec or a JSON file can hold it. A file's name gets ? for each byte that is not UTF-8."""
     return name.encode(errors="replace").decode()
 
 
