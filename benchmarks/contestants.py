@@ -82,7 +82,7 @@ def ward(library, rows, columns):
 def read(library, path):
     import pandas as pd
 
-    from ksweep_steps.table.read import read_table
+    from ksweep_steps.table.reading.read import read_table
     from ksweep_steps.table.spec import Reading
 
     return timed(lambda: len(pd.read_csv(path) if library == "pandas" else read_table(Path(path), Reading())))[0]

@@ -172,7 +172,7 @@ class Result:
         """A row for each cluster: its name, its size and its means in original units."""
         import pandas as pd
 
-        from ksweep_steps.table.build import distinct_names
+        from ksweep_steps.table.reading.build import distinct_names
 
         chosen = self.files.results.candidate()
         numeric = self.files.details.candidates[chosen.name].numeric

@@ -10,7 +10,7 @@ import pytest
 import ksweep
 from ksweep.commands import drafts
 from ksweep.spec.load import Draft, from_file
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
 

@@ -15,8 +15,8 @@ from sklearn.preprocessing import scale
 from ksweep.spec.draft import draft_spec
 from ksweep.spec.inspection import inspect_file
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.prepare import prepare
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.preparing.prepare import prepare
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import DatasetSpec, Reading
 from studies import ROOT, blobs
 
@@ -172,7 +172,7 @@ def test_both_languages_have_every_text_with_the_same_blanks():
         texts = tomllib.loads((ROOT / "runner/ksweep/texts" / language / "table.toml").read_text(encoding="utf-8"))
         return {code: {part[1] for part in string.Formatter().parse(text)} - {None} for code, text in texts.items()}
 
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "pipelines/ksweep_steps/table").glob("*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "pipelines/ksweep_steps/table").rglob("*.py"))
     assert set(re.findall(r'"((?:read|role|row|prep)_[a-z_]+)"', source)) - {"read_new", "read_table"} <= set(
         blanks("en")
     )

@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist, squareform
 import ksweep
 from ksweep import StudyError
 from ksweep.spec.draft import draft_spec
-from ksweep_steps.table.matrix import matrix_dataset
-from ksweep_steps.table.read import read_cells
+from ksweep_steps.table.preparing.matrix import matrix_dataset
+from ksweep_steps.table.reading.read import read_cells
 from ksweep_steps.table.spec import DatasetSpec, Reading
 from studies import CASES, CONFIGS, ROOT, blobs, codes, quick_command, run, same_partition, step, table
 

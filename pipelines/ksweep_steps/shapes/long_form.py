@@ -12,7 +12,7 @@ from ksweep_steps.shapes import wording
 from ksweep_steps.shapes.base import Keys, Question, Shape, Stage, recogniser
 from ksweep_steps.shapes.clues import UNIT, is_measurement, is_named, is_period, most_readable
 from ksweep_steps.table.groups import count_groups, groups_of, is_constant_within
-from ksweep_steps.table.panel import periods_in_order
+from ksweep_steps.table.preparing.panel import periods_in_order
 from ksweep_steps.table.roles import mostly_empty
 from ksweep_steps.table.table import Table, mask
 

@@ -11,9 +11,9 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
 from ksweep_steps.shapes.base import Question, Shape
 from ksweep_steps.space import Floats
-from ksweep_steps.table.grid import Grid
-from ksweep_steps.table.matrix import mismatched
-from ksweep_steps.table.matrix_layout import WrittenMatrix, find_matrix
+from ksweep_steps.table.formats.grid import Grid
+from ksweep_steps.table.preparing.matrix import mismatched
+from ksweep_steps.table.reading.matrix_layout import WrittenMatrix, find_matrix
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 

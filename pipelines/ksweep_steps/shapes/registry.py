@@ -8,7 +8,7 @@ from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.shapes.base import Keys, Question, Recogniser, Shape
-from ksweep_steps.table.reshape import Reshaped
+from ksweep_steps.table.preparing.reshape import Reshaped
 from ksweep_steps.table.roles import Guess, find_id, guess_roles
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from ksweep_steps.space import Floats
-from ksweep_steps.table.panel import MONTHS
+from ksweep_steps.table.preparing.panel import MONTHS
 from ksweep_steps.table.roles import words_of
 
 _MEANINGLESS = re.compile(r"[a-z]|var|col|column|feature|feat|attr|attribute|dim|指标|变量")

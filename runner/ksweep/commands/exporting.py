@@ -35,7 +35,7 @@ def _older_recipe(files: ResultFiles) -> Recipe | None:
 
 def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
     """The table, read again, with its rows in the order of labels.csv."""
-    from ksweep_steps.table.prepare import rows_of
+    from ksweep_steps.table.preparing.prepare import rows_of
 
     rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
     if files.table_details.has_ids:

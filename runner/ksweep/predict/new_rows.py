@@ -20,7 +20,7 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset, RowNote
-from ksweep_steps.table.new_rows import prepare_new, read_new
+from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
 

@@ -13,7 +13,7 @@ from ksweep.spec.writing import as_unicode, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.matrix import table_unless_matrix
-from ksweep_steps.table.read import read_cells, read_table
+from ksweep_steps.table.reading.read import read_cells, read_table
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 

@@ -14,7 +14,7 @@ from ksweep_steps.message import Message
 from ksweep_steps.names import matches
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.registry import Recognition, recognise
-from ksweep_steps.table.missing import MOST_LOST
+from ksweep_steps.table.preparing.missing import MOST_LOST
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 

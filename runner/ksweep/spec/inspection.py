@@ -10,8 +10,8 @@ from ksweep.texts import english
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.shapes.registry import recognise
-from ksweep_steps.table.decoding import spelling_notice
-from ksweep_steps.table.read import read_cells, read_table
+from ksweep_steps.table.formats.decoding import spelling_notice
+from ksweep_steps.table.reading.read import read_cells, read_table
 from ksweep_steps.table.roles import find_id, guess_roles
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Column, Table

@@ -36,7 +36,7 @@ class Source:
 
     def table(self, spec: DatasetSpec, recipe: Recipe | None = None) -> Any:
         """With the `recipe` of a finished study, the table is read as it was then."""
-        from ksweep_steps.table import read
+        from ksweep_steps.table.reading import read
 
         if self.frame is not None:
             return read.table_from_frame(self.frame, spec, recipe)
@@ -46,7 +46,7 @@ class Source:
 
     def cells(self, spec: DatasetSpec) -> Any:
         """The cells, with no table picked out of them."""
-        from ksweep_steps.table.read import read_cells
+        from ksweep_steps.table.reading.read import read_cells
 
         if self.frame is not None:
             return read_cells(self.frame, spec)
@@ -54,7 +54,7 @@ class Source:
 
     def _read_file(self, read: Callable[[Path], Any]) -> Any:
         if self.url:
-            from ksweep_steps.table.fetch import fetch
+            from ksweep_steps.table.formats.fetch import fetch
 
             return read(fetch(self.url, self.sha256, Cache().downloads))
         assert self.file
@@ -138,9 +138,9 @@ def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = F
 
     With `correlate`, a transposed table is kept only as the correlations between its columns.
     """
-    from ksweep_steps.table.matrix import matrix_dataset
-    from ksweep_steps.table.prepare import prepare
-    from ksweep_steps.table.transpose import transposed
+    from ksweep_steps.table.preparing.matrix import matrix_dataset
+    from ksweep_steps.table.preparing.prepare import prepare
+    from ksweep_steps.table.preparing.transpose import transposed
 
     try:
         if spec.is_matrix:

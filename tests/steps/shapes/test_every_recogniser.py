@@ -9,7 +9,7 @@ import pytest
 from ksweep.texts import tell
 from ksweep_steps.shapes.base import Shape
 from ksweep_steps.shapes.registry import RECOGNISERS, recognise
-from ksweep_steps.table.read import builtin_table, read_table, table_from_frame
+from ksweep_steps.table.reading.read import builtin_table, read_table, table_from_frame
 from ksweep_steps.table.spec import DatasetSpec, Reading
 
 ROOT = Path(__file__).parents[3]

@@ -11,8 +11,8 @@ import pytest
 from ksweep.spec import yaml_text
 from ksweep.spec.draft import draft_spec
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.prepare import prepare
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.preparing.prepare import prepare
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import DatasetSpec, Reading
 
 PLACES = [f"Land {letter}" for letter in ascii_uppercase[:20]]

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ksweep_steps.table.prepare import prepare
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.preparing.prepare import prepare
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import DatasetSpec, Reading
 
 

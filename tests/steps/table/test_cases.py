@@ -6,8 +6,8 @@ import pyreadstat
 import pytest
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.prepare import rows_of
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.preparing.prepare import rows_of
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.roles import find_id, guess_roles
 from ksweep_steps.table.spec import DatasetSpec, Reading
 

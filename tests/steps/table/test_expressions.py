@@ -6,7 +6,7 @@ import pytest
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes import wording
 from ksweep_steps.table.expression import Expression
-from ksweep_steps.table.prepare import rows_of
+from ksweep_steps.table.preparing.prepare import rows_of
 from ksweep_steps.table.spec import DatasetSpec
 
 TABLE = """code,x,Income (k$),收入,kind,start,end,vague

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.fetch import fetch
+from ksweep_steps.table.formats.fetch import fetch
 
 CONTENT = b"x,y\n1,2\n3,5\n"
 DIGEST = hashlib.sha256(CONTENT).hexdigest()

@@ -27,7 +27,7 @@ from odf.text import P
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table import limits
-from ksweep_steps.table.read import read_table
+from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import Reading
 
 R_FILES = Path(__file__).parents[2] / "data" / "r-files"

@@ -7,7 +7,7 @@ import pyreadstat
 import pytest
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.new_rows import prepare_new, read_new
+from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
 from ksweep_steps.table.spec import Reading
 
 

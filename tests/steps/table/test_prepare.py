@@ -6,8 +6,8 @@ from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.table.new_rows import prepare_new, read_new
-from ksweep_steps.table.prepare import rows_of
+from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
+from ksweep_steps.table.preparing.prepare import rows_of
 from ksweep_steps.table.spec import DatasetSpec
 
 PEOPLE = "name,Age,income,kind\na,20,100,x\nb,30,,y\nc,40,400,x\nd,50,1000,None\ne,,,y\n"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table import limits
-from ksweep_steps.table.read import builtin_table, read_table, table_from_frame
+from ksweep_steps.table.reading.read import builtin_table, read_table, table_from_frame
 from ksweep_steps.table.spec import Reading
 
 HEAD, BODY = "name,x,y\n", "Ann Lee,1.5,10\nBo,-2.25,2000\nCy,3,30\nDi,4.125,45\n"

@@ -6,9 +6,9 @@ import pytest
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.names import expand
-from ksweep_steps.table.new_rows import prepare_new
-from ksweep_steps.table.prepare import prepare
-from ksweep_steps.table.read import table_from_frame
+from ksweep_steps.table.preparing.new_rows import prepare_new
+from ksweep_steps.table.preparing.prepare import prepare
+from ksweep_steps.table.reading.read import table_from_frame
 from ksweep_steps.table.spec import DatasetSpec, Reading
 
 LONG = pd.DataFrame(

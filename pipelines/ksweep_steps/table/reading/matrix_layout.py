@@ -12,8 +12,8 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
 from ksweep_steps.names import find_columns, fold
 from ksweep_steps.space import Floats, Ints
-from ksweep_steps.table.cells import parse
-from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.formats.grid import Grid
+from ksweep_steps.table.reading.cells import parse
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.spelling import is_absent, is_number
 from ksweep_steps.table.table import Cells, Column, Table, as_text, pick

@@ -12,11 +12,11 @@ from ksweep_steps.names import expand, find_columns, fold, listing, matches
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.dates import Calendar
-from ksweep_steps.table.evaluator import Evaluator, GroupedRows
 from ksweep_steps.table.expression import Expression
 from ksweep_steps.table.groups import first_rows, groups_of
-from ksweep_steps.table.pivot import pivoted
-from ksweep_steps.table.recode import recoded
+from ksweep_steps.table.preparing.evaluator import Evaluator, GroupedRows
+from ksweep_steps.table.preparing.pivot import pivoted
+from ksweep_steps.table.preparing.recode import recoded
 from ksweep_steps.table.spec import Aggregate, DatasetSpec, Pivot, Recoding
 from ksweep_steps.table.table import Column, Table
 

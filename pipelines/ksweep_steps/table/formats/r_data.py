@@ -13,8 +13,8 @@ import rdata
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, listing
-from ksweep_steps.table.formats import reading_as
-from ksweep_steps.table.frames import of_frame
+from ksweep_steps.table.formats.content import reading_as
+from ksweep_steps.table.formats.frames import of_frame
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable

@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
-from ksweep_steps.table.grid import Grid
-from ksweep_steps.table.header import Header, guess_header, header_of_study, stated_header
+from ksweep_steps.table.formats.grid import Grid
+from ksweep_steps.table.reading.header import Header, guess_header, header_of_study, stated_header
+from ksweep_steps.table.reading.top import Top
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import WHITESPACE, Reading
 from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick
-from ksweep_steps.table.top import Top
 
 _MOST_NOTES = 50
 _NOTE = re.compile(

@@ -11,7 +11,7 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold, matches
 from ksweep_steps.table.dataset import ColumnRole, Role
-from ksweep_steps.table.reshape import Reshaped
+from ksweep_steps.table.preparing.reshape import Reshaped
 from ksweep_steps.table.roles import doubtful, find_id, is_time_of_day, mostly_empty, names_rows
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.survey import not_items, platform_columns

@@ -15,11 +15,11 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
 from ksweep_steps.space import Ints
-from ksweep_steps.table import decoding
-from ksweep_steps.table.formats import refusal
-from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.formats import decoding
+from ksweep_steps.table.formats.content import refusal
+from ksweep_steps.table.formats.grid import Grid
+from ksweep_steps.table.formats.quotes import Checked, check_quotes
 from ksweep_steps.table.limits import check_shape
-from ksweep_steps.table.quotes import Checked, check_quotes
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spec import WHITESPACE, Reading
 from ksweep_steps.table.table import Cells

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Ints, Space
-from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.groups import joined_text
 from ksweep_steps.table.limits import LARGEST_VALUE
-from ksweep_steps.table.reshape import Reshaped
+from ksweep_steps.table.preparing.reshape import Reshaped
+from ksweep_steps.table.reading.cells import not_a_number
 from ksweep_steps.table.table import Bools, Column, Table
 
 Levels = dict[str, tuple[str, ...]]

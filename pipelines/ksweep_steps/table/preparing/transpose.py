@@ -9,8 +9,8 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
 from ksweep_steps.names import listing
 from ksweep_steps.space import Matrix, Space
-from ksweep_steps.table.build import distinct_names
 from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.table.reading.build import distinct_names
 
 _FEWEST_TO_CORRELATE = 3
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
-from ksweep_steps.table.cells import parse
+from ksweep_steps.table.reading.cells import parse
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Cells, RawTable, Table, as_text, mask, pick, trim

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import fold
-from ksweep_steps.table import subheads
+from ksweep_steps.table.reading import subheads
+from ksweep_steps.table.reading.top import Row, Top, count_filled, is_year
 from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.top import Row, Top, count_filled, is_year
 
 _MOST_DETAILS = 10
 """How many rows of export details, such as "Rows, 97", may stand above a header."""

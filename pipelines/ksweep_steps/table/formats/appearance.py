@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO
 from xml.parsers import expat
 
-from ksweep_steps.table.grid import MergedDown
+from ksweep_steps.table.formats.grid import MergedDown
 
 _Attributes = dict[str, str]
 

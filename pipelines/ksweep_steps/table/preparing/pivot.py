@@ -9,9 +9,9 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import listing, natural_order
 from ksweep_steps.space import Ints
-from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.groups import first_rows, groups_of, is_constant_within, joined_text
 from ksweep_steps.table.limits import check_shape
+from ksweep_steps.table.reading.cells import not_a_number
 from ksweep_steps.table.table import Column, Table
 
 

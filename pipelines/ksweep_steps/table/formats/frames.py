@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
-from ksweep_steps.table.formats import reading_as
+from ksweep_steps.table.formats.content import reading_as
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.spelling import spell_duration
 from ksweep_steps.table.table import Cells, RawTable

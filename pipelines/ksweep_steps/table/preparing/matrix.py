@@ -10,10 +10,10 @@ from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, fold, listing
 from ksweep_steps.space import Floats, Ints, Matrix, Space
 from ksweep_steps.table.dataset import ColumnRole, Dataset, LeftOut, Role
-from ksweep_steps.table.features import levels_of, space_of
-from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.limits import LARGEST_VALUE
-from ksweep_steps.table.matrix_layout import WrittenMatrix, find_matrix
+from ksweep_steps.table.preparing.features import levels_of, space_of
+from ksweep_steps.table.reading.matrix_layout import WrittenMatrix, find_matrix
 from ksweep_steps.table.spec import DatasetSpec
 
 _TOLERANCE = 1e-6

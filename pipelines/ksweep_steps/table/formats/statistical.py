@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyreadstat
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.table.formats import Content, Format, reading_as
-from ksweep_steps.table.frames import of_frame
+from ksweep_steps.table.formats.content import Content, Format, reading_as
+from ksweep_steps.table.formats.frames import of_frame
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.roles import MOST_LEVELS

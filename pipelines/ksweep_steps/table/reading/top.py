@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from ksweep_steps.space import Ints
-from ksweep_steps.table.grid import Grid
+from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.spelling import is_absent, is_flagged, is_number
 
 Row = list[str]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from statistics import mean
 
-from ksweep_steps.table.top import Row, Top, count_filled, is_year
+from ksweep_steps.table.reading.top import Row, Top, count_filled, is_year
 
 _UNIT = re.compile(
     r"[(\[（].*[)\]）]|.*[%‰$€£¥°℃].*|.*\bper\b.*|\w{1,4}/\w{1,4}|[kmcµ]?[gml][23²³]?|units?|years?|usd|eur"

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold, listing
-from ksweep_steps.table.assign import roles_by_key
 from ksweep_steps.table.dataset import Dataset, RowNote
 from ksweep_steps.table.dates import Calendar
-from ksweep_steps.table.decoding import blaming_encoding, spelling_notice
-from ksweep_steps.table.evaluator import Evaluator
 from ksweep_steps.table.expression import Expression, expressions_of
-from ksweep_steps.table.features import (
+from ksweep_steps.table.formats.decoding import blaming_encoding, spelling_notice
+from ksweep_steps.table.preparing.assign import roles_by_key
+from ksweep_steps.table.preparing.evaluator import Evaluator
+from ksweep_steps.table.preparing.features import (
     by_pattern_of_gaps,
     check_numbers,
     frame_of,
@@ -27,10 +27,10 @@ from ksweep_steps.table.features import (
     space_of,
     usable_rows,
 )
-from ksweep_steps.table.missing import fill, filled_notice
-from ksweep_steps.table.read import read_table, table_from_frame
+from ksweep_steps.table.preparing.missing import fill, filled_notice
+from ksweep_steps.table.preparing.reshape import Reshaped, holds
+from ksweep_steps.table.reading.read import read_table, table_from_frame
 from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.reshape import Reshaped, holds
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Column, Table, mask
 

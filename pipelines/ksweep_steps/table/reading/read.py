@@ -7,14 +7,14 @@ import pandas as pd
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
-from ksweep_steps.table.arff import read_arff
-from ksweep_steps.table.build import build
-from ksweep_steps.table.delimited import read_text
-from ksweep_steps.table.formats import Content, identify
-from ksweep_steps.table.frames import of_frame, read_parquet
-from ksweep_steps.table.grid import Grid
-from ksweep_steps.table.layout import cut
+from ksweep_steps.table.formats.arff import read_arff
+from ksweep_steps.table.formats.content import Content, identify
+from ksweep_steps.table.formats.delimited import read_text
+from ksweep_steps.table.formats.frames import of_frame, read_parquet
+from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.limits import check_bytes
+from ksweep_steps.table.reading.build import build
+from ksweep_steps.table.reading.layout import cut
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable, Table
@@ -88,7 +88,7 @@ def _read_format(content: Content, reading: Reading, study: Recipe | None) -> Gr
         case "text":
             return read_text(content.data, reading, study)
         case "workbook":
-            from ksweep_steps.table.workbook import read_sheet
+            from ksweep_steps.table.formats.workbook import read_sheet
 
             return read_sheet(content.data, reading.sheet, study)
         case "parquet":
@@ -96,10 +96,10 @@ def _read_format(content: Content, reading: Reading, study: Recipe | None) -> Gr
         case "arff":
             return read_arff(content.data, reading, study)
         case "r":
-            from ksweep_steps.table.r_data import read_r
+            from ksweep_steps.table.formats.r_data import read_r
 
             return read_r(content.data, reading, study)
         case _:
-            from ksweep_steps.table.statistical import read_statistical
+            from ksweep_steps.table.formats.statistical import read_statistical
 
             return read_statistical(content, reading, study)

@@ -10,15 +10,23 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold
 from ksweep_steps.rounding import without_noise
 from ksweep_steps.space import Ints, Space
-from ksweep_steps.table.assign import Assignment, assign
 from ksweep_steps.table.dataset import Dataset, LeftOut
-from ksweep_steps.table.decoding import blaming_encoding, check_quoted_words, spelling_notice
 from ksweep_steps.table.expression import expressions_of
-from ksweep_steps.table.features import check_numbers, frame_of, gaps_in, ids_of, levels_of, space_of, usable_rows
-from ksweep_steps.table.missing import check_loss, fill, filled_notice, fit_filling
-from ksweep_steps.table.panel import panel_of
+from ksweep_steps.table.formats.decoding import blaming_encoding, check_quoted_words, spelling_notice
+from ksweep_steps.table.preparing.assign import Assignment, assign
+from ksweep_steps.table.preparing.features import (
+    check_numbers,
+    frame_of,
+    gaps_in,
+    ids_of,
+    levels_of,
+    space_of,
+    usable_rows,
+)
+from ksweep_steps.table.preparing.missing import check_loss, fill, filled_notice, fit_filling
+from ksweep_steps.table.preparing.panel import panel_of
+from ksweep_steps.table.preparing.reshape import Reshaped
 from ksweep_steps.table.recipe import Filling, Recipe, source_columns
-from ksweep_steps.table.reshape import Reshaped
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table
 

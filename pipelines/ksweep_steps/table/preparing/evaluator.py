@@ -19,9 +19,9 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.names import find_columns, suggest
 from ksweep_steps.rounding import cleaned
 from ksweep_steps.space import Floats, Ints
-from ksweep_steps.table.cells import not_a_number
 from ksweep_steps.table.dates import Calendar, read_dates
 from ksweep_steps.table.expression import ACROSS, SYNTAX, Expression, is_quoted, is_written_date
+from ksweep_steps.table.reading.cells import not_a_number
 from ksweep_steps.table.table import EXACT_WHOLE, Column, Table, mask
 
 _ARITHMETIC = {

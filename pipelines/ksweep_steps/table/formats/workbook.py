@@ -13,10 +13,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns, fold
-from ksweep_steps.table import appearance
-from ksweep_steps.table.appearance import Appearance, Style
-from ksweep_steps.table.formats import reading_as, refusal
-from ksweep_steps.table.grid import Grid, MergedDown
+from ksweep_steps.table.formats import appearance
+from ksweep_steps.table.formats.appearance import Appearance, Style
+from ksweep_steps.table.formats.content import reading_as, refusal
+from ksweep_steps.table.formats.grid import Grid, MergedDown
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spelling import is_number, spell_duration

@@ -6,9 +6,9 @@ import numpy as np
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
-from ksweep_steps.table import decoding
-from ksweep_steps.table.delimited import split
-from ksweep_steps.table.formats import refusal
+from ksweep_steps.table.formats import decoding
+from ksweep_steps.table.formats.content import refusal
+from ksweep_steps.table.formats.delimited import split
 from ksweep_steps.table.recipe import Origin, Recipe
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable, pick

@@ -1,0 +1,1 @@
+"""From the bytes of each file format to its cells."""

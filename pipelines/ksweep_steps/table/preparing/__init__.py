@@ -1,0 +1,1 @@
+"""From a table and its spec to the rows that are clustered."""
