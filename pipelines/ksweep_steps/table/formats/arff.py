@@ -9,8 +9,8 @@ from ksweep_steps.message import say
 from ksweep_steps.table.formats import decoding
 from ksweep_steps.table.formats.content import refusal
 from ksweep_steps.table.formats.delimited import split
-from ksweep_steps.table.recipe import Origin, Recipe
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.table import RawTable, pick
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -28,8 +28,8 @@ def _as_csv(match: re.Match[str]) -> str:
     return '"' + _unquoted(match[0]).replace('"', '""') + '"'
 
 
-def read_arff(raw: bytes, reading: Reading, study: Recipe | None) -> RawTable:
-    encoding = decoding.encoding_of(raw, reading, study)
+def read_arff(raw: bytes, reading: ResolvedReading) -> RawTable:
+    encoding = decoding.encoding_of(raw, reading)
     lines = [line.decode().strip() for line in decoding.as_utf8(raw, encoding).splitlines()]
     start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), len(lines))
     attributes = [match for match in map(_ATTRIBUTE.match, lines[:start]) if match]

@@ -14,8 +14,7 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
-from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.resolved import Precedent, ResolvedReading
 from ksweep_steps.table.table import Cells, Table, pick
 
 # More candidates, such as Big5 or cp1251, would be picked for files that are in one of these.
@@ -26,9 +25,9 @@ _BLOCK_BYTES = 1 << 16
 _MOST_WORDS = 1000
 
 
-def encoding_of(raw: bytes, reading: Reading, study: Recipe | None) -> str:
+def encoding_of(raw: bytes, reading: ResolvedReading) -> str:
     """The stated encoding, or else that of the study, or else a guess."""
-    return reading.encoding or _encoding_of_study(raw, study) or _detect(raw)
+    return reading.encoding or _usual_encoding(raw, reading.usual) or _detect(raw)
 
 
 def _detect(raw: bytes) -> str:
@@ -56,22 +55,17 @@ def _lines_beyond_ascii(raw: bytes) -> Iterator[bytes]:
             yield from (line for line in block.splitlines() if not line.isascii())
 
 
-def _encoding_of_study(raw: bytes, study: Recipe | None) -> str | None:
-    """For new rows, the study's encoding, unless the file was saved as Unicode or cannot be in that encoding."""
-    if study is None:
-        return None
-    usual = study.origin.encoding if study.origin else study.spec.encoding
-    names = [name for name in study.header if not name.isascii()]
-    levels = [level for labels in study.levels.values() for level in labels if not level.isascii()]
-    words = names or levels
-    # Release 0.1.0 did not store its guess. The names that it read show it, even where they came out garbled.
-    for encoding in [usual] if usual else ["gb18030", "cp1252"]:
+def _usual_encoding(raw: bytes, usual: Precedent) -> str | None:
+    """The study's encoding, unless the file was saved as Unicode or cannot be in that encoding."""
+    # The words that the study read show its encoding, even where they came out garbled.
+    for encoding in usual.likely_encodings if usual.words else []:
         with suppress(UnicodeError, LookupError):
-            if words and all(word.encode(encoding) in raw for word in words) and _decodes(raw, encoding):
+            if all(word.encode(encoding) in raw for word in usual.words) and _decodes(raw, encoding):
                 return encoding
-    if usual is None or usual.lower().startswith("utf") or _has_wide_characters(raw) or _decodes(raw, "utf-8"):
+    if usual.encoding is None or usual.encoding.lower().startswith("utf"):
         return None
-    return usual if _decodes(raw, usual) else None
+    is_unicode = _has_wide_characters(raw) or _decodes(raw, "utf-8")
+    return usual.encoding if not is_unicode and _decodes(raw, usual.encoding) else None
 
 
 def _has_wide_characters(raw: bytes) -> bool:

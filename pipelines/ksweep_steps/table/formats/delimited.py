@@ -20,8 +20,9 @@ from ksweep_steps.table.formats.content import refusal
 from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.formats.quotes import Checked, check_quotes
 from ksweep_steps.table.limits import check_shape
-from ksweep_steps.table.recipe import Origin, Recipe
-from ksweep_steps.table.spec import WHITESPACE, Reading
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.resolved import Precedent, ResolvedReading
+from ksweep_steps.table.spec import WHITESPACE
 from ksweep_steps.table.table import Cells
 
 _DELIMITERS = ",;\t|，"
@@ -32,12 +33,12 @@ _STAND_IN = "\x1f"
 """Takes the place of a delimiter of several bytes, which Arrow cannot split at."""
 
 
-def read_text(raw: bytes, reading: Reading, study: Recipe | None) -> Grid:
-    encoding = decoding.encoding_of(raw, reading, study)
+def read_text(raw: bytes, reading: ResolvedReading) -> Grid:
+    encoding = decoding.encoding_of(raw, reading)
     data = decoding.as_utf8(raw, encoding)
     sample = data[:_SAMPLE_BYTES].decode("utf-8", "ignore")
     _check_is_table(sample[:4000])
-    delimiter = reading.delimiter or _delimiter_of_study(sample, study) or _delimiter(sample)
+    delimiter = reading.delimiter or _usual_delimiter(sample, reading.usual) or _delimiter(sample)
     shown = {"\t": "tab", WHITESPACE: WHITESPACE}.get(delimiter, f'"{delimiter}"')
     columns, lines, widths = split(data, delimiter)
     origin = Origin(encoding=encoding, delimiter=delimiter)
@@ -66,16 +67,16 @@ def _in_most(mark: str, lines: list[str]) -> bool:
     return 2 * sum(mark in line for line in lines) > len(lines)
 
 
-def _delimiter_of_study(sample: str, study: Recipe | None) -> str | None:
+def _usual_delimiter(sample: str, usual: Precedent) -> str | None:
     """The delimiter that the study's spec states, if it also cuts this file into the study's columns."""
-    if study is None or study.spec.delimiter is None:
+    delimiter = usual.stated_delimiter
+    if delimiter is None:
         return None
-    delimiter = study.spec.delimiter
     separator = None if delimiter == WHITESPACE else delimiter
-    if study.headerless:
-        fits = any(len(line.split(separator)) >= len(study.header) for line in _unquoted_lines(sample))
+    if usual.headerless:
+        fits = any(len(line.split(separator)) >= len(usual.names) for line in _unquoted_lines(sample))
     else:
-        names = set(map(fold, study.header))
+        names = set(map(fold, usual.names))
         rows = (line.replace('"', "").split(separator) for line in sample.splitlines()[:_SAMPLE_LINES])
         fits = any(len(names.intersection(map(fold, row))) >= min(2, len(names)) for row in rows)
     return delimiter if fits else None

@@ -15,8 +15,8 @@ from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, listing
 from ksweep_steps.table.formats.content import reading_as
 from ksweep_steps.table.formats.frames import of_frame
-from ksweep_steps.table.recipe import Origin, Recipe
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.table import RawTable
 
 _UNITS = {"secs": "s", "mins": "min", "hours": "h", "days": "D", "weeks": "W"}
@@ -52,7 +52,7 @@ _CLASSES: dict[Any, Any] = {
 }
 
 
-def read_r(data: bytes, reading: Reading, study: Recipe | None) -> RawTable:
+def read_r(data: bytes, reading: ResolvedReading) -> RawTable:
     """`sheet` chooses among the tables of an .RData file."""
     is_workspace = data.startswith(b"RD")
     # rdata warns of each class that it reads as its parent, such as a tibble.
@@ -70,11 +70,11 @@ def read_r(data: bytes, reading: Reading, study: Recipe | None) -> RawTable:
         raise StudyError("The R file holds no data frame or matrix. In R, save one with saveRDS(table, file).")
 
     names = list(frames)
-    usual = study.origin.sheet if study and study.origin else None
+    usual = [name for name in reading.usual.sheets if name in names]
     if reading.sheet and is_workspace:
         name = names[find_columns([reading.sheet], names, ("sheet",), "table")[0]]
-    elif usual and usual in names:
-        name = usual
+    elif usual:
+        name = usual[0]
     elif len(names) == 1:
         name = names[0]
     else:

@@ -16,9 +16,9 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.formats.content import Content, Format, reading_as
 from ksweep_steps.table.formats.frames import of_frame
 from ksweep_steps.table.limits import check_shape
-from ksweep_steps.table.recipe import Origin, Recipe
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.roles import MOST_LEVELS
-from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.survey import FEWEST_ITEMS
 from ksweep_steps.table.table import RawTable, as_text, is_whole
 
@@ -26,15 +26,15 @@ _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "x
 _DURATION_FORMAT = re.compile(r"[DM]?TIME[\d.]*")
 
 
-def read_statistical(content: Content, reading: Reading, study: Recipe | None) -> RawTable:
+def read_statistical(content: Content, reading: ResolvedReading) -> RawTable:
     """The encoding that a study's spec states holds for its new rows too, unless they are sound UTF-8."""
     encoding = reading.encoding
-    if encoding is None and study and study.spec.encoding:
+    if encoding is None and reading.usual.stated_encoding:
         with suppress(StudyError):
             raw = _read(content.data, content.format, None)
             if raw.origin.encoding == "utf-8":
                 return raw
-        encoding = study.spec.encoding
+        encoding = reading.usual.stated_encoding
     return _read(content.data, content.format, encoding)
 
 

@@ -18,7 +18,8 @@ from ksweep_steps.table.formats.appearance import Appearance, Style
 from ksweep_steps.table.formats.content import reading_as, refusal
 from ksweep_steps.table.formats.grid import Grid, MergedDown
 from ksweep_steps.table.limits import check_shape
-from ksweep_steps.table.recipe import Origin, Recipe
+from ksweep_steps.table.recipe import Origin
+from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.spelling import is_number, spell_duration
 from ksweep_steps.table.table import trim
 
@@ -26,8 +27,8 @@ _ODS_DURATION = re.compile(r"PT(\d+)H(\d\d)M(\d\d(?:\.\d+)?)S")
 """How calamine passes on a day or more from an ods file."""
 
 
-def read_sheet(data: bytes, sheet: str | None, study: Recipe | None) -> Grid:
-    as_stored = study is not None and study.origin is None
+def read_sheet(data: bytes, reading: ResolvedReading) -> Grid:
+    as_stored = reading.usual.ignores_cell_formats
     with reading_as("a workbook"):
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         parts = archive.namelist() if archive else []
@@ -37,7 +38,7 @@ def read_sheet(data: bytes, sheet: str | None, study: Recipe | None) -> Grid:
             # Nothing here can tell its percentages from fractions.
             raise refusal("Excel's binary xlsb")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        name = _choose_sheet(book, sheet, study)
+        name = _choose_sheet(book, reading)
         cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
         check_shape(cells.total_height, cells.total_width)
         rows = cells.to_python(skip_empty_area=False)
@@ -59,17 +60,16 @@ def read_sheet(data: bytes, sheet: str | None, study: Recipe | None) -> Grid:
     return replace(grid, merged_down=[*merged, *shown.merged_down])
 
 
-def _choose_sheet(book: CalamineWorkbook, stated: str | None, study: Recipe | None) -> str:
+def _choose_sheet(book: CalamineWorkbook, reading: ResolvedReading) -> str:
+    stated = reading.sheet
     sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     names = [meta.name for meta in sheets]
     if stated is not None:
         return _at_position(names, stated) or names[find_columns([stated], names, ("sheet",), "sheet")[0]]
 
-    if study and study.origin and study.origin.sheet in names:
-        return study.origin.sheet
-    if study and study.spec.sheet:
-        namesakes = [name for name in names if fold(name) == fold(study.spec.sheet)]
-        usual = _at_position(names, study.spec.sheet) or next(iter(namesakes), None)
+    for sheet in reading.usual.sheets:
+        namesakes = [name for name in names if fold(name) == fold(sheet)]
+        usual = sheet if sheet in names else _at_position(names, sheet) or next(iter(namesakes), None)
         if usual:
             return usual
 

@@ -43,12 +43,9 @@ def read_new(data: Path | pd.DataFrame, recipe: dict[str, Any], reading: Reading
     """
     study = Recipe.load(recipe)
     stated = reading or Reading()
-    settings = stated.model_copy(
-        update={"na": [*study.spec.na, *stated.na], "totals": stated.totals or study.spec.totals}
-    )
     if isinstance(data, pd.DataFrame):
-        return table_from_frame(data, settings, study)
-    return read_table(data, settings, study)
+        return table_from_frame(data, stated, study)
+    return read_table(data, stated, study)
 
 
 def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = None) -> tuple[pd.DataFrame, Dataset]:

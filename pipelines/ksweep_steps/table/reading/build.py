@@ -11,8 +11,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
 from ksweep_steps.table.reading.cells import parse
-from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.resolved import Precedent, ResolvedReading
 from ksweep_steps.table.table import Cells, RawTable, Table, as_text, mask, pick, trim
 from ksweep_steps.table.totals import labelled_totals, summed_rows, suspected_totals
 
@@ -23,16 +22,15 @@ _REMARKS_FILL = 0.25
 """A column with no name that fills less of its rows holds remarks beside the table."""
 
 
-def build(raw: RawTable, reading: Reading, study: Recipe | None = None) -> Table:
-    """For new rows, `study` is the recipe of their study."""
+def build(raw: RawTable, reading: ResolvedReading) -> Table:
     cells, table = _named(raw)
 
     def parsed_without(totals: dict[int, str]) -> Table:
         kept = np.delete(np.arange(len(table)), list(totals))
         notes = [say("read_total", line=int(table.lines[row]), label=label) for row, label in sorted(totals.items())]
         rest = replace(table, lines=table.lines[kept], decisions=[*table.decisions, *notes])
-        parsed = parse({name: pick(column, kept) for name, column in cells.items()}, rest, reading, study)
-        return _with_categories(parsed, raw.categories, study)
+        parsed = parse({name: pick(column, kept) for name, column in cells.items()}, rest, reading)
+        return _with_categories(parsed, raw.categories, reading.usual)
 
     if reading.totals == "keep":
         return parsed_without({})
@@ -104,18 +102,14 @@ def _count_filled(cells: Cells) -> int:
     return int(mask(pc.not_equal(as_text(cells), "")).sum())
 
 
-def _with_categories(table: Table, declared: dict[str, dict[str, str]], study: Recipe | None) -> Table:
+def _with_categories(table: Table, declared: dict[str, dict[str, str]], usual: Precedent) -> Table:
     """Numbers that the file calls categories become their labels. In new rows, the study decides for its own inputs."""
-    value_labels = {fold(name): labels for name, labels in declared.items()}
-    if study:
-        for name in study.inputs:
-            value_labels.pop(fold(name), None)
-        value_labels |= {fold(name): labels for name, labels in study.value_labels.items()}
-    coded = {
-        name: column.as_category(value_labels[fold(name)])
-        for name, column in table.columns.items()
-        if fold(name) in value_labels and column.numeric
-    }
+    value_labels = {fold(name): labels for name, labels in (*declared.items(), *usual.value_labels.items())}
+    coded = {}
+    for name, column in table.columns.items():
+        labels = value_labels.get(fold(name))
+        if labels is not None and column.numeric:
+            coded[name] = column.as_category(labels)
     if not coded:
         return table
     decisions = [*table.decisions, say("read_categories", columns=list(coded))]

@@ -15,8 +15,7 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats
 from ksweep_steps.table import spelling
-from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.spec import Reading
+from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.spelling import is_number, marked
 from ksweep_steps.table.table import Bools, Cells, Column, Table, as_text, mask, matching
 
@@ -176,20 +175,6 @@ def _without_coded_gaps(column: Column, na: Sequence[str]) -> Column:
     return replace(column, absent=absent, values=np.where(absent, np.nan, column.values))
 
 
-def _mark_of_study(study: Recipe, delimiter: str | None, proven: set[str]) -> str | None:
-    """The study's decimal mark, unless this file shows that it was saved in another way."""
-    if study.origin is None and study.spec.decimal:
-        return study.spec.decimal
-    if study.origin is None:
-        # Release 0.1.0 did not store the delimiter. Semicolons seldom go with decimal points.
-        same_layout = delimiter != ";" or study.decimal != "."
-        usual_marks: set[str | None] = {study.decimal}
-    else:
-        same_layout = delimiter == study.origin.delimiter
-        usual_marks = {study.decimal, *study.origin.proven_marks}
-    return study.decimal if same_layout and proven <= usual_marks else None
-
-
 def _proven_marks(numbers: dict[str, _Numbers], preferred: str | None, contested: bool) -> dict[str, str | None]:
     """By column. Unless `contested`, no column can prove a comma, and one that proves a point speaks for all."""
     if contested:
@@ -198,8 +183,8 @@ def _proven_marks(numbers: dict[str, _Numbers], preferred: str | None, contested
     return dict.fromkeys(numbers, "." if has_points else None)
 
 
-def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe | None) -> Table:
-    """`table` with `cells` as its columns. For new rows, `study` is the recipe of their study.
+def parse(cells: dict[str, Cells], table: Table, reading: ResolvedReading) -> Table:
+    """`table` with `cells` as its columns.
 
     A column's own values decide its decimal mark. Where they do not, the spec does, then the other columns. With none
     of those, 1.234 is a fraction, except in a file of semicolons: that comes from a country where it may be a thousand.
@@ -212,15 +197,13 @@ def parse(cells: dict[str, Cells], table: Table, reading: Reading, study: Recipe
     numbers = {name: column for name, column in classified.items() if isinstance(column, _Numbers)}
 
     semicolons = table.origin.delimiter == ";"
-    preferred = reading.decimal or (study.spec.decimal if study else None)
-    comma_expected = "," in (reading.decimal, study.decimal if study else None)
+    preferred = reading.decimal or reading.usual.stated_decimal
+    comma_expected = "," in (reading.decimal, reading.usual.decimal)
     # A file of plain numbers has only points, and needs no search for proof of that.
     contested = semicolons or comma_expected or any(column.plain is None for column in numbers.values())
     marks = _proven_marks(numbers, preferred, contested)
     proven = {mark for mark in marks.values() if mark}
-    general: str | None = reading.decimal
-    if general is None and study:
-        general = _mark_of_study(study, table.origin.delimiter, proven)
+    general = reading.decimal or reading.usual.decimal_in(table.origin.delimiter, proven)
     if general is None and len(proven) == 1:
         general = min(proven)
 

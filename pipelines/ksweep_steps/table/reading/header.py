@@ -10,7 +10,7 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import fold
 from ksweep_steps.table.reading import subheads
 from ksweep_steps.table.reading.top import Row, Top, count_filled, is_year
-from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.resolved import Precedent
 
 _MOST_DETAILS = 10
 """How many rows of export details, such as "Rows, 97", may stand above a header."""
@@ -50,12 +50,10 @@ def stated_header(top: Top, line: int) -> Header:
     return _header_at(top, top.lines.index(line))
 
 
-def header_of_study(top: Top, study: Recipe) -> Header | None:
+def usual_header(top: Top, usual: Precedent) -> Header | None:
     """The header that has the most of the study's column names, if any has one."""
-    wanted = set(map(fold, study.header))
-    # A row of words in place of numbers is a new row to report on, unless the study's table had labels too.
-    label_rows = study.origin.label_rows if study.origin else None
-    positions = [position for position, line in enumerate(top.lines) if line == study.spec.header_row]
+    wanted = set(map(fold, usual.names))
+    positions = [position for position, line in enumerate(top.lines) if line == usual.header_row]
     with suppress(StudyError):
         guessed = guess_header(top).row
         if guessed is not None:
@@ -67,7 +65,8 @@ def header_of_study(top: Top, study: Recipe) -> Header | None:
     def shared_names(header: Header) -> int:
         return len(wanted.intersection(map(fold, header.names)))
 
-    headers = [_header_at(top, position, label_rows) for position in dict.fromkeys(positions)]
+    # A row of words in place of numbers is a new row to report on, unless the study's table had labels too.
+    headers = [_header_at(top, position, usual.label_rows) for position in dict.fromkeys(positions)]
     return max(filter(shared_names, headers), key=shared_names, default=None)
 
 

@@ -9,10 +9,10 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats.grid import Grid
-from ksweep_steps.table.reading.header import Header, guess_header, header_of_study, stated_header
+from ksweep_steps.table.reading.header import Header, guess_header, stated_header, usual_header
 from ksweep_steps.table.reading.top import Top
-from ksweep_steps.table.recipe import Recipe
-from ksweep_steps.table.spec import WHITESPACE, Reading
+from ksweep_steps.table.resolved import ResolvedReading
+from ksweep_steps.table.spec import WHITESPACE
 from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick
 
 _MOST_NOTES = 50
@@ -21,12 +21,12 @@ _NOTE = re.compile(
 )
 
 
-def cut(grid: Grid, reading: Reading, study: Recipe | None) -> RawTable:
+def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
     """The names and the rows of data. Raises StudyError if a row has more or fewer cells than it should."""
     filled = grid.filled()
     if not len(filled):
         raise StudyError("The file is empty.")
-    offset, top, header = _find_header(grid, filled, reading, study)
+    offset, top, header = _find_header(grid, filled, reading)
     rows = filled[offset:]
     body = rows[header.start :]
     if not len(body):
@@ -71,7 +71,7 @@ def cut(grid: Grid, reading: Reading, study: Recipe | None) -> RawTable:
     )
 
 
-def _find_header(grid: Grid, filled: Ints, reading: Reading, study: Recipe | None) -> tuple[int, Top, Header]:
+def _find_header(grid: Grid, filled: Ints, reading: ResolvedReading) -> tuple[int, Top, Header]:
     """How many filled rows were passed over, the top of those that follow, and the header in it."""
 
     def top_near(line: int | None) -> tuple[int, Top]:
@@ -79,19 +79,20 @@ def _find_header(grid: Grid, filled: Ints, reading: Reading, study: Recipe | Non
         offset = max(0, int(np.searchsorted(grid.lines[filled], line or 0)) - 1)
         return offset, Top(grid, filled[offset:], reading.na)
 
-    if study is None or reading.header_row is not None:
+    usual = reading.usual
+    if not usual.names or reading.header_row is not None:
         offset, top = top_near(reading.header_row)
         if reading.header_row is None:
             return offset, top, guess_header(top)
         return offset, top, stated_header(top, reading.header_row)
     # A new file may or may not have the rows that stood above the study's header.
-    for line in dict.fromkeys([None, study.spec.header_row]):
+    for line in dict.fromkeys([None, usual.header_row]):
         offset, top = top_near(line)
-        header = header_of_study(top, study)
+        header = usual_header(top, usual)
         if header:
             return offset, top, header
     offset, top = top_near(None)
-    return offset, top, stated_header(top, 0) if study.headerless else guess_header(top)
+    return offset, top, stated_header(top, 0) if usual.headerless else guess_header(top)
 
 
 def _header_decisions(top: Top, header: Header, offset: int, first_line: int) -> list[Message]:

@@ -14,6 +14,7 @@ from ksweep_steps.names import find_columns, fold
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.reading.cells import parse
+from ksweep_steps.table.resolved import resolved
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.spelling import is_absent, is_number
 from ksweep_steps.table.table import Cells, Column, Table, as_text, pick
@@ -117,7 +118,7 @@ def _has_row_names(first_column: list[str], header: list[str], na: Sequence[str]
 
 def _typed(cells: Cells, grid: Grid, reading: Reading) -> Column:
     empty = Table(columns={}, lines=np.resize(grid.lines, len(cells)), unit=grid.unit, origin=grid.origin)
-    return parse({"the matrix": cells}, empty, reading, None).columns["the matrix"]
+    return parse({"the matrix": cells}, empty, resolved(reading)).columns["the matrix"]
 
 
 def _numbers(grid: Grid, columns: list[int], rows: Ints, reading: Reading) -> Floats:

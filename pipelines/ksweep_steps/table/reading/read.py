@@ -16,6 +16,7 @@ from ksweep_steps.table.limits import check_bytes
 from ksweep_steps.table.reading.build import build
 from ksweep_steps.table.reading.layout import cut
 from ksweep_steps.table.recipe import Recipe
+from ksweep_steps.table.resolved import ResolvedReading, resolved
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable, Table
 
@@ -33,7 +34,8 @@ def read_table(path: Path, reading: Reading, study: Recipe | None = None, *, for
     table = _drafted.get(key) if _drafted and study is None else None
     _drafted.clear()
     if table is None:
-        table = build(_raw_table(identify(data, path.name), reading, study), reading, study)
+        settings = resolved(reading, study)
+        table = build(_raw_table(identify(data, path.name), settings), settings)
     if for_draft:
         _drafted[key] = table
     return table
@@ -41,7 +43,7 @@ def read_table(path: Path, reading: Reading, study: Recipe | None = None, *, for
 
 def table_from_frame(frame: pd.DataFrame, reading: Reading, study: Recipe | None = None) -> Table:
     """An index that has a name, or is not whole numbers, becomes a column."""
-    return build(of_frame(frame), reading, study)
+    return build(of_frame(frame), resolved(reading, study))
 
 
 def read_cells(source: Path | pd.DataFrame, reading: Reading) -> Grid:
@@ -49,7 +51,7 @@ def read_cells(source: Path | pd.DataFrame, reading: Reading) -> Grid:
     if isinstance(source, pd.DataFrame):
         return Grid.of_table(of_frame(source))
     content = identify(_bytes_of(source), source.name)
-    cells = _read_format(content, reading, None)
+    cells = _read_format(content, resolved(reading))
     return cells if isinstance(cells, Grid) else Grid.of_table(cells)
 
 
@@ -62,9 +64,9 @@ def builtin_table(name: str) -> Table:
     return table_from_frame(frame, Reading())
 
 
-def _raw_table(content: Content, reading: Reading, study: Recipe | None) -> RawTable:
-    cells = _read_format(content, reading, study)
-    raw = cut(cells, reading, study) if isinstance(cells, Grid) else cells
+def _raw_table(content: Content, reading: ResolvedReading) -> RawTable:
+    cells = _read_format(content, reading)
+    raw = cut(cells, reading) if isinstance(cells, Grid) else cells
     if content.member is None:
         return raw
     return replace(raw, decisions=[say("read_member", name=content.member.rpartition("/")[2]), *raw.decisions])
@@ -82,24 +84,24 @@ def _bytes_of(path: Path) -> bytes:
         raise StudyError(Problem(text, ("path",))) from None
 
 
-def _read_format(content: Content, reading: Reading, study: Recipe | None) -> Grid | RawTable:
+def _read_format(content: Content, reading: ResolvedReading) -> Grid | RawTable:
     # A library for one format is imported only when a file needs it.
     match content.format:
         case "text":
-            return read_text(content.data, reading, study)
+            return read_text(content.data, reading)
         case "workbook":
             from ksweep_steps.table.formats.workbook import read_sheet
 
-            return read_sheet(content.data, reading.sheet, study)
+            return read_sheet(content.data, reading)
         case "parquet":
             return read_parquet(content.data)
         case "arff":
-            return read_arff(content.data, reading, study)
+            return read_arff(content.data, reading)
         case "r":
             from ksweep_steps.table.formats.r_data import read_r
 
-            return read_r(content.data, reading, study)
+            return read_r(content.data, reading)
         case _:
             from ksweep_steps.table.formats.statistical import read_statistical
 
-            return read_statistical(content, reading, study)
+            return read_statistical(content, reading)
