@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 Location = tuple[str | int, ...]
 
+OUT_OF_MEMORY = "The machine ran out of memory. Try fewer rows, columns or candidates, or kmeans alone."
+
 
 @dataclass(frozen=True)
 class Problem:

@@ -16,16 +16,46 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def words_of(name: str) -> str:
+    """CustomerID, customer_id and Customer Id are all `customer id`."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+|#", parted.casefold()))
+
+
+def distinct_names(written: list[str]) -> list[str]:
+    """A second `Other` becomes `Other (2)`, and a column with no name is called after its position."""
+    taken = set(written)
+    last_number: dict[str, int] = {}
+    names = []
+    for position, as_written in enumerate(written, 1):
+        stem = as_written or f"col{position}"
+        name = stem
+        number = last_number.get(stem, 1)
+        if stem in last_number or not as_written:
+            while name in taken:
+                number += 1
+                name = f"{stem} ({number})"
+        last_number[stem] = number
+        taken.add(name)
+        names.append(name)
+    return names
+
+
 def natural_order(name: str) -> list[str | int]:
     """A sort key by which Q2 comes before Q10."""
     parts = re.split(r"(\d{1,18})", fold(name))
     return [int(part) if position % 2 else part for position, part in enumerate(parts)]
 
 
+def on_one_line(name: str) -> str:
+    """A spreadsheet's heading may hold line breaks, which would tear a sentence or a list apart."""
+    return " ".join(name.splitlines())
+
+
 def listing(names: Iterable[str]) -> str:
     names = list(names)
     more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more
+    return ", ".join(map(on_one_line, names[:_MOST_LISTED])) + more
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

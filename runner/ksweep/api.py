@@ -172,7 +172,7 @@ class Result:
         """A row for each cluster: its name, its size and its means in original units."""
         import pandas as pd
 
-        from ksweep_steps.table.reading.build import distinct_names
+        from ksweep_steps.names import distinct_names
 
         chosen = self.files.results.candidate()
         numeric = self.files.details.candidates[chosen.name].numeric
@@ -199,17 +199,19 @@ class Result:
         sheet: str | None = None,
         *,
         as_of: dt.date | str | None = None,
+        any_span: bool = False,
         **settings: Any,
     ) -> "pd.DataFrame":
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`.
 
-        `as_of` replaces the date that the spec counts days up to. `settings` are keys of `dataset` that say how to read
-        this file, such as `decimal`. Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
+        `as_of` replaces the date that the spec counts days up to. `any_span` takes sums over a shorter or longer time
+        than the study's. `settings` are keys of `dataset` that say how to read this file, such as `decimal`.
+        Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
         """
         from ksweep.predict import new_rows
 
         with np.errstate(all="ignore"):
-            return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of)
+            return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of, any_span)
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""

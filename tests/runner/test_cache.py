@@ -10,6 +10,7 @@ import pytest
 import ksweep
 from ksweep.commands import drafts
 from ksweep.spec.load import Draft, from_file
+from ksweep_steps.message import say
 from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
@@ -46,7 +47,7 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
 
     def drafting(file, sheet):
         drafted.append(file.read_text())
-        return Draft(f"title: {file.read_text()}", ["Taken for 100% of a panel."])
+        return Draft(text=f"title: {file.read_text()}", sentences=[say("shape_ticks", columns=["100%"])], reasons={})
 
     monkeypatch.setattr(drafts, "draft_for", drafting)
     file = tmp_path / "table.csv"
@@ -54,7 +55,7 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
         file.write_text(content)
         assert from_file(file, None, drafts.remembered_draft).title == content
     assert drafted == ["a", "b"]
-    assert caplog.messages.count("Taken for 100% of a panel.") == 3
+    assert sum(message.endswith(": 100%.") for message in caplog.messages) == 3
 
 
 def test_a_drafted_table_is_parsed_once_unless_its_bytes_or_its_reading_change(tmp_path):

@@ -62,7 +62,13 @@ def test_what_is_not_a_measurement_is_left_out_with_the_reason(saved):
     rng = np.random.default_rng(0)
     height = rng.normal(170, 9, 40)
     weight = rng.normal(70, 9, 40)
-    reasons = {"n": "serial", "Rank": "rank", "year": "year", "zip": "code", "inches": "copy of height"}
+    reasons = {
+        "n": "serial",
+        "Rank": "ranks the rows by height",
+        "year": "year",
+        "zip": "code",
+        "inches": "copy of height",
+    }
     reasons |= {"ln": "copy of weight", "one": "the same", "type": "categories", "scratch": "mostly empty"}
     path = saved(
         {
@@ -70,7 +76,7 @@ def test_what_is_not_a_measurement_is_left_out_with_the_reason(saved):
             "n": range(1, 41),
             "height": height,
             "weight": weight,
-            "Rank": rng.integers(1, 30, 40),
+            "Rank": height.argsort().argsort() + 1,
             "year": rng.integers(2001, 2005, 40),
             "zip": rng.integers(10000, 99999, 40),
             "inches": height / 2.54,

@@ -67,7 +67,7 @@ def test_a_filter_is_never_skipped(saved, capsys):
 
 def test_filled_values_are_noted_in_the_terminal_in_python_and_on_each_row(saved, capsys, caplog):
     folder = saved(SILENT / "s.yaml")
-    notice = "Filled 200 missing cell(s) in 200 row(s) with the column's mean: rate."
+    notice = "Filled 200 missing cell(s) in 200 row(s) with the variable's mean: rate."
     assert notice in ksweep.load(folder).predict(SILENT / "empty.csv").attrs["notices"]
     assert notice in caplog.text
     printed = quick_command(capsys, "predict", folder, SILENT / "empty.csv")
@@ -119,12 +119,20 @@ def test_one_row_on_another_scale_is_flagged():
 
 def test_later_orders_are_scored_up_to_a_later_date(orders, capsys):
     last_order = pd.read_csv(ORDERS / "later.csv", parse_dates=["date"]).groupby("customer", sort=False).date.max()
-    printed = quick_command(capsys, "predict", orders, ORDERS / "later.csv", "--as-of", "2025-02-01")
+    printed = quick_command(capsys, "predict", orders, ORDERS / "later.csv", "--any-span", "--as-of", "2025-02-01")
     assert rows_in(printed).recency.tolist() == (pd.Timestamp("2025-02-01") - last_order).dt.days.tolist()
     assert "Assigned 18 of 18" in printed.err
-    printed = quick_command(capsys, "predict", orders, ORDERS / "later.csv")
+    printed = quick_command(capsys, "predict", orders, ORDERS / "later.csv", "--any-span")
     assert "Assigned 18 of 18" in printed.err and "reference date" in printed.err
     assert "not a date" in quick_command(capsys, "predict", orders, ORDERS / "later.csv", "--as-of", "1/2", code=2).err
+
+
+def test_sums_over_another_span_of_time_are_refused(orders, capsys, tmp_path):
+    lines = pd.read_csv(ORDERS / "t.csv")
+    for months, code in [(3, 2), (11, 0)]:
+        lines[pd.to_datetime(lines.date).dt.month > 12 - months].to_csv(tmp_path / "new.csv", index=False)
+        printed = quick_command(capsys, "predict", orders, tmp_path / "new.csv", code=code)
+        assert ("90 days (2024-10-01 to 2024-12-29), but the study summed up 364" in printed.err) == bool(code)
 
 
 def test_a_table_that_already_holds_the_features_is_taken(orders):
@@ -136,6 +144,6 @@ def test_a_table_that_already_holds_the_features_is_taken(orders):
 def test_assigning_no_row_exits_2_with_the_reason_and_writes_nothing(orders, capsys, tmp_path):
     out = tmp_path / "new.csv"
     printed = quick_command(
-        capsys, "predict", orders, ORDERS / "later.csv", "--as-of", "2024-06-01", "--out", out, code=2
+        capsys, "predict", orders, ORDERS / "later.csv", "--any-span", "--as-of", "2024-06-01", "--out", out, code=2
     )
     assert "Did not assign 18 row(s)" in printed.err and "log" in printed.err and not out.exists()

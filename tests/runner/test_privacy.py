@@ -17,7 +17,7 @@ import ksweep
 from ksweep import StudyError
 from ksweep.report.render import images
 from ksweep.result import privacy, writer
-from studies import CASES, NO_EVIDENCE, blobs, quick_command
+from studies import CASES, NO_EVIDENCE, ROOT, blobs, quick_command
 
 PATIENTS = CASES / "export-leak/p.csv"
 SHAPE = {"properties": {"name": "5001"}, "geometry": {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1]]]}}
@@ -86,9 +86,22 @@ def test_rows_that_fail_a_filter_are_counted_and_not_named(tmp_path):
     failed = table.hiv != "SECRETNEG"
     names = "|".join(rf"{name}\b" for name in table.name[failed])
     ksweep.run(CASES / "export-leak/filter.yaml", out=tmp_path).export(tmp_path / "export")
-    assert holding(tmp_path, names) == {"labels.csv", "members.csv", "coordinates.csv", "tables.xlsx"}
-    assert [group.count for group in ksweep.load(tmp_path).files.table_details.left_out] == [failed.sum()]
+    assert holding(tmp_path, names) == set()
+    assert [group.count for group in ksweep.load(tmp_path).files.table_details.ledger.left_out] == [failed.sum()]
     assert workbook_rows(tmp_path / "export").a.isna().tolist() == failed.tolist()
+
+
+def test_filtered_rows_are_named_on_request(tmp_path):
+    spec = yaml.safe_load((CASES / "export-leak/filter.yaml").read_text(encoding="utf-8"))
+    result = ksweep.run(spec | {"report": {"filtered_ids": True}}, PATIENTS, report=False)
+    assert result.labels.index.tolist() == pd.read_csv(PATIENTS).name.tolist()
+
+
+def test_the_export_of_an_older_folder_does_not_name_its_filtered_rows(tmp_path):
+    table = pd.read_csv(PATIENTS)
+    names = "|".join(rf"{name}\b" for name in table.name[table.hiv != "SECRETNEG"])
+    ksweep.load(ROOT / "tests/data/format-1-filtered").export(tmp_path, PATIENTS)
+    assert holding(tmp_path, names) == set() and holding(tmp_path, table.name[table.hiv == "SECRETNEG"].iloc[0])
 
 
 @pytest.mark.parametrize(

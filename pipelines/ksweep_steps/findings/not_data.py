@@ -21,7 +21,7 @@ def _numbers(study: StudyView) -> dict[str, Floats]:
 
 @finding(Topic.TABLE)
 def key_column(study: StudyView) -> Iterator[Remark]:
-    from ksweep_steps.table.roles import numbers_rows
+    from ksweep_steps.table.roles.keys import numbers_rows
     from ksweep_steps.table.table import Column, is_whole
 
     first_columns = list(_numbers(study).items())[:_MOST_COLUMNS]
@@ -42,8 +42,7 @@ def total_column(study: StudyView) -> Iterator[Remark]:
 
 @finding(Topic.TABLE)
 def summary_row(study: StudyView) -> Iterator[Remark]:
-    from ksweep_steps.shapes.clues import COUNTRY, is_named
-    from ksweep_steps.shapes.summary_rows import MOST_ROWS, summaries
+    from ksweep_steps.table.totals import MOST_ROWS, summaries
 
     dataset = study.dataset
     panel = dataset.panel
@@ -54,7 +53,6 @@ def summary_row(study: StudyView) -> Iterator[Remark]:
     if not numeric or len(rows) > MOST_ROWS:
         return
     labels = [panel.units[unit] for unit in panel.unit_of[rows]] if panel else study.ids(rows)
-    called_countries = is_named(COUNTRY, panel.unit_name if panel else dataset.id_name)
-    summing = summaries(labels, study.features.take(numeric).values[rows], called_countries=called_countries)
+    summing = summaries(labels, study.features.take(numeric).values[rows])
     if summing:
         yield remark(count=len(summing), rows=[labels[row] for row in summing][:_MOST_NAMED])

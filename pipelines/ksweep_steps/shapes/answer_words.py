@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ksweep_steps.names import fold
+from ksweep_steps.table.spelling import bare_answer
 
 FREQUENCY = "frequency"
 _STRONG = 3
@@ -43,10 +43,6 @@ _NEUTRAL = re.compile(
     r"|teils\W+teils|weder\W+noch|unentschieden"
     r"|一般|中立|中性|普通|不确定|不一定|说不清楚?|无所谓|没意见|既不.*也不.*"
 )
-_NO_ANSWER = re.compile(
-    r"(i )?(don.?t|do not) know|not applicable|does not apply|n/?a|no answer|prefer not to (say|answer)|refused"
-    r"|不知道|不清楚|不适用|不了解|未作答|\(?跳过\)?|\(空\)|wei(ß|ss) nicht|keine angabe"
-)
 _FREQUENCIES = [
     "never|not at all|none of the time|从不|从来不|从未|从没有?|从来没有|完全没有|完全不会|没有",
     "almost never|hardly ever|very rarely|几乎不|几乎没有|几乎从不|极少",
@@ -60,7 +56,6 @@ _FREQUENCIES = [
     "almost always|nearly always|nearly every day|几乎总是|几乎每天",
     "always|all of the time|all the time|daily|every day|总是|一直|每天",
 ]
-_NUMBERING = re.compile(r"^\(?(\d{1,2}|[a-g](?=[.、)]))[\s.、):=-]*|\s*\(\d{1,2}\)$")
 
 
 @dataclass(frozen=True)
@@ -69,11 +64,6 @@ class Answer:
     """The opinion that it is a degree of, or FREQUENCY."""
     level: float
     """Only the order of the levels counts."""
-
-
-def _bare(cell: str) -> str:
-    """`4 - Agree` is `agree`, and `Strongly_Agree` is `strongly agree`."""
-    return _NUMBERING.sub("", fold(cell.replace("_", " "))).rstrip(".。")
 
 
 def _opinion(word: str) -> Answer | None:
@@ -95,13 +85,9 @@ def _frequency(word: str) -> Answer | None:
     return Answer(FREQUENCY, levels[0]) if levels else None
 
 
-def is_no_answer(cell: str) -> bool:
-    return bool(_NO_ANSWER.fullmatch(fold(cell)) or _NO_ANSWER.fullmatch(_bare(cell)))
-
-
 def read_scale(cells: list[str]) -> dict[str, Answer] | None:
     """What each of a column's different answers means, if they are all on one scale."""
-    words = {cell: _bare(cell) for cell in cells}
+    words = {cell: bare_answer(cell) for cell in cells}
     opinions = {cell: _opinion(word) for cell, word in words.items() if not _NEUTRAL.fullmatch(word)}
     scales = {answer and answer.scale for answer in opinions.values()}
     if len(scales) == 1 and None not in scales:

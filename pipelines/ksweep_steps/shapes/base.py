@@ -6,11 +6,12 @@ from enum import IntEnum
 from typing import Any
 
 from ksweep_steps.message import Message
-from ksweep_steps.table.roles import Guess
+from ksweep_steps.table.roles.alone import Guess
 from ksweep_steps.table.table import Table
 
 Keys = dict[str, Any]
 """Keys of a spec's `dataset`, with plain values."""
+ROWS_AS_THEY_ARE: Keys = {"id": []}
 
 
 class Stage(IntEnum):
@@ -21,8 +22,10 @@ class Stage(IntEnum):
     ORDERS = 3
     PANEL = 4
     ROWS = 5
-    ITEMS = 6
-    COLUMNS = 7
+    WORDS = 6
+    ITEMS = 7
+    PARTS = 8
+    COLUMNS = 9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +39,8 @@ class Shape:
     """A remark to write beside a key or an item of a list, by its text."""
     roles: dict[str, Guess] = field(default_factory=dict)
     """Roles that take the place of the usual guesses, by the columns' names once the keys are applied."""
+    parts: list[str] = field(default_factory=list)
+    """Columns of counts or shares, which are worth clustering by each row's pattern too."""
     final: bool = False
     """Whether no later recogniser is tried."""
 

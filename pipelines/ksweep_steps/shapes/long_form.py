@@ -1,27 +1,27 @@
 """One value a row, as the OECD, Eurostat and the World Bank give their data."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold
 from ksweep_steps.shapes import wording
-from ksweep_steps.shapes.base import Keys, Question, Shape, Stage, recogniser
-from ksweep_steps.shapes.clues import UNIT, is_measurement, is_named, is_period, most_readable
-from ksweep_steps.table.groups import count_groups, groups_of, is_constant_within
+from ksweep_steps.shapes.base import ROWS_AS_THEY_ARE, Keys, Question, Shape, Stage, recogniser
+from ksweep_steps.shapes.clues import is_named, is_period, measurements, most_readable
+from ksweep_steps.table.groups import count_groups, determines, groups_of, telling_apart
 from ksweep_steps.table.preparing.panel import periods_in_order
-from ksweep_steps.table.roles import mostly_empty
 from ksweep_steps.table.table import Table, mask
 
 _VALUE = re.compile(r"(obs |observation |data )?value|observation|valor|valeur|wert|(指标|观测)?(数值|值)|数据")
 _INDICATOR = re.compile(
-    r"(indicator|indic( \w+)?|series|variable|measure|metric|subject|item|na item|element|parameter|attribute"
+    r"(indicator|indic( \w+)?|series|variable|measure|metric|item|na item|element|parameter|attribute"
     r"|indicador|indicateur|indikator|指标|变量|项目|科目)( ?(name|code|label|id|名称|代码))?"
 )
-_REMARK = re.compile(r"(.* )?(flags?|status|footnotes?|notes?|comments?|decimals|last update|source)( .*)?|备注|注释")
+_PLACE = re.compile(r"(.* )?(country|geo|entity|location|area|region|province|state|city)( .*)?|.*(国家|地区|省|市).*")
 _YEAR_HEADING = re.compile(r"(x|y|yr)? ?(19|20)\d\d( yr\d{4}|年| 0)?")
 _ALL_TOGETHER = ("total", "tot", "t", "_t", "all", "both sexes", "all persons", "合计", "总计", "全部", "总体")
 _MOST_COLUMNS = 150
@@ -29,8 +29,7 @@ _MOST_DIMENSIONS = 40
 _FEWEST_UNITS = 4
 _FILLED = 0.5
 """The least share of the wide table's cells that have a row."""
-_WELL_COVERED = 0.9
-"""The latest year is taken that has this share of the values of the fullest year."""
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,90 +61,67 @@ class _Layout:
         return ({"filter": conditions} if conditions else {}) | {"pivot": pivot, "id": [self.unit]}
 
 
-def _value_columns(table: Table) -> list[str]:
-    """The one column of values, or one for each year. Empty if the table has other measurements."""
-    numeric = [name for name, column in table.columns.items() if column.values is not None]
-    named = [name for name in numeric if is_named(_VALUE, name)]
-    if named and any(is_named(_INDICATOR, name) for name in table.columns):
-        return named[:1]
-    years = [name for name in numeric if is_named(_YEAR_HEADING, name)]
-    measured = [name for name in numeric if name not in years and is_measurement(name, table.columns[name])]
-    if years:
-        return [] if measured else years
-    return measured if len(measured) == 1 else []
-
-
-def _dimensions(table: Table, values: list[str]) -> list[list[str]]:
-    """The columns that may say what a value is of. Those that say the same, as a code and its label, go together."""
+def _dimensions(table: Table, names: list[str]) -> dict[str, list[str]]:
+    """Each by the column to show, with those that say the same, as a code and its label do."""
     alike: dict[bytes, list[str]] = {}
-    for name, column in table.columns.items():
-        if name in values or is_named(_REMARK, name) or is_measurement(name, column) or mostly_empty(column):
-            continue
-        if 1 < column.spellings < len(table):
-            alike.setdefault(groups_of(table, [name]).tobytes(), []).append(name)
-    return list(alike.values())
+    for name in names:
+        alike.setdefault(groups_of(table, [name]).tobytes(), []).append(name)
+    return {most_readable(table, twins): twins for twins in alike.values()}
 
 
-def _only_totals(table: Table, name: str, kept_whole: list[str]) -> tuple[str, Table] | None:
-    """Of a breakdown such as by sex, the word for all together and its rows, if every indicator has them."""
+def _without_breakdown(layout: _Layout, name: str, value: str) -> _Layout:
+    """Of a breakdown such as by sex, the rows for all together: if every indicator has them, and no part is less."""
+    table = layout.rows
     text = table.columns[name].text
+    others = [other for other in layout.names if other != name]
     for word in pc.unique(text).to_pylist():
-        if fold(word) in _ALL_TOGETHER:
-            rows = table.take(np.flatnonzero(mask(pc.equal(text, word))))
-            if count_groups(rows, kept_whole) == count_groups(table, kept_whole):
-                return word, rows
-    return None
+        if fold(word) not in _ALL_TOGETHER:
+            continue
+        is_whole = mask(pc.equal(text, word))
+        rows = table.take(np.flatnonzero(is_whole))
+        cells = groups_of(table, [other for other in layout.address if other != name])
+        least_part = pd.Series(table.numbers[value]).mask(is_whole).groupby(cells).transform("min")
+        is_below_all = (table.numbers[value] < least_part)[is_whole]
+        if count_groups(rows, others) == count_groups(table, others) and is_below_all.mean() < 1 - _NEARLY_ALL:
+            condition = {f"{wording.column(name)} == {wording.text(word)}": say("note_breakdown")}
+            return replace(layout, names=others, rows=rows, conditions=layout.conditions | condition)
+    return layout
 
 
-def _layout(table: Table, values: list[str]) -> _Layout | None:
-    dimensions = {most_readable(table, names): names for names in _dimensions(table, values)}
-    if not 2 <= len(dimensions) <= _MOST_DIMENSIONS:
-        return None
+def _layout(table: Table, dimensions: dict[str, list[str]], values: list[str]) -> _Layout | None:
+    """The unit is the dimension with the most values. A name may say that another is."""
 
     def named(pattern: re.Pattern[str]) -> list[str]:
-        return [shown for shown, names in dimensions.items() if any(is_named(pattern, name) for name in names)]
+        return [shown for shown, twins in dimensions.items() if any(is_named(pattern, name) for name in twins)]
 
-    def most_varied_first(names: list[str]) -> list[str]:
-        return sorted(names, key=lambda name: -table.columns[name].spellings)
-
-    times = most_varied_first([name for name in dimensions if is_period(name, table.columns[name])])
-    others = most_varied_first([name for name in dimensions if name not in times])
-    indicators = [name for name in others if name in named(_INDICATOR)]
-    units = [name for name in others if name in named(UNIT)]
-    if not units and len(others) <= 2:
+    indicators = named(_INDICATOR)
+    # Where each indicator has its own years, the year tells them apart too, but the indicator is what is meant.
+    finest = sorted(indicators, key=lambda name: table.columns[name].distinct)[-1:]
+    address = telling_apart(table, list(dimensions), keeping=finest)
+    times = [name for name in address if is_period(name, table.columns[name])]
+    others = [name for name in address if name not in times[:1]]
+    units = [name for name in others if name in named(_PLACE)]
+    if not units and (len(others) <= 2 or indicators):
         units = [name for name in others if name not in indicators] or others
-    if not units or table.columns[units[0]].spellings < _FEWEST_UNITS:
+    if len(address) < 2 or not units or table.columns[units[0]].spellings < _FEWEST_UNITS:
         return None
-
-    unit = units[0]
-    time = times[:1]
-    rows = table
-    names: list[str] = []
-    conditions = {}
-    for name in dict.fromkeys([*indicators, *others]):
-        # Where each indicator has its own years, the year tells them apart too, but the indicator is what is meant.
-        address = [unit, *names] if name in indicators else [unit, *time, *names]
-        if name == unit or is_constant_within(rows.columns[name], groups_of(rows, address)):
-            continue
-        totals = _only_totals(rows, name, names) if names or name not in indicators else None
-        if totals and (names or time or len(values) > 1):
-            word, rows = totals
-            conditions[f"{wording.column(name)} == {wording.text(word)}"] = say("note_breakdown")
-        else:
-            names.append(name)
-    needs_time = time and count_groups(rows, [unit, *names]) < len(rows)
-    return _Layout(unit=unit, names=names, time=time[0] if needs_time else None, conditions=conditions, rows=rows)
+    names = sorted((name for name in others if name != units[0]), key=lambda name: name not in indicators)
+    layout = _Layout(unit=units[0], names=names, time=next(iter(times), None), conditions={}, rows=table)
+    for name in reversed(names):
+        if len(layout.names) > 1 or (name not in indicators and (layout.time or len(values) > 1)):
+            layout = _without_breakdown(layout, name, values[0])
+    return layout
 
 
 def _latest_well_covered(counts: dict[str, int]) -> str:
     """`counts` has the number of values in each period, the earliest first."""
-    return [period for period, count in counts.items() if count >= _WELL_COVERED * max(counts.values())][-1]
+    return [period for period, count in counts.items() if count >= _NEARLY_ALL * max(counts.values())][-1]
 
 
-def _years_across(layout: _Layout, years: list[str]) -> Shape | None:
+def _years_across(layout: _Layout, years: list[str]) -> Shape:
     if not layout.names:
         keys = {"filter": list(layout.conditions), "id": [layout.unit]}
-        return Shape(seen=say("shape_breakdown"), keys=keys, notes=layout.conditions) if layout.conditions else None
+        return Shape(seen=say("shape_breakdown"), keys=keys, notes=layout.conditions)
     year = _latest_well_covered({name: int((~layout.rows.columns[name].absent).sum()) for name in sorted(years)})
     return Shape(
         seen=say("shape_long_years", unit=layout.unit, names=layout.names, year=year),
@@ -166,20 +142,13 @@ def _with_time(layout: _Layout, time: str, value: str) -> Shape | Question:
     return Question(asked=say("ask_long_gaps", names=layout.names, period=time), choices=[one_period, panel])
 
 
-def _ask_about_repeats(layout: _Layout, value: str) -> Question:
-    """Several rows would go into one cell, so their mean is offered."""
+def _ask_how(layout: _Layout, value: str, others: list[str]) -> Question:
+    """Where other measurements would be lost, or several rows would go into one cell."""
+    keys = layout.keys(layout.names, value) | ({"period": layout.time} if layout.time else {})
+    if count_groups(layout.rows, layout.address) == len(layout.rows):
+        return Question(asked=say("ask_long_others", value=value, others=others), choices=[keys, ROWS_AS_THEY_ARE])
     means = {"by": layout.address, "columns": {value: f"mean({wording.column(value)})"}}
-    keys = {"aggregate": means} | layout.keys(layout.names, value)
-    if layout.time:
-        keys["period"] = layout.time
-    return Question(asked=say("ask_long_repeats", columns=layout.address), choices=[keys])
-
-
-def _is_plainly_long(layout: _Layout, across: list[str], value: str) -> bool:
-    """With no names to go by, the rows must fill a grid, and the value must vary along it."""
-    least = _FILLED if len(across) == 1 or is_named(_VALUE, value) else _WELL_COVERED
-    of_the_unit = is_constant_within(layout.rows.columns[value], groups_of(layout.rows, [layout.unit]))
-    return layout.filled(across) >= least and not of_the_unit
+    return Question(asked=say("ask_long_repeats", columns=layout.address), choices=[{"aggregate": means} | keys])
 
 
 def _lists_pairs(layout: _Layout, other: str, value: str) -> bool:
@@ -197,26 +166,37 @@ def _lists_pairs(layout: _Layout, other: str, value: str) -> bool:
 
 @recogniser(Stage.LONG_FORM)
 def long_form(table: Table) -> Shape | Question | None:
-    values = _value_columns(table) if len(table.columns) <= _MOST_COLUMNS else []
-    layout = _layout(table, values) if values else None
+    if len(table.columns) > _MOST_COLUMNS:
+        return None
+    years = [name for name in table.numbers if is_named(_YEAR_HEADING, name)]
+    measured = [name for name in measurements(table) if not is_period(name, table.columns[name])]
+    labels = [
+        name for name, column in table.columns.items() if name not in (*measured, *years) and not column.mostly_empty
+    ]
+    labels = [name for name in labels if 1 < table.columns[name].distinct < len(table)][:_MOST_DIMENSIONS]
+    # A number that is fixed for each country or each indicator is no value of both.
+    varying = [name for name in measured if not any(determines(table, label, name) for label in labels)]
+    by_year = bool(years) and set(varying) <= set(years)
+    named = [name for name in varying if is_named(_VALUE, name)]
+    says_so = bool(by_year or named) and any(is_named(_INDICATOR, name) for name in labels)
+    values = years if by_year else named[:1] or varying
+    if len(labels) < 2 or not values or not (by_year or says_so or len(varying) == 1):
+        return None
+    layout = _layout(table, _dimensions(table, labels), values)
     if layout is None:
         return None
+
     value = values[0]
-    by_year = is_named(_YEAR_HEADING, value)
+    others = [name for name in varying if name not in values]
+    if others or count_groups(layout.rows, layout.address) < len(layout.rows):
+        return _ask_how(layout, value, others) if says_so and layout.names else None
     across = layout.names or ([layout.time] if layout.time else [])
-    says_so = (by_year or is_named(_VALUE, value)) and any(is_named(_INDICATOR, name) for name in table.columns)
-    if count_groups(layout.rows, layout.address) < len(layout.rows):
-        if not says_so or not layout.names:
-            return None
-        return _ask_about_repeats(layout, value)
-    if not says_so and across and not _is_plainly_long(layout, across, value):
+    if not says_so and across and layout.filled(across) < (_FILLED if len(across) == 1 or named else _NEARLY_ALL):
         return None
     if by_year:
         return None if layout.time else _years_across(layout, values)
     if layout.names and layout.time:
         return _with_time(layout, layout.time, value)
-    if not across:
-        return None
     if len(across) == 1 and _lists_pairs(layout, across[0], value):
         asked = say("ask_long_pairs", unit=layout.unit, other=across[0])
         return Question(asked=asked, choices=[layout.keys(across, value)])

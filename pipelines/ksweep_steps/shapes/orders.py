@@ -2,50 +2,44 @@
 
 import re
 from dataclasses import dataclass
+from itertools import permutations
 
+import numpy as np
 import pandas as pd
 
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
 from ksweep_steps.shapes import wording
-from ksweep_steps.shapes.base import Keys, Question, Shape, Stage, recogniser
-from ksweep_steps.shapes.clues import CUSTOMER, is_measurement, is_named
-from ksweep_steps.table.dates import day_formats, holds_dates, read_dates
-from ksweep_steps.table.groups import count_groups, groups_of, is_constant_within
-from ksweep_steps.table.roles import Guess, words_of
-from ksweep_steps.table.table import Table, matching
+from ksweep_steps.shapes.base import ROWS_AS_THEY_ARE, Keys, Question, Shape, Stage, recogniser
+from ksweep_steps.shapes.clues import is_named, measurements
+from ksweep_steps.space import FEW_VALUES, Floats, evenly_spaced
+from ksweep_steps.table.dates import day_formats, holds_dates, holds_day_numbers, read_dates
+from ksweep_steps.table.groups import count_groups, determines
+from ksweep_steps.table.roles.alone import MEASUREMENT, has_the_form_of_codes, in_doubt
+from ksweep_steps.table.table import Table, is_whole
 
+_KEY = r"( ?(id|no|nr|num|number|nummer|code|key|name|昵称|账号|编号|代码|编码|名称|姓名|单号|流水号|号|名))?"
+_CUSTOMER = re.compile(
+    r"(customer|cust|client|user|member|buyer|shopper|account|card|guest|donor|subscriber|consumer|kunden?|cliente"
+    rf"|客户|顾客|用户|会员卡?|买家(会员)?|消费者|卡|账|客戶|會員)( unique)?{_KEY}"
+)
 _ORDER = re.compile(
-    r"(invoice|order|transaction|txn|receipt|bill|basket|ticket|rechnungs?|bestell|bestellung|auftrags?|beleg"
-    r"|pedido|订单|交易|流水|发票|单据|小票|訂單)"
-    r"( ?(id|no|nr|num|number|nummer|code|key|编号|单号|流水号|号))?"
+    r"(invoice|order|transaction|txn|receipt|bill|basket|ticket|rechnungs?|bestell(ung)?|auftrags?|beleg|pedido"
+    rf"|订单|交易|流水|发票|单据|小票|訂單){_KEY}"
 )
-# The likeliest first.
-_AMOUNTS = [
-    re.compile(
-        r"(.* )?(total|net|paid|line) ?(amount|price|sales|value|cost|spent)?|.*(实付|实收|实际支付|总金额|总价).*"
-    ),
-    re.compile(
-        r"(.* )?(amount|amt|sales|revenue|spend|spent|payment|turnover|gmv|importe|montant)( .*)?"
-        r"|.*(betrag|umsatz|bestellwert|gesamtpreis)( .*)?"
-        r"|(order|purchase|transaction) value|.*(金额|金額|销售额|消费额|交易额|成交额).*"
-    ),
-]
-_PRICE = re.compile(r"(.* )?(unit ?)?(price|(einzel|stück)?preis|precio|prix)( .*)?|.*(单价|价格|售价|單價).*")
-_QUANTITY = re.compile(r"(.* )?(quantity|qty|units|menge|anzahl|cantidad|quantité)( .*)?|.*(数量|件数|數量).*")
-_NOT_PAID = re.compile(
-    r"discount|tax|shipping|freight|refund|rabatt|steuer|versand|quantity|qty|items|折扣|优惠|税|运费|退款"
-)
-_DATE = re.compile(r"date|day|time|日期|时间")
-_NOT_ORDERED = re.compile(r"birth|dob|ship|deliver|due|regist|sign|join|geburt|liefer|versand|出生|生日|发货|收货|注册")
-_PRODUCT = re.compile(r"product|item|sku|stock|description|article|商品|产品|货号")
+_AMOUNT = re.compile(r".*(amount|amt|total|sales|revenue|spen[dt]|value|betrag|umsatz|[额額]|实付|总价).*")
+_PRICE = re.compile(r".*(price|preis|precio|prix|单价|价格|售价|單價).*")
+_QUANTITY = re.compile(r".*(quantit|qty|units|menge|anzahl|cantidad|数量|件数|數量).*")
+_NOT_ORDERED = re.compile(r"ship|deliver|due|liefer|versand|发货|收货")
 _MOST_COLUMNS = 60
+_MOST_FACTORS = 10
 _FEWEST_CUSTOMERS = 8
 _ROWS_A_CUSTOMER = 1.2
 _MANY_CUSTOMERS = 30
 """A column with no telling name and fewer values is a category."""
 _FULL_GRID = 0.5
 _MOST_CHOICES = 3
+_CHECKED_ROWS = 300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,48 +50,71 @@ class _Orders:
     order: str | None
     factors: list[str]
     """The amount, or the quantity and the price."""
+    others: list[str]
+    """Further measurements, which are averaged."""
 
     def keys(self, date_format: str, *, stated: bool) -> Keys:
         days, _ = read_dates(self.table.columns[self.date].labels, self.date, usual=date_format)
         day_after = (days.max() + pd.Timedelta(days=1)).date()
-        date = wording.column(self.date)
-        if stated:
-            date = f'date({date}, "{date_format}")'
-        amount = " * ".join(map(wording.column, self.factors))
+        date = f'date({wording.column(self.date)}, "{date_format}")' if stated else wording.column(self.date)
+        amount = " * ".join(map(self._filled, self.factors))
+        order = wording.column(self.order) if self.order else ""
+        paid = np.prod([self.table.numbers[name] for name in self.factors], axis=0)
+        has_returns = bool((paid < 0).any())
+        if has_returns:
+            signed = [name for name in self.factors if (self.table.numbers[name] < 0).any()]
+            is_purchase = " and ".join(f"{self._filled(name)} > 0" for name in signed)
+            date = f"only({date if stated else f'date({date})'}, {is_purchase})"
+            order = f"only({order or 1}, {is_purchase})"
         columns = {
             "recency": f'days("{day_after}", max({date}))',
-            "frequency": f"distinct({wording.column(self.order)})" if self.order else "count()",
+            "frequency": f"distinct({order})" if self.order else f"count({order})",
             "monetary": f"sum({amount})",
         }
-        return self._without_returns() | {"aggregate": {"by": self.customer, "columns": columns}}
+        means = {name: f"mean({wording.column(name)})" for name in self.others if name not in columns}
+        keeps_nothing = {"filter": ["monetary > 0"]} if has_returns else {}
+        return keeps_nothing | {"aggregate": {"by": self.customer, "columns": columns | means}}
 
-    def _without_returns(self) -> Keys:
-        numbers = {name: self.table.columns[name].values for name in self.factors}
-        signed = [name for name, values in numbers.items() if values is not None and (values <= 0).any()]
-        return {"filter": [f"{wording.column(name)} > 0" for name in signed]} if signed else {}
-
-
-def _date_column(table: Table) -> str | None:
-    def holds_days(name: str) -> bool:
-        column = table.columns[name]
-        if column.values is None:
-            return holds_dates(column)
-        return bool(_DATE.search(words_of(name)) and matching(column.text[:200], r"^(19|20)\d\d[01]\d[0-3]\d$").all())
-
-    dates = [name for name in table.columns if not _NOT_ORDERED.search(fold(name)) and holds_days(name)]
-    return dates[0] if dates else None
+    def _filled(self, name: str) -> str:
+        """A sum would take a blank price for 0."""
+        values = self.table.numbers[name]
+        written = wording.column(name)
+        return f"fill({written}, {np.nanmedian(values):.6g})" if np.isnan(values).any() else written
 
 
-def _factors(table: Table) -> list[str]:
-    """The column of what was paid, or the two whose product that is."""
-    numeric = [name for name, column in table.columns.items() if column.values is not None]
-    money = [name for name in numeric if not _NOT_PAID.search(fold(name))]
-    amounts = [name for pattern in _AMOUNTS for name in money if is_named(pattern, name)]
-    prices = [name for name in money if is_named(_PRICE, name)]
-    quantities = [name for name in numeric if is_named(_QUANTITY, name)]
-    if amounts:
-        return amounts[:1]
-    return [*quantities[:1], prices[0]] if prices else []
+def _product_among(numbers: dict[str, Floats]) -> list[str]:
+    """An amount, and the quantity and the price that multiply to it, perhaps with a discount on some lines."""
+    rows = evenly_spaced(len(next(iter(numbers.values()))), _CHECKED_ROWS)
+    for names in permutations(list(numbers)[:_MOST_FACTORS], 3):
+        amount, quantity, price = (numbers[name][rows] for name in names)
+        telling = np.isfinite(amount + quantity + price) & (quantity != 1) & (price != 1) & (amount != 0)
+        if telling.sum() > FEW_VALUES and np.isclose(amount, quantity * price, atol=0.01)[telling].mean() > 0.5:
+            return list(names)
+    return []
+
+
+def _amounts(table: Table, numbers: dict[str, Floats], order: str | None) -> tuple[list[list[str]], list[str]]:
+    """The columns, or pairs to multiply, that may be what was paid; and the other measurements of a line.
+
+    A few small whole numbers are a line number, a code or a quantity. Money has many values, or cents.
+    """
+    varied = [name for name in numbers if table.columns[name].distinct > FEW_VALUES]
+    money = varied or [name for name in numbers if not is_whole(numbers[name]) or is_named(_PRICE, name)]
+    if order and table.columns[order].distinct < len(table):
+        # An order's total stands on each of its lines.
+        money = [name for name in money if not determines(table, order, name)] or money
+    product = _product_among(numbers)
+    if product:
+        return [product[:1]], [name for name in money if name not in product]
+    quantities = [name for name in numbers if is_named(_QUANTITY, name) and is_whole(numbers[name])][:1]
+    money = [name for name in money if name not in quantities]
+    amounts = []
+    for name in sorted(money, key=lambda name: not (is_named(_AMOUNT, name) or is_named(_PRICE, name))):
+        if quantities and not is_named(_AMOUNT, name):
+            amounts.append([*quantities, name])
+        if not quantities or is_named(_AMOUNT, name) or not is_named(_PRICE, name):
+            amounts.append([name])
+    return amounts, money
 
 
 def _repeats(table: Table, name: str, fewest: int) -> bool:
@@ -105,21 +122,17 @@ def _repeats(table: Table, name: str, fewest: int) -> bool:
     return fewest <= column.distinct <= (~column.absent).sum() / _ROWS_A_CUSTOMER
 
 
-def _unnamed_customers(table: Table, taken: list[str], order: str | None) -> list[str]:
-    """The columns that may be the customer, though no name says so. An order has one customer."""
-    if order is None and len(table.columns) > len(taken) + 2:
+def _customers(table: Table, order: str | None, taken: list[str]) -> list[str]:
+    """The column that is named so; or else those that repeat as customers would. An order has one customer."""
+    named = [name for name in table.columns if is_named(_CUSTOMER, name)]
+    if named:
+        finest = max(named, key=lambda name: table.columns[name].distinct)
+        return [finest] if _repeats(table, finest, _FEWEST_CUSTOMERS) else []
+    if not any(is_named(_AMOUNT, name) or is_named(_PRICE, name) for name in table.numbers):
         return []
-    orders = groups_of(table, [order]) if order else None
-    return [
-        name
-        for name, column in table.columns.items()
-        if name not in (*taken, order)
-        and not _PRODUCT.search(fold(name))
-        and not holds_dates(column)
-        and (orders is not None or not is_measurement(name, column))
-        and _repeats(table, name, _MANY_CUSTOMERS)
-        and (orders is None or is_constant_within(column, orders))
-    ]
+    free = [name for name in table.columns if name not in (*taken, order) and _repeats(table, name, _MANY_CUSTOMERS)]
+    keys = [name for name in free if name not in table.numbers or (order and is_whole(table.numbers[name]))]
+    return [name for name in keys if order is None or determines(table, order, name)]
 
 
 def _is_panel(table: Table, customer: str, date: str) -> bool:
@@ -130,47 +143,47 @@ def _is_panel(table: Table, customer: str, date: str) -> bool:
 
 @recogniser(Stage.ORDERS)
 def orders(table: Table) -> Shape | Question | None:
-    date = _date_column(table) if len(table.columns) <= _MOST_COLUMNS else None
-    if date is None:
+    if len(table.columns) > _MOST_COLUMNS:
         return None
+    dates = [name for name, own in table.columns.items() if holds_dates(own) or holds_day_numbers(name, own)]
     order = next((name for name in table.columns if is_named(_ORDER, name)), None)
-    factors = _factors(table)
-    keyed = [name for name in table.columns if is_named(CUSTOMER, name)]
-    if keyed:
-        finest = max(keyed, key=lambda name: table.columns[name].distinct)
-        customers = [finest] if _repeats(table, finest, _FEWEST_CUSTOMERS) else []
-    else:
-        customers = _unnamed_customers(table, [date, *factors], order) if factors else []
-    if not customers or _is_panel(table, customers[0], date):
+    customers = _customers(table, order, dates) if dates else []
+    customer = next(iter(customers), "")
+    # A date of birth is the same on all of a customer's rows.
+    dates = [name for name in dates if customer and not determines(table, customer, name)]
+    date = min(dates, key=lambda name: bool(_NOT_ORDERED.search(fold(name))), default=None)
+    if date is None or _is_panel(table, customer, date):
         return None
-    measured = [name for name, column in table.columns.items() if name != order and is_measurement(name, column)]
-    if factors:
-        amounts = [factors]
-    elif order or len(measured) == 1:
-        amounts = [[name] for name in measured]
-    else:
-        return None
-    readings = [
-        _Orders(table=table, customer=customer, date=date, order=order, factors=amount)
-        for customer in customers
-        for amount in amounts
-    ]
+    measured = {name: values for name, values in measurements(table).items() if name not in (order, *customers)}
+    of_customers = [name for name in measured if determines(table, customer, name)]
+    of_lines = {name: values for name, values in measured.items() if name not in of_customers}
+    amounts, money = _amounts(table, of_lines, order) if of_lines else ([], [])
+    readings = []
+    for factors in amounts:
+        others = [*of_customers, *(name for name in money if name not in factors)]
+        readings += [
+            _Orders(table=table, customer=own, date=date, order=order, factors=factors, others=others)
+            for own in customers
+        ]
     if not readings:
         return None
+
     formats = day_formats(table.columns[date].labels, f"column '{date}'")
     if len(formats) > 1:
         choices = [readings[0].keys(form, stated=True) for form in formats]
         return Question(asked=say("ask_orders_dates", date=date), choices=choices)
     choices = [reading.keys(formats[0], stated=False) for reading in readings[:_MOST_CHOICES]]
-    if not (keyed and factors):
-        return Question(asked=say("ask_orders"), choices=choices)
+    is_money = order or any(is_named(_AMOUNT, name) or is_named(_PRICE, name) for name in amounts[0])
+    key = table.columns[customer]
+    is_customer = is_named(_CUSTOMER, customer) and (key.values is None or has_the_form_of_codes(key, key.values))
+    if len(readings) > 1 or readings[0].others != of_customers or not (is_money and is_customer):
+        return Question(asked=say("ask_orders"), choices=[*choices, ROWS_AS_THEY_ARE])
 
-    keys = choices[0]
-    notes = {name: say(f"note_{name}") for name in keys["aggregate"]["columns"]}
+    made = ("recency", "frequency", "monetary")
     return Shape(
-        seen=say("shape_orders", customer=customers[0]),
-        keys=keys,
-        notes=notes | {condition: say("note_returns") for condition in keys.get("filter", [])},
-        roles={name: Guess("feature", say("role_measurement")) for name in notes},
+        seen=say("shape_orders", customer=customer),
+        keys=choices[0],
+        notes={name: say(f"note_{name}") for name in made} | {"monetary > 0": say("note_returns")},
+        roles=dict.fromkeys(of_customers, in_doubt("role_of_customer")) | dict.fromkeys(made, MEASUREMENT),
         final=True,
     )

@@ -1,6 +1,6 @@
 """Every declared recogniser, and trying them all on a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,11 @@ from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.shapes.base import Keys, Question, Recogniser, Shape
+from ksweep_steps.table.ledger import ColumnRole
 from ksweep_steps.table.preparing.reshape import Reshaped
-from ksweep_steps.table.roles import Guess, find_id, guess_roles
+from ksweep_steps.table.roles.alone import Guess
+from ksweep_steps.table.roles.keys import find_id
+from ksweep_steps.table.roles.together import guess_roles
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table
 
@@ -27,11 +30,21 @@ class Recognition:
     """The rows and columns that the keys leave."""
     ids: list[str]
     roles: dict[str, Guess]
+    options: dict[str, list[str]]
+    """The columns that `split` makes of each."""
+    gone: list[ColumnRole]
+    """The file's columns that `aggregate` or `pivot` does not pass on."""
 
     @property
     def sentences(self) -> list[Message]:
         """What was seen, and any question."""
         return [*(shape.seen for shape in self.shapes), *([self.question.asked] if self.question else [])]
+
+    @property
+    def parts(self) -> list[str]:
+        """The features that are counts or shares."""
+        parts = next((shape.parts for shape in self.shapes if shape.parts), [])
+        return [name for name in parts if self.roles[name].is_measurement]
 
     @property
     def notes(self) -> dict[str, Message]:
@@ -44,28 +57,41 @@ def recognise(table: Table) -> Recognition:
     question = None
     keys: Keys = {}
     current = table
-    stated_ids: list[str] = []
+    shaped = Reshaped(table, DatasetSpec())
     for recogniser in RECOGNISERS:
         try:
             answer = recogniser.function(current)
             if isinstance(answer, Shape) and answer.keys:
-                current, stated_ids = _applied(table, _merged(keys, answer.keys))
+                shaped = _applied(table, _merged(keys, answer.keys))
+                current = shaped.table if shaped.kept.all() else shaped.table.take(np.flatnonzero(shaped.kept))
         except StudyError as error:
             answer = Question(asked=say("ask_to_mend", fault=str(error)), choices=[])
         if answer is None:
             continue
         if isinstance(answer, Question):
-            question = answer
+            # An answer needs the keys that led up to the question.
+            question = replace(answer, choices=[_merged(keys, choice) for choice in answer.choices])
             break
         shapes.append(answer)
         keys = _merged(keys, answer.keys)
         if answer.final:
             break
 
-    ids = stated_ids or find_id(current)
+    ids = keys.get("id") or shaped.keys or find_id(current, shaped.options)
     known = {name: guess for shape in shapes for name, guess in shape.roles.items()}
+    known |= dict.fromkeys(shaped.options, Guess("source", say("role_source")))
     roles = guess_roles(current, [*ids, *([keys["period"]] if "period" in keys else [])], known)
-    return Recognition(shapes=shapes, question=question, keys=keys, table=current, ids=ids, roles=roles)
+    gone = shaped.with_sources(shaped.gone, [name for name, guess in roles.items() if guess.role == "feature"])
+    return Recognition(
+        shapes=shapes,
+        question=question,
+        keys=keys,
+        table=current,
+        ids=ids,
+        roles=roles,
+        options=shaped.options,
+        gone=gone,
+    )
 
 
 def _merged(earlier: Keys, later: Keys) -> Keys:
@@ -76,11 +102,8 @@ def _merged(earlier: Keys, later: Keys) -> Keys:
     return merged
 
 
-def _applied(table: Table, keys: Keys) -> tuple[Table, list[str]]:
-    """The rows that a spec with these keys would keep, and the columns that it says name them."""
-    spec = DatasetSpec(**keys)
-    shaped = Reshaped(table, spec)
+def _applied(table: Table, keys: Keys) -> Reshaped:
+    shaped = Reshaped(table, DatasetSpec(**keys))
     if shaped.problems:
         raise StudyError(*shaped.problems)
-    kept = shaped.table if shaped.kept.all() else shaped.table.take(np.flatnonzero(shaped.kept))
-    return kept, spec.id or shaped.keys
+    return shaped

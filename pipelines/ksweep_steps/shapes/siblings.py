@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from ksweep_steps.names import words_of
 from ksweep_steps.space import Floats
 from ksweep_steps.table.preparing.panel import MONTHS
-from ksweep_steps.table.roles import words_of
 
 _MEANINGLESS = re.compile(r"[a-z]|var|col|column|feature|feat|attr|attribute|dim|指标|变量")
 """x1 and x2 need have nothing in common."""

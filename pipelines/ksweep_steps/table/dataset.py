@@ -1,23 +1,13 @@
 """A table made ready for a study. It holds no pandas object, so loading it from the cache is quick."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message
 from ksweep_steps.names import find_columns
 from ksweep_steps.space import Ints, Space
-
-Role = Literal["id", "feature", "describe", "truth", "left out"]
-
-
-@dataclass(frozen=True)
-class ColumnRole:
-    name: str
-    role: Role
-    reason: Message
-    numeric: bool
-    missing: int
+from ksweep_steps.table.ledger import MOST_NAMED, Entry, Ledger
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +16,14 @@ class LeftOut:
 
     reason: Message
     rows: Ints
+    key: str = ""
+    """The key of `dataset` that would bring them back."""
+
+    def entry(self, ids: list[str] | None) -> Entry:
+        """For the ledger. `ids` has one for each row; without them, rows are named by their number."""
+        named = [] if self.key == "filter" else self.rows[:MOST_NAMED].tolist()
+        names = [ids[row] if ids else str(row + 1) for row in named]
+        return Entry(fate="left out", count=len(self.rows), reason=self.reason, key=self.key, names=names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +72,19 @@ class Dataset:
     """The used rows of the describe, truth and otherwise requested columns. NaN marks a missing cell."""
     describe: tuple[str, ...]
     truth: str | None
-    columns: list[ColumnRole]
+    ledger: Ledger
     left_out: list[LeftOut]
     decisions: list[Message]
-    """How the file was read and prepared."""
+    """How the file was read and prepared, besides what the ledger tells."""
     recipe: dict[str, Any]
     """Plain JSON values: all that is needed to prepare new rows in the same way."""
     transposed: bool = False
     """Whether the rows are the file's columns."""
     panel: Panel | None = None
+
+    @property
+    def told(self) -> list[Message]:
+        return [*self.decisions, *self.ledger.sentences]
 
     @property
     def described(self) -> Space:

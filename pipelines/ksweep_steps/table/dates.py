@@ -9,12 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.names import words_of
+from ksweep_steps.space import Floats
 from ksweep_steps.table.table import Cells, Column, matching
 
 _LOOKS_LIKE = r"^(\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3})[-/. ]\d{2,4})([ T].*)?$"
 _ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 _SHORT_YEARS = ["%d-%m-%y", "%m-%d-%y", "%d-%b-%y"]
 _USUAL_FORMATS = [*_ORDERS, *_SHORT_YEARS]
+_DAY_NUMBERS = "excel"
+"""The format of Excel's count of days, which shows where a cell has lost its date format."""
+_EXCEL_START = "1899-12-30"
+_DAY_NUMBER = r"^[2-5]\d{4}(\.\d+)?$"
+"""From 1954 to 2064."""
+_RUN_TOGETHER = r"^(19|20)\d\d[01]\d[0-3]\d$"
+_NAMES_A_DATE = re.compile(r"(^| )(date|datum|day|time)( |$)|date$|datum$|日期|时间")
 _GLANCE = 200
 _TIME = r"[ T]\d{1,2}:\d\d.*$"
 
@@ -25,6 +34,8 @@ class Calendar:
 
     formats: dict[str, str] = field(default_factory=dict)
     """The format of each column of dates: known from the study, or added when the column is first read."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """The format that the spec gives for a column."""
     moved: dict[pd.Timestamp, pd.Timestamp] = field(default_factory=dict)
     """Dates written in the spec, and those that take their place."""
     days_to_spare: float | None = None
@@ -43,6 +54,23 @@ def holds_dates(column: Column) -> bool:
         return False
     looks = matching(column.text[:_GLANCE], _LOOKS_LIKE)[~column.absent[:_GLANCE]]
     return bool(2 * looks.sum() > len(looks))
+
+
+def holds_day_numbers(name: str, column: Column) -> bool:
+    """Whether numbers such as 20240710, or Excel's 45483, are dates. Only the name can tell them from amounts."""
+    if column.values is None or column.absent.all() or not _NAMES_A_DATE.search(words_of(name)):
+        return False
+    cells = column.text.filter(pa.array(~column.absent))
+    return any(matching(cells, pattern).all() for pattern in (_RUN_TOGETHER, _DAY_NUMBER))
+
+
+def could_be_years(values: Floats) -> bool:
+    return bool(np.nanmin(values) >= 1800 and np.nanmax(values) <= 2100)
+
+
+def are_recent_years(values: Floats) -> bool:
+    """Whether whole numbers lie in a range that marks them as years, whatever their column is called."""
+    return bool(np.nanmin(values) >= 1950 and np.nanmax(values) <= 2035)
 
 
 def _day_part(text: Cells) -> Cells:
@@ -72,7 +100,10 @@ def _as_stated(text: Cells, form: str) -> pd.Series:
 def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, pd.Series]:
     """The days under each format that fits them all."""
     text = pa.array(spellings, pa.string())
-    if stated and stated not in _USUAL_FORMATS:
+    if not stated and len(text) and matching(text, _DAY_NUMBER).all():
+        numbers = text.cast(pa.float64()).to_pandas()
+        readings = {_DAY_NUMBERS: pd.to_datetime(numbers, unit="D", origin=_EXCEL_START, utc=True)}
+    elif stated and stated not in _USUAL_FORMATS:
         readings = {stated: _as_stated(text, stated)}
     else:
         day_parts = _day_part(text).to_pandas()

@@ -85,6 +85,10 @@ class Expression:
         names = [self.name(node) for node in nodes if isinstance(node, ast.Name) and node not in functions]
         return list(dict.fromkeys(names))
 
+    def calls(self, *functions: str) -> bool:
+        called = (node.func for node in ast.walk(self.tree) if isinstance(node, ast.Call))
+        return any(isinstance(function, ast.Name) and function.id.lower() in functions for function in called)
+
     @property
     def texts(self) -> list[str]:
         """What it has in quotes."""

@@ -1,6 +1,6 @@
 """Rows that share their cells in some columns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,12 +19,16 @@ def _codes(column: Column) -> Ints:
     return pc.index_in(column.text, pc.unique(column.text)).to_numpy().astype(np.int64)
 
 
+def _combined(rows: int, columns: Iterable[Ints]) -> Ints:
+    groups: Ints = np.zeros(rows, np.int64)
+    for codes in columns:
+        groups = pd.factorize(groups * rows + codes)[0]
+    return groups
+
+
 def groups_of(table: Table, names: Sequence[str]) -> Ints:
     """Each row's group, numbered from 0 in order of appearance."""
-    groups: Ints = np.zeros(len(table), np.int64)
-    for name in names:
-        groups = pd.factorize(groups * len(table) + _codes(table.columns[name]))[0]
-    return groups
+    return _combined(len(table), (_codes(table.columns[name]) for name in names))
 
 
 def count_groups(table: Table, names: Sequence[str]) -> int:
@@ -39,3 +43,32 @@ def first_rows(groups: Ints) -> Ints:
 def is_constant_within(column: Column, groups: Ints) -> bool:
     codes = _codes(column)
     return bool((codes == codes[first_rows(groups)][groups]).all())
+
+
+def determines(table: Table, key: str, name: str) -> bool:
+    """Whether all rows that share the key share their cell in the named column too."""
+    column = table.columns[name]
+    could = column.distinct <= table.columns[key].spellings
+    return could and is_constant_within(column, groups_of(table, [key]))
+
+
+def telling_apart(table: Table, names: Sequence[str], keeping: Collection[str]) -> list[str]:
+    """The fewest of these columns that tell the rows apart as well as all do, the most varied first.
+
+    The least varied are the first to go, as flags and units of measure are.
+    """
+    codes = {name: _codes(table.columns[name]) for name in names}
+
+    def count(kept: list[str]) -> int:
+        return int(_combined(len(table), (codes[name] for name in kept)).max()) + 1
+
+    def chance_of_a_match(name: str) -> float:
+        return float(((np.bincount(codes[name]) / len(table)) ** 2).sum())
+
+    kept = sorted(names, key=chance_of_a_match)
+    wanted = count(kept)
+    for name in reversed(kept):
+        rest = [other for other in kept if other != name]
+        if name not in keeping and count(rest) == wanted:
+            kept = rest
+    return kept

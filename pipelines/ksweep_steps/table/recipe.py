@@ -1,5 +1,6 @@
 """What a study keeps of its preparation, to prepare new rows in the same way. It is data and holds no code."""
 
+import datetime as dt
 import re
 from typing import Any, Literal, Self
 
@@ -15,7 +16,7 @@ def source_columns(spec: DatasetSpec, patterns: dict[str, list[str]]) -> list[st
     """The columns that a spec makes others from."""
     recoded = [name for recoding in spec.recode for name in recoding.columns]
     pivoted = [*spec.pivot.names, spec.pivot.values] if spec.pivot else []
-    named = [*columns_in_expressions(spec), *recoded, *pivoted]
+    named = [*columns_in_expressions(spec), *spec.numeric, *recoded, *spec.split, *pivoted]
     return [column for name in named for column in patterns.get(name, [name])]
 
 
@@ -23,10 +24,29 @@ class Filling(Options):
     """What fills the gaps of each feature."""
 
     centres: list[float]
-    """A mean, a median, or the position of the commonest level."""
+    """A mean, a median, 0, or the position of the commonest level."""
     scales: list[float] = Field(default_factory=list)
     donors: list[list[float | None]] = Field(default_factory=list)
     """For knn, the numeric features of the rows that lend their values."""
+
+
+class Choices(Options):
+    """What `split` found in a column."""
+
+    separator: str = Field(min_length=1)
+    options: list[str]
+
+
+class Span(Options):
+    """The dates of the rows that `aggregate` summed up."""
+
+    column: str
+    first: dt.date
+    last: dt.date
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
 
 
 class Origin(Options):
@@ -59,6 +79,8 @@ class Recipe(Options):
     """The fewest days from a date in the table to the spec's reference date, if it has one."""
     patterns: dict[str, list[str]] = Field(default_factory=dict)
     """The columns that each pattern or range in the spec's `recode` and expressions stood for."""
+    choices: dict[str, Choices] = Field(default_factory=dict)
+    span: Span | None = None
 
     @property
     def headerless(self) -> bool:

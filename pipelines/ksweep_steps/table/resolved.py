@@ -92,4 +92,5 @@ def resolved(stated: Reading, study: Recipe | None = None) -> ResolvedReading:
         return ResolvedReading(**keys, usual=Precedent())
     keys["na"] = [*study.spec.na, *stated.na]
     keys["totals"] = stated.totals or study.spec.totals
+    keys["non_answers"] = stated.non_answers or study.spec.non_answers
     return ResolvedReading(**keys, usual=_precedent(study))

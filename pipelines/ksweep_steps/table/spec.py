@@ -9,7 +9,8 @@ from ksweep_steps.options import Names, Options
 
 WHITESPACE = "whitespace"
 OF_VARIABLES = ("correlations", "covariances")
-_NOT_FOR_MATRIX = ("builtin", "transpose", "period", "recode", "derive", "filter", "aggregate", "pivot", "missing")
+_RESHAPING = ("numeric", "recode", "split", "derive", "filter", "aggregate", "pivot")
+_NOT_FOR_MATRIX = ("builtin", "transpose", "period", "missing", *_RESHAPING)
 SOURCE_KEYS = ("path", "url", "sha256", "builtin")
 _SPELT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": WHITESPACE, " ": WHITESPACE}
 
@@ -37,13 +38,17 @@ class Reading(Options):
         None, description="The line or sheet row that holds the column names, counted from 1. 0 means there is none."
     )
     sheet: str | None = Field(
-        None, description="The sheet of a workbook, by name or by position from 1; or the table of an .RData file."
+        None,
+        description="A workbook's sheet, by name or by position from 1; or a table in a zip or .RData file.",
     )
     na: Names = Field(
         [], description="Further marks for a missing value, such as -999. The usual ones need no listing."
     )
     totals: Literal["keep"] | None = Field(
-        None, description="`keep` treats a first or last row named Total, Average or the like as an ordinary row."
+        None, description="`keep` treats a first or last row that sums up the others as an ordinary row."
+    )
+    non_answers: Literal["keep"] | None = Field(
+        None, description="`keep` takes the codes that a file labels Refused, No answer or the like for values."
     )
 
     @field_validator("encoding")
@@ -121,14 +126,18 @@ class DatasetSpec(Reading):
     describe: Names = Field([], description="Columns that are profiled for each cluster but never clustered.")
     truth: str | None = Field(None, description="A column of known classes to compare the clusters with.")
     categorical: Names = Field([], description="Columns of codes or text to be treated as categories.")
-    recode: list[Recoding] = Field([], description="Keys that turn words into numbers, applied first.")
+    numeric: Names = Field([], description="Coded variables of an SPSS, Stata or R file to be taken as numbers.")
+    recode: list[Recoding] = Field([], description="Keys that turn words into numbers.")
+    split: Names = Field(
+        [], description="Columns of answers such as `Bus;Train`. Each option becomes a column of 0 and 1."
+    )
     derive: dict[str, str] = Field(
         {}, description="New columns and their expressions, such as `ratio: debt / income`, computed in order."
     )
     filter: Names = Field([], description="One condition or several, such as `age >= 18`. A row must meet them all.")
     aggregate: Aggregate | None = Field(None, description="One row for each key, made after `derive` and `filter`.")
     pivot: Pivot | None = Field(None, description="For long form: one row for each `id`, one column an indicator.")
-    missing: Literal["drop", "mean", "median", "knn"] | None = Field(
+    missing: Literal["drop", "mean", "median", "knn", "zero"] | None = Field(
         None,
         description="What to do with rows that lack a feature. If not set, they are dropped when that loses at most "
         "10% of the rows, and otherwise the run stops.",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ksweep_steps.names import fold
 from ksweep_steps.table.table import Bools, Cells, mask
 
 _ERRORS = ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#n/d"]
@@ -18,6 +19,12 @@ ABSENT_AMONG_NUMBERS = [
     *("-", "--", "---", "–", "—", "——", "－", ".", "..", "...", "…", "/", "*", ":"),
 ]
 _ABSENT_LOWER = {mark.lower() for mark in ABSENT_AMONG_NUMBERS}
+_NO_ANSWER = re.compile(
+    r"(i )?(don.?t|do not) know.*|dk|not (applicable|asked|answered|ascertained)|inapplicable|does not apply|n/?a"
+    r"|no (answer|response)|prefer not to (say|answer)|refus(ed|al)( to answer)?|missing|skipped"
+    r"|不知道|不清楚|不适用|不了解|未作答|拒绝回答|拒答|无法回答|缺失|\(?跳过\)?|\(空\)|wei(ß|ss) nicht|keine angabe"
+)
+_NUMBERING = re.compile(r"^\(?(-?\d{1,3}|[a-g](?=[.、)]))[\s.、):=-]*|\s*\(\d{1,2}\)$")
 _LONGEST_NUMBER = 400
 
 
@@ -54,6 +61,16 @@ _FLAGGED = re.compile(FLAGGED, re.ASCII)
 
 def is_absent(cell: str, na: Sequence[str] = ()) -> bool:
     return cell.lower() in _ABSENT_LOWER or cell in na
+
+
+def bare_answer(answer: str) -> str:
+    """`4 - Agree` is `agree`, and `Strongly_Agree` is `strongly agree`."""
+    return _NUMBERING.sub("", fold(answer.replace("_", " "))).rstrip(".。")
+
+
+def is_no_answer(answer: str) -> bool:
+    """Whether it is Refused, Don't know or the like, perhaps after its code."""
+    return bool(_NO_ANSWER.fullmatch(bare_answer(answer)))
 
 
 def is_number(cell: str) -> bool:

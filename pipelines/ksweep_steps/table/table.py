@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ksweep_steps.message import Message
 from ksweep_steps.space import Floats, Ints
+from ksweep_steps.table.ledger import ColumnRole, Ledger, Role
 from ksweep_steps.table.recipe import Origin
 
 Bools = NDArray[np.bool_]
@@ -81,6 +82,10 @@ class Column:
     def numeric(self) -> bool:
         return self.values is not None and not len(self.unreadable)
 
+    @property
+    def mostly_empty(self) -> bool:
+        return 2 * int(self.absent.sum()) > len(self.absent)
+
     @cached_property
     def text(self) -> Cells:
         return as_text(self.cells)
@@ -149,6 +154,10 @@ class Column:
             codes=None if self.codes is None else self.codes[rows],
         )
 
+    def in_role(self, name: str, role: Role, reason: Message) -> ColumnRole:
+        """Its line in the ledger."""
+        return ColumnRole(name, role, reason, numeric=self.values is not None, missing=int(self.absent.sum()))
+
     def as_category(self, value_labels: dict[str, str]) -> "Column":
         """These numbers as the codes of a category. A code with no label stands for itself."""
         codes = pc.unique(self.labels).drop_null()
@@ -169,6 +178,11 @@ class RawTable:
     origin: Origin = field(default_factory=Origin)
     categories: dict[str, dict[str, str]] = field(default_factory=dict)
     """The columns that the file itself calls categories, with the label of each code that has one."""
+    uncomputed: dict[int, int] = field(default_factory=dict)
+    """By column, how many cells hold a formula but not its value."""
+    weight: str | None = None
+    """The column that the file itself says to weight the rows by."""
+    ledger: Ledger = field(default_factory=Ledger)
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,9 +198,22 @@ class Table:
     decimal: str | None = None
     """The decimal mark, if the file has one throughout."""
     origin: Origin = field(default_factory=Origin)
+    weight: str | None = None
+    """The column that the file itself says to weight the rows by."""
+    ledger: Ledger = field(default_factory=Ledger)
+    """Of the file's columns and rows that this table no longer has."""
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def told(self) -> list[Message]:
+        return [*self.decisions, *self.ledger.sentences]
+
+    @property
+    def numbers(self) -> dict[str, Floats]:
+        """The values of the columns that hold numbers."""
+        return {name: column.values for name, column in self.columns.items() if column.values is not None}
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import typer
 
 from ksweep import StudyError
 from ksweep.cli import console, looking, running, streams, using
+from ksweep_steps.errors import OUT_OF_MEMORY
 
 app = typer.Typer(
     help="Run a clustering study from a YAML spec, and get one comparison report.",
@@ -39,6 +40,9 @@ def main() -> None:
         app(prog_name="ksweep")
     except StudyError as error:
         console.say(str(error), sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        console.say(OUT_OF_MEMORY, sys.stderr)
         sys.exit(2)
     finally:
         fault = streams.output_fault()

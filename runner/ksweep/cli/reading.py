@@ -9,7 +9,7 @@ from typer import Option
 
 from ksweep import StudyError
 
-Sheet = Annotated[str | None, Option(help="The sheet, when FILE is a workbook.", metavar="NAME")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook, or the table of a zip.", metavar="NAME")]
 Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
 Delimiter = Annotated[str | None, Option(help="One character, tab or whitespace.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]

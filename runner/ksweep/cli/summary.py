@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from ksweep.result.schema.results import CandidateRecord
 
 _MOST_LINES = 12
-_MOST_IDS = 5
 _MOST_SIZES = 6
 
 
@@ -31,13 +30,8 @@ def _table_read(narrator: "TerminalNarrator") -> None:
     if narrator.candidates:
         parts.append(text("terminal_candidates", count=len(narrator.candidates)))
     say(text("comma").join(parts))
-    read = narrator.files.table_details
-    for decision in read.decisions:
-        say(f"  {narrator.message(decision)}")
-    for group in read.left_out[:_MOST_LINES]:
-        code = "terminal_left_out_named" if group.ids else "terminal_left_out"
-        ids = narrator.listing(group.ids, _MOST_IDS, group.count)
-        say(f"  {text(code, count=group.count, reason=narrator.message(group.reason), ids=ids)}")
+    for line in narrator.on_the_table():
+        say(f"  {line}")
 
 
 def _line(narrator: "TerminalNarrator", candidate: "CandidateRecord", role: str) -> list[str]:

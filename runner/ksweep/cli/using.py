@@ -19,6 +19,9 @@ def predict(
     as_of: Annotated[
         str | None, Option(help="Count days up to this date, in place of the one in the spec.", metavar="YYYY-MM-DD")
     ] = None,
+    any_span: Annotated[
+        bool, Option("--any-span", help="Sum up the rows even if they cover a shorter or longer time than the study's.")
+    ] = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
@@ -34,6 +37,7 @@ def predict(
             file,
             out=out,
             as_of=as_of,
+            any_span=any_span,
             sheet=sheet,
             encoding=encoding,
             delimiter=delimiter,

@@ -20,7 +20,7 @@ log = logging.getLogger("ksweep")
 def _ids_of(rows: "pd.DataFrame", files: ResultFiles) -> "pd.Series":
     """As labels.csv has them: an id of several columns is their texts with a space between."""
     table = files.table_details
-    names = [column.name for column in table.columns if column.role == "id"]
+    names = [column.name for column in table.ledger.columns if column.role == "id"]
     names.sort(key=lambda name: f" {table.id_name} ".find(f" {name} "))  # the order in which the spec gave them
     texts = rows.reindex(columns=names).astype("string").fillna("")
     first, *others = (column for _, column in texts.items())
@@ -38,19 +38,29 @@ def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
     from ksweep_steps.table.preparing.prepare import rows_of
 
     rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
-    if files.table_details.has_ids:
-        places = row_files.keys(_ids_of(rows, files)).get_indexer(row_files.keys(files.labels.index))
+    stored = files.labels.index
+    if not files.table_details.has_ids:
+        if len(rows) == len(stored):
+            return rows.reset_index(drop=True)
+    else:
+        ids = _ids_of(rows, files).to_numpy()
+        # A row that failed a filter has no id in the result.
+        if len(ids) == len(stored) and ((ids == stored) | (stored == "")).all():
+            return rows.reset_index(drop=True)
+        places = row_files.keys(ids).get_indexer(row_files.keys(stored))
         if (places >= 0).all():
             return rows.iloc[places].reset_index(drop=True)
-    elif len(rows) == len(files.labels):
-        return rows.reset_index(drop=True)
     raise StudyError(f"{source.name} is now read with other rows than when the study ran. Run the study again.")
 
 
 def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
     """Only the columns that the study used, and their values only in the rows that it clustered."""
-    columns = files.table_details.columns
-    used = {column.name for column in columns if column.role != "left out" or column.reason.code == "role_labels"}
+    columns = files.table_details.ledger.columns
+    used = {
+        column.name
+        for column in columns
+        if column.role not in ("left out", "source") or column.reason.code == "role_labels"
+    }
     by_row = files.labels if files.results.candidates else files.coordinates
     clustered = by_row.iloc[:, 0].notna().to_numpy()
     return rows.loc[clustered, [name for name in rows if name in used]].reindex(rows.index)

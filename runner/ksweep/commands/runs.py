@@ -66,6 +66,8 @@ def _record(study: Study, source: Source) -> RunRecord:
         report=report,
         data=DataRecord(name=source.name, sha256=source.sha256),
         versions=versions(),
+        drafted_roles=study.draft.reasons if study.draft else {},
+        drafted_shapes=study.draft.sentences if study.draft else [],
         spec_tag=study.tag,
     )
 

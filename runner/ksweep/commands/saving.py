@@ -51,7 +51,7 @@ def save(files: ResultFiles, study: Study, source: sources.Source, path: Path) -
     if study.file:
         may_replace = partial(_same_spec_file, now=record, path=path)
     else:
-        columns = {column.name for column in files.table_details.columns}
+        columns = {column.name for column in files.table_details.ledger.columns}
         may_replace = partial(_same_python_spec, now=record, columns=columns)
     contents = {name: content for name, content in files.contents.items() if name != folder.RUN}
     folder.write(path, contents, record, may_replace)

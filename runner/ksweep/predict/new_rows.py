@@ -83,7 +83,7 @@ def _note_column(notes: list[RowNote], count: int) -> np.ndarray:
 
 def _notices(dataset: Dataset, other_scales: list[RowNote], unassigned: list[RowNote]) -> list[Message]:
     return [
-        *dataset.decisions,
+        *dataset.told,
         *(note.text for note in other_scales),
         *(say("rows_unassigned", count=len(note.rows), reason=english(note.text)) for note in unassigned),
     ]
@@ -95,7 +95,7 @@ def _free_name(name: str, taken: pd.Index) -> str:
 
 
 def predict(
-    files: ResultFiles, model: Model, data: Any, reading: Reading, as_of: dt.date | str | None = None
+    files: ResultFiles, model: Model, data: Any, reading: Reading, as_of: dt.date | str | None, any_span: bool
 ) -> pd.DataFrame:
     """The rows of `data`, a path or a DataFrame, each with its cluster.
 
@@ -105,7 +105,7 @@ def predict(
         data = Path(data)
     elif not isinstance(data, pd.DataFrame):
         raise StudyError(f"New rows come as a DataFrame or a path, not {type(data).__name__}.")
-    rows, dataset = prepare_new(read_new(data, model.recipe, reading), model.recipe, _date(as_of))
+    rows, dataset = prepare_new(read_new(data, model.recipe, reading), model.recipe, _date(as_of), any_span=any_span)
     labels = np.full(len(rows), -1)
     labels[dataset.used] = model.assign(dataset.features)
 

@@ -94,6 +94,11 @@ def movement(first: ResultFiles, second: ResultFiles) -> Movement:
     by_id = first.table_details.has_ids and second.table_details.has_ids
     if same_rows and first.table_details.id_name != second.table_details.id_name:
         by_id = False
+    if by_id and same_rows:
+        # A row that one run's filter left out has its id only in the other's files.
+        known = first_labels.index.where(first_labels.index != "", second_labels.index)
+        first_labels = first_labels.set_axis(known)
+        second_labels = second_labels.set_axis(known)
     if by_id:
         # A blank id tells nothing, unless the rows are known to be the same.
         ours, theirs = _pair_by_id(first_labels, second_labels, blanks_too=same_rows)

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from ksweep.result import folder, rows
+from ksweep.result.migrations import migrate
 from ksweep.result.plain import Record, restore
 from ksweep.result.schema import FORMAT
 from ksweep.result.schema.details import Details, TableDetails
@@ -92,7 +93,8 @@ class ResultFiles:
         try:
             values = parse(self.file(name))
             version = int(values["format"])
-        except (ValueError, KeyError, TypeError, RecursionError):
+            migrate(name, values)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise self._damaged(name) from None
         if version > FORMAT:
             raise StudyError(f"{self.path} was written by a newer ksweep (format {version}). Upgrade to open it.")

@@ -1,7 +1,6 @@
 """The spec that `init` drafts for a file."""
 
 import logging
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,47 +8,43 @@ from ksweep.spec.bundled import CONFIGS
 from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
 from ksweep.spec.drafted_matrix import draft_matrix, turned_method
+from ksweep.spec.load import Draft
 from ksweep.spec.writing import as_unicode, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.table.reading.read import read_cells, read_table
+from ksweep_steps.table.roles.alone import MEASUREMENT
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Table
 
 log = logging.getLogger("ksweep")
 
 
-def draft_spec(
-    path: Path,
-    reading: Reading,
-    data_path: str | None = None,
-    *,
-    must_be_sure: bool = False,
-    notify: Callable[[str], None] = log.warning,
-) -> str:
-    """A commented spec for the file. `data_path` is the path to write in it.
-
-    With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised. `notify` is
-    given each sentence on what the table was taken for.
-    """
-    written_path = path.as_posix() if data_path is None else data_path
+def drafted(path: Path, reading: Reading, written_path: str, *, must_be_sure: bool) -> Draft:
+    """With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised."""
     if as_unicode(written_path) != written_path:
         raise StudyError("A spec cannot name this file, since its path is not UTF-8. Rename the file or its folder.")
     read = partial(read_table, path, reading, for_draft=must_be_sure)
     table = table_unless_matrix(read, lambda: read_cells(path, reading), reading)
+    sentences = []
+    reasons = {}
     if isinstance(table, Table):
         dataset = draft_dataset(table, reading, written_path, must_be_sure=must_be_sure)
-        for message in dataset.recognition.sentences:
-            notify(english(message))
-        method = turned_method(dataset) if dataset.recognition.keys.get("transpose") else comparison_lines(dataset)
+        recognition = dataset.recognition
+        sentences = recognition.sentences
+        reasons = {name: guess.reason for name, guess in recognition.roles.items() if guess != MEASUREMENT}
+        method = turned_method(dataset) if recognition.keys.get("transpose") else comparison_lines(dataset)
         study = [*dataset.lines, *method]
     else:
         study = draft_matrix(table, reading, written_path)
-    lines = [
-        f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}",
-        f"title: {scalar(as_unicode(path.stem))}",
-        *study,
-        "# report: {language: zh}  # 中文报告",
-    ]
-    return "\n".join(lines) + "\n"
+    lines = [f"title: {scalar(as_unicode(path.stem))}", *study, "# report: {language: zh}  # 中文报告"]
+    return Draft(text="\n".join(lines) + "\n", sentences=sentences, reasons=reasons)
+
+
+def draft_spec(path: Path, reading: Reading, data_path: str | None = None, *, must_be_sure: bool = False) -> str:
+    """A commented spec for the file, to be edited. `data_path` is the path to write in it."""
+    draft = drafted(path, reading, path.as_posix() if data_path is None else data_path, must_be_sure=must_be_sure)
+    for sentence in draft.sentences:
+        log.warning("%s", english(sentence))
+    return f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}\n{draft.text}"

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from ksweep.spec.drafted_dataset import DraftedDataset
-from ksweep.spec.writing import flow
+from ksweep.spec.writing import comment, flow
+from ksweep.texts import english
 from ksweep_steps.scores.yardstick import SKEWED, skewness
 from ksweep_steps.shapes.siblings import sibling_groups
 from ksweep_steps.space import FEW_VALUES, Floats
@@ -22,17 +23,25 @@ _LONG_ROWS = 100_000
 """Above this, two pipelines and one kind of mixture."""
 _NEARLY_LINEAR = 10
 """Up to here, ln(x + 1) is nearly a straight line."""
+_FAR_FENCE = 3
+"""Tukey's "far out": so many interquartile ranges beyond a quartile."""
+_MOST_CLIPPED = 0.05
+_TAILS = {"log": "a long right tail", "power": "a long tail", "clip": "long tails on both sides"}
+BY_SHARES = "rows: root_share  # each row's pattern, whatever its size"
 _SAMPLED_KMEANS = "kmeans: {sample: 20000}  # compare the starts on a sample, then fit the best to every row"
 
 
-def _dimensions(dataset: DraftedDataset) -> int:
-    levels = (dataset.table.columns[name].distinct - 1 for name in dataset.categories)
-    return len(dataset.numbers) + sum(levels)
-
-
 def _has_long_tail(values: Floats) -> bool:
-    with np.errstate(all="ignore"):
-        return bool(skewness(values) > SKEWED) and len(np.unique(values)) > FEW_VALUES
+    """To either side."""
+    return bool(abs(skewness(values)) > SKEWED or _far_on_both_sides(values)) and len(np.unique(values)) > FEW_VALUES
+
+
+def _far_on_both_sides(values: Floats) -> float:
+    """The share of the values that lie far out on one side, if some do on each. No transform pulls in both tails."""
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    reach = _FAR_FENCE * (upper - lower)
+    shares = [(values < lower - reach).mean(), (values > upper + reach).mean()]
+    return float(max(shares)) if reach and min(shares) else 0
 
 
 def _log_offset(columns: list[Floats]) -> float | None:
@@ -50,22 +59,28 @@ def _log_offset(columns: list[Floats]) -> float | None:
 
 def _unskewing_step(columns: list[Floats]) -> tuple[str, str]:
     """The kind of step for these columns, and its options as they follow `columns` in the spec."""
-    offset = _log_offset(columns)
+    far = max(map(_far_on_both_sides, columns))
+    has_right_tails = 2 * sum(skewness(values) > SKEWED for values in columns) >= len(columns)
+    offset = _log_offset(columns) if has_right_tails else None
+    if offset is None and far:
+        return "clip", f", tails: {min(math.ceil(100 * far) / 100, _MOST_CLIPPED):g}"
     if offset is None:
         return "power", ""
     return "log", f", offset: {offset:.15g}" if offset else ""
 
 
-def _unskewing(dataset: DraftedDataset) -> list[str]:
-    """Steps for the columns with a long right tail, where a few large values would otherwise be the clusters.
+def _as_clustered(dataset: DraftedDataset, name: str) -> Floats:
+    values = dataset.table.columns[name].values
+    assert values is not None
+    return np.nan_to_num(values) if dataset.recognition.keys.get("missing") == "zero" else values[~np.isnan(values)]
+
+
+def _unskewing(dataset: DraftedDataset, numbers: list[str]) -> list[str]:
+    """Steps for the columns with a long tail, where a few far values would otherwise be the clusters.
 
     Siblings, such as one figure in several years, go by their majority and get the same step.
     """
-    columns = {}
-    for name in dataset.numbers:
-        values = dataset.table.columns[name].values
-        assert values is not None
-        columns[name] = values[~np.isnan(values)]
+    columns = {name: _as_clustered(dataset, name) for name in numbers}
     step_of: dict[str, tuple[str, str]] = {}
     for siblings in sibling_groups(columns):
         if 2 * sum(_has_long_tail(columns[name]) for name in siblings) < len(siblings):
@@ -73,35 +88,63 @@ def _unskewing(dataset: DraftedDataset) -> list[str]:
         step_of |= dict.fromkeys(siblings, _unskewing_step([columns[name] for name in siblings]))
     steps = {step: [name for name in columns if step_of.get(name) == step] for step in step_of.values()}
     return [
-        f"{kind}: {{columns: {flow(names)}{options}}}  # a long right tail"
+        f"{kind}: {{columns: {flow(names)}{options}}}  # {_TAILS[kind]}"
         for (kind, options), names in sorted(steps.items())
     ]
 
 
-def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
-    """Each pipeline's steps."""
-    dimensions = _dimensions(dataset)
-    wide = dimensions > _WIDE
-    half = math.ceil(dimensions / 2)
-    components = min(max(half, 2), _MOST_COMPONENTS, dimensions)
+def _narrowing(dimensions: int) -> list[str]:
+    return [f"pca: {_WIDE_COMPONENTS}  # the table is wide"] if dimensions > _WIDE else []
+
+
+def _usual_pipelines(dataset: DraftedDataset, numbers: list[str]) -> dict[str, list[str]]:
+    """For these numbers and the table's categories."""
+    categories = dataset.categories
+    dimensions = len(numbers) + sum(dataset.table.columns[name].distinct - 1 for name in categories)
+    components = min(max(math.ceil(dimensions / 2), 2), _MOST_COMPONENTS, dimensions)
+    narrowing = _narrowing(dimensions)
     # Among thousands of columns one tail sways nothing, and their list would fill the spec.
-    unskewing = [] if wide else _unskewing(dataset)
+    unskewing = [] if narrowing else _unskewing(dataset, numbers)
     standardising = [*unskewing, "scale: standard"]
-    narrowing = [f"pca: {_WIDE_COMPONENTS}  # the table is wide"] if wide else []
-    if not dataset.categories:
+    if not categories:
         pipelines = {"standardised": [*standardising, *narrowing]}
-        if len(dataset.numbers) > 1:
+        if len(numbers) > 1:
             pipelines["minmax"] = ["scale: minmax", *narrowing]
-        if len(dataset.numbers) > 2:
+        if len(numbers) > 2:
             pipelines["pca"] = [*standardising, f"pca: {components}"]
         return pipelines
 
     pipelines = {
-        "encoded": [*(standardising if dataset.numbers else []), "onehot", *narrowing],
+        "encoded": [*(standardising if numbers else []), "onehot", *narrowing],
         "famd": [*unskewing, f"famd: {components}"],
     }
-    if 1 < len(dataset.numbers) <= _WIDE and len(dataset.numbers) >= len(dataset.categories) / 2:
-        pipelines["numbers"] = [f"select: {{drop: {flow(dataset.categories)}}}", *standardising]
+    if 1 < len(numbers) <= _WIDE and len(numbers) >= len(categories) / 2:
+        pipelines["numbers"] = [f"select: {{drop: {flow(categories)}}}", *standardising]
+    elif 0 < len(numbers) < len(categories) / 2:
+        pipelines["categories"] = [f"select: {{drop: {flow(numbers)}}}", "onehot", *narrowing]
+    return pipelines
+
+
+def _by_shares(dataset: DraftedDataset) -> list[str]:
+    parts = dataset.recognition.parts
+    others = [name for name in [*dataset.numbers, *dataset.categories] if name not in set(parts)]
+    selecting = [f"select: {{drop: {flow(others)}}}"] if others else []
+    return [*selecting, BY_SHARES, *_narrowing(len(parts))]
+
+
+@np.errstate(all="ignore")
+def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
+    """Each pipeline's steps. Columns in doubt are left out of all but one."""
+    doubtful = dataset.doubtful
+    usual = _usual_pipelines(dataset, [name for name in dataset.numbers if name not in doubtful])
+    pipelines = dict(list(usual.items())[: 2 if dataset.rows > _LONG_ROWS else None])
+    if doubtful:
+        reasons = dict.fromkeys(english(dataset.recognition.roles[name].reason) for name in doubtful)
+        without = f"select: {{drop: {flow(doubtful)}}}  {comment('; '.join(reasons))}"
+        pipelines = {name: [without, *steps] for name, steps in pipelines.items()}
+        pipelines["all_columns"] = next(iter(_usual_pipelines(dataset, dataset.numbers).values()))
+    if len(dataset.recognition.parts) > 2:
+        pipelines["shares"] = _by_shares(dataset)
     return pipelines
 
 
@@ -126,10 +169,7 @@ def k_line(things: int, at_most: int = _LARGEST_K) -> str:
 def comparison_lines(dataset: DraftedDataset) -> list[str]:
     """The spec's `pipelines`, `cluster` and `k`."""
     lines = ["pipelines:  # each is clustered by each algorithm, at each k"]
-    pipelines = list(_pipelines(dataset).items())
-    if dataset.rows > _LONG_ROWS:
-        pipelines = pipelines[:2]
-    for name, steps in pipelines:
+    for name, steps in _pipelines(dataset).items():
         lines += [f"  {name}:", *(f"    - {step}" for step in steps)]
     heading = "cluster:  # only the fast ones, since the table is long" if dataset.rows > _TREE_ROWS else "cluster:"
     lines += [heading, *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]

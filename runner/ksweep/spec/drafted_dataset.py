@@ -36,6 +36,11 @@ class DraftedDataset:
     """Those that will be clustered."""
 
     @property
+    def doubtful(self) -> list[str]:
+        """Those of `numbers` that may be no measurements."""
+        return [name for name in self.numbers if self.recognition.roles[name].doubtful]
+
+    @property
     def table(self) -> Table:
         """As the drafted keys reshape it."""
         return self.recognition.table
@@ -57,10 +62,12 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
 
     reshaping = {key: value for key, value in recognition.keys.items() if key != "id"}
     missing, rows = _missing(recognition.table, features)
+    if "missing" in reshaping:
+        missing, rows = [], len(recognition.table)
     lines = [
         f"path: {scalar(data_path)}",
         *setting_lines(reading),
-        *(comment(english(decision)) for decision in table.decisions),
+        *(comment(english(decision)) for decision in table.told),
         *(comment(english(shape.seen)) for shape in recognition.shapes),
         *(map(comment, [english(question.asked), *choice_lines(question)]) if question else []),
         *_key_lines(reshaping, recognition.notes),
@@ -156,6 +163,14 @@ def _feature_list(features: list[str], columns: list[str]) -> list[str]:
     return written if len(written) == 1 else features
 
 
+def _unsplit(names: list[str], recognition: Recognition) -> list[str]:
+    """With the name of a column that was split in place of its options, where all of them are there."""
+    source_of: dict[str, str] = {}
+    for source, options in recognition.options.items():
+        source_of |= dict.fromkeys(options, source) if set(options) <= set(names) else {}
+    return list(dict.fromkeys(source_of.get(name, name) for name in names))
+
+
 def _role_lines(recognition: Recognition) -> Iterator[str]:
     roles = recognition.roles
     ids = recognition.ids
@@ -178,14 +193,14 @@ def _role_lines(recognition: Recognition) -> Iterator[str]:
         yield f"id: {scalar(ids[0]) if len(ids) == 1 else flow(ids)}"
     else:
         yield "id: []  # rows are known by their number"
-    yield f"features: {flow(_feature_list(features, columns))}"
+    yield f"features: {flow(_feature_list(_unsplit(features, recognition), columns))}"
     for name in features:
         if len(recognition.table.columns[name].unreadable):
             yield comment(f"{name}: {english(roles[name].reason)}")
     yield from explained("describe", describe, "profiled for each cluster, never clustered")
     categorical = [name for name in [*features, *describe] if roles[name].categorical]
     if categorical:
-        yield f"categorical: {flow(_in_ranges(categorical, columns))}"
+        yield f"categorical: {flow(_in_ranges(_unsplit(categorical, recognition), columns))}"
     yield from explained("exclude", _with_role(recognition, "left out"), "to use one, move it to features")
 
 
@@ -198,5 +213,5 @@ def _missing(table: Table, features: list[str]) -> tuple[list[str], int]:
         return [], len(table)
     lacking = f"{incomplete:,} of {len(table):,} rows lack a value"
     if incomplete - empty <= MOST_LOST * (len(table) - empty):
-        return [f"missing: drop  # {lacking}; or mean, median or knn"], len(table) - incomplete
-    return [f"missing: median  # {lacking}; or drop, mean or knn"], len(table) - empty
+        return [f"missing: drop  # {lacking}; or mean, median, knn or zero"], len(table) - incomplete
+    return [f"missing: median  # {lacking}; or drop, mean, knn or zero"], len(table) - empty

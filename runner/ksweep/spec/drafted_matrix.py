@@ -1,12 +1,15 @@
 """The spec that is drafted for a matrix, or for a table whose columns are clustered."""
 
-from ksweep.spec.drafted_comparison import k_line
+import numpy as np
+
+from ksweep.spec.drafted_comparison import BY_SHARES, k_line
 from ksweep.spec.drafted_dataset import DraftedDataset, choice_lines, setting_lines
 from ksweep.spec.writing import comment, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.base import Question, Shape
 from ksweep_steps.table.spec import OF_VARIABLES, Reading
+from ksweep_steps.table.table import is_whole
 
 
 def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> list[str]:
@@ -37,10 +40,12 @@ def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> l
 
 def turned_method(dataset: DraftedDataset) -> list[str]:
     """The lines after `dataset`, where each row of the file is a variable."""
+    samples = np.array([dataset.table.columns[name].values for name in dataset.numbers])
     return [
         "pipelines:",
         "  standardised:",
         "    - scale: standard  # each row of the file, since the table is turned first",
+        *(["  shares:", f"    - {BY_SHARES}"] if is_whole(samples.ravel()) and not (samples < 0).any() else []),
         "cluster: [kmeans, hierarchical: ward.D2]",
         k_line(len(dataset.numbers)),
     ]

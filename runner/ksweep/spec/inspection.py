@@ -12,7 +12,7 @@ from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.shapes.registry import recognise
 from ksweep_steps.table.formats.decoding import spelling_notice
 from ksweep_steps.table.reading.read import read_cells, read_table
-from ksweep_steps.table.roles import find_id, guess_roles
+from ksweep_steps.table.roles.alone import Guess
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import Column, Table
 
@@ -52,12 +52,8 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
         return Inspection(rows=seen.args["count"], id=None, columns=[], decisions=[english(seen)])
     recognition = recognise(table)
     ids = recognition.ids
-    guesses = recognition.roles
-    if {"pivot", "aggregate"} & recognition.keys.keys():
-        # The columns of the file are not those of the study.
-        ids = find_id(table)
-        guesses = guess_roles(table, ids)
-    told = [*table.decisions, *spelling_notice(table, table.columns), *recognition.sentences]
+    guesses = recognition.roles | {column.name: Guess(column.role, column.reason) for column in recognition.gone}
+    told = [*table.told, *spelling_notice(table, table.columns), *recognition.sentences]
     columns = [
         InspectedColumn(
             name=name,

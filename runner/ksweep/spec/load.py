@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,9 @@ from ksweep.spec import yaml_text
 from ksweep.spec.faults import located, problems_of
 from ksweep.spec.model import AUTO, Spec
 from ksweep.spec.writing import as_unicode
-from ksweep_steps.errors import Problem, StudyError
+from ksweep.texts import english
+from ksweep_steps.errors import OUT_OF_MEMORY, Problem, StudyError
+from ksweep_steps.message import Message
 from ksweep_steps.table.spec import Reading
 
 log = logging.getLogger("ksweep")
@@ -27,6 +29,15 @@ SPEC_SUFFIXES = (".yaml", ".yml")
 UNTITLED = "study"
 """The name of a spec from Python."""
 _MOST_MAP_BYTES = 50_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    text: str
+    sentences: list[Message]
+    """What it took the table for. The user is told on every run."""
+    reasons: dict[str, Message]
+    """For the role of each column that is no plain measurement."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +54,7 @@ class Study:
     """The spec, or the data file for which it was drafted. None for a spec from Python."""
     document: yaml_text.Document | None
     """The line of each key. None unless the user wrote a spec file."""
+    draft: Draft | None = None
 
     @property
     def title(self) -> str:
@@ -94,8 +106,7 @@ class Study:
                 problems.append(Problem("To change a setting, first write a spec: ksweep init FILE --out study.yaml"))
             raise located(problems, self.file, self.document) from None
         except MemoryError:
-            text = "The machine ran out of memory. Try fewer rows, columns or candidates, or kmeans alone."
-            raise located([Problem(text)], self.file, self.document) from None
+            raise located([Problem(OUT_OF_MEMORY)], self.file, self.document) from None
 
 
 def _without_blanks(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,30 +136,21 @@ def _validated(
     return Study(spec=spec, auto=auto, name=name, text=text, file=file, document=document)
 
 
-@dataclass(frozen=True)
-class Draft:
-    text: str
-    notices: list[str]
-    """What the draft took the table for. The user is told on every run."""
-
-
 def draft_for(file: Path, sheet: str | None) -> Draft:
     """The spec under which a data file runs."""
-    from ksweep.spec.draft import draft_spec
+    from ksweep.spec.draft import drafted
 
-    notices: list[str] = []
     try:
-        text = draft_spec(file, Reading(sheet=sheet), as_unicode(file.name), must_be_sure=True, notify=notices.append)
+        return drafted(file, Reading(sheet=sheet), as_unicode(file.name), must_be_sure=True)
     except StudyError as error:
         raise located(error.problems, file, None) from None
-    return Draft(text.partition("\n")[2], notices)  # the schema line holds a path of this machine
 
 
 def _drafted(file: Path, sheet: str | None, draft: Draft) -> Study:
-    for notice in draft.notices:
-        log.warning("%s", notice)
+    for sentence in draft.sentences:
+        log.warning("%s", english(sentence))
     name = re.sub(r'[<>:"/\\|?*]', "_", f"{file.stem}-{sheet}") if sheet else file.stem
-    return _validated(yaml_text.Document(draft.text).value, name=name, text=draft.text, file=file)
+    return replace(_validated(yaml_text.Document(draft.text).value, name=name, text=draft.text, file=file), draft=draft)
 
 
 def from_file(file: Path, sheet: str | None = None, drafter: Callable[[Path, str | None], Draft] = draft_for) -> Study:

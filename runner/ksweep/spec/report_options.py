@@ -28,6 +28,9 @@ class ReportOptions(Options):
     show: list[Choose] = Field(
         [], description="Candidates to set side by side, each with its dendrogram and members. Written as `choose` is."
     )
+    filtered_ids: bool = Field(
+        False, description="Name the rows that `filter` left out, in the CSV files and the workbook."
+    )
     anova: bool = Field(False, description="Add SPSS's ANOVA table of the clustered columns, which only describes.")
     sections: list[PaperSection] | None = Field(None, min_length=1, description="The paper's sections. Default: all.")
 

@@ -150,7 +150,7 @@ def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = F
         problems = [Problem(f"{source.name}: {problem.text}", problem.where) for problem in error.problems]
         raise StudyError(*problems) from None
     dataset = prepare(table, spec, also)
-    return transposed(dataset, correlate=correlate) if spec.transpose else dataset
+    return transposed(dataset, spec.missing, correlate=correlate) if spec.transpose else dataset
 
 
 def _place_key(sha256: str) -> str:

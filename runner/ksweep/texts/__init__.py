@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ksweep_steps.message import Message
+from ksweep_steps.names import on_one_line
 
 
 @cache
@@ -24,7 +25,9 @@ def filled(template: str, args: Mapping[str, Any] | None, language: str) -> str:
     blanks = dict(args or {})
     for blank, value in blanks.items():
         if isinstance(value, list | tuple):
-            blanks[blank] = comma.join(map(str, value))
+            blanks[blank] = comma.join(on_one_line(str(item)) for item in value)
+        elif isinstance(value, str):
+            blanks[blank] = on_one_line(value)
     return template.format_map(blanks)
 
 

@@ -75,7 +75,7 @@ def test_unusual_studies_show_what_applies(run, blobs, spec, rows, said):
 
 def test_categories_classes_and_rows_left_out_are_shown(run, blocks_of):
     blocks = blocks_of(run("customers.yaml"))
-    assert {"categories", "known-classes", "left-out"} <= blocks.keys()
+    assert {"categories", "known-classes", "ledger"} <= blocks.keys()
 
 
 def test_the_page_is_the_same_each_time_and_needs_no_heavy_library(poverty):

@@ -197,7 +197,7 @@ CASES = [
     ("extreme_value", lambda: study(GROUPED | {"c": with_value(C, 0, 40)}), None),
     ("key_column", lambda: study(PLAIN | {"n": np.r_[1:61, 1:41]}), {"columns": ["n"]}),
     ("key_column", lambda: study(PLAIN | {"n": (A * 40).round()}), None),
-    ("total_column", lambda: study({"a": A, "t": A + C, "b": B, "c": C}), {"column": "t", "parts": ["a", "c"]}),
+    ("total_column", lambda: study({"a": A, "total": A + C, "b": B, "c": C}), {"column": "total", "parts": ["a", "c"]}),
     ("total_column", lambda: study(PLAIN | {"t": A + C + D / 10}), None),
     (
         "summary_row",

@@ -20,7 +20,11 @@ EXAMPLES = {
     "orders": "orders/t.csv",
     "panel": "panel-loses-names/t.csv",
     "summary_rows": "subtotal-rows/t.csv",
-    "questionnaire": "likert-words/t.csv",
+    "rating_scales": "likert-words/t.csv",
+    "ticked_options": "tick-all-that-apply/t.csv",
+    "questionnaire": "ratings-and-age/t.csv",
+    "composition": "blank-means-zero/t.csv",
+    "counts": "counts-by-size/t.csv",
     "total_columns": "total-column/t.csv",
 }
 every_recogniser = pytest.mark.parametrize("recogniser", RECOGNISERS, ids=lambda recogniser: recogniser.name)

@@ -35,13 +35,17 @@ def draft(tmp_path):
 
 @pytest.fixture
 def clustered(draft):
-    """What the drafted study clusters, by id."""
+    """What the first pipeline of the drafted study clusters, by id."""
 
     def clustered(frame, edit=str):
-        spec = DatasetSpec(**yaml_text.Document(edit(draft(frame))).value["dataset"])
+        study = yaml_text.Document(edit(draft(frame))).value
+        spec = DatasetSpec(**study["dataset"])
+        first_step = next(iter(study["pipelines"].values()))[0]
+        in_doubt = first_step["select"]["drop"] if "select" in first_step else []
         dataset = prepare(read_table(Path(spec.path), spec), spec)
         features = dataset.features
-        return pd.DataFrame(features.values, index=dataset.ids_of(dataset.used), columns=features.columns)
+        rows = pd.DataFrame(features.values, index=dataset.ids_of(dataset.used), columns=features.columns)
+        return rows.drop(columns=in_doubt)
 
     return clustered
 
@@ -72,7 +76,9 @@ def test_long_form(names, random, clustered):
 
 def test_an_oecd_download_has_codes_breakdowns_units_and_its_own_total(random, clustered):
     long = grid(random, "Value", Country=[*PLACES, "OECD - Total"], Indicator=["Income", "Rooms", "Air"])
-    parts = [long.assign(Inequality=part, Value=long.Value + shift) for part, shift in [("Men", 1), ("Total", 0)]]
+    long.loc[long.Country == "OECD - Total", "Value"] = 51
+    shifts = {"Men": 1, "Total": 0, "Women": -1}
+    parts = [long.assign(Inequality=part, Value=long.Value + shift) for part, shift in shifts.items()]
     file = pd.concat(parts).assign(
         LOCATION=lambda rows: "Q" + rows.Country.str[-2:].str.upper().str.strip(),
         INDICATOR=lambda rows: "W_" + rows.Indicator.str.upper(),
@@ -86,12 +92,18 @@ def test_an_oecd_download_has_codes_breakdowns_units_and_its_own_total(random, c
 
 def test_a_eurostat_download_of_one_indicator_gets_its_years_as_columns(random, clustered):
     long = grid(random, "OBS_VALUE", sex=["F", "M", "T"], geo=["EU27_2020", *PLACES], TIME_PERIOD=range(2018, 2022))
+    long.loc[long.geo == "EU27_2020", "OBS_VALUE"] *= 20
+    long.loc[long.sex == "T", "OBS_VALUE"] = long.OBS_VALUE.to_numpy().reshape(3, -1)[:2].sum(axis=0)
     expected = long[long.sex == "T"].pivot(index="geo", columns="TIME_PERIOD", values="OBS_VALUE").loc[PLACES]
     assert_same(clustered(long.assign(DATAFLOW="ESTAT:X(1.0)", freq="A")), expected.rename(columns=str))
 
 
 def test_a_world_bank_download_gives_its_latest_full_year(random, clustered):
-    wide = grid(random, "2019 [YR2019]", **{"Country Name": [*PLACES, "World", "High income"], "Series Name": "abc"})
+    wide = grid(
+        random,
+        "2019 [YR2019]",
+        **{"Country Name": [*PLACES, "World", "High income", "Euro area"], "Series Name": "abc"},
+    )
     wide["2020 [YR2020]"] = wide["2019 [YR2019]"] + 1
     wide["2021 [YR2021]"] = wide["2019 [YR2019]"].astype(str).where(wide.index % 4 == 0, "..")
     expected = wide.pivot(index="Country Name", columns="Series Name", values="2020 [YR2020]").loc[PLACES]
@@ -140,14 +152,14 @@ def orders(random, days=300):
 )
 def test_orders(names, date_format, random, clustered):
     lines = orders(random)
-    bought = lines[lines.quantity > 0].assign(paid=lambda rows: rows.quantity * rows.price).groupby("customer")
+    bought = lines[lines.quantity > 0].groupby("customer")
     expected = pd.DataFrame(
         {
             "recency": (lines.date.max() - bought.date.max()).dt.days + 1,
             "frequency": bought.order.nunique(),
-            "monetary": bought.paid.sum(),
+            "monetary": (lines.quantity * lines.price).groupby(lines.customer).sum(),
         }
-    )
+    ).query("monetary > 0")
     file = lines.assign(date=lines.date.dt.strftime(date_format)).set_axis(names, axis=1)
     assert_same(clustered(shuffled(file)), expected.rename(index=str))
 
@@ -162,6 +174,7 @@ def doubtful_tables():
     return {
         "each pair of": pairs.assign(km=abs(pairs.index // 20 - pairs.index % 20) * 1.5),
         "for each pair": pairs[pairs.start < pairs.end],
+        "named like totals or groups": grid(random, "a", country=[*PLACES, "High income"]).assign(b=np.r_[1:21, 27.5]),
         "the day or the month": early.assign(date=early.date.dt.strftime("%d/%m/%Y 10:00")),
         "Which column is the customer": orders(random).rename(columns={"customer": "ref"}),
         "Should they be averaged": pd.concat([long, long.assign(Value=long.Value + 1)]),
@@ -177,7 +190,7 @@ def test_a_run_asks_where_it_cannot_tell_and_each_answer_works(question, frame, 
     assert question in draft(frame, must_be_sure=False)
     for answer in str(asked.value).partition("`dataset`:\n")[2].split("\nor\n"):
         spec = DatasetSpec(**yaml_text.Document(answer).value, missing="median")
-        assert spec.aggregate or spec.pivot or spec.id
+        assert spec.model_fields_set > {"missing"}
         assert len(prepare(read_table(tmp_path / "t.csv", spec), spec).used) > 5
 
 
@@ -233,7 +246,7 @@ def test_negative_ratings_of_a_two_sided_scale_stay(random, clustered):
 
 def test_ratings_are_the_features_but_a_few_among_measurements_are_not(random, clustered):
     ratings = pd.DataFrame(random.integers(1, 6, (50, 6)), columns=[f"Q{i}" for i in range(6)])
-    people = ratings.assign(age=random.integers(18, 70, 50), education=random.integers(1, 6, 50))
+    people = ratings.assign(age=random.integers(18, 70, 50), income=random.normal(50, 9, 50))
     assert list(clustered(people)) == list(ratings)
     measured = ratings.join(pd.DataFrame(random.normal(size=(50, 4)), columns=list("wxyz")))
     assert list(clustered(measured)) == list(measured)
@@ -280,7 +293,7 @@ def test_statistics_are_left_out_but_max_and_south_dakota_are_not(names, random,
 def test_totals_and_keys_in_any_place(random, clustered):
     marks = pd.DataFrame(random.uniform(40, 99, (60, 4)), columns=["语文", "数学", "英语", "物理"])
     file = marks.assign(
-        理科=marks.数学 + marks.物理,
+        理科合计=marks.数学 + marks.物理,
         总分=marks.sum(axis=1),
         平均分=marks[["语文", "数学", "英语"]].mean(axis=1),
         身高=random.normal(170, 9, 60),

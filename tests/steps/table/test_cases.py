@@ -8,7 +8,8 @@ import pytest
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.preparing.prepare import rows_of
 from ksweep_steps.table.reading.read import read_table
-from ksweep_steps.table.roles import find_id, guess_roles
+from ksweep_steps.table.roles.keys import find_id
+from ksweep_steps.table.roles.together import guess_roles
 from ksweep_steps.table.spec import DatasetSpec, Reading
 
 

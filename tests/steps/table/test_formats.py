@@ -276,7 +276,9 @@ def test_the_size_limit_holds_for_what_is_unpacked(read, monkeypatch, pack):
 
 
 def test_an_archive_must_hold_one_table(read):
-    with pytest.raises(StudyError, match=r"2 files: a\.csv, b\.csv"):
-        read(zipped({"a.csv": "x\n1\n", "b.csv": "x\n2\n"}))
+    both = zipped({"a.csv": "x\n1\n", "b.csv": "x\n2\n", "terms.txt": "Use these figures as you please."})
+    with pytest.raises(StudyError, match=r"2 tables: a\.csv, b\.csv"):
+        read(both)
+    assert read(both, sheet="b").frame.x.tolist() == [2]
     with pytest.raises(StudyError, match="archives within archives"):
         read(gzip.compress(gzip.compress(gzip.compress(b"x\n1\n"))))

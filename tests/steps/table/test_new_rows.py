@@ -13,11 +13,11 @@ from ksweep_steps.table.spec import Reading
 
 def scored(dataset, path, as_of=None, **reading):
     recipe = json.loads(json.dumps(dataset.recipe, allow_nan=False))
-    return prepare_new(read_new(path, recipe, Reading(**reading)), recipe, as_of)[1]
+    return prepare_new(read_new(path, recipe, Reading(**reading)), recipe, as_of, any_span=True)[1]
 
 
 def notices(dataset):
-    return {decision.code: decision.args for decision in dataset.decisions}
+    return {decision.code: decision.args for decision in dataset.told}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import json
 
 import numpy as np
+import pandas as pd
+import pyreadstat
 import pytest
 from sklearn.impute import KNNImputer
 from sklearn.preprocessing import StandardScaler
@@ -83,7 +85,7 @@ def test_an_empty_column_can_be_excluded_in_any_letter_case(prepared):
 def test_up_to_a_tenth_of_the_rows_is_dropped_unasked(prepared):
     rows = "x,y\n" + "".join(f"{i}.5,{i * i}\n" for i in range(9))
     assert left_out(prepared(rows + "1,\n")) == {"row_incomplete": [9]}
-    with pytest.raises(StudyError, match=r"2 of 11 rows.*y \(2\).*drop, mean, median or knn"):
+    with pytest.raises(StudyError, match=r"2 of 11 rows.*y \(2\).*drop, mean, median, knn or zero"):
         prepared(rows + "1,\n2,\n")
 
 
@@ -111,7 +113,7 @@ def test_roles_and_categories(prepared):
     assert dataset.features.values.tolist() == [[1, 1, 1], [2, 0, 0], [4, 1, 1]]
     assert (dataset.extras.columns, dataset.extras.levels) == (("age", "class", "given"), {"class": ("1", "2")})
     np.testing.assert_array_equal(dataset.extras.values, [[np.nan, 1, 1], [30, 0, 1], [40, 1, 2]])
-    assert [c.role for c in dataset.columns] == ["id", *["feature"] * 3, "truth", "describe", "left out"]
+    assert [c.role for c in dataset.ledger.columns] == ["id", *["feature"] * 3, "truth", "describe", "left out"]
 
 
 def test_all_faults_are_told_at_once(prepared):
@@ -158,7 +160,7 @@ def test_aggregate(prepared):
 def new(save):
     def new(dataset, content):
         recipe = json.loads(json.dumps(dataset.recipe, allow_nan=False))
-        return prepare_new(read_new(save(content, "new.csv"), recipe), recipe)[1]
+        return prepare_new(read_new(save(content, "new.csv"), recipe), recipe, any_span=True)[1]
 
     return new
 
@@ -198,3 +200,29 @@ def test_a_damaged_recipe_is_refused(prepared, read):
     for damaged in ({}, recipe | {"filling": {"centres": [1]}}):
         with pytest.raises(StudyError, match="damaged"):
             prepare_new(read(PEOPLE), damaged)
+
+
+def test_blanks_may_mean_zero(prepared, new):
+    dataset = prepared("x,rare\n1,\n2,\n,7\n4,\n", missing="zero")
+    assert dataset.features.values.tolist() == [[1, 0], [2, 0], [0, 7], [4, 0]]
+    assert new(dataset, "x,rare\n5,\n").features.values.tolist() == [[5, 0]]
+
+
+def test_a_coded_variable_may_be_taken_as_numbers(study, case):
+    codes, _ = pyreadstat.read_sav(case("sav-nominal-code/t.sav"))
+    dataset = study("sav-nominal-code/t.sav", numeric="province", features="province")
+    assert (dataset.features.levels, dataset.features.values[:, 0].tolist()) == ({}, codes.province.tolist())
+    with pytest.raises(StudyError, match="use `recode`"):
+        study("likert-words/t.csv", numeric="I like thing A")
+
+
+@pytest.mark.parametrize("separator", [";", ", ", "、", "┋"])
+def test_ticked_options_get_a_column_each(separator, prepared, new):
+    answers = pd.Series(["Bus;Train", "Train", None, "Walk;Bus;Train"])
+    content = pd.DataFrame({"n": [5, 1, 2, 9], "Q7": answers.str.replace(";", separator)}).to_csv(index=False)
+    dataset = prepared(content, split="Q7", features="Q7")
+    assert dataset.features.columns == ("Q7 [Bus]", "Q7 [Train]", "Q7 [Walk]")
+    assert dataset.features.values.tolist() == answers.str.get_dummies(";").to_numpy().tolist()
+    later = new(dataset, f'q7,n\n"walk{separator}Boat",1\n')
+    assert later.features.values.tolist() == [[0, 0, 1]]
+    assert [told.args["options"] for told in later.told if told.code == "prep_unknown_options"] == ["Boat"]

@@ -203,15 +203,15 @@ def test_merged_group_names_above_the_header(read):
 
 
 def test_a_row_called_total_can_be_kept(read):
-    content = "firm,x,y\nEni,1,5\nShell,4,7\nTotal,3,2\n"
+    content = "firm,x,y\nEni,1,5\nShell,4,7\nTotal,5,12\n"
     assert (len(read(content)), len(read(content, totals="keep"))) == (2, 3)
 
 
 def test_totals_are_dropped_or_pointed_out(read):
     rows = "name,x,y\na,1,7\nb,2,3\nc,4,9\nd,5,2\n"
     assert len(read(rows + ",12,21\n")) == 4
-    for content in (rows + "World,12,21\n", rows.replace("b,", "Subtotal,")):
-        assert "read_total_kept" in codes(read(content))
+    assert "read_total_kept" in codes(read(rows + "Total,1,8\n"))
+    assert [len(read(rows + last)) for last in ("Total,1,8\n", "Total,40,70\n", "全国,3.2,5\n")] == [5, 4, 4]
     assert len(read("grade,x\nAverage,1\nGood,2\nAverage,3\n")) == 3
 
 

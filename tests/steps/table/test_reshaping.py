@@ -43,7 +43,7 @@ def test_new_rows_of_a_pivoted_study_may_be_long_or_wide():
 
 
 def test_a_total_that_the_filter_leaves_out_is_not_said_to_be_kept():
-    frame = pd.DataFrame({"name": ["a", "Subtotal", "c", "d"], "x": [1, 2, 4, 5], "y": [7, 3, 9, 2]})
+    frame = pd.DataFrame({"name": ["a", "b", "c", "Subtotal"], "x": [1, 2, 4, 5], "y": [7, 3, 9, 2]})
     for conditions, is_told in [([], True), (['name != "Subtotal"'], False)]:
         codes = [decision.code for decision in prepared(frame, filter=conditions).decisions]
         assert ("read_total_kept" in codes) == is_told

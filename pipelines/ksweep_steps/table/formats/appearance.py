@@ -36,6 +36,8 @@ class Appearance:
     hidden_columns: list[range] = field(default_factory=list)
     merged_down: list[MergedDown] = field(default_factory=list)
     """Only for ods. Calamine knows the merged cells of the other formats."""
+    formulas: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """Only for xlsx. By column, the rows whose cell is a formula that gives a number."""
 
 
 def _style_of(code: str) -> Style | None:
@@ -107,11 +109,14 @@ class _XlsxSheet:
         self.row = -1
         self.letters = ""
         self.cells_since_letters = 0
+        self.is_text = False
 
     def start(self, tag: str, attributes: _Attributes) -> None:
         hidden = attributes.get("hidden") in ("1", "true")
         if tag == "c":
             self._cell(attributes)
+        elif tag == "f" and not self.is_text:
+            self.appearance.formulas[self._column()].append(self.row)
         elif tag == "row":
             self.row = int(attributes["r"]) - 1 if "r" in attributes else self.row + 1
             self.letters = ""
@@ -127,12 +132,16 @@ class _XlsxSheet:
             self.cells_since_letters = 0
         else:
             self.cells_since_letters += 1
+        self.is_text = attributes.get("t", "n") != "n"
         style = self.styles.get(attributes.get("s", "0"))
         if style:
-            number = 0
-            for letter in self.letters.upper():
-                number = 26 * number + ord(letter) - ord("A") + 1
-            self.appearance.styles[self.row][number + self.cells_since_letters - 1] = style
+            self.appearance.styles[self.row][self._column()] = style
+
+    def _column(self) -> int:
+        number = 0
+        for letter in self.letters.upper():
+            number = 26 * number + ord(letter) - ord("A") + 1
+        return number + self.cells_since_letters - 1
 
 
 def of_ods(archive: zipfile.ZipFile, sheet: str) -> Appearance:

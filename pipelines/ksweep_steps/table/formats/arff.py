@@ -44,15 +44,17 @@ def read_arff(raw: bytes, reading: ResolvedReading) -> RawTable:
 
     delimiter = "\t" if "\t" in rows[filled[0]] and "," not in rows[filled[0]] else ","
     # The lines of the head stay as blank ones, so that messages count from the top of the file.
-    columns, numbers, widths = split(("\n" * start + "\n".join(rows)).encode(), delimiter)
+    grid = split(("\n" * start + "\n".join(rows)).encode(), Origin(delimiter=delimiter), [])
+    grid.check_quotes()
     body = start + filled
-    wrong = body[widths[body] != len(names)]
+    wrong = body[grid.widths[body] != len(names)]
     if len(wrong):
-        raise StudyError(f"Line {numbers[wrong[0]]} has {widths[wrong[0]]} cells for {len(names)} attributes.")
+        row = wrong[0]
+        raise StudyError(f"Line {grid.lines[row]} has {grid.widths[row]} cells for {len(names)} attributes.")
     return RawTable(
         names=names,
-        columns=[pick(column, body) for column in columns[: len(names)]],
-        lines=numbers[body],
+        columns=[pick(column, body) for column in grid.columns[: len(names)]],
+        lines=grid.lines[body],
         unit="line",
         decisions=[say("read_arff", encoding=encoding)],
         origin=Origin(encoding=encoding),

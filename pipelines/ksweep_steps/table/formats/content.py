@@ -12,9 +12,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from ksweep_steps.errors import StudyError
-from ksweep_steps.names import listing
+from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.names import fold, listing
 from ksweep_steps.table import limits
+from ksweep_steps.table.formats.decoding import detect
+from ksweep_steps.table.resolved import ResolvedReading
 
 Format = Literal["text", "workbook", "parquet", "sav", "por", "dta", "sas7bdat", "xport", "r", "arff"]
 
@@ -72,10 +74,13 @@ _REFUSED_PARTS = {
     "Index/Document.iwa": "Apple Numbers",
 }
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
-_NOT_THE_TABLE = re.compile(
-    r"(^|/)(__MACOSX/|\.|readme|licen[cs]e|metadata|codebook|说明)|\.(md|pdf|docx?|html?|png|jpe?g|names)$",
-    re.IGNORECASE,
-)
+_NO_TABLE = re.compile(r"(^|/)(__MACOSX/|\.[^/])|\.(md|pdf|docx?|html?|xml|json|png|jpe?g|names)$", re.IGNORECASE)
+_PAPERS = re.compile(r"read.?me.*|licen[cs]e|.*(metadata|codebook|说明).*", re.IGNORECASE)
+"""The whole name, less its ending, of a file that tells about the table."""
+_PROSE_DIGITS = 0.03
+"""A text in which fewer of the bytes are digits is no table of numbers."""
+_UTF8_NAME = 0x800
+"""The flag of a zip's member whose name is in UTF-8. Windows writes the others in its own code page."""
 _SIGNATURE_BYTES = 1 << 18
 _MOST_LAYERS = 2
 """An R file is compressed itself, and may lie in a zip."""
@@ -102,7 +107,7 @@ def reading_as(kind: str) -> Iterator[None]:
     """Turns whatever a library raises on a damaged file into a message."""
     try:
         yield
-    except (StudyError, KeyboardInterrupt, SystemExit):
+    except (StudyError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     # These libraries raise many types, and a panic in calamine is not even an Exception.
     except BaseException as error:
@@ -111,7 +116,7 @@ def reading_as(kind: str) -> Iterator[None]:
         ) from None
 
 
-def identify(data: bytes, name: str) -> Content:
+def identify(data: bytes, name: str, reading: ResolvedReading) -> Content:
     """What a file holds, once unpacked. Its name counts for little: many an export named .xls is text."""
     member = None
     for _ in range(_MOST_LAYERS + 1):
@@ -121,7 +126,7 @@ def identify(data: bytes, name: str) -> Content:
         if re.match(rb"\x1f\x8b|BZh[1-9]1AY&SY|\xfd7zXZ", data):
             data = _decompressed(data)
         elif data.startswith(b"PK\x03\x04") and not _is_workbook(data):
-            member, data = _only_member(data)
+            member, data = _table_in_zip(data, reading)
         else:
             return Content(_format(data), data, member)
     raise StudyError("The file holds archives within archives. Unpack it, and give the table itself.")
@@ -150,16 +155,42 @@ def _is_workbook(data: bytes) -> bool:
     return True
 
 
-def _only_member(data: bytes) -> tuple[str, bytes]:
+def is_named(member: str, sheet: str) -> bool:
+    """Whether `sheet` names this member of a zip, with or without its folder and its ending."""
+    path = PurePosixPath(member)
+    return fold(sheet) in map(fold, (member, path.name, path.stem))
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    files = [part for part in archive.infolist() if not part.is_dir()]
+    written = [part.filename.encode("utf-8" if part.flag_bits & _UTF8_NAME else "cp437") for part in files]
+    encoding = detect(b"\n".join(written))
+    return {name.decode(encoding, "replace"): part for name, part in zip(written, files, strict=True)}
+
+
+def _is_prose(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+    with archive.open(part) as member:
+        start = member.read(_SIGNATURE_BYTES)
+    is_text = b"\0" not in start
+    return is_text and len(re.findall(rb"\d", start)) < _PROSE_DIGITS * len(start)
+
+
+def _table_in_zip(data: bytes, reading: ResolvedReading) -> tuple[str, bytes]:
+    """The member that `sheet` names, or else the only one that could be the table."""
     with reading_as("a zip"), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        files = [part for part in archive.infolist() if not part.is_dir()]
-        tables = [part for part in files if not _NOT_THE_TABLE.search(part.filename)] or files
-        if len(tables) != 1:
-            names = listing(part.filename for part in tables)
-            raise StudyError(f"The zip holds {len(tables)} files: {names}. Unpack it, and give the one table.")
-        limits.check_bytes(tables[0].file_size)
-        with archive.open(tables[0]) as member:
-            return tables[0].filename, member.read(tables[0].file_size)
+        members = _members(archive)
+        sheets = [reading.sheet] if reading.sheet else reading.usual.sheets
+        names = [name for name in members if any(is_named(name, sheet) for sheet in sheets)] or list(members)
+        names = [name for name in names if not _NO_TABLE.search(name)] or names
+        names = [name for name in names if not _PAPERS.fullmatch(PurePosixPath(name).stem)] or names
+        names = [name for name in names if not _is_prose(archive, members[name])] or names
+        if len(names) != 1:
+            text = f"The zip holds {len(names)} tables: {listing(names)}. Choose one with `sheet` or --sheet."
+            raise StudyError(Problem(text, ("sheet",)))
+        part = members[names[0]]
+        limits.check_bytes(part.file_size)
+        with archive.open(part) as member:
+            return names[0], member.read(part.file_size)
 
 
 def _decompressed(data: bytes) -> bytes:

@@ -27,10 +27,10 @@ _MOST_WORDS = 1000
 
 def encoding_of(raw: bytes, reading: ResolvedReading) -> str:
     """The stated encoding, or else that of the study, or else a guess."""
-    return reading.encoding or _usual_encoding(raw, reading.usual) or _detect(raw)
+    return reading.encoding or _usual_encoding(raw, reading.usual) or detect(raw)
 
 
-def _detect(raw: bytes) -> str:
+def detect(raw: bytes) -> str:
     """The encoding. It is judged on the cells that are not ASCII, which a table's digits would drown."""
     if _has_wide_characters(raw):
         evidence = raw

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats import decoding
@@ -40,9 +40,8 @@ def read_text(raw: bytes, reading: ResolvedReading) -> Grid:
     _check_is_table(sample[:4000])
     delimiter = reading.delimiter or _usual_delimiter(sample, reading.usual) or _delimiter(sample)
     shown = {"\t": "tab", WHITESPACE: WHITESPACE}.get(delimiter, f'"{delimiter}"')
-    columns, lines, widths = split(data, delimiter)
     origin = Origin(encoding=encoding, delimiter=delimiter)
-    return Grid(columns, lines, widths, origin, [say("read_text", encoding=encoding, delimiter=shown)])
+    return split(data, origin, [say("read_text", encoding=encoding, delimiter=shown)])
 
 
 def _check_is_table(start: str) -> None:
@@ -120,8 +119,9 @@ class _Rows:
     columns: list[Cells]
 
 
-def split(data: bytes, delimiter: str) -> tuple[list[Cells], Ints, Ints]:
-    """The columns of UTF-8 text, the line that each row starts on, and the number of cells in each row."""
+def split(data: bytes, origin: Origin, decisions: list[Message]) -> Grid:
+    """The cells of UTF-8 text, cut at the origin's delimiter."""
+    delimiter = str(origin.delimiter)
     if not data:
         raise StudyError("The file is empty.")
     mark = delimiter
@@ -139,7 +139,7 @@ def split(data: bytes, delimiter: str) -> tuple[list[Cells], Ints, Ints]:
     if text.may_span_lines:
         breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in columns)
         lines += np.cumsum(breaks) - breaks
-    return columns, lines, widths
+    return Grid(columns, lines, widths, origin, decisions, open_quote=text.open_quote)
 
 
 def _rows_by_width(text: Checked, mark: str) -> list[_Rows]:

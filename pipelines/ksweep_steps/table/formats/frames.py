@@ -7,6 +7,7 @@ import pyarrow as pa
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
 from ksweep_steps.table.formats.content import reading_as
+from ksweep_steps.table.ledger import ColumnRole, Ledger
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.spelling import spell_duration
 from ksweep_steps.table.table import Cells, RawTable
@@ -31,8 +32,13 @@ def of_frame(frame: pd.DataFrame) -> RawTable:
         else:
             names.append(_name(label))
             columns.append(cells)
-    decisions = [say("read_binary", columns=binary)] if binary else []
-    return RawTable(names=names, columns=columns, lines=np.arange(1, len(frame) + 1), decisions=decisions)
+    return RawTable(
+        names=names,
+        columns=columns,
+        lines=np.arange(1, len(frame) + 1),
+        decisions=[say("read_binary", columns=binary)] if binary else [],
+        ledger=Ledger(columns=[ColumnRole(name, "left out", say("role_binary"), False, 0) for name in binary]),
+    )
 
 
 def _name(label: object) -> str:

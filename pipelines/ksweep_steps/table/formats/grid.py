@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ksweep_steps.message import Message
 from ksweep_steps.space import Ints
+from ksweep_steps.table.formats.quotes import not_closed
 from ksweep_steps.table.recipe import Origin
 from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick, trim
 
@@ -37,6 +38,10 @@ class Grid:
     merged_down: list[MergedDown] = field(default_factory=list)
     starts_with_names: bool = False
     """Whether the format itself says that the first row is the header."""
+    open_quote: int | None = None
+    """The line of a quote that is not closed."""
+    uncomputed: dict[int, int] = field(default_factory=dict)
+    """By column, how many cells hold a formula but not its value."""
 
     @classmethod
     def of_table(cls, table: RawTable) -> "Grid":
@@ -68,6 +73,11 @@ class Grid:
     @property
     def unit(self) -> str:
         return "line" if self.delimiter else "row"
+
+    def check_quotes(self, notes_from: int | None = None) -> None:
+        """Raises StudyError for an open quote, unless it lies among the notes that start in this row."""
+        if self.open_quote and (notes_from is None or self.open_quote < self.lines[notes_from]):
+            raise not_closed(self.open_quote)
 
     def filled(self) -> Ints:
         """The positions of the rows that are not blank."""

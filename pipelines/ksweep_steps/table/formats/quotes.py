@@ -17,10 +17,16 @@ class Checked:
     """The text, without spaces before opening quotes."""
     may_span_lines: bool
     """Whether a cell may hold a line break."""
+    open_quote: int | None = None
+    """The line of a quote that is not closed. From there on, the text has been stripped of its quotes."""
+
+
+def not_closed(line: int) -> StudyError:
+    return StudyError(f'Line {line} has a quote that is not closed. Inside a quoted cell, write a quote twice: "".')
 
 
 def check_quotes(data: bytes, mark: str) -> Checked:
-    """`mark` is the delimiter. Raises StudyError if a quote is not closed."""
+    """`mark` is the delimiter."""
     first = data.find(b'"')
     if first < 0:
         return Checked(data, may_span_lines=False)
@@ -32,13 +38,13 @@ def check_quotes(data: bytes, mark: str) -> Checked:
     before_opening = span.take(quotes[0::2] - 1, mode="clip")
     after_closing = span.take(quotes[1::2] + 1, mode="clip")
     if len(quotes) % 2 or not may_touch[before_opening].all() or not may_touch[after_closing].all():
-        return Checked(_check_untidy(data, mark), may_span_lines=True)
+        return _check_untidy(data, mark)
     quotes_before_breaks = np.searchsorted(quotes, np.flatnonzero(span == _LINE_BREAK))
     bare_returns = b"\n" not in data
     return Checked(data, may_span_lines=bare_returns or bool((quotes_before_breaks % 2).any()))
 
 
-def _check_untidy(data: bytes, mark: str) -> bytes:
+def _check_untidy(data: bytes, mark: str) -> Checked:
     """Allows spaces around a quoted cell, and quotes within a cell that is not quoted, as in 5" or "Big" Mac."""
     ends = re.escape(mark) + r"\r\n"
     quoted = r'"(?:[^"]++|"")*+"'
@@ -50,6 +56,6 @@ def _check_untidy(data: bytes, mark: str) -> bytes:
     sound = re.match(f'(?:[^"]++|{quoted_cell}|{opening_quotation}|{quote_within})*+'.encode(), data)
     assert sound
     if sound.end() == len(data):
-        return data
+        return Checked(data, may_span_lines=True)
     line = len(data[: sound.end() + 1].splitlines())
-    raise StudyError(f'Line {line} has a quote that is not closed. Inside a quoted cell, write a quote twice: "".')
+    return Checked(data[: sound.end()] + data[sound.end() :].replace(b'"', b""), may_span_lines=True, open_quote=line)

@@ -57,7 +57,17 @@ def read_sheet(data: bytes, reading: ResolvedReading) -> Grid:
         decisions.append(say("read_old_percent"))
     spelt = (_spell_row(row, styles.get(position, {})) for position, row in enumerate(rows))
     grid = Grid.of_rows(spelt, Origin(sheet=name), decisions)
-    return replace(grid, merged_down=[*merged, *shown.merged_down])
+    return replace(grid, merged_down=[*merged, *shown.merged_down], uncomputed=_uncomputed(rows, shown))
+
+
+def _uncomputed(rows: list[list[Any]], shown: Appearance) -> dict[int, int]:
+    """A program that writes a formula leaves its value to the next spreadsheet that saves the file."""
+
+    def is_empty(row: int, column: int) -> bool:
+        return row >= len(rows) or column >= len(rows[row]) or rows[row][column] == ""
+
+    counts = {column: sum(is_empty(row, column) for row in own) for column, own in shown.formulas.items()}
+    return {column: count for column, count in counts.items() if count}
 
 
 def _choose_sheet(book: CalamineWorkbook, reading: ResolvedReading) -> str:

@@ -10,14 +10,18 @@ import pyarrow.compute as pc
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold, matches
-from ksweep_steps.table.dataset import ColumnRole, Role
+from ksweep_steps.table.ledger import ColumnRole, Role
 from ksweep_steps.table.preparing.reshape import Reshaped
-from ksweep_steps.table.roles import doubtful, find_id, is_time_of_day, mostly_empty, names_rows
+from ksweep_steps.table.roles.alone import is_time_of_day, judge
+from ksweep_steps.table.roles.keys import find_id, names_rows
+from ksweep_steps.table.roles.survey import not_items, platform_columns
+from ksweep_steps.table.roles.weights import weights_among
 from ksweep_steps.table.spec import DatasetSpec
-from ksweep_steps.table.survey import not_items, platform_columns
 from ksweep_steps.table.table import Table
 
 _NOT_LISTED: tuple[Role, Message] = ("left out", say("role_not_listed"))
+_DOUBTFUL = ("role_serial", "role_code", "role_maybe_code", "role_coded_category", "role_year", "role_date")
+"""Why a draft would not take a column for a measurement."""
 # A column under two keys takes the later role.
 _KEYS: dict[str, tuple[Role, Message]] = {
     "exclude": ("left out", say("role_excluded")),
@@ -81,11 +85,10 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
     if shaped.problems:
         raise StudyError(*shaped.problems)
 
-    decisions = []
     if spec.id is None:
         taken = {*categorical, *requested, *spec.derive, *chain(*listed.values())}
         listed["id"] = shaped.keys or find_id(table, taken)
-        decisions.append(say("prep_id", columns=listed["id"]) if listed["id"] else say("prep_no_id"))
+    decisions = [say("prep_id", columns=listed["id"]) if listed["id"] else say("prep_no_id")]
     period = periods[0] if periods and _varies(shaped, periods[0]) else None
     if periods:
         units = [name for name in listed["id"] if name not in periods]
@@ -94,10 +97,13 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         listed["id"] = [*units, period] if period else units
     roles: dict[str, tuple[Role, Message]] = {name: ("left out", say("role_labels")) for name in requested}
     features = listed["features"]
+    weights = weights_among(table)
     if spec.features is None:
         named = {*requested, *chain(*listed.values())}
         rest = [name for name in table.columns if name not in named]
-        reasons = _reasons_to_leave_out(shaped, rest, categorical)
+        reasons = _reasons_to_leave_out(shaped, rest, categorical, gaps_are_zeros=spec.missing == "zero")
+        if set(rest) - set(reasons) - set(weights):
+            reasons |= {name: reason for name, reason in weights.items() if name in rest}
         features = [name for name in rest if name not in reasons]
         if not features:
             cure = "Check how the file was read, or list text under `features`."
@@ -105,6 +111,8 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         roles |= {name: ("left out", reason) for name, reason in reasons.items()}
         roles |= {name: ("feature", say("role_measurement")) for name in features}
         decisions += _default_decisions(table, features, reasons)
+    unapplied = {name: reason for name, reason in weights.items() if name not in features}
+    columns = [column.because(unapplied.get(column.name)) for column in roles_by_key(table, listed, roles)]
     return Assignment(
         id=listed["id"],
         period=period,
@@ -113,7 +121,7 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
         truth=listed["truth"],
         also=requested,
         categorical=categorical,
-        columns=roles_by_key(table, listed, roles),
+        columns=columns,
         decisions=decisions,
     )
 
@@ -141,11 +149,13 @@ def _varies(shaped: Reshaped, name: str) -> bool:
     return pc.count_distinct(shaped.table.columns[name].text.take(np.flatnonzero(shaped.kept))).as_py() > 1
 
 
-def _reasons_to_leave_out(shaped: Reshaped, names: list[str], categorical: list[str]) -> dict[str, Message]:
+def _reasons_to_leave_out(
+    shaped: Reshaped, names: list[str], categorical: list[str], *, gaps_are_zeros: bool
+) -> dict[str, Message]:
     """Those of these columns that are no features when a spec lists none."""
     table = shaped.table
     columns = {name: table.columns[name] for name in names}
-    any_full = any(column.values is not None and not mostly_empty(column) for column in columns.values())
+    any_full = any(column.values is not None and not column.mostly_empty for column in columns.values())
     recorded = platform_columns(table)
     single_questions = not_items(table)
     reasons = {}
@@ -162,7 +172,7 @@ def _reasons_to_leave_out(shaped: Reshaped, names: list[str], categorical: list[
             reasons[name] = say("role_single_question")
         elif is_time_of_day(name, column):
             reasons[name] = say("role_time_of_day")
-        elif column.absent.all() or (any_full and mostly_empty(column)):
+        elif column.absent.all() or (any_full and column.mostly_empty and not gaps_are_zeros):
             reasons[name] = say("role_mostly_empty", missing=int(column.absent.sum()))
     return reasons
 
@@ -175,7 +185,7 @@ def _default_decisions(table: Table, features: list[str], reasons: dict[str, Mes
         "prep_survey": left_out_as("role_survey_record", "role_single_question"),
         "prep_time_of_day": left_out_as("role_time_of_day"),
         "prep_mostly_empty": left_out_as("role_mostly_empty"),
-        "prep_doubtful": doubtful(table, features),
+        "prep_doubtful": [name for name in features if judge(name, table.columns[name]).reason.code in _DOUBTFUL],
     }
     serials = [say("prep_serial", column=name) for name in left_out_as("role_serial")]
     return serials + [say(code, columns=names) for code, names in concerned.items() if names]
@@ -186,9 +196,4 @@ def roles_by_key(
 ) -> list[ColumnRole]:
     """The role of every column, from the names listed under each key of a spec and the roles of the `others`."""
     roles = others | {name: role for key, role in _KEYS.items() for name in listed.get(key, [])}
-    columns = []
-    for name, column in table.columns.items():
-        role, reason = roles.get(name, _NOT_LISTED)
-        missing = int(column.absent.sum())
-        columns.append(ColumnRole(name=name, role=role, reason=reason, numeric=column.numeric, missing=missing))
-    return columns
+    return [column.in_role(name, *roles.get(name, _NOT_LISTED)) for name, column in table.columns.items()]

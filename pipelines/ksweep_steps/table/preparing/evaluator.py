@@ -48,6 +48,7 @@ _ARGUMENT_COUNTS: dict[str, tuple[int, ...]] = {
     "date": (1, 2),
     "days": (2,),
     "fill": (2,),
+    "only": (2,),
 }
 _SUMMARIES = ("sum", "mean", "median", "std", "min", "max", "count", "distinct", "first", "last")
 
@@ -79,6 +80,10 @@ class Evaluator:
         self.table = table
         self.calendar = calendar
         self.source = source
+        self.filled = 0
+        """How many gaps fill() has filled."""
+        self.not_summed = 0
+        """How many rows had no value to add to a sum."""
         # For a sum or a difference, the size of its largest term in each row, which sets its rounding noise.
         self._largest_terms: dict[ast.expr, Floats] = {}
 
@@ -179,6 +184,8 @@ class Evaluator:
         days, form = read_dates(text, what, stated, self.calendar.formats.get(name or ""))
         if name and not stated:
             self.calendar.formats.setdefault(name, form)
+        elif name:
+            self.calendar.stated[name] = form
         if isinstance(node, ast.Constant) and len(days) and days.iloc[0] in self.calendar.moved:
             days[:] = self.calendar.moved[days.iloc[0]]
         return days
@@ -280,7 +287,10 @@ class Evaluator:
             case "fill":
                 value, other = map(self._eval, args)
                 _check_same_kind(value, other)
+                self.filled += int((value.isna() & other.notna()).sum())
                 return value.fillna(other)
+            case "only":
+                return self._eval(args[0]).where(_truth(self._number(args[1])) == 1)
             case "date":
                 stated = str(_literal(args[1])) if len(args) == 2 else None
                 return self._date(args[0], stated=stated)
@@ -323,9 +333,13 @@ class Evaluator:
             value = inner._date(args[0], value)
         elif name not in ("count", "distinct", "first", "last"):
             value = pd.Series(inner._number(args[0], value))
+        self.filled += inner.filled
         grouped = value.groupby(groups)
-        if name == "sum":
-            result = grouped.sum(min_count=1)
+        if name in ("sum", "mean"):
+            result = pd.Series(_sums(value, groups))
+            result /= grouped.count().to_numpy() if name == "mean" else 1
+            if name == "sum" and not self.expression.calls("only"):
+                self.not_summed = max(self.not_summed, int(value.isna().sum()))
         elif name == "count":
             result = grouped.count().astype(float)
         elif name == "distinct":
@@ -333,6 +347,12 @@ class Evaluator:
         else:
             result = grouped.agg(name)
         return result.reset_index(drop=True)
+
+
+def _sums(values: pd.Series, groups: Ints) -> Floats:
+    """For each group. Terms that cancel give exactly 0, and a group with no value has no sum."""
+    sums = values.groupby(groups).sum(min_count=1).to_numpy()
+    return cleaned(sums, values.abs().groupby(groups).max().to_numpy())
 
 
 def _is_long_id(node: ast.expr) -> bool:

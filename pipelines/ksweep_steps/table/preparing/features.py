@@ -1,6 +1,7 @@
 """From a reshaped table to rows of features: the part that a study's own rows and new rows share."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.groups import joined_text
+from ksweep_steps.table.ledger import ColumnRole, Ledger, used_rows
 from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.preparing.reshape import Reshaped
 from ksweep_steps.table.reading.cells import not_a_number
@@ -66,11 +68,26 @@ def usable_rows(shaped: Reshaped, names: list[str], gaps: Bools, filling: bool) 
     usable[incomplete] = False
     groups = by_pattern_of_gaps(names, gaps, incomplete)
     if len(groups) <= _MOST_PATTERNS:
-        left_out += [LeftOut(say("row_incomplete", columns=columns), rows) for columns, rows in groups]
+        left_out += [LeftOut(say("row_incomplete", columns=columns), rows, "missing") for columns, rows in groups]
     else:
         columns = [names[column] for column in np.flatnonzero(gaps[incomplete].any(axis=0))]
-        left_out.append(LeftOut(say("row_incomplete_some", columns=columns), incomplete))
+        left_out.append(LeftOut(say("row_incomplete_some", columns=columns), incomplete, "missing"))
     return np.flatnonzero(usable), left_out
+
+
+def closed_ledger(
+    shaped: Reshaped, columns: list[ColumnRole], ids: list[str] | None, left_out: list[LeftOut], used: Ints
+) -> Ledger:
+    """The ledger of every column and row. `columns` are those of the reshaped table, in their roles."""
+    features = [column.name for column in columns if column.role == "feature"]
+    earlier = shaped.table.ledger
+    rows = [
+        *(group.entry(ids) for group in left_out),
+        used_rows(len(used)),
+    ]
+    return replace(
+        earlier.plus(rows=rows), columns=[*shaped.with_sources([*columns, *shaped.gone], features), *earlier.columns]
+    )
 
 
 def by_pattern_of_gaps(names: list[str], gaps: Bools, rows: Ints) -> list[tuple[list[str], Ints]]:

@@ -9,8 +9,9 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, fold, listing
 from ksweep_steps.space import Floats, Ints, Matrix, Space
-from ksweep_steps.table.dataset import ColumnRole, Dataset, LeftOut, Role
+from ksweep_steps.table.dataset import Dataset, LeftOut
 from ksweep_steps.table.formats.grid import Grid
+from ksweep_steps.table.ledger import ColumnRole, Ledger, Role, used_rows
 from ksweep_steps.table.limits import LARGEST_VALUE
 from ksweep_steps.table.preparing.features import levels_of, space_of
 from ksweep_steps.table.reading.matrix_layout import WrittenMatrix, find_matrix
@@ -146,10 +147,14 @@ def matrix_dataset(grid: Grid, spec: DatasetSpec, also: Sequence[str] = ()) -> D
         else:
             role = "left out"
             reason = say("role_labels" if name in extras else "role_excluded")
-        column = written.beside[name]
-        return ColumnRole(name, role, reason, numeric=column.numeric, missing=int(column.absent.sum()))
+        return written.beside[name].in_role(name, role, reason)
 
     unused = np.setdiff1d(np.arange(len(names)), used)
+    left_out = [LeftOut(say("row_not_listed"), unused, "features")] if len(unused) else []
+    rows = [
+        *(group.entry(names) for group in left_out),
+        used_rows(len(used)),
+    ]
     return Dataset(
         rows=len(names),
         id_name=written.id_name,
@@ -160,8 +165,8 @@ def matrix_dataset(grid: Grid, spec: DatasetSpec, also: Sequence[str] = ()) -> D
         extras=space_of(extras, levels, used),
         describe=tuple(describe),
         truth=next(iter(truth), None),
-        columns=[role_of(name) for name in written.beside],
-        left_out=[LeftOut(say("row_not_listed"), unused)] if len(unused) else [],
+        ledger=Ledger(columns=[role_of(name) for name in written.beside], rows=rows),
+        left_out=left_out,
         decisions=[*written.decisions, say(f"matrix_of_{kind}")],
         recipe={},
     )

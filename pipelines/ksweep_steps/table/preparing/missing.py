@@ -3,9 +3,10 @@
 import numpy as np
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import say
 from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Space, evenly_spaced
+from ksweep_steps.table.ledger import Entry
 from ksweep_steps.table.recipe import Filling
 from ksweep_steps.table.table import Bools
 
@@ -24,7 +25,7 @@ def check_loss(names: list[str], gaps: Bools) -> None:
     worst = listing(f"{names[j]} ({counts[j]:,})" for j in np.argsort(-counts, kind="stable") if counts[j])
     text = (
         f"{lost:,} of {len(gaps):,} rows ({lost / len(gaps):.0%}) lack a value, which is too many to drop unasked. "
-        f"The gaps are in: {worst}. Leave out the worst columns, or set `missing` to drop, mean, median or knn."
+        f"The gaps are in: {worst}. Leave out the worst columns, or set `missing` to drop, mean, median, knn or zero."
     )
     raise StudyError(Problem(text, ("missing",)))
 
@@ -36,6 +37,8 @@ def fit_filling(space: Space, method: str) -> Filling:
         known = column[~np.isnan(column)]
         if name in space.levels:
             centres.append(float(np.bincount(known.astype(np.int64)).argmax()))
+        elif method == "zero":
+            centres.append(0.0)
         else:
             centres.append(float(np.median(known) if method == "median" else known.mean()))
     if method != "knn" or not space.numeric:
@@ -61,13 +64,15 @@ def fill(space: Space, filling: Filling) -> Space:
     return Space(space.columns, values, space.levels)
 
 
-def filled_notice(space: Space, method: str | None) -> list[Message]:
+def filled_entry(space: Space, method: str | None) -> list[Entry]:
     """What `fill` does to this space, if it has gaps."""
     gaps = np.isnan(space.values)
     if not gaps.any():
         return []
     columns = [space.columns[column] for column in np.flatnonzero(gaps.any(axis=0))]
-    return [say(f"prep_filled_{method}", cells=int(gaps.sum()), rows=int(gaps.any(axis=1).sum()), columns=columns)]
+    count = int(gaps.sum())
+    reason = say(f"prep_filled_{method}", cells=count, rows=int(gaps.any(axis=1).sum()), columns=columns)
+    return [Entry(fate="filled", count=count, reason=reason, key="missing", names=columns)]
 
 
 def _from_neighbours(numbers: Floats, centres: Floats, filling: Filling) -> Floats:

@@ -21,14 +21,16 @@ from ksweep_steps.table.preparing.evaluator import Evaluator
 from ksweep_steps.table.preparing.features import (
     by_pattern_of_gaps,
     check_numbers,
+    closed_ledger,
     frame_of,
     gaps_in,
     ids_of,
     space_of,
     usable_rows,
 )
-from ksweep_steps.table.preparing.missing import fill, filled_notice
+from ksweep_steps.table.preparing.missing import fill, filled_entry
 from ksweep_steps.table.preparing.reshape import Reshaped, holds
+from ksweep_steps.table.preparing.span import check_span
 from ksweep_steps.table.reading.read import read_table, table_from_frame
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
@@ -48,10 +50,13 @@ def read_new(data: Path | pd.DataFrame, recipe: dict[str, Any], reading: Reading
     return read_table(data, stated, study)
 
 
-def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = None) -> tuple[pd.DataFrame, Dataset]:
+def prepare_new(
+    table: Table, recipe: dict[str, Any], as_of: dt.date | None = None, *, any_span: bool = False
+) -> tuple[pd.DataFrame, Dataset]:
     """All new rows with all their columns, and their features as the study of `recipe` would have made them.
 
-    `as_of` takes the place of the date that the spec counts days up to.
+    `as_of` takes the place of the date that the spec counts days up to. With `any_span`, sums may cover a shorter or
+    longer time than the study's.
     """
     study = Recipe.load(recipe)
     with blaming_encoding(table, study.model_dump_json(include={"spec", "header"})):
@@ -60,6 +65,8 @@ def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = No
     id_names = _id_columns(shaped, study)
     if shaped.problems:
         raise StudyError(*shaped.problems)
+    if study.span and shaped.summed and not any_span:
+        check_span(shaped.summed, shaped.calendar, study.span)
 
     columns = shaped.table.columns
     named_here = dict(zip(study.features, names, strict=True))
@@ -72,10 +79,13 @@ def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = No
     features = space_of({name: columns[here] for name, here in named_here.items()}, levels, used)
     filled = np.flatnonzero(gaps[used].any(axis=1))
     filled_groups = by_pattern_of_gaps(names, gaps, used[filled])
+    ids = ids_of(shaped.table, id_names)
+    roles = roles_by_key(shaped.table, {"id": id_names, "features": names}, {})
+    ledger = closed_ledger(shaped, roles, ids, left_out, used)
     dataset = Dataset(
         rows=len(shaped.table),
         id_name=" ".join(id_names) or "row",
-        ids=ids_of(shaped.table, id_names),
+        ids=ids,
         used=used,
         features=fill(features, study.filling) if study.filling else features,
         filled=filled,
@@ -83,13 +93,9 @@ def prepare_new(table: Table, recipe: dict[str, Any], as_of: dt.date | None = No
         extras=space_of({}, {}, used),
         describe=(),
         truth=None,
-        columns=roles_by_key(shaped.table, {"id": id_names, "features": names}, {}),
+        ledger=ledger.plus(cells=filled_entry(features, study.spec.missing)),
         left_out=left_out,
-        decisions=[
-            *shaped.table.decisions,
-            *spelling_notice(shaped.table, columns),
-            *filled_notice(features, study.spec.missing),
-        ],
+        decisions=[*shaped.table.decisions, *spelling_notice(shaped.table, columns)],
         recipe=recipe,
     )
     return frame_of(shaped.table, columns, id_names), dataset
@@ -157,7 +163,7 @@ def _reshaped(table: Table, study: Recipe, as_of: dt.date | None) -> Reshaped:
         spec = study.spec
         if spec.period and not holds(table, spec.period) and not summed_up:
             spec = spec.model_copy(update={"period": None})
-        return Reshaped(table, spec, calendar, study_header=study.header, summed_up=summed_up, patterns=study.patterns)
+        return Reshaped(table, spec, calendar, study=study, summed_up=summed_up)
 
     if summed_up or not references:
         return moved_by(0)

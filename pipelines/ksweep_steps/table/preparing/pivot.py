@@ -10,6 +10,7 @@ from ksweep_steps.message import say
 from ksweep_steps.names import listing, natural_order
 from ksweep_steps.space import Ints
 from ksweep_steps.table.groups import first_rows, groups_of, is_constant_within, joined_text
+from ksweep_steps.table.ledger import Entry
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.reading.cells import not_a_number
 from ksweep_steps.table.table import Column, Table
@@ -39,8 +40,9 @@ def pivoted(table: Table, keys: list[str], names: list[str], values: str) -> tup
     rows_by_heading = dict(zip(headings, row_of, strict=True))
     made = sorted(headings, key=natural_order)
     columns |= {heading: _gathered(cells, rows_by_heading[heading]) for heading in made}
-    note = say("prep_pivoted", rows=len(table), groups=len(firsts), keys=keys, count=len(made), names=names)
-    return replace(table, columns=columns, lines=table.lines[firsts], decisions=[*table.decisions, note]), made
+    reason = say("prep_pivoted", rows=len(table), groups=len(firsts), keys=keys, count=len(made), names=names)
+    ledger = table.ledger.plus(rows=[Entry(fate="pivoted", count=len(table), reason=reason, key="pivot")])
+    return replace(table, columns=columns, lines=table.lines[firsts], ledger=ledger), made
 
 
 def _check_headings(headings: list[str], keys: list[str]) -> None:

@@ -16,6 +16,7 @@ from ksweep_steps.table.formats.decoding import blaming_encoding, check_quoted_w
 from ksweep_steps.table.preparing.assign import Assignment, assign
 from ksweep_steps.table.preparing.features import (
     check_numbers,
+    closed_ledger,
     frame_of,
     gaps_in,
     ids_of,
@@ -23,9 +24,10 @@ from ksweep_steps.table.preparing.features import (
     space_of,
     usable_rows,
 )
-from ksweep_steps.table.preparing.missing import check_loss, fill, filled_notice, fit_filling
+from ksweep_steps.table.preparing.missing import check_loss, fill, filled_entry, fit_filling
 from ksweep_steps.table.preparing.panel import panel_of
 from ksweep_steps.table.preparing.reshape import Reshaped
+from ksweep_steps.table.preparing.span import span_of_study
 from ksweep_steps.table.recipe import Filling, Recipe, source_columns
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table
@@ -48,20 +50,21 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
     columns = shaped.table.columns
     levels = {name: levels_of(columns[name], used) for name in categorical}
     features = space_of({name: columns[name] for name in roles.features}, levels, used)
-    filling = fit_filling(features, str(spec.missing)) if fills else None
+    # A table that is turned has its gaps filled then, from the variables that it then has.
+    filling = fit_filling(features, str(spec.missing)) if fills and not spec.transpose else None
     ids = ids_of(shaped.table, roles.id)
     decisions = [
         *_without_filtered_totals(shaped),
         *spelling_notice(shaped.table, roles.used, used),
         *roles.decisions,
-        *([] if spec.period else _repeated_ids(ids)),
+        *([] if spec.period else _repeated_ids(ids, used)),
     ]
     panel = panel_of(shaped.table, roles.id[:-1], roles.period, used) if roles.period else None
     if panel:
         decisions.append(say("prep_panel", units=len(panel.units), periods=len(panel.periods), column=roles.period))
     if features.levels:
         decisions.append(say("prep_categorical", columns=list(features.levels)))
-    decisions += filled_notice(features, spec.missing)
+    ledger = closed_ledger(shaped, roles.columns, ids, left_out, used)
     return Dataset(
         rows=len(shaped.table),
         id_name=" ".join(roles.id) or "row",
@@ -72,7 +75,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         extras=without_noise(space_of({name: columns[name] for name in roles.extras}, levels, used)),
         describe=tuple(roles.describe),
         truth=next(iter(roles.truth), None),
-        columns=roles.columns,
+        ledger=ledger.plus(cells=filled_entry(features, spec.missing) if filling else []),
         left_out=left_out,
         decisions=decisions,
         panel=panel,
@@ -130,8 +133,9 @@ def _without_filtered_totals(shaped: Reshaped) -> list[Message]:
     return decisions
 
 
-def _repeated_ids(ids: list[str] | None) -> list[Message]:
-    repeats = len(ids) - len(set(ids)) if ids else 0
+def _repeated_ids(ids: list[str] | None, used: Ints) -> list[Message]:
+    own = [ids[row] for row in used.tolist()] if ids and len(used) < len(ids) else ids or []
+    repeats = len(own) - len(set(own))
     return [say("prep_repeated_ids", count=repeats)] if repeats else []
 
 
@@ -153,4 +157,6 @@ def _recipe(
         value_labels={name: column.value_labels for name, column in coded.items() if fold(name) in inputs},
         days_to_spare=shaped.calendar.days_to_spare,
         patterns=shaped.patterns,
+        choices=shaped.choices,
+        span=span_of_study(shaped.summed, shaped.calendar) if shaped.summed else None,
     )

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import say
 from ksweep_steps.method import check_memory
-from ksweep_steps.names import listing
+from ksweep_steps.names import distinct_names, listing
 from ksweep_steps.space import Matrix, Space
 from ksweep_steps.table.dataset import Dataset
-from ksweep_steps.table.reading.build import distinct_names
+from ksweep_steps.table.preparing.missing import fill, filled_entry, fit_filling
 
 _FEWEST_TO_CORRELATE = 3
 
@@ -32,27 +32,31 @@ def _correlations(features: Space) -> Matrix:
     return Matrix("correlations", features.columns, (values + values.T) / 2, observations=len(features))
 
 
-def _rows_lost(dataset: Dataset) -> list[Message]:
-    lost = dataset.rows - len(dataset.used)
-    return [say("turned_without", count=lost)] if lost else []
+def _filled(space: Space, method: str | None) -> Space:
+    return fill(space, fit_filling(space, str(method))) if np.isnan(space.values).any() else space
 
 
-def transposed(dataset: Dataset, *, correlate: bool) -> Dataset:
-    """The features become the rows. With `correlate`, only the correlations between them are kept."""
+def transposed(dataset: Dataset, missing: str | None, *, correlate: bool) -> Dataset:
+    """The features become the rows. With `correlate`, only the correlations between them are kept.
+
+    A gap is filled from its own variable: a column of the file if those are correlated, and otherwise a row of it.
+    """
     features = dataset.features
     if features.levels:
         raise _fault(f"Only numbers can be turned, but these hold categories: {listing(features.levels)}.")
     if len(features.columns) < 2:
         raise _fault("Clustering the columns needs at least two of them.")
     count = len(features.columns)
-    decisions = [*dataset.decisions, *_rows_lost(dataset), say("turned", columns=count, rows=len(features))]
+    decisions = [*dataset.decisions, say("turned", columns=count, rows=len(features))]
     if correlate:
-        turned = Space.of_matrix(_correlations(features))
+        variables = features
+        turned = Space.of_matrix(_correlations(_filled(variables, missing)))
         decisions.append(say("matrix_of_correlations"))
     else:
         ids = dataset.ids_of(dataset.used)
         names = distinct_names(ids if dataset.ids else [f"row {number}" for number in ids])
-        turned = Space(tuple(names), np.ascontiguousarray(features.values.T))
+        variables = Space(tuple(names), np.ascontiguousarray(features.values.T))
+        turned = _filled(variables, missing)
     return replace(
         dataset,
         rows=count,
@@ -60,7 +64,8 @@ def transposed(dataset: Dataset, *, correlate: bool) -> Dataset:
         ids=list(features.columns),
         used=np.arange(count),
         features=turned,
-        filled=np.empty(0, np.intp),
+        filled=np.flatnonzero(np.isnan(features.values).any(axis=0)),
+        ledger=dataset.ledger.plus(cells=filled_entry(variables, missing)),
         extras=Space((), np.empty((count, 0))),
         left_out=[],
         decisions=decisions,

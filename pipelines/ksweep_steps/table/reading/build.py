@@ -1,4 +1,4 @@
-"""From the raw cells of any format to a Table: named, typed, and without rows of totals."""
+"""From the raw cells of any format to a Table: named, typed, and without a first or last row of totals."""
 
 import unicodedata
 from dataclasses import replace
@@ -9,47 +9,106 @@ import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
-from ksweep_steps.names import fold
+from ksweep_steps.names import distinct_names, fold
+from ksweep_steps.table.ledger import ColumnRole, Entry
 from ksweep_steps.table.reading.cells import parse
 from ksweep_steps.table.resolved import Precedent, ResolvedReading
+from ksweep_steps.table.spelling import is_number
 from ksweep_steps.table.table import Cells, RawTable, Table, as_text, mask, pick, trim
-from ksweep_steps.table.totals import labelled_totals, summed_rows, suspected_totals
+from ksweep_steps.table.totals import borne_out, is_called_total
 
-_MOST_LISTED = 12
 _GLANCE = 50
 """Cells that are enough to show that most columns are not empty."""
 _REMARKS_FILL = 0.25
 """A column with no name that fills less of its rows holds remarks beside the table."""
+_LAST_ROWS = 3
+_FEWEST_ROWS = 3
+_FEWEST_FOR_UNNAMED = 5
 
 
 def build(raw: RawTable, reading: ResolvedReading) -> Table:
-    cells, table = _named(raw)
+    cells, empty_table = _named(raw)
+    if reading.totals == "keep" or len(empty_table) < _FEWEST_ROWS:
+        table = parse(cells, empty_table, reading)
+    else:
+        table = _without_totals(cells, empty_table, reading)
+    return _with_categories(table, raw.categories, reading.usual)
 
-    def parsed_without(totals: dict[int, str]) -> Table:
-        kept = np.delete(np.arange(len(table)), list(totals))
-        notes = [say("read_total", line=int(table.lines[row]), label=label) for row, label in sorted(totals.items())]
-        rest = replace(table, lines=table.lines[kept], decisions=[*table.decisions, *notes])
-        parsed = parse({name: pick(column, kept) for name, column in cells.items()}, rest, reading)
-        return _with_categories(parsed, raw.categories, reading.usual)
 
-    if reading.totals == "keep":
-        return parsed_without({})
-    labelled = labelled_totals(list(cells.values()))
-    parsed = parsed_without(labelled)
-    sums = summed_rows(parsed)
-    last_is_unnamed = all(column.absent[-1] for column in parsed.columns.values() if column.values is None)
-    if not labelled and sums == [len(table) - 1] and last_is_unnamed:
-        return parsed_without({sums[0]: ""})
-    suspects = sorted({*sums, *suspected_totals(parsed)})
-    if suspects:
-        parsed.decisions.append(say("read_total_kept", lines=parsed.lines[suspects[:_MOST_LISTED]].tolist()))
-    return parsed
+def _without_totals(cells: dict[str, Cells], empty_table: Table, reading: ResolvedReading) -> Table:
+    def parsed_without(rows: list[int]) -> Table:
+        kept = np.delete(np.arange(len(empty_table)), rows)
+        rest = replace(empty_table, lines=empty_table.lines[kept])
+        return parse({name: pick(column, kept) for name, column in cells.items()}, rest, reading)
+
+    labels = _called_totals(list(cells.values()))
+    table = parsed_without(list(labels))
+    whole = table
+    if labels:
+        # Only a total may be large enough for a thousands mark, and its 1,234 must not raise a question.
+        mark = table.decimal or ("," if table.origin.delimiter == ";" else ".")
+        whole = parse(cells, empty_table, reading.model_copy(update={"decimal": mark}))
+    elif _may_end_in_its_sum(table):
+        labels = {len(table) - 1: ""}
+    if not labels:
+        return table
+
+    numbers = [whole.columns[name].values for name in table.numbers if name in whole.numbers]
+    totals = borne_out(labels, np.array(numbers).reshape(len(numbers), len(whole)).T)
+    if len(table) != len(whole) - len(totals):
+        table = parsed_without(totals)
+    entries = []
+    decisions = list(table.decisions)
+    for row, label in sorted(labels.items()):
+        line = int(whole.lines[row])
+        if row in totals:
+            reason = say("read_total", line=line, label=label)
+            entries.append(
+                Entry(fate="left out", count=1, reason=reason, key="totals: keep", names=[label or str(line)])
+            )
+        elif label:
+            decisions.append(say("read_total_kept", lines=[line]))
+    return replace(table, decisions=decisions, ledger=table.ledger.plus(rows=entries))
+
+
+def _called_totals(columns: list[Cells]) -> dict[int, str]:
+    """The first or last rows that are called a total, with what they are called."""
+    count = len(columns[0])
+    first_row = range(1)
+    last_rows = range(count - 1, max(1, count - 1 - _LAST_ROWS), -1)
+    labels = {}
+    for rows in (first_row, last_rows):
+        for row in rows:
+            label = _name_of_total(columns, row)
+            if not label:
+                break
+            labels[row] = label
+    return labels
+
+
+def _name_of_total(columns: list[Cells], row: int) -> str | None:
+    for column in columns:
+        cell = trim(str(column[row].as_py() or "")) if pa.types.is_string(column.type) else ""
+        if cell and not is_number(cell):
+            # "Average" that comes again in its column is a grade.
+            once = is_called_total(cell) and pc.sum(pc.equal(as_text(column), cell)).as_py() == 1
+            return cell if once else None
+    return None
+
+
+@np.errstate(all="ignore")
+def _may_end_in_its_sum(table: Table) -> bool:
+    """Whether the last row has no name, and outweighs the first rows. That spares most tables a closer look."""
+    is_unnamed = all(column.absent[-1] for column in table.columns.values() if column.values is None)
+    larger = sum(values[-1] > np.nansum(values[:-1][:_GLANCE]) / 2 for values in table.numbers.values())
+    return is_unnamed and larger > 1 and len(table) >= _FEWEST_FOR_UNNAMED
 
 
 def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
     """The columns by name, less the empty ones and remarks beside the table; and a table that has no columns yet."""
     written = [unicodedata.normalize("NFC", trim(name)).replace("\r\n", "\n") for name in raw.names]
     names = distinct_names(written)
+    uncomputed = [names[position] for position in raw.uncomputed]
     cells = {}
     empty = []
     beside = []
@@ -62,9 +121,20 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
         else:
             cells[name] = column
     if not cells:
-        raise StudyError("The table has no values.")
-    renamed = [name for name, as_written in zip(names, written, strict=True) if as_written and name != as_written]
-    concerned = {"read_repeated_names": renamed, "read_empty": empty, "read_beside": beside}
+        cause = " Its formulas have no stored values: open it in a spreadsheet and save it." if uncomputed else ""
+        raise StudyError(f"The table has no values.{cause}")
+
+    def dropped(name: str) -> ColumnRole:
+        reason = "role_uncomputed" if name in uncomputed else "role_empty" if name in empty else "role_beside"
+        missing = len(raw.lines) - _count_filled(raw.columns[names.index(name)])
+        return ColumnRole(name, "left out", say(reason), numeric=name in uncomputed, missing=missing)
+
+    concerned = {
+        "read_repeated_names": [name for name, own in zip(names, written, strict=True) if own and name != own],
+        "read_uncomputed": uncomputed,
+        "read_empty": [name for name in empty if name not in uncomputed],
+        "read_beside": beside,
+    }
     notes = [say(code, columns=columns) for code, columns in concerned.items() if columns]
     table = Table(
         columns={},
@@ -73,27 +143,10 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
         decisions=[*raw.decisions, *notes],
         empty=tuple(empty),
         origin=raw.origin,
+        weight=raw.weight,
+        ledger=raw.ledger.plus(columns=map(dropped, [*empty, *beside])),
     )
     return cells, table
-
-
-def distinct_names(written: list[str]) -> list[str]:
-    """A second `Other` becomes `Other (2)`, and a column with no name is called after its position."""
-    taken = set(written)
-    last_number: dict[str, int] = {}
-    names = []
-    for position, as_written in enumerate(written, 1):
-        stem = as_written or f"col{position}"
-        name = stem
-        number = last_number.get(stem, 1)
-        if stem in last_number or not as_written:
-            while name in taken:
-                number += 1
-                name = f"{stem} ({number})"
-        last_number[stem] = number
-        taken.add(name)
-        names.append(name)
-    return names
 
 
 def _count_filled(cells: Cells) -> int:

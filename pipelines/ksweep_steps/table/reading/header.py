@@ -1,17 +1,18 @@
 """Which of the first rows of a grid holds the column names, and where the data start."""
 
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import fold
-from ksweep_steps.table.reading import subheads
+from ksweep_steps.table.reading import header_names, subheads
 from ksweep_steps.table.reading.top import Row, Top, count_filled, is_year
 from ksweep_steps.table.resolved import Precedent
 
+MOST_GROUP_ROWS = 3
+"""How many rows of merged cells may stand above the names."""
 _MOST_DETAILS = 10
 """How many rows of export details, such as "Rows, 97", may stand above a header."""
 _NAMES_ROWS = re.compile(
@@ -28,8 +29,8 @@ class Header:
     names: list[str]
     start: int
     """The first row of data."""
-    joined: int | None = None
-    """A row below `row` whose cells became part of the names."""
+    joined: list[int] = field(default_factory=list)
+    """The rows above and below `row` whose cells became part of the names."""
     categories: list[str] = field(default_factory=list)
 
     @property
@@ -37,7 +38,7 @@ class Header:
         """The rows of units or labels."""
         if self.row is None:
             return []
-        return [position for position in range(self.row + 1, self.start) if position != self.joined]
+        return [position for position in range(self.row + 1, self.start) if position not in self.joined]
 
 
 def stated_header(top: Top, line: int) -> Header:
@@ -113,7 +114,9 @@ def _heads_block(top: Top, position: int) -> bool:
     row = top.rows[position]
     blank_above = not top.adjoins[position]
     row_below = position + 1 < len(top.rows) and top.adjoins[position + 1]
-    return blank_above and row_below and top.names_every_number(row) and not subheads.is_units(top, row)
+    are_years = len(top.numeric) == sum(map(is_year, top.numbers(row))) > 1 and not top.holds_years()
+    are_names = top.names_every_number(row) and not subheads.is_units(top, row)
+    return blank_above and row_below and (are_names or are_years)
 
 
 def _first_full_row(top: Top) -> int:
@@ -222,8 +225,7 @@ def _no_header(top: Top, start: int) -> Header:
 
 def _header_at(top: Top, position: int, label_rows: int | None = None) -> Header:
     """The header whose names are in this row. At most `label_rows` rows are skipped only for holding words."""
-    names = _under_groups(top, position)
-    joined = None
+    names, joined = _under_groups(top, position)
     categories: list[str] = []
     start = position + 1
     while start < len(top.rows) - 1:
@@ -231,48 +233,37 @@ def _header_at(top: Top, position: int, label_rows: int | None = None) -> Header
         wording = subheads.is_wording(top, row)
         years = subheads.is_years(top, names, row)
         certain = subheads.is_certainly_not_data(top, start)
+        touches_names = start - 1 in (position, *joined)
         second_half = years or (wording and not certain)
-        if second_half and start == position + 1 and subheads.needs_second_row(top, names):
-            names = _over_subheads(names, row)
-            joined = start
+        if second_half and touches_names and subheads.needs_second_row(top, names):
+            names = header_names.over_subheads(names, row)
+            joined.append(start)
+        elif not (certain or years) and joined and touches_names and subheads.ends_long_names(top, start):
+            names = header_names.wrapped(names, top.rows[min(position, *joined) : start + 1])
+            joined.append(start)
         elif subheads.is_orange_types(top, row):
             categories = subheads.orange_categories(names, row)
+        elif subheads.is_units(top, row) and not top.numbers(row):
+            names = [name or subheads.unless_unit(cell) for name, cell in zip(names, row, strict=True)]
         elif not (certain or years):
             labels_expected = label_rows is None or start - position <= label_rows
             if not (wording and labels_expected):
                 break
         start += 1
-    return Header(row=position, names=names, start=start, joined=joined, categories=categories)
+    return Header(row=position, names=names, start=start, joined=sorted(joined), categories=categories)
 
 
-def _under_groups(top: Top, position: int) -> Row:
-    """The names in a row. Merged cells above it supply those that are missing and tell repeats apart."""
+def _under_groups(top: Top, position: int) -> tuple[Row, list[int]]:
+    """The names in a row, and the rows of merged cells above it that complete them."""
     names = top.rows[position]
-    above = top.rows[position - 1]
-    if not top.adjoins[position] or count_filled(above) < 2 or top.widths[position - 1] != top.widths[position]:
-        return names
-    uses = Counter(names)
     joined = []
-    group = ""
-    for upper, name in zip(above, names, strict=True):
-        group = upper or group
-        if not name:
-            joined.append(upper)
-        elif uses[name] > 1:
-            joined.append(f"{group} {name}".strip())
-        else:
-            joined.append(name)
-    return joined
-
-
-def _over_subheads(names: Row, subheadings: Row) -> Row:
-    """A name that is repeated, or merged across columns, takes the cell below it as its second half."""
-    groups: Row = []
-    for name, below in zip(names, subheadings, strict=True):
-        continues_group = not name and below and groups
-        groups.append(groups[-1] if continues_group else name)
-    uses = Counter(groups)
-    return [
-        f"{group} {below}".strip() if uses[group] > 1 or not group else group
-        for group, below in zip(groups, subheadings, strict=True)
-    ]
+    for below in range(position, max(position - MOST_GROUP_ROWS, 0), -1):
+        groups = top.rows[below - 1]
+        if not top.adjoins[below] or count_filled(groups) < 2 or top.widths[below - 1] != top.widths[below]:
+            break
+        completed = header_names.under_groups(names, groups)
+        if completed == names:
+            break
+        names = completed
+        joined.append(below - 1)
+    return names, joined

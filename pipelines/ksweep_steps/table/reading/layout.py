@@ -1,24 +1,19 @@
 """Cutting the table out of a grid: without titles, notes and blank rows, and with every cell under its own name."""
 
-import re
-
 import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import say
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats.grid import Grid
-from ksweep_steps.table.reading.header import Header, guess_header, stated_header, usual_header
+from ksweep_steps.table.ledger import Entry, Ledger, not_data
+from ksweep_steps.table.reading.body import data_rows
+from ksweep_steps.table.reading.header import MOST_GROUP_ROWS, Header, guess_header, stated_header, usual_header
 from ksweep_steps.table.reading.top import Top
 from ksweep_steps.table.resolved import ResolvedReading
 from ksweep_steps.table.spec import WHITESPACE
 from ksweep_steps.table.table import Cells, RawTable, as_text, mask, pick
-
-_MOST_NOTES = 50
-_NOTE = re.compile(
-    r"(notes?|sources?|data from|last updated)\b|[*#`\x1a]|注[:：\d释]|备注|说明|(数据|资料)?来源", re.IGNORECASE
-)
 
 
 def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
@@ -28,14 +23,9 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
         raise StudyError("The file is empty.")
     offset, top, header = _find_header(grid, filled, reading)
     rows = filled[offset:]
-    body = rows[header.start :]
-    if not len(body):
-        raise StudyError("The file has column names but no rows of data.")
-    decisions = [*grid.decisions, *_header_decisions(top, header, offset, int(grid.lines[filled[0]]))]
-    notes = _count_notes(grid, top, body)
-    if notes:
-        decisions.append(say("read_notes", first=int(grid.lines[body[-notes]]), count=notes))
-        body = body[:-notes]
+    body, skipped = data_rows(grid, top, header, rows[header.start :], is_stated=reading.header_row is not None)
+    grid.check_quotes(notes_from=next(iter(rows[np.searchsorted(rows, body[-1]) + 1 :]), None))
+    decisions = [*grid.decisions, *([say("read_no_header")] if header.row is None else [])]
 
     names = header.names
     if header.row is None:
@@ -68,6 +58,8 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
         decisions=decisions,
         origin=grid.origin.model_copy(update={"label_rows": len(header.skipped)}),
         categories={name: {} for name in header.categories},
+        uncomputed=grid.uncomputed,
+        ledger=Ledger(rows=[*_header_entries(top, header, offset, int(grid.lines[filled[0]])), *skipped]),
     )
 
 
@@ -76,7 +68,7 @@ def _find_header(grid: Grid, filled: Ints, reading: ResolvedReading) -> tuple[in
 
     def top_near(line: int | None) -> tuple[int, Top]:
         # Leaving out what is far above a stated header lets it lie any way down.
-        offset = max(0, int(np.searchsorted(grid.lines[filled], line or 0)) - 1)
+        offset = max(0, int(np.searchsorted(grid.lines[filled], line or 0)) - MOST_GROUP_ROWS)
         return offset, Top(grid, filled[offset:], reading.na)
 
     usual = reading.usual
@@ -95,18 +87,14 @@ def _find_header(grid: Grid, filled: Ints, reading: ResolvedReading) -> tuple[in
     return offset, top, stated_header(top, 0) if usual.headerless else guess_header(top)
 
 
-def _header_decisions(top: Top, header: Header, offset: int, first_line: int) -> list[Message]:
-    if header.row is None:
-        decisions = [say("read_no_header")]
-        titles = offset + header.start
-    else:
-        decisions = [say("read_header", line=top.lines[header.row])]
-        titles = offset + header.row
+def _header_entries(top: Top, header: Header, offset: int, first_line: int) -> list[Entry]:
+    """For the rows above the data."""
+    titles = offset + (header.start if header.row is None else min([header.row, *header.joined]))
+    entries = [] if header.row is None else [not_data(1, say("read_header", line=top.lines[header.row]))]
     if titles:
-        decisions.append(say("read_title", first=first_line, count=titles))
-    if header.joined is not None:
-        decisions.append(say("read_joined", line=top.lines[header.joined]))
-    return decisions + [say("read_units", line=top.lines[position]) for position in header.skipped]
+        entries.append(not_data(titles, say("read_title", first=first_line, count=titles)))
+    entries += [not_data(1, say("read_joined", line=top.lines[position])) for position in header.joined]
+    return entries + [not_data(1, say("read_units", line=top.lines[position])) for position in header.skipped]
 
 
 def _is_blank(cells: Cells) -> bool:
@@ -122,25 +110,6 @@ def _merged_sources(grid: Grid, body: Ints) -> dict[int, Ints]:
                 sources[merged.column] = np.arange(len(grid.lines))
             sources[merged.column][merged.first_row : merged.last_row + 1] = merged.first_row
     return dict(sorted(sources.items()))
-
-
-def _count_notes(grid: Grid, top: Top, body: Ints) -> int:
-    """How many of the last rows are remarks. A row that only lacks its measurements is not one."""
-    tail = body[-_MOST_NOTES:]
-    rows = grid.rows(tail)
-    count = 0
-    for position in range(len(tail) - 1, 0, -1):
-        row = rows[position]
-        short = grid.widths[tail[position]] < top.width
-        marked = bool(_NOTE.match(next(filter(None, row))))
-        after_blank = tail[position] != tail[position - 1] + 1
-        measured = top.numbers(row) and not (marked and short)
-        could_be_note = top.is_sparse(row) or (marked and top.usually_filled > 1)
-        if measured or not could_be_note or (not marked and top.is_named_like_data(row)):
-            break
-        if marked or short or after_blank or top.words(row):
-            count = len(tail) - position
-    return count
 
 
 def _check_widths(grid: Grid, body: Ints, width: int, reference: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
 from ksweep_steps.table.formats.arff import read_arff
-from ksweep_steps.table.formats.content import Content, identify
+from ksweep_steps.table.formats.content import Content, identify, is_named
 from ksweep_steps.table.formats.delimited import read_text
 from ksweep_steps.table.formats.frames import of_frame, read_parquet
 from ksweep_steps.table.formats.grid import Grid
@@ -35,7 +35,7 @@ def read_table(path: Path, reading: Reading, study: Recipe | None = None, *, for
     _drafted.clear()
     if table is None:
         settings = resolved(reading, study)
-        table = build(_raw_table(identify(data, path.name), settings), settings)
+        table = build(_raw_table(identify(data, path.name, settings), settings), settings)
     if for_draft:
         _drafted[key] = table
     return table
@@ -50,9 +50,11 @@ def read_cells(source: Path | pd.DataFrame, reading: Reading) -> Grid:
     """Every cell as text, with no header or table picked out, as a matrix needs it."""
     if isinstance(source, pd.DataFrame):
         return Grid.of_table(of_frame(source))
-    content = identify(_bytes_of(source), source.name)
-    cells = _read_format(content, resolved(reading))
-    return cells if isinstance(cells, Grid) else Grid.of_table(cells)
+    settings = resolved(reading)
+    cells = _read_format(identify(_bytes_of(source), source.name, settings), settings)
+    grid = cells if isinstance(cells, Grid) else Grid.of_table(cells)
+    grid.check_quotes()
+    return grid
 
 
 def builtin_table(name: str) -> Table:
@@ -85,6 +87,8 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _read_format(content: Content, reading: ResolvedReading) -> Grid | RawTable:
+    if content.member and reading.sheet and is_named(content.member, reading.sheet):
+        reading = reading.model_copy(update={"sheet": None})
     # A library for one format is imported only when a file needs it.
     match content.format:
         case "text":

@@ -22,6 +22,19 @@ def is_units(top: Top, row: Row) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) > len(words)
 
 
+def unless_unit(cell: str) -> str:
+    """A row of units may name the columns that have none, such as the country."""
+    return "" if _UNIT.fullmatch(cell) or cell == "单位" else cell
+
+
+def ends_long_names(top: Top, position: int) -> bool:
+    """Whether a row has nothing but a few words, each directly below a part of a name."""
+    row = top.rows[position]
+    above = top.rows[position - 1]
+    are_continued = all(upper for upper, cell in zip(above, row, strict=True) if cell)
+    return top.adjoins[position] and top.is_sparse(row) and len(top.words(row)) == count_filled(row) and are_continued
+
+
 def is_wording(top: Top, row: Row) -> bool:
     """Whether a row has words and no numbers where the table has numbers, as names and units do."""
     if top.numbers(row):
@@ -81,8 +94,10 @@ def is_years(top: Top, names: Row, row: Row) -> bool:
     years = top.numbers(row)
     if len(years) < 2 or top.words(row) or not all(map(is_year, years)) or top.holds_years():
         return False
-    captions = [row[column] for column in top.textual if row[column] != names[column]]
-    unnamed = bool(top.textual) and all(re.fullmatch("|years?|年份?|年度", cell.lower()) for cell in captions)
+    # A column of footnote marks does not name the rows.
+    naming = [column for column in top.textual if top.is_mostly_filled(column)]
+    captions = [row[column] for column in naming if row[column] != names[column]]
+    unnamed = bool(naming) and all(re.fullmatch("|years?|年份?|年度", cell.lower()) for cell in captions)
     return unnamed or needs_second_row(top, names)
 
 

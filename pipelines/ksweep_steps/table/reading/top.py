@@ -76,6 +76,9 @@ class Top:
     def names_every_number(self, row: Row) -> bool:
         return len(self.words(row)) == len(self.numeric) > 0
 
+    def is_mostly_filled(self, column: int) -> bool:
+        return 2 * sum(bool(row[column]) for row in self.data_rows) > len(self.data_rows)
+
     def is_sparse(self, row: Row) -> bool:
         return self.usually_filled > 1 and count_filled(row) <= max(1, self.usually_filled // 2)
 

@@ -9,7 +9,7 @@ from ksweep.report.parts.distributions import summary
 from ksweep.report.sections import data
 from ksweep_steps.scores.yardstick import SKEWED
 
-_PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_panel")
+_PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_not_summed", "prep_split", "prep_panel")
 _MOST_NAMED = 20
 _MOST_SUMMARISED = 40
 _MOST_CORRELATED = 20
@@ -20,12 +20,12 @@ def _what_was_used(author: Author) -> list[str]:
     table = author.details.dataset
     columns = author.series(dataset.features, _MOST_NAMED)
     sentences = [author.text("data_size", rows=dataset.rows_used, count=len(dataset.features), columns=columns)]
-    filtered = sum(group.count for group in table.left_out if group.reason.code == "row_filtered")
+    filtered = sum(group.count for group in table.ledger.left_out if group.reason.code == "row_filtered")
     incomplete = dataset.rows - dataset.rows_used - filtered
     for code, count in (("data_filtered", filtered), ("data_incomplete", incomplete)):
         if count:
             sentences.append(author.text(code, total=dataset.rows, count=count))
-    for decision in table.decisions:
+    for decision in [*table.decisions, *table.ledger.sentences]:
         if decision.code.startswith("prep_filled_") or decision.code in _PREPARATIONS:
             sentences.append(author.message(decision))
     described = [*table.describe, *([table.truth] if table.truth else [])]

@@ -56,6 +56,8 @@ def _step(author: Author, step: StepRecord) -> str:
         return _indices(author, step, step.facts)
     if step.kind == "select":
         return author.text("selects", columns=author.series(step.columns, _MOST_SELECTED))
+    if step.kind == "rows":
+        return author.text(f"rows_to_{step.params['to']}")
     if step.kind == "weight":
         weights = [f"{column} × {weight:g}" for column, weight in step.params["columns"].items()]
         return author.text("weighs", weights=author.series(weights))

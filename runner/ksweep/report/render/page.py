@@ -78,8 +78,8 @@ def _candidate(
 def _rows(narrator: Narrator, roster: Roster) -> dict[str, object]:
     """The rows that the search knows, and what it says of those that it does not."""
     dataset = narrator.results.dataset
-    left_out = narrator.details.dataset.left_out
-    unnamed = sum(group.count - len(group.ids) for group in left_out)
+    left_out = narrator.details.dataset.ledger.left_out
+    unnamed = sum(group.count - len(group.names) for group in left_out)
     unlisted = []
     if len(narrator.ids) + len(roster.ids) < dataset.rows_used:
         unlisted.append(narrator.text("search_sample", shown=len(narrator.ids), total=dataset.rows_used))
@@ -89,7 +89,7 @@ def _rows(narrator: Narrator, roster: Roster) -> dict[str, object]:
         "drawn": narrator.pooled_ids(),
         "others": roster.ids,
         "total": dataset.rows_used,
-        "leftOut": [{"reason": narrator.message(group.reason), "ids": group.ids} for group in left_out],
+        "leftOut": [{"reason": narrator.message(group.reason), "ids": group.names} for group in left_out],
         "unlisted": unlisted,
     }
 

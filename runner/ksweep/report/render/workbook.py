@@ -81,6 +81,9 @@ def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]
     """The id, the cluster, the table's own columns, then what else is known of each row."""
     members = row_files.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
     ids, *figures = _columns_of(members)
+    if narrator.files.run.format == 1 and narrator.files.dataset_spec.filter:
+        # The CSV files of that format name the rows that a filter left out, and do not tell them from the others.
+        ids = _Column(ids.title, ids.values.where(members.iloc[:, 1:].notna().any(axis=1)))
     clusters = []
     if narrator.candidates:
         labels = figures.pop(0).values

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report import charts
 from ksweep.report.blocks import Block, Cell, Figure, Points, Row, Table, Text, number
-from ksweep.report.brief import Option, brief
+from ksweep.report.brief import Option, brief, ledger
 from ksweep.report.narrator import Narrator
 from ksweep.report.section import Section
 from ksweep.report.sections.shape import scatter
@@ -74,6 +74,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     yield Text(answer.headline, "lead")
     yield _picture(narrator)
     yield _who(narrator)
+    yield from (Text(line, "note") for line in ledger.lines(narrator))
     yield Points(narrator.text("why_and_trust"), answer.sentences)
     if len(answer.options) > 1:
         yield _shortlist(narrator, answer.options)

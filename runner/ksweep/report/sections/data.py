@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number
+from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import histograms, summary
@@ -20,29 +21,25 @@ def _opening(narrator: Narrator) -> Text:
     dataset = narrator.results.dataset
     if dataset.matrix:
         return Text(matrix.described(narrator))
-    code = "data_used" if narrator.details.dataset.left_out else "data_all"
+    code = "data_used" if dataset.rows_used < dataset.rows else "data_all"
     if not narrator.candidates:
         code = "data_alone"
     columns = narrator.listing(dataset.features, _MOST_NAMED_COLUMNS)
     return Text(narrator.text(code, rows=dataset.rows, used=dataset.rows_used, columns=columns))
 
 
-def _left_out(narrator: Narrator) -> Table:
+def _rows(narrator: Narrator) -> Table:
+    entries = [*narrator.details.dataset.ledger.rows, *narrator.details.dataset.ledger.cells]
     rows: list[Row] = [
-        [
-            narrator.message(group.reason),
-            number(group.count),
-            narrator.listing(group.ids, _MOST_NAMED_ROWS, group.count) if group.ids else "–",
-        ]
-        for group in narrator.details.dataset.left_out
+        [ledger.sentence(narrator, entry, _MOST_NAMED_ROWS), number(entry.count), entry.key or "–"] for entry in entries
     ]
-    head = narrator.texts("reason", "rows", "which")
-    return Table(key="left-out", title=narrator.text("left_out_title"), head=head, rows=rows)
+    head = narrator.texts("ledger_what", "ledger_count", "ledger_key")
+    return Table(key="ledger", title=narrator.text("ledger_title"), head=head, rows=rows)
 
 
 def _roles(narrator: Narrator) -> Table:
     rows: list[Row] = []
-    for column in narrator.details.dataset.columns:
+    for column in ledger.columns(narrator):
         role = narrator.term("part", column.role.replace(" ", "_"))
         if column.role == "feature" and not narrator.candidates:
             role = narrator.text("part_analysed")
@@ -76,11 +73,12 @@ def correlations(narrator: Narrator) -> Iterator[Figure]:
 def blocks(narrator: Narrator) -> Iterator[Block]:
     table = narrator.details.dataset
     yield _opening(narrator)
-    if table.decisions:
-        yield Points(narrator.text("decisions"), narrator.messages(table.decisions))
-    if table.left_out:
-        yield _left_out(narrator)
-    if table.columns:
+    decisions = [*table.decisions, *narrator.files.run.drafted_shapes]
+    if decisions:
+        yield Points(narrator.text("decisions"), narrator.messages(decisions))
+    if any(entry.fate != "used" for entry in [*table.ledger.rows, *table.ledger.cells]):
+        yield _rows(narrator)
+    if table.ledger.columns:
         yield _roles(narrator)
     yield from matrix.figure(narrator)
 

@@ -1,7 +1,7 @@
 """The records of a result folder, one module a file. A field's name is its key in the JSON.
 
 Every release opens every earlier format. So a new field needs a default, and any other change needs a new FORMAT and
-a migration.
+a step in `migrations.py`.
 """
 
-FORMAT = 1
+FORMAT = 2

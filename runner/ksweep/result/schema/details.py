@@ -5,23 +5,10 @@ from dataclasses import dataclass, field
 from ksweep_steps.describe.transitions import Transitions
 from ksweep_steps.facts import OMITTED_IF_NONE
 from ksweep_steps.message import Message
-from ksweep_steps.table.dataset import ColumnRole
+from ksweep_steps.table.ledger import Ledger
 
 Cells = list[float | str | None]
 """A column on the shown rows: numbers, or the names of categories."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class LeftOutRows:
-    reason: Message
-    count: int
-    ids: list[str]
-    """The first of them. None are named if a filter left them out, since that would tell who fails its condition."""
-
-    def __post_init__(self) -> None:
-        # Here, so that it also holds for the pages that are made from a folder of release 0.1.0.
-        if self.reason.code in ("row_filtered", "row_undecided"):
-            object.__setattr__(self, "ids", [])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,9 +17,8 @@ class TableDetails:
     has_ids: bool
     describe: list[str]
     truth: str | None
-    columns: list[ColumnRole]
     decisions: list[Message]
-    left_out: list[LeftOutRows]
+    ledger: Ledger
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ksweep_steps.facts import OMITTED_IF_NONE
+from ksweep_steps.message import Message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,10 @@ class RunRecord:
     """The keys that it sets under `report`."""
     data: DataRecord
     versions: dict[str, str]
+    drafted_roles: dict[str, Message] = field(default_factory=dict)
+    """If the spec was drafted for the run, its reason for the role of each column that is no plain measurement."""
+    drafted_shapes: list[Message] = field(default_factory=list)
+    """What the draft took the table for."""
     steps: WorkCount = WorkCount(computed=0, cached=0)
     computed: dict[str, int] = field(default_factory=dict)
     """How many nodes were computed, by label."""

@@ -12,7 +12,7 @@ from ksweep.study.plan import Plan
 from ksweep.study.record import write_up
 from ksweep.study.record.details import build_details
 from ksweep.study.record.results import build_results, build_results_without_clusters
-from ksweep.study.record.rows import coordinates_csv, labels_csv, members_csv
+from ksweep.study.record.rows import coordinates_csv, id_column, labels_csv, members_csv
 from ksweep_steps import threads
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.candidate import Candidate
@@ -64,12 +64,13 @@ def compute(plan: Plan, engine: Engine) -> Computed:
             view = FittedView(dataset=fits.dataset, pipelines=list(fits.pipelines.values()), candidates=[])
             results = build_results_without_clusters(plan, fits, find(view))
             model = None
+        ids = id_column(fits.dataset, plan.spec.report.filtered_ids)
         files = {
             "results.json": encode(results, indent=1),
             "details.json": encode(build_details(fits, judgement, plan.spec)),
-            "labels.csv": labels_csv(fits),
-            "members.csv": members_csv(fits, judgement),
-            "coordinates.csv": coordinates_csv(fits),
+            "labels.csv": labels_csv(fits, ids),
+            "members.csv": members_csv(fits, ids, judgement),
+            "coordinates.csv": coordinates_csv(fits, ids),
             "model.json": encode(model.to_json() if model else _refusal(plan)),
         }
     return Computed(files, model)

@@ -14,7 +14,6 @@ from ksweep.result.schema.details import (
     Details,
     DistributionRecord,
     IndexRecord,
-    LeftOutRows,
     MatrixRecord,
     NumericRecord,
     PanelRecord,
@@ -97,18 +96,13 @@ def _distribution_records(by_column: dict[str, Distribution]) -> dict[str, Distr
 
 
 def _table(dataset: Dataset) -> TableDetails:
-    left_out = [
-        LeftOutRows(reason=group.reason, count=len(group.rows), ids=dataset.ids_of(group.rows[:_MOST_LISTED]))
-        for group in dataset.left_out
-    ]
     return TableDetails(
         id_name=dataset.id_name,
         has_ids=dataset.ids is not None,
         describe=list(dataset.describe),
         truth=dataset.truth,
-        columns=dataset.columns,
         decisions=dataset.decisions,
-        left_out=left_out,
+        ledger=dataset.ledger,
     )
 
 

@@ -16,7 +16,17 @@ _Columns = list[tuple[str, np.ndarray]]
 """Names, each with a value for every clustered row."""
 
 
-def _by_row(dataset: Dataset, columns: _Columns) -> bytes:
+def id_column(dataset: Dataset, filtered_ids: bool) -> pa.Array:
+    """A row that failed a filter keeps its line, but its id would tell who fails the condition."""
+    if not dataset.ids:
+        return pa.array(np.arange(1, dataset.rows + 1))
+    hidden = np.zeros(dataset.rows, bool)
+    for group in dataset.left_out:
+        hidden[group.rows] = group.key == "filter" and not filtered_ids
+    return pa.array(dataset.ids, pa.string(), mask=hidden if hidden.any() else None)
+
+
+def _by_row(dataset: Dataset, ids: pa.Array, columns: _Columns) -> bytes:
     """The clustered rows' values in their places among all rows."""
     places = np.full(dataset.rows, -1)
     places[dataset.used] = np.arange(len(dataset.used))
@@ -24,13 +34,12 @@ def _by_row(dataset: Dataset, columns: _Columns) -> bytes:
     id_name = dataset.id_name
     if any(name == id_name for name, _ in columns):
         id_name += " (id)"
-    ids = pa.array(dataset.ids or np.arange(1, dataset.rows + 1))
     spread = [(name, pa.array(values, from_pandas=True).take(index)) for name, values in columns]
     return write([(id_name, ids), *spread])
 
 
-def labels_csv(fits: Fits) -> bytes:
-    return _by_row(fits.dataset, [(candidate.name, candidate.clustering.labels) for candidate in fits.candidates])
+def labels_csv(fits: Fits, ids: pa.Array) -> bytes:
+    return _by_row(fits.dataset, ids, [(candidate.name, candidate.clustering.labels) for candidate in fits.candidates])
 
 
 def _of_chosen(fits: Fits, judgement: Judgement) -> _Columns:
@@ -49,17 +58,17 @@ def _of_chosen(fits: Fits, judgement: Judgement) -> _Columns:
     return columns
 
 
-def members_csv(fits: Fits, judgement: Judgement | None) -> bytes:
+def members_csv(fits: Fits, ids: pa.Array, judgement: Judgement | None) -> bytes:
     """What is known of each row under the chosen candidate, and its overall scores."""
     columns = _of_chosen(fits, judgement) if judgement else []
     for name, pipeline in fits.pipelines.items():
         overall = pipeline.overall()
         if overall is not None:
             columns += [(f"{name} score", overall), (f"{name} rank", ranks(overall))]
-    return _by_row(fits.dataset, columns)
+    return _by_row(fits.dataset, ids, columns)
 
 
-def coordinates_csv(fits: Fits) -> bytes:
+def coordinates_csv(fits: Fits, ids: pa.Array) -> bytes:
     """Each row in each pipeline's space, under headings such as pca/PC1."""
     spaces = {name: pipeline.space for name, pipeline in fits.pipelines.items()}
     is_large = bool(fits.candidates) and sum(space.values.size for space in spaces.values()) > _MOST_RESCALED_CELLS
@@ -72,4 +81,4 @@ def coordinates_csv(fits: Fits) -> bytes:
             if name in space.levels:
                 values = np.array(space.levels[name], object)[values.astype(int)]
             columns.append((f"{pipeline}/{name}", np.ascontiguousarray(values)))
-    return _by_row(fits.dataset, columns)
+    return _by_row(fits.dataset, ids, columns)

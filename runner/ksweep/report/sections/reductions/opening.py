@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Points, Text, Tile, Tiles, percent
+from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
 from ksweep_steps.facts import ComponentFacts, EigenFacts
 
@@ -30,6 +31,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
                 )
             if isinstance(facts, ComponentFacts):
                 yield _tiles(narrator, step.columns, facts)
+    yield from (Text(line, "note") for line in ledger.lines(narrator))
     findings = [finding.to_message() for finding in narrator.results.findings]
     if findings:
         yield Points(narrator.text("findings"), narrator.messages(findings), warning=True)

@@ -2,7 +2,7 @@
 
 import re
 
-from ksweep_steps.table.roles import words_of
+from ksweep_steps.names import words_of
 
 _CONTINENTS = (
     r"((north|northern|south|southern|east|eastern|west|western|central|middle|south eastern|sub saharan) )?"
@@ -26,19 +26,12 @@ _CODES = re.compile(
     r"AFE|AFW|ARB|CEB|CSS|EAP|EAR|EAS|ECA|ECS|EMU|EUU|FCS|HIC|HPC|IBD|IBT|IDA|IDB|IDX|INX|LAC|LCN|LDC|LIC|LMC|LMY|LTE"
     r"|MEA|MIC|MNA|NAC|OED|OSS|PRE|PSS|PST|SAS|SSA|SSF|SST|TEA|TEC|TLA|TMN|TSA|TSS|UMC|WLD|OAVG"
 )
-_WELL_KNOWN = re.compile(
-    r"france|germany|italy|spain|japan|china|india|brazil|canada|mexico|australia|kenya|nigeria|poland|sweden|chile"
-    r"|fra|deu|ita|esp|jpn|chn|bra|mex|aus|法国|德国|日本|中国|印度|巴西|美国|英国"
-)
-_FEWEST_SIGNS = 3
-_MOST_GROUPS = 0.5
 
 
-def groups_among(names: list[str], *, called_countries: bool) -> list[str]:
-    """Those of these distinct names that are groups of countries, if the others are countries."""
-    plain = {name: words_of(name) for name in names}
-    groups = [name for name in names if _NAMES.fullmatch(plain[name]) or _CODES.fullmatch(name)]
-    well_known = sum(bool(_WELL_KNOWN.fullmatch(words)) for words in plain.values())
-    has_world = any(plain[name] in ("world", "世界") for name in groups)
-    of_countries = called_countries or well_known >= _FEWEST_SIGNS or (has_world and len(groups) >= _FEWEST_SIGNS)
-    return groups if of_countries and len(groups) < _MOST_GROUPS * len(names) else []
+def is_group_of_countries(name: str) -> bool:
+    return bool(_NAMES.fullmatch(words_of(name)) or _CODES.fullmatch(name))
+
+
+def is_nothing_but_a_group(name: str) -> bool:
+    """Europe is also a station, and MIC an airport. The euro area is nothing else."""
+    return bool(_NAMES.fullmatch(words_of(name))) and not re.fullmatch(_CONTINENTS, words_of(name))
