@@ -186,24 +186,23 @@ def share(stage: Stage, algorithm: Algorithm, seed: int) -> Groundwork | Message
         return or_skip(prepare)
 
 
-def relabel(space: Space, algorithm: Algorithm, k: int, seed: int) -> Ints | None:
-    """The bare labels of one fit, as on a resample: from 1, with 0 for noise. None where the fit fails."""
-    if k > len(space):
-        return None
+def relabel(space: Space, algorithm: Algorithm, ks: list[int], seed: int) -> dict[int, Ints]:
+    """The bare labels for each k that can be fitted, as on a resample: from 1, with 0 for noise."""
+    feasible = [k for k in dict.fromkeys(ks) if k <= len(space)]
 
-    def fit() -> Partition:
+    def fit() -> Sequence[Partition | Message]:
         job = algorithm.job(space, seed)
-        job = replace(job, shared=algorithm.share(job))
-        return algorithm.sweep(job, [k])[0]
+        return _sweep(algorithm, replace(job, shared=algorithm.share(job)), feasible)
 
     try:
         with algorithm.running():
-            partition = or_skip(fit)
+            partitions = or_skip(fit)
     except TooLargeError:
-        return None
-    if isinstance(partition, Message):
-        return None
-    return np.maximum(partition.labels, -1) + 1
+        return {}
+    if isinstance(partitions, Message):
+        return {}
+    fitted = zip(feasible, partitions, strict=True)
+    return {k: np.maximum(own.labels, -1) + 1 for k, own in fitted if not isinstance(own, Message)}
 
 
 def _lowest_row(values: Floats) -> list[float]:
@@ -214,7 +213,7 @@ def _lowest_row(values: Floats) -> list[float]:
 
 def _sort_keys(features: Space) -> Floats:
     """What rows are sorted by: their values, or in a matrix the order of their names."""
-    return np.argsort(features.sorted_order)[:, None].astype(float) if features.matrix else features.values
+    return np.argsort(features.sorted_order)[:, None].astype(float) if features.matrix else features.by_name().values
 
 
 def _number(partition: Partition, twins: Ints, features: Floats) -> Clustering:
@@ -310,6 +309,8 @@ def cluster(
     with algorithm.running():
         partitions = dict(zip(feasible, _sweep_sorted(algorithm, job, feasible, twins), strict=True))
 
+    sort_keys = _sort_keys(features.space)
+
     def finish(k: int) -> Clustering | Message:
         if k not in partitions and algorithm.metric in ANGULAR:
             return say("skipped_directions", distinct=distinct, distance=algorithm.metric)
@@ -320,7 +321,7 @@ def cluster(
             return partition
         if partition.labels.max() >= MOST_CLUSTERS:
             return say("skipped_many", found=int(partition.labels.max()) + 1, most=MOST_CLUSTERS)
-        clustering = _number(partition, twins, _sort_keys(features.space))
+        clustering = _number(partition, twins, sort_keys)
         if k and clustering.k != k:
             return say("skipped_fewer", found=clustering.k, k=k)
         if not k and algorithm.fitted:

@@ -100,8 +100,16 @@ class Space:
         return Compact(self.values)
 
     @cached_property
+    def name_order(self) -> list[int]:
+        """The positions of the columns by their names. Work in this order cannot depend on their order in the file."""
+        return sorted(range(len(self.columns)), key=self.columns.__getitem__)
+
+    def by_name(self) -> "Space":
+        return self.take(self.name_order)
+
+    @cached_property
     def sorted_order(self) -> Ints:
-        """The positions that sort the rows, by the first column and then by the others.
+        """The positions that sort the rows, by each column in `name_order`.
 
         Work that goes through the rows in this order cannot depend on their order in the file.
         """
@@ -111,8 +119,8 @@ class Space:
         # Each column sorts only the rows that still tie, which mostly are none after the first.
         tied = np.arange(len(self))
         groups = np.zeros(len(self), np.intp)
-        for column in self.values.T:
-            values = column[order[tied]]
+        for position in self.name_order:
+            values = self.values[order[tied], position]
             refined = np.lexsort((values, groups)) if groups.any() else np.argsort(values)
             order[tied] = order[tied[refined]]
             is_new = np.append(True, (np.diff(values[refined]) != 0) | (np.diff(groups) != 0))

@@ -81,6 +81,6 @@ class Hdbscan(Algorithm):
             raise StudyError(f"With `min_samples: {min_samples}` it needs {fewest:,} rows, and there are {rows:,}.")
         core_distances = job.geometry.reach(min_samples - 1)  # a row counts itself
         ends, lengths = job.geometry.spanning_tree(core_distances)
-        # Many links tie, and their order can move a row. NumPy's default sort leaves them as scikit-learn has them.
-        merges = merging.merges(ends, lengths, order=np.argsort(lengths))
+        # Many links tie, and their order can move a row. NumPy's default sort orders them by the processor at hand.
+        merges = merging.merges(ends, lengths, order=np.argsort(lengths, kind="stable"))
         return Partition(_labels(merges, size), facts={"min_cluster_size": size, "min_samples": min_samples})

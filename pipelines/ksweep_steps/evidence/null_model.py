@@ -17,6 +17,8 @@ class NullModel:
         from ksweep_steps.kernels.one_mode import one_mode
 
         self.space = space
+        self._places = np.argsort(space.name_order)
+        space = space.by_name()
         self.margins = np.sort(space.values, axis=0)
         """Each column's values, from those of the lowest latent variable to those of the highest."""
         self.smooth = np.zeros(len(space.columns), bool)
@@ -25,7 +27,7 @@ class NullModel:
         ordered = space.values.copy()
         for i, codes in latent.category_orders(space).items():
             ordered[:, i] = (space.values[:, [i]] == codes).argmax(axis=1)
-            self.margins[:, i] = space.values[np.argsort(ordered[:, i]), i]
+            self.margins[:, i] = space.values[np.argsort(ordered[:, i], kind="stable"), i]
         for i in space.numeric:
             gaps = np.diff(np.unique(self.margins[:, i]))
             # The levels of a rating or a flag are not clusters, so the null tables keep them.
@@ -55,4 +57,4 @@ class NullModel:
         first = self.margins[0, rounded]
         grain = self.grain[rounded]
         values[:, rounded] = first + np.rint((values[:, rounded] - first) / grain) * grain
-        return replace(self.space, values=values)
+        return replace(self.space, values=values[:, self._places])

@@ -65,45 +65,13 @@ def _draw(rows: int, units: Ints | None, seed: int) -> Ints:
     return drawn if units is None else np.flatnonzero(np.isin(units, drawn))
 
 
-def resample(
-    start: Stage,
-    steps: Sequence[Step],
-    algorithm: Algorithm,
-    clustering: Clustering,
-    seed: int,
-    draws: Sequence[int],
-    units: Ints | None = None,
-) -> Resamples:
-    """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them.
-
-    `units` numbers the unit of each row of a panel.
-    """
-    steps = [step.rough() for step in steps]
-    algorithm = algorithm.rough()
-    rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
-    space = start.space.rows(rows)
+def _compared(clustering: Clustering, rows: Ints, refits: list[tuple[Ints, Ints]]) -> Resamples:
+    """Each refit is the positions among `rows` that were drawn, and their new labels."""
     labels = clustering.labels[rows]
-    k = clustering.k if algorithm.takes_k else 0
-    sampled_units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
-
-    def refit(draw: int) -> tuple[Ints, Ints | None]:
-        """The rows drawn, and their new labels."""
-        draw_seed = derive_seed(seed, "resample", draw)
-        picked = _draw(len(rows), sampled_units, draw_seed)
-        try:
-            refitted = refit_steps(space.rows(picked), steps, draw_seed, algorithm.metric)
-        except StudyError:
-            return picked, None
-        return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), k, draw_seed)
-
-    refits = repeat(refit, draws, [*steps, algorithm], space)
     jaccards = []
     drawn = np.zeros(len(rows), np.int64)
     stayed = np.zeros(len(rows), np.int64)
     for picked, new in refits:
-        # A draw that cannot be fitted is passed over; the count of resamples shows it.
-        if new is None:
-            continue
         old = labels[picked]
         overlaps = _overlaps(old, new, clustering.k)
         jaccards.append(overlaps.max(axis=1)[1:])
@@ -111,6 +79,44 @@ def resample(
         stayed[picked] += (overlaps.argmax(axis=1)[old] == new) & ((old > 0) == (new > 0))
     jaccard = np.reshape(jaccards, (len(jaccards), clustering.k))
     return Resamples(jaccard=jaccard, rows=rows, drawn=drawn, stayed=stayed)
+
+
+def resample(
+    start: Stage,
+    steps: Sequence[Step],
+    algorithm: Algorithm,
+    seed: int,
+    draws: Sequence[int],
+    units: Ints | None,
+    clusterings: list[Clustering],
+) -> list[Resamples]:
+    """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them.
+
+    `units` numbers the unit of each row of a panel. The `clusterings` differ only in k.
+    """
+    steps = [step.rough() for step in steps]
+    algorithm = algorithm.rough()
+    rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
+    space = start.space.rows(rows)
+    ks = [clustering.k if algorithm.takes_k else 0 for clustering in clusterings]
+    sampled_units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
+
+    def refit(draw: int) -> tuple[Ints, dict[int, Ints]]:
+        """The rows drawn, and their new labels by k."""
+        draw_seed = derive_seed(seed, "resample", draw)
+        picked = _draw(len(rows), sampled_units, draw_seed)
+        try:
+            refitted = refit_steps(space.rows(picked), steps, draw_seed, algorithm.metric)
+        except StudyError:
+            return picked, {}
+        return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), ks, draw_seed)
+
+    refits = repeat(refit, draws, [*steps, algorithm], space)
+    # A draw that cannot be fitted is passed over; the count of resamples shows it.
+    return [
+        _compared(clustering, rows, [(picked, by_k[k]) for picked, by_k in refits if k in by_k])
+        for k, clustering in zip(ks, clusterings, strict=True)
+    ]
 
 
 def combine(parts: list[Resamples]) -> Stability:

@@ -124,7 +124,7 @@ def make_yardstick(stage: Stage, distance: str, seed: int) -> Yardstick | None:
     rows = stage.space.sorted_order[sample_rows(len(stage.space), _MOST_ROWS, seed)]
     if stage.space.matrix:
         return _of_matrix(Geometry.of(stage.space.rows(rows), distance), rows)
-    points = _capped(_coordinates(stage.space.rows(rows), distance))
+    points = _capped(_coordinates(stage.space.rows(rows).by_name(), distance))
     points = points[:, np.ptp(points, axis=0) > 0]
     if not points.size:
         return None

@@ -155,10 +155,11 @@ class Plan:
         algorithm = candidate.method.algorithm
         embeddings = [position for position, step in enumerate(pipeline.steps) if not step.predicts]
         first = embeddings[-1] + 1 if embeddings else 0
-        inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, candidate.fit, self.spec.seed)
+        inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, self.spec.seed)
+        label = f"{pipeline.name}: {candidate.method.name}: resamples"
         units = Node("units", _units, (self.dataset,), is_work=False) if self.spec.dataset.period else None
         return [
-            Node(f"{candidate.name}: resamples", stability.resample, (*inputs, chunk, units), remote=True)
+            Node(label, stability.resample, (*inputs, chunk, units), candidate.fit, remote=True)
             for chunk in _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
         ]
 
