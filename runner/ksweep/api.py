@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -252,16 +252,19 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     sheet: str | None = None,
+    answers: Sequence[int] = (),
 ) -> Result:
     """Run a study: a spec file, a dict of the same shape, a data file for which a spec is drafted, or a DataFrame.
 
     `data` takes the place of the spec's table. Files are written only if `out` is given, or by `Result.save`.
-    A fault in the spec or the data raises `StudyError`.
+    `answers` are those to the questions that a draft asks. A fault in the spec or the data raises `StudyError`.
     """
     if isinstance(spec, str | os.PathLike):
-        study = from_file(Path(spec), sheet, remembered_draft)
+        study = from_file(Path(spec), sheet, answers, remembered_draft)
     elif sheet:
         raise StudyError("`sheet` is for a data file that is run alone. In a spec, set `dataset.sheet`.")
+    elif answers:
+        raise StudyError("`answers` is for a data file that is run alone.")
     elif isinstance(spec, Mapping):
         study = from_mapping(spec)
     else:

@@ -45,7 +45,7 @@ def test_an_unchanged_rerun_computes_and_imports_nothing(tmp_path):
 def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch, caplog):
     drafted = []
 
-    def drafting(file, sheet):
+    def drafting(file, sheet, answers):
         drafted.append(file.read_text())
         return Draft(text=f"title: {file.read_text()}", sentences=[say("shape_ticks", columns=["100%"])], reasons={})
 
@@ -53,7 +53,7 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
     file = tmp_path / "table.csv"
     for content in ("a", "a", "b"):
         file.write_text(content)
-        assert from_file(file, None, drafts.remembered_draft).title == content
+        assert from_file(file, drafter=drafts.remembered_draft).title == content
     assert drafted == ["a", "b"]
     assert sum(message.endswith(": 100%.") for message in caplog.messages) == 3
 
@@ -79,7 +79,9 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
         expected.update({f"{name}: kmeans": 1, f"{name}: hierarchical(ward.D2)": 1, f"{name}: scores": 2})
     # A candidate that has become a finalist is resampled, and scored in the other pipeline's space.
     for name in set(wider.results["evidence"]["finalists"]) - set(narrow.results["evidence"]["finalists"]):
-        expected.update([f"{name}: resamples", "q: scores" if name.startswith("p") else "p: scores"])
+        expected.update(
+            [f"{name[0]}: {name.split('/')[1]}: resamples", "q: scores" if name.startswith("p") else "p: scores"]
+        )
     assert computed(wider) == expected
     pipelines = PIPELINES | {"q": ["scale", {"pca": 1}]}
     edited = run(data, pipelines=pipelines, k="2..5", **spec)

@@ -19,9 +19,9 @@ ABC = ["a", "b", "c"]
 MARKS = ["math_score", "reading_score", "writing_score", "science_score", "study_hours"]
 
 
-def drafted(file):
+def drafted(file, answers=()):
     """The dataset of `ksweep run FILE`."""
-    spec = load.from_file(CASES / file).spec.dataset
+    spec = load.from_file(CASES / file, answers=answers).spec.dataset
     return prepare(read_table(CASES / file, spec), spec)
 
 
@@ -236,3 +236,44 @@ def test_running_out_of_memory_is_a_message(verb, tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
     )
     assert "out of memory" in done.stderr
+
+
+def test_an_answer_by_its_number_gives_the_study(capsys, tmp_path):
+    file = CASES / "codes-and-blanks/blanks.csv"
+    assert "--answer 1\n  missing: zero" in quick_command(capsys, "run", file, code=2).err
+    assert "no answer 3" in quick_command(capsys, "init", file, "--answer", 3, code=2).err
+    quick_command(capsys, "run", file, "--answer", 1, "--out", tmp_path, "--no-report")
+    counts = pd.read_csv(CASES / "species-as-questionnaire/t.csv", index_col=0)
+    results = ksweep.load(tmp_path).results
+    assert (results["dataset"]["features"], list(results["pipelines"])[-1]) == (list(counts), "shares")
+
+
+@pytest.mark.parametrize(("answer", "sign"), [(1, 0), (2, -1), (3, 1)])
+def test_lines_marked_as_refunds_are_asked_about(answer, sign, tmp_path):
+    lines = pd.read_csv(CASES / "orders-wrong-amount/ord_paid.csv").drop(columns="paid")
+    lines["kind"] = np.where(lines.index % 10, "Sale", "Refund")
+    lines.to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(ksweep.StudyError, match="left out, subtracted, or counted"):
+        drafted(tmp_path / "t.csv")
+    expected = lines.amount.where(lines.kind == "Sale", sign * lines.amount).groupby(lines.customer_id).sum()
+    monetary = rows_of(drafted(tmp_path / "t.csv", [answer])).monetary
+    assert monetary.to_dict() == pytest.approx(expected[expected > 0].to_dict())
+
+
+def test_nines_far_beyond_the_values_are_no_values():
+    dataset = drafted("codes-and-blanks/codes.csv")
+    assert rows_of(dataset).age.max() < 80 and rows_of(dataset).income.min() > 0
+    assert [entry.count for entry in dataset.ledger.cells if entry.fate == "emptied"] == [3, 2]
+
+
+def test_a_studys_codes_for_no_answer_hold_for_new_rows_without_labels():
+    result = run(CASES / "coded-files/no_answer.sav", k=2)
+    assigned = result.predict(pd.DataFrame({"a": 1.0, "b": 1.0, "kids": 2, "inc": [999, 40]}))
+    assert assigned.cluster.isna().tolist() == [True, False]
+
+
+def test_new_rows_in_long_form_need_not_list_what_is_zero():
+    long = pd.read_csv(CASES / "species-as-questionnaire/t.csv").melt("plot").query("value > 0")
+    dataset = {"id": "plot", "pivot": {"names": "variable", "values": "value"}, "missing": "zero"}
+    result = run(long, dataset=dataset, k=3)
+    assert result.predict(long[long["plot"] == "P1"]).cluster.tolist() == [result.labels.loc["P1", result.chosen]]

@@ -49,14 +49,14 @@ def test_a_lack_of_memory_is_no_skip(error):
 
 
 def test_a_resample_is_labelled_from_one_under_the_algorithms_distance():
-    labels = fitting.relabel(SPACE, Hierarchical(linkage="average", distance="cosine"), 2, seed=0)
+    labels = fitting.relabel(SPACE, Hierarchical(linkage="average", distance="cosine"), [2], seed=0)[2]
     assert set(labels) == {1, 2} and same_partition(labels, [0, 0, 1, 1])
-    assert fitting.relabel(SPACE, Kmeans(), 5, seed=0) is None
+    assert fitting.relabel(SPACE, Kmeans(), [5], seed=0) == {}
 
 
 def test_a_bug_in_a_resample_is_logged(monkeypatch, unexpected_failures):
     monkeypatch.setattr(Kmeans, "sweep", raising(IndexError()))
-    assert fitting.relabel(SPACE, Kmeans(), 2, seed=0) is None
+    assert fitting.relabel(SPACE, Kmeans(), [2], seed=0) == {}
     assert unexpected_failures.take() == {IndexError}
 
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster import tree
@@ -29,8 +28,8 @@ def _default_threshold(centred: Floats, seed: int) -> float:
     sample = centred[:: max(1, len(centred) // 2000)]
     k = min(100, math.ceil(len(sample) / 2))
     (fit,) = kmeans.sweep(sample, [k], starts=1, seed=seed)
-    radius = np.sqrt(fit.within_ss / len(sample))
-    return max(radius, 1e-6 * centred.std()) or 1.0  # identical rows make one group under any threshold
+    radius = math.sqrt(fit.within_ss / len(sample))
+    return max(radius, 1e-6 * float(centred.std())) or 1.0  # identical rows make one group under any threshold
 
 
 class Birch(Algorithm):

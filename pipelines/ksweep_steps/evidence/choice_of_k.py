@@ -41,7 +41,7 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
 
     def log_within(table: Floats, fit_seed: int) -> Floats:
         fits = quick_sweep(table, ks, _GAP_STARTS, fit_seed)
-        return np.log([max(fit.within_ss, 1e-12 * total) for fit in fits])
+        return np.log(np.maximum([fit.within_ss for fit in fits], 1e-12 * total))
 
     with one_thread():
         centred = points - points.mean(axis=0)

@@ -38,7 +38,7 @@ class _Clustered:
         return np.unique(self.values(column), return_inverse=True)[1]
 
     def is_discrete(self, column: str) -> bool:
-        return column in self.space.levels or self.codes(column).max() < FEW_VALUES
+        return column in self.space.levels or int(self.codes(column).max()) < FEW_VALUES
 
 
 def _clustered(study: StudyView, candidate: Candidate) -> _Clustered | None:

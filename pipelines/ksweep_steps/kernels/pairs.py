@@ -174,7 +174,7 @@ def _clusters(labels: Ints) -> int:
 def _diagonal(spans: Floats, metric: str) -> float:
     """The distance across a box with these sides, which no pair within it can pass."""
     if metric == "cityblock":
-        return spans.sum()
+        return float(spans.sum())
     return math.hypot(*spans) ** 2 if metric == "sqeuclidean" else math.hypot(*spans)
 
 

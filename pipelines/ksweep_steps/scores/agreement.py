@@ -21,7 +21,7 @@ def adjusted_rand(table: Ints) -> float:
     together_in_both = pairs(table)
     together_in_a = pairs(table.sum(axis=1))
     together_in_b = pairs(table.sum(axis=0))
-    all_pairs = pairs(table.sum())
+    all_pairs = pairs(table.sum(keepdims=True))
     # Both are multiplied by the number of pairs, so that they stay whole.
     by_chance = together_in_a * together_in_b
     room = (together_in_a + together_in_b) * all_pairs - 2 * by_chance

@@ -60,7 +60,7 @@ def _exact(batch: Batch, clusterings: list[Clustering]) -> dict[Clustering, Pair
         by_row = np.full(len(clustering.labels), np.nan)
         by_row[placed] = summary.silhouettes
         measured[clustering] = PairScores(
-            silhouette=summary.silhouettes.mean(),
+            silhouette=float(summary.silhouettes.mean()),
             dunn=summary.separation / summary.diameter if summary.diameter else say("undefined_no_spread"),
             c_index=_c_index(summary.within_sum, clustering.sizes, rising_sums),
             cluster_silhouettes=np.bincount(labels, summary.silhouettes) / clustering.sizes,

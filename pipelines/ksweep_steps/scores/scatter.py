@@ -38,7 +38,8 @@ def _scatters(batch: Batch) -> dict[Clustering, _Scatter]:
     def measure(clustering: Clustering) -> _Scatter:
         sums = moments(points, clustering.labels - 1, clustering.k)
         radii = np.bincount(clustering.labels, sums.radii)[1:] / clustering.sizes
-        return _Scatter(within=sums.squares.sum(), between=sums.between.sum(), means=sums.means, radii=radii)
+        within = float(sums.squares.sum())
+        return _Scatter(within=within, between=float(sums.between.sum()), means=sums.means, radii=radii)
 
     clusterings = [clustering for clustering in batch.clusterings if clustering.k]
     return dict(zip(clusterings, threads.spread(measure, clusterings, len(points) > _ROWS_FOR_THREADS), strict=True))

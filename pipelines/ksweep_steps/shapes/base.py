@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from ksweep_steps.message import Message
+from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.table.roles.alone import Guess
 from ksweep_steps.table.table import Table
 
@@ -23,9 +24,10 @@ class Stage(IntEnum):
     PANEL = 4
     ROWS = 5
     WORDS = 6
-    ITEMS = 7
-    PARTS = 8
-    COLUMNS = 9
+    GAPS = 7
+    ITEMS = 8
+    PARTS = 9
+    COLUMNS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,17 @@ class Question:
     asked: Message
     choices: list[Keys]
     """The keys for each likely answer."""
+    outcomes: "list[Shape | Question | None] | None" = None
+    """What each answer leads to, where that is more than its keys: a shape, a further question, or no change."""
+
+    def answered(self, number: int) -> "Shape | Question | None":
+        """Answers count from 1."""
+        if not 1 <= number <= len(self.choices):
+            raise StudyError(f"There is no answer {number}: the question has {len(self.choices)}.")
+        if self.outcomes:
+            return self.outcomes[number - 1]
+        keys = self.choices[number - 1]
+        return None if keys == ROWS_AS_THEY_ARE else Shape(seen=say("shape_answered"), keys=keys)
 
 
 RecogniserFunction = Callable[[Table], Shape | Question | None]

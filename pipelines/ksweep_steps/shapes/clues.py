@@ -1,6 +1,9 @@
 """What the columns of a table say about its shape, for several recognisers."""
 
 import re
+from collections import Counter
+
+import numpy as np
 
 from ksweep_steps.names import words_of
 from ksweep_steps.space import Floats
@@ -46,3 +49,9 @@ def most_readable(table: Table, names: list[str]) -> str:
         return column.values is None, not code_like, len(cells)
 
     return max(names, key=readability)
+
+
+def share_a_top(columns: list[Floats]) -> bool:
+    """Whether most columns end at one value, as ratings do and counts do not."""
+    tops = [np.nanmax(column) for column in columns]
+    return 2 * max(Counter(tops).values(), default=0) >= len(tops)

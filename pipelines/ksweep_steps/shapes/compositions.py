@@ -9,7 +9,7 @@ import pandas as pd
 from ksweep_steps.message import say
 from ksweep_steps.shapes import wording
 from ksweep_steps.shapes.base import Keys, Shape, Stage, recogniser
-from ksweep_steps.shapes.clues import measurements
+from ksweep_steps.shapes.clues import measurements, share_a_top
 from ksweep_steps.space import Floats, evenly_spaced
 from ksweep_steps.table.roles.alone import MEASUREMENT, judge
 from ksweep_steps.table.table import Table, is_whole
@@ -19,11 +19,12 @@ _FEWEST_COUNTS = 5
 _MOST_COLUMNS = 100
 _MOST_ROWS = 500
 _WHOLES = (1, 100)
-_SHORTFALL = 0.05
+_SHORTFALL = 0.1
 """An analysis of a sample seldom finds all of it."""
 _EXCESS = 0.02
 _NEARLY_ALL = 0.9
-_SPREAD_A_MISS = 6
+_SPREAD_OF_PARTS = 4
+"""The parts vary so many times as much as their sum."""
 _SPARSE = 0.25
 """In counts of species or of words, the typical column has this share of zeros or more."""
 _SIZES_DIFFER = 3
@@ -55,9 +56,9 @@ def _parts_of_a_whole(values: Floats) -> slice | None:
     best = min(fits, key=lambda fit: fit.miss)
     parts = np.nan_to_num(values[:, best.columns]) / best.whole
     # Steady columns may come near 100 by chance. Parts vary, make up for each other, and never pass the whole by much.
-    spread = np.sqrt(parts.var(axis=0).sum())
+    make_up = _SPREAD_OF_PARTS * parts.sum(axis=1).std() < np.sqrt(parts.var(axis=0).sum())
     stays_within = np.quantile(parts.sum(axis=1), _NEARLY_ALL) <= 1 + _EXCESS
-    return best.columns if best.miss <= min(_SHORTFALL, spread / _SPREAD_A_MISS) and stays_within else None
+    return best.columns if best.miss <= _SHORTFALL and make_up and stays_within else None
 
 
 def _blanks_are_zeros(parts: Floats) -> bool:
@@ -92,9 +93,7 @@ def composition(table: Table) -> Shape | None:
 def _are_sparse_counts(values: Floats) -> bool:
     """Whether nearly all columns have zeros, and most have many. So may ratings, but those all end at one top."""
     zeros = (values == 0).mean(axis=0)
-    tops = np.nanmax(values, axis=0)
-    share_a_top = (tops == np.median(tops)).mean() >= 0.5
-    return bool(np.median(zeros) >= _SPARSE and (zeros > 0).mean() >= _NEARLY_ALL and not share_a_top)
+    return bool(np.median(zeros) >= _SPARSE and (zeros > 0).mean() >= _NEARLY_ALL and not share_a_top(list(values.T)))
 
 
 def _follow_their_rows_size(values: Floats) -> bool:

@@ -1,7 +1,7 @@
 """A column that is the sum or the mean of others, and would count them twice.
 
 Births are deaths plus growth, yet growth is the one that was worked out. So a sum is taken for derived only if it
-follows three or more parts, or is named as a total.
+follows three parts, has four or more, or is named as a total.
 """
 
 import re
@@ -64,8 +64,8 @@ def _what_it_sums(values: Floats, digits: Floats, names: list[str], position: in
     name = names[position]
     for parts in _likely_parts(values, position, free):
         part_names = [names[part] for part in parts]
-        follows_its_parts = len(parts) > 2 and position > parts[-1]
-        if (follows_its_parts or is_named(_TOTAL, name)) and _adds_up(values, digits, position, parts, 1):
+        is_broken_down = len(parts) > (2 if position > parts[-1] else 3)
+        if (is_broken_down or is_named(_TOTAL, name)) and _adds_up(values, digits, position, parts, 1):
             return say("role_total", parts=part_names)
         # A smooth series is the mean of its neighbours by chance.
         if is_named(_MEAN, name) and _adds_up(values, digits, position, parts, len(parts)):

@@ -14,9 +14,9 @@ from ksweep_steps.shapes.base import ROWS_AS_THEY_ARE, Keys, Question, Shape, St
 from ksweep_steps.shapes.clues import is_named, is_period, measurements, most_readable
 from ksweep_steps.table.groups import count_groups, determines, groups_of, telling_apart
 from ksweep_steps.table.preparing.panel import periods_in_order
-from ksweep_steps.table.table import Table, mask
+from ksweep_steps.table.table import Table, is_whole, mask
 
-_VALUE = re.compile(r"(obs |observation |data )?value|observation|valor|valeur|wert|(指标|观测)?(数值|值)|数据")
+_VALUE = re.compile(r"(.* )?value( .*)?|observation|valor|valeur|wert|(指标|观测)?(数值|值)|数据")
 _INDICATOR = re.compile(
     r"(indicator|indic( \w+)?|series|variable|measure|metric|item|na item|element|parameter|attribute"
     r"|indicador|indicateur|indikator|指标|变量|项目|科目)( ?(name|code|label|id|名称|代码))?"
@@ -29,6 +29,7 @@ _MOST_DIMENSIONS = 40
 _FEWEST_UNITS = 4
 _FILLED = 0.5
 """The least share of the wide table's cells that have a row."""
+_SPARSELY_FILLED = 0.1
 _NEARLY_ALL = 0.9
 
 
@@ -66,7 +67,15 @@ def _dimensions(table: Table, names: list[str]) -> dict[str, list[str]]:
     alike: dict[bytes, list[str]] = {}
     for name in names:
         alike.setdefault(groups_of(table, [name]).tobytes(), []).append(name)
-    return {most_readable(table, twins): twins for twins in alike.values()}
+    dimensions = {most_readable(table, twins): twins for twins in alike.values()}
+
+    def only_joins_others(name: str) -> bool:
+        """As the number of a series stands for a place, a sex and an indicator together."""
+        parts = [other for other in dimensions if other != name and determines(table, name, other)]
+        count = table.columns[name].distinct
+        return count > _MOST_DIMENSIONS and len(parts) > 1 and count_groups(table, parts) == count
+
+    return {name: twins for name, twins in dimensions.items() if not only_joins_others(name)}
 
 
 def _without_breakdown(layout: _Layout, name: str, value: str) -> _Layout:
@@ -177,7 +186,7 @@ def long_form(table: Table) -> Shape | Question | None:
     # A number that is fixed for each country or each indicator is no value of both.
     varying = [name for name in measured if not any(determines(table, label, name) for label in labels)]
     by_year = bool(years) and set(varying) <= set(years)
-    named = [name for name in varying if is_named(_VALUE, name)]
+    named = sorted((name for name in varying if is_named(_VALUE, name)), key=len)
     says_so = bool(by_year or named) and any(is_named(_INDICATOR, name) for name in labels)
     values = years if by_year else named[:1] or varying
     if len(labels) < 2 or not values or not (by_year or says_so or len(varying) == 1):
@@ -191,7 +200,11 @@ def long_form(table: Table) -> Shape | Question | None:
     if others or count_groups(layout.rows, layout.address) < len(layout.rows):
         return _ask_how(layout, value, others) if says_so and layout.names else None
     across = layout.names or ([layout.time] if layout.time else [])
-    if not says_so and across and layout.filled(across) < (_FILLED if len(across) == 1 or named else _NEARLY_ALL):
+    least = _FILLED if len(across) == 1 or named else _NEARLY_ALL
+    # Counts are listed only where there is something to count.
+    if len(layout.address) == 2 and not layout.time and is_whole(table.numbers[value]):
+        least = _SPARSELY_FILLED
+    if not says_so and across and layout.filled(across) < least:
         return None
     if by_year:
         return None if layout.time else _years_across(layout, values)

@@ -104,9 +104,11 @@ def _in_cells(grid: Grid, reading: Reading) -> Shape | Question | None:
             return None
         kind = _kind(written.values)
     count = len(written.values)
-    if kind is None:
-        return Question(asked=say("shape_which_matrix", count=count), choices=[{"matrix": kind} for kind in _KINDS])
-    return Shape(seen=say("shape_matrix", count=count, kind=kind), keys={"matrix": kind}, final=True)
+    shapes = {own: Shape(seen=say("shape_matrix", count=count, kind=own), keys={"matrix": own}) for own in _KINDS}
+    if kind:
+        return shapes[kind]
+    choices = [shape.keys for shape in shapes.values()]
+    return Question(asked=say("shape_which_matrix", count=count), choices=choices, outcomes=list(shapes.values()))
 
 
 def table_unless_matrix(

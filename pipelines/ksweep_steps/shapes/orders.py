@@ -1,11 +1,14 @@
 """Orders or their lines, which become one row for each customer: recency, frequency and money spent."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from ksweep_steps.message import say
 from ksweep_steps.names import fold
@@ -18,7 +21,7 @@ from ksweep_steps.table.groups import count_groups, determines
 from ksweep_steps.table.roles.alone import MEASUREMENT, has_the_form_of_codes, in_doubt
 from ksweep_steps.table.table import Table, is_whole
 
-_KEY = r"( ?(id|no|nr|num|number|nummer|code|key|name|昵称|账号|编号|代码|编码|名称|姓名|单号|流水号|号|名))?"
+_KEY = r"( ?(id|no|nr|num|number|nummer|code|key|name|昵称|账号|编号|代码|代号|号码|编码|名称|姓名|单号|流水号|号|名))?"
 _CUSTOMER = re.compile(
     r"(customer|cust|client|user|member|buyer|shopper|account|card|guest|donor|subscriber|consumer|kunden?|cliente"
     rf"|客户|顾客|用户|会员卡?|买家(会员)?|消费者|卡|账|客戶|會員)( unique)?{_KEY}"
@@ -27,10 +30,13 @@ _ORDER = re.compile(
     r"(invoice|order|transaction|txn|receipt|bill|basket|ticket|rechnungs?|bestell(ung)?|auftrags?|beleg|pedido"
     rf"|订单|交易|流水|发票|单据|小票|訂單){_KEY}"
 )
-_AMOUNT = re.compile(r".*(amount|amt|total|sales|revenue|spen[dt]|value|betrag|umsatz|[额額]|实付|总价).*")
+_AMOUNT = re.compile(r".*(amount|amt|total|sales|revenue|spen[dt]|value|betrag|umsatz|[额額]|实付|总价|合计).*")
 _PRICE = re.compile(r".*(price|preis|precio|prix|单价|价格|售价|單價).*")
 _QUANTITY = re.compile(r".*(quantit|qty|units|menge|anzahl|cantidad|数量|件数|數量).*")
 _NOT_ORDERED = re.compile(r"ship|deliver|due|liefer|versand|发货|收货")
+_UNDONE = re.compile(r"refund|return(ed|s)?$|cancel|void|storn|退[款货]|作废|取消|关闭")
+_YES = ("yes", "y", "true", "1", "是")
+_KEPT_SOMETHING = "monetary > 0"
 _MOST_COLUMNS = 60
 _MOST_FACTORS = 10
 _FEWEST_CUSTOMERS = 8
@@ -38,7 +44,7 @@ _ROWS_A_CUSTOMER = 1.2
 _MANY_CUSTOMERS = 30
 """A column with no telling name and fewer values is a category."""
 _FULL_GRID = 0.5
-_MOST_CHOICES = 3
+_MOST_CHOICES = 4
 _CHECKED_ROWS = 300
 
 
@@ -52,34 +58,102 @@ class _Orders:
     """The amount, or the quantity and the price."""
     others: list[str]
     """Further measurements, which are averaged."""
+    date_format: str | None
+    """Only where the dates leave it open."""
+    undone: str | None
+    """The condition of the lines that a column marks as returned or cancelled."""
+    subtracts: bool
+    """Whether those lines are subtracted. Otherwise they are left out."""
 
-    def keys(self, date_format: str, *, stated: bool) -> Keys:
-        days, _ = read_dates(self.table.columns[self.date].labels, self.date, usual=date_format)
+    def _purchases(self) -> list[str]:
+        """The conditions of the lines that are no returns."""
+        signed = [name for name in self.factors if (self.table.numbers[name] < 0).any()]
+        marked = [f"not {self.undone}"] if self.undone and self.subtracts else []
+        return [*(f"{self._filled(name)} > 0" for name in signed), *marked]
+
+    @property
+    def keys(self) -> Keys:
+        days, _ = read_dates(self.table.columns[self.date].labels, self.date, usual=self.date_format)
         day_after = (days.max() + pd.Timedelta(days=1)).date()
-        date = f'date({wording.column(self.date)}, "{date_format}")' if stated else wording.column(self.date)
-        amount = " * ".join(map(self._filled, self.factors))
+        date = wording.column(self.date)
         order = wording.column(self.order) if self.order else ""
-        paid = np.prod([self.table.numbers[name] for name in self.factors], axis=0)
-        has_returns = bool((paid < 0).any())
-        if has_returns:
-            signed = [name for name in self.factors if (self.table.numbers[name] < 0).any()]
-            is_purchase = " and ".join(f"{self._filled(name)} > 0" for name in signed)
-            date = f"only({date if stated else f'date({date})'}, {is_purchase})"
+        amount = " * ".join(map(self._filled, self.factors))
+        is_purchase = " and ".join(self._purchases())
+        if self.date_format or is_purchase:
+            date = f'date({date}, "{self.date_format}")' if self.date_format else f"date({date})"
+        if is_purchase:
+            date = f"only({date}, {is_purchase})"
             order = f"only({order or 1}, {is_purchase})"
+        if self.undone and self.subtracts:
+            amount = f"-abs({amount}) if {self.undone} else {amount}"
         columns = {
             "recency": f'days("{day_after}", max({date}))',
             "frequency": f"distinct({order})" if self.order else f"count({order})",
             "monetary": f"sum({amount})",
         }
         means = {name: f"mean({wording.column(name)})" for name in self.others if name not in columns}
-        keeps_nothing = {"filter": ["monetary > 0"]} if has_returns else {}
-        return keeps_nothing | {"aggregate": {"by": self.customer, "columns": columns | means}}
+        conditions = [f"not {self.undone}"] if self.undone and not self.subtracts else []
+        conditions += [_KEPT_SOMETHING] if is_purchase else []
+        aggregate = {"by": self.customer, "columns": columns | means}
+        return ({"filter": conditions} if conditions else {}) | {"aggregate": aggregate}
 
     def _filled(self, name: str) -> str:
-        """A sum would take a blank price for 0."""
+        """A sum would take a blank price for 0. But an order's totals may all stand on its first line alone."""
         values = self.table.numbers[name]
+        gaps = np.isnan(values)
+        alike = sum(np.array_equal(gaps, np.isnan(other)) for other in self.table.numbers.values())
         written = wording.column(name)
-        return f"fill({written}, {np.nanmedian(values):.6g})" if np.isnan(values).any() else written
+        return f"fill({written}, {np.nanmedian(values):.6g})" if gaps.any() and alike <= 2 else written
+
+    @property
+    def shape(self) -> Shape:
+        made = ("recency", "frequency", "monetary")
+        return Shape(
+            seen=say("shape_orders", customer=self.customer),
+            keys=self.keys,
+            notes={name: say(f"note_{name}") for name in made} | {_KEPT_SOMETHING: say("note_returns")},
+            roles=dict.fromkeys(self.others, in_doubt("role_beside_orders")) | dict.fromkeys(made, MEASUREMENT),
+            final=True,
+        )
+
+
+_DOUBTS: dict[str, Callable[[_Orders], Hashable]] = {
+    "ask_orders": lambda reading: (reading.customer, *reading.factors),
+    "ask_orders_dates": lambda reading: reading.date_format,
+    "ask_orders_undone": lambda reading: (reading.undone, reading.subtracts),
+}
+"""Each question, and the part of a reading that it settles."""
+
+
+def _settled(readings: list[_Orders], *, are_orders: bool) -> Shape | Question:
+    """The one reading, or a question on the first thing in which they differ."""
+    for code, aspect in _DOUBTS.items():
+        groups = defaultdict(list)
+        for reading in readings:
+            groups[aspect(reading)].append(reading)
+        if len(groups) == 1 and are_orders:
+            continue
+        likeliest = list(groups.values())[:_MOST_CHOICES]
+        choices = [group[0].keys for group in likeliest]
+        outcomes: list[Shape | Question | None] = [_settled(group, are_orders=True) for group in likeliest]
+        if code == "ask_orders":
+            choices.append(ROWS_AS_THEY_ARE)
+            outcomes.append(None)
+        asked = say(code, date=readings[0].date, condition=readings[0].undone or "")
+        return Question(asked=asked, choices=choices, outcomes=outcomes)
+    return readings[0].shape
+
+
+def _marked_as_undone(table: Table) -> str | None:
+    """A condition on a column of a few words, one of which says Refund or Cancelled; or on a flag that is named so."""
+    for name, column in table.columns.items():
+        words = pc.unique(column.labels).drop_null().to_pylist() if 1 < column.distinct <= FEW_VALUES else []
+        marks = [
+            word for word in words if _UNDONE.search(fold(word)) or (_UNDONE.search(fold(name)) and fold(word) in _YES)
+        ]
+        if 0 < len(marks) < len(words):
+            return f"{wording.column(name)} in [{', '.join(map(wording.text, marks))}]"
+    return None
 
 
 def _product_among(numbers: dict[str, Floats]) -> list[str]:
@@ -103,26 +177,27 @@ def _amounts(table: Table, numbers: dict[str, Floats], order: str | None) -> tup
     if order and table.columns[order].distinct < len(table):
         # An order's total stands on each of its lines.
         money = [name for name in money if not determines(table, order, name)] or money
-    product = _product_among(numbers)
-    if product:
-        return [product[:1]], [name for name in money if name not in product]
+    related = _product_among(numbers)
+    if related:
+        return [related[:1]], [name for name in money if name not in related]
     quantities = [name for name in numbers if is_named(_QUANTITY, name) and is_whole(numbers[name])][:1]
     money = [name for name in money if name not in quantities]
     amounts = []
     for name in sorted(money, key=lambda name: not (is_named(_AMOUNT, name) or is_named(_PRICE, name))):
-        if quantities and not is_named(_AMOUNT, name):
+        is_price = is_named(_PRICE, name) and not is_named(_AMOUNT, name)
+        if quantities and (is_price or (len(money) == 1 and not is_named(_AMOUNT, name))):
             amounts.append([*quantities, name])
-        if not quantities or is_named(_AMOUNT, name) or not is_named(_PRICE, name):
+        if not (quantities and is_price):
             amounts.append([name])
     return amounts, money
 
 
 def _repeats(table: Table, name: str, fewest: int) -> bool:
     column = table.columns[name]
-    return fewest <= column.distinct <= (~column.absent).sum() / _ROWS_A_CUSTOMER
+    return fewest <= column.distinct <= int((~column.absent).sum()) / _ROWS_A_CUSTOMER
 
 
-def _customers(table: Table, order: str | None, taken: list[str]) -> list[str]:
+def _customers(table: Table, order: str | None, dates: list[str]) -> list[str]:
     """The column that is named so; or else those that repeat as customers would. An order has one customer."""
     named = [name for name in table.columns if is_named(_CUSTOMER, name)]
     if named:
@@ -130,9 +205,11 @@ def _customers(table: Table, order: str | None, taken: list[str]) -> list[str]:
         return [finest] if _repeats(table, finest, _FEWEST_CUSTOMERS) else []
     if not any(is_named(_AMOUNT, name) or is_named(_PRICE, name) for name in table.numbers):
         return []
-    free = [name for name in table.columns if name not in (*taken, order) and _repeats(table, name, _MANY_CUSTOMERS)]
+    free = [name for name in table.columns if name not in (*dates, order) and _repeats(table, name, _MANY_CUSTOMERS)]
     keys = [name for name in free if name not in table.numbers or (order and is_whole(table.numbers[name]))]
-    return [name for name in keys if order is None or determines(table, order, name)]
+    # An order's lines share their date, and a customer's orders do not.
+    returning = [name for name in keys if not determines(table, name, dates[0])]
+    return [name for name in returning if order is None or determines(table, order, name)]
 
 
 def _is_panel(table: Table, customer: str, date: str) -> bool:
@@ -158,32 +235,27 @@ def orders(table: Table) -> Shape | Question | None:
     of_customers = [name for name in measured if determines(table, customer, name)]
     of_lines = {name: values for name, values in measured.items() if name not in of_customers}
     amounts, money = _amounts(table, of_lines, order) if of_lines else ([], [])
-    readings = []
-    for factors in amounts:
-        others = [*of_customers, *(name for name in money if name not in factors)]
-        readings += [
-            _Orders(table=table, customer=own, date=date, order=order, factors=factors, others=others)
-            for own in customers
-        ]
-    if not readings:
+    if not amounts:
         return None
 
     formats = day_formats(table.columns[date].labels, f"column '{date}'")
-    if len(formats) > 1:
-        choices = [readings[0].keys(form, stated=True) for form in formats]
-        return Question(asked=say("ask_orders_dates", date=date), choices=choices)
-    choices = [reading.keys(formats[0], stated=False) for reading in readings[:_MOST_CHOICES]]
+    undone = _marked_as_undone(table)
+    treatments = [(undone, False), (undone, True), (None, False)] if undone else [(None, False)]
+    readings = [
+        _Orders(
+            table=table,
+            customer=own,
+            date=date,
+            order=order,
+            factors=factors,
+            others=[*of_customers, *(name for name in money if name not in factors)],
+            date_format=form if len(formats) > 1 else None,
+            undone=condition,
+            subtracts=subtracts,
+        )
+        for factors, own, form, (condition, subtracts) in product(amounts, customers, formats, treatments)
+    ]
     is_money = order or any(is_named(_AMOUNT, name) or is_named(_PRICE, name) for name in amounts[0])
     key = table.columns[customer]
     is_customer = is_named(_CUSTOMER, customer) and (key.values is None or has_the_form_of_codes(key, key.values))
-    if len(readings) > 1 or readings[0].others != of_customers or not (is_money and is_customer):
-        return Question(asked=say("ask_orders"), choices=[*choices, ROWS_AS_THEY_ARE])
-
-    made = ("recency", "frequency", "monetary")
-    return Shape(
-        seen=say("shape_orders", customer=customer),
-        keys=choices[0],
-        notes={name: say(f"note_{name}") for name in made} | {"monetary > 0": say("note_returns")},
-        roles=dict.fromkeys(of_customers, in_doubt("role_of_customer")) | dict.fromkeys(made, MEASUREMENT),
-        final=True,
-    )
+    return _settled(readings, are_orders=bool(is_money and is_customer and readings[0].others == of_customers))

@@ -89,8 +89,8 @@ def _anchored_recodings(table: Table) -> list[Keys]:
 
 
 def _coded_recodings(table: Table) -> list[Keys]:
-    """An entry of `recode` for ratings from 1 among which a code such as -3 or 99 stands for no answer."""
-    allowed = {*range(1, _HIGHEST_RATING + 1), *_NO_ANSWER_CODES}
+    """An entry of `recode` for ratings among which a code such as -3 or 99 stands for no answer."""
+    allowed = {*range(_HIGHEST_RATING + 1), *_NO_ANSWER_CODES}
     numbers = {
         name: set(column.values[~column.absent].tolist())
         for name, column in table.columns.items()
@@ -100,11 +100,11 @@ def _coded_recodings(table: Table) -> list[Keys]:
     coded = [name for name in rated if numbers[name] & _NO_ANSWER_CODES]
     seen = {int(number) for name in rated for number in numbers[name]}
     top = max(seen - _NO_ANSWER_CODES, default=0)
-    # A scale from -4 to 4 may have no 0.
-    is_two_sided = set(range(-top, 0)) <= seen
+    # Beside a 0, or beside all its like, a negative number is a value.
+    is_two_sided = set(range(-top, 0)) <= seen or {-1, 0} <= seen
     if not coded or len(rated) < FEWEST_ITEMS or top < _SHORTEST_CODED_SCALE or is_two_sided:
         return []
-    key = {str(point): point for point in range(1, top + 1)}
+    key = {str(point): point for point in range(0 if 0 in seen else 1, top + 1)}
     return [{"columns": rated, "key": key, "missing": [str(code) for code in sorted(seen & _NO_ANSWER_CODES)]}]
 
 

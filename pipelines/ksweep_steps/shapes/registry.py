@@ -1,5 +1,6 @@
 """Every declared recogniser, and trying them all on a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,8 +52,12 @@ class Recognition:
         return {text: note for shape in self.shapes for text, note in shape.notes.items()}
 
 
-def recognise(table: Table) -> Recognition:
-    """What the table is, and the role of each column once it is one row for each thing."""
+def recognise(table: Table, answers: Sequence[int] = ()) -> Recognition:
+    """What the table is, and the role of each column once it is one row for each thing.
+
+    `answers` are those to its questions, in turn.
+    """
+    waiting = list(answers)
     shapes = []
     question = None
     keys: Keys = {}
@@ -61,11 +66,16 @@ def recognise(table: Table) -> Recognition:
     for recogniser in RECOGNISERS:
         try:
             answer = recogniser.function(current)
+        except StudyError as error:
+            answer = _to_mend(error)
+        while isinstance(answer, Question) and answer.choices and waiting:
+            answer = answer.answered(waiting.pop(0))
+        try:
             if isinstance(answer, Shape) and answer.keys:
                 shaped = _applied(table, _merged(keys, answer.keys))
                 current = shaped.table if shaped.kept.all() else shaped.table.take(np.flatnonzero(shaped.kept))
         except StudyError as error:
-            answer = Question(asked=say("ask_to_mend", fault=str(error)), choices=[])
+            answer = _to_mend(error)
         if answer is None:
             continue
         if isinstance(answer, Question):
@@ -76,6 +86,8 @@ def recognise(table: Table) -> Recognition:
         keys = _merged(keys, answer.keys)
         if answer.final:
             break
+    if waiting and not question:
+        raise StudyError(f"The table raises no question for the answer {waiting[0]}.")
 
     ids = keys.get("id") or shaped.keys or find_id(current, shaped.options)
     known = {name: guess for shape in shapes for name, guess in shape.roles.items()}
@@ -94,11 +106,17 @@ def recognise(table: Table) -> Recognition:
     )
 
 
+def _to_mend(error: StudyError) -> Question:
+    return Question(asked=say("ask_to_mend", fault=str(error)), choices=[])
+
+
 def _merged(earlier: Keys, later: Keys) -> Keys:
-    """Conditions add up. Any other key is replaced."""
+    """Conditions and derived columns add up. Any other key is replaced."""
     merged = earlier | later
     if "filter" in merged:
         merged["filter"] = [*earlier.get("filter", []), *later.get("filter", [])]
+    if "derive" in merged:
+        merged["derive"] = earlier.get("derive", {}) | later.get("derive", {})
     return merged
 
 

@@ -1,6 +1,7 @@
 """A table that lies on its side: the samples in columns, and a row for each variable."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from ksweep_steps.table.roles.alone import MEASUREMENT, Guess
 from ksweep_steps.table.table import Table
 
 _VARIABLES = re.compile(
-    r"(variable|indicator|feature|attribute|measure|parameter|metabolite|probe(set)?|gene)s?( ?(name|id|symbol))?"
+    r"(variable|indicator|feature|attribute|measure|parameter|metabolite|probe(set)?|gene|(# )?otu|asv)s?"
+    r"( ?(name|id|symbol))?"
     r"|(变量|指标|基因|探针)(名|名称)?"
 )
 _FEWEST_SAMPLES = 4
@@ -58,11 +60,12 @@ def samples_in_columns(table: Table) -> Shape | Question | None:
         return None
 
     others = [name for name in table.columns if name != corner and name not in samples]
+    roles = dict.fromkeys(samples, MEASUREMENT) | dict.fromkeys(others, Guess("left out", say("role_no_sample")))
+    seen = say("shape_turned", column=corner, count=samples.shape[1])
+    turned = Shape(seen=seen, keys={"id": [corner], "transpose": True}, roles=roles, final=True)
     rows_differ = _share_between(samples.to_numpy(), axis=1) > _BY_ROW
     if rows_differ and is_named(_VARIABLES, corner):
-        roles = dict.fromkeys(samples, MEASUREMENT) | dict.fromkeys(others, Guess("left out", say("role_no_sample")))
-        seen = say("shape_turned", column=corner, count=samples.shape[1])
-        return Shape(seen=seen, keys={"id": [corner], "transpose": True}, roles=roles, final=True)
+        return turned
 
     # Regions differ in size as much as variables do, but their columns are years or named indicators.
     by_row = samples.mean(axis=1)
@@ -74,4 +77,6 @@ def samples_in_columns(table: Table) -> Shape | Question | None:
         return None
     aside = {"exclude": descriptors} if descriptors else {}
     asked = say("shape_maybe_turned", rows=len(table), columns=samples.shape[1])
-    return Question(asked=asked, choices=[{"transpose": True} | aside, {"transpose": False} | aside])
+    choices = [{"transpose": True} | aside, {"transpose": False} | aside]
+    outcomes = [replace(turned, seen=say("shape_answered")), Shape(seen=say("shape_answered"), roles=roles)]
+    return Question(asked=asked, choices=choices, outcomes=list(outcomes))

@@ -21,6 +21,7 @@ _NAMES = re.compile(
     r"|least developed countries.*|ibrd only|ida (only|blend|total|ibrd total)|not classified"
     r"|世界|全球|全世界|欧盟|欧洲联盟|欧元区|经合组织.*|阿拉伯联盟国家|[高中低等]+收入(国家)?|[亚欧非]洲|[南北]美洲?|大洋洲|南亚"
     r"|(东亚与太平洋|欧洲与中亚|拉丁美洲与加勒比|中东与北非|撒哈拉以南非洲).*|最不发达国家.*|重债穷国.*"
+    r"|(very high|high|medium|low) human development|arab states|developing countries|([东中西]部|东北)地区"
 )
 _CODES = re.compile(
     r"AFE|AFW|ARB|CEB|CSS|EAP|EAR|EAS|ECA|ECS|EMU|EUU|FCS|HIC|HPC|IBD|IBT|IDA|IDB|IDX|INX|LAC|LCN|LDC|LIC|LMC|LMY|LTE"

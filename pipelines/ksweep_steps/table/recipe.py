@@ -59,6 +59,8 @@ class Origin(Options):
     """How many rows of units or labels lay between the names and the data."""
     proven_marks: list[str] = Field(default_factory=list)
     """The decimal marks that some column's own values proved."""
+    non_answers: dict[str, list[float]] = Field(default_factory=dict)
+    """By column, the codes that the file labels Refused or the like."""
 
 
 class Recipe(Options):

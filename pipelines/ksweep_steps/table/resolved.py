@@ -35,6 +35,7 @@ class Precedent:
     """Those that `decimal` goes with. None stands for a sheet."""
     value_labels: dict[str, dict[str, str] | None] = field(default_factory=dict)
     """For each column that the study needs, the labels of its codes, or None if it was no coded category."""
+    non_answers: dict[str, list[float]] = field(default_factory=dict)
     ignores_cell_formats: bool = False
     """Whether a cell shown as 58% is 0.58."""
 
@@ -81,6 +82,7 @@ def _precedent(study: Recipe) -> Precedent:
         proven_marks=proven_marks,
         delimiters=delimiters,
         value_labels=dict.fromkeys(study.inputs) | study.value_labels,
+        non_answers=origin.non_answers if origin else {},
         ignores_cell_formats=origin is None,
     )
 

@@ -20,8 +20,8 @@ ABSENT_AMONG_NUMBERS = [
 ]
 _ABSENT_LOWER = {mark.lower() for mark in ABSENT_AMONG_NUMBERS}
 _NO_ANSWER = re.compile(
-    r"(i )?(don.?t|do not) know.*|dk|not (applicable|asked|answered|ascertained)|inapplicable|does not apply|n/?a"
-    r"|no (answer|response)|prefer not to (say|answer)|refus(ed|al)( to answer)?|missing|skipped"
+    r"(i )?(don.?t|do not) know.*|dk|not (applicable|available|asked|answered|ascertained)|inapplicable|does not apply"
+    r"|n/?a|no (answer|response)|prefer not to (say|answer)|refus(ed|al)( to answer)?|missing|skipped"
     r"|不知道|不清楚|不适用|不了解|未作答|拒绝回答|拒答|无法回答|缺失|\(?跳过\)?|\(空\)|wei(ß|ss) nicht|keine angabe"
 )
 _NUMBERING = re.compile(r"^\(?(-?\d{1,3}|[a-g](?=[.、)]))[\s.、):=-]*|\s*\(\d{1,2}\)$")

@@ -154,6 +154,13 @@ class Column:
             codes=None if self.codes is None else self.codes[rows],
         )
 
+    def without(self, codes: list[float]) -> "Column":
+        """With a gap in the place of each of these numbers."""
+        if self.values is None or not codes:
+            return self
+        absent = self.absent | np.isin(self.values, codes)
+        return replace(self, absent=absent, values=np.where(absent, np.nan, self.values))
+
     def in_role(self, name: str, role: Role, reason: Message) -> ColumnRole:
         """Its line in the ledger."""
         return ColumnRole(name, role, reason, numeric=self.values is not None, missing=int(self.absent.sum()))
@@ -180,8 +187,8 @@ class RawTable:
     """The columns that the file itself calls categories, with the label of each code that has one."""
     uncomputed: dict[int, int] = field(default_factory=dict)
     """By column, how many cells hold a formula but not its value."""
-    weight: str | None = None
-    """The column that the file itself says to weight the rows by."""
+    weights: tuple[str, ...] = ()
+    """The columns that the file itself calls sampling weights."""
     ledger: Ledger = field(default_factory=Ledger)
 
 
@@ -198,8 +205,8 @@ class Table:
     decimal: str | None = None
     """The decimal mark, if the file has one throughout."""
     origin: Origin = field(default_factory=Origin)
-    weight: str | None = None
-    """The column that the file itself says to weight the rows by."""
+    weights: tuple[str, ...] = ()
+    """The columns that the file itself calls sampling weights."""
     ledger: Ledger = field(default_factory=Ledger)
     """Of the file's columns and rows that this table no longer has."""
 

@@ -41,7 +41,7 @@ def _likeliest(correlation: Floats, factors: int, seed: int, rough: bool) -> tup
         pattern, unexplained = best_for(uniquenesses)
         discrepancy = (unexplained - np.log(unexplained) - 1).sum()
         gradient = ((pattern**2).sum(axis=1) + uniquenesses - 1) / uniquenesses
-        return discrepancy, gradient
+        return float(discrepancy), gradient
 
     usual_start = (1 - 0.5 * factors / columns) / np.diag(np.linalg.inv(correlation))
     random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (0 if rough else _RANDOM_STARTS, columns))

@@ -54,8 +54,8 @@ def _singular_axes(centred: Floats) -> tuple[Floats, Floats]:
     n, d = centred.shape
     scores = wide_scores(centred)
     if scores is not None:
-        singular = np.linalg.norm(scores, axis=0)
-        return singular, (scores / singular**2).T @ centred
+        lengths = np.linalg.norm(scores, axis=0)
+        return lengths, (scores / lengths**2).T @ centred
     square = np.linalg.qr(centred, mode="r") if n > d else centred  # it has the same singular values and axes
     _, singular, axes = np.linalg.svd(square, full_matrices=False)
     return singular, axes
@@ -93,6 +93,7 @@ def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int, *
     """The number of components to keep under a `Count`: at least one, and none with an eigenvalue of 0."""
     if isinstance(rule, int):
         return min(rule, int(np.count_nonzero(eigenvalues)))
+    bar: Floats | np.floating
     if rule == "parallel":
         random = np.random.default_rng(seed)
         by_chance = [_shuffled_eigenvalues(centred, random) for _ in range(10 if rough else 100)]

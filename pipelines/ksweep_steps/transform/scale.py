@@ -52,6 +52,7 @@ def shift_and_spread(space: Space, scaler: str) -> tuple[Floats, Floats]:
         return no_shift, _positive_means(space.columns, columns, sizes)
 
     varies = low < high
+    spread: Floats
     if scaler == "minmax":
         shift = low
         spread = high - low

@@ -53,7 +53,7 @@ def _split(coarser: Candidate, finer: Candidate, features: Space, r2_gain: float
         coarser=coarser.name,
         finer=finer.name,
         r2_gain=r2_gain,
-        nested=float(table.max(axis=0).sum() / max(table.sum(), 1)),
+        nested=float(table.max(axis=0).sum() / max(int(table.sum()), 1)),
         cluster=divided + 1,
         into=[part + 1 for part in into],
         sizes=counts[into].tolist(),

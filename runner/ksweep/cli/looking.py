@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ksweep.cli import console
-from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
+from ksweep.cli.reading import Answers, Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
 
 File = Annotated[Path, Argument(help="A table: CSV, Excel, SPSS, Stata, SAS, R, Parquet and more.", show_default=False)]
 
@@ -43,6 +43,7 @@ def inspect(
 def init(
     file: File,
     out: Annotated[Path | None, Option(help="A new YAML file. Default: standard output.", metavar="SPEC")] = None,
+    answers: Answers = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
@@ -54,7 +55,7 @@ def init(
 
     settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
     with naming_options(file):
-        text = api.init(file, settings, out)
+        text = api.init(file, settings, out, answers or [])
     if out:
         api.write_spec(out, text)
         console.say(f"Wrote {out}. Next: ksweep run {out}")

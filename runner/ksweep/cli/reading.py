@@ -14,6 +14,9 @@ Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
 Delimiter = Annotated[str | None, Option(help="One character, tab or whitespace.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
 HeaderRow = Annotated[int | None, Option(help="The line with the column names; 0 for none.")]
+Answers = Annotated[
+    list[int] | None, Option("--answer", help="Your answer, if the draft asks a question.", metavar="N")
+]
 _READING_OPTIONS = ("sheet", "encoding", "delimiter", "decimal", "header_row")
 
 

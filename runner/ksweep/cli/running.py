@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 from ksweep import StudyError
 from ksweep.cli import console, summary
-from ksweep.cli.reading import Sheet
+from ksweep.cli.reading import Answers, Sheet
 
 if TYPE_CHECKING:
     from ksweep.api import Result
@@ -40,6 +40,7 @@ class _RunCommand:
     out: Path | None
     data: Path | None
     sheet: str | None
+    answers: list[int]
     report: bool
     jobs: int | None
     scheduler: str | None
@@ -100,7 +101,13 @@ class _RunCommand:
             gc.collect()
         with console.progress():
             result = api.run(
-                spec, self.data, report=self.report, jobs=self.jobs, scheduler=self.scheduler, sheet=self.sheet
+                spec,
+                self.data,
+                report=self.report,
+                jobs=self.jobs,
+                scheduler=self.scheduler,
+                sheet=self.sheet,
+                answers=self.answers,
             )
             if self.refresh:
                 result.files = api.watched.with_stamp(result.files)
@@ -138,6 +145,7 @@ def run(
     ] = None,
     data: Data = None,
     sheet: Sheet = None,
+    answers: Answers = None,
     report: Annotated[bool, Option(help="Write report.html.")] = True,
     jobs: Annotated[int | None, Option(help="Run in N processes. 1 uses a single core.", metavar="N")] = None,
     scheduler: Annotated[str | None, Option(help="Send the work to this Dask scheduler.", metavar="ADDRESS")] = None,
@@ -152,6 +160,7 @@ def run(
         out=out,
         data=data,
         sheet=sheet,
+        answers=answers or [],
         report=report,
         jobs=jobs,
         scheduler=scheduler,

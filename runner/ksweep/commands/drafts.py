@@ -1,5 +1,6 @@
 """The drafted spec of a data file, kept in the cache so that an unchanged rerun need not parse the file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ksweep.engine.cache import MISS, Cache
@@ -11,23 +12,23 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.method import memory_limit
 
 
-def _key(file: Path, sheet: str | None) -> str | None:
+def _key(file: Path, sheet: str | None, answers: Sequence[int]) -> str | None:
     """None if the file cannot be read. Drafting then says why."""
     try:
         content = of_file(file).sha256
     except StudyError:
         return None
     code = [fingerprint("ksweep"), fingerprint("ksweep_steps")]
-    return digest("draft", code, content, file.name, sheet, memory_limit())
+    return digest("draft", code, content, file.name, sheet, list(answers), memory_limit())
 
 
-def remembered_draft(file: Path, sheet: str | None) -> Draft:
+def remembered_draft(file: Path, sheet: str | None, answers: Sequence[int]) -> Draft:
     cache = Cache()
-    key = _key(file, sheet)
+    key = _key(file, sheet, answers)
     draft = cache.load(key) if key else MISS
     if draft is MISS:
-        draft = draft_for(file, sheet)
-        unchanged_meanwhile = key == _key(file, sheet)
+        draft = draft_for(file, sheet, answers)
+        unchanged_meanwhile = key == _key(file, sheet, answers)
         if key and unchanged_meanwhile:
             cache.save(key, draft)
     return draft

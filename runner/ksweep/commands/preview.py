@@ -1,6 +1,7 @@
 """What can be told without clustering: how a file is read, whether a spec fits it, and what work it would take."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,11 +72,11 @@ def _path_from(spec: Path, file: Path) -> str:
         return target.as_posix()
 
 
-def init(file: Path, settings: Reading, place: Path | None = None) -> str:
+def init(file: Path, settings: Reading, place: Path | None = None, answers: Sequence[int] = ()) -> str:
     """The text of a commented spec for a file. `place` is where the spec will be, if not in the current folder."""
     from ksweep.spec.draft import draft_spec
 
-    return draft_spec(file, settings, _path_from(place, file) if place else None)
+    return draft_spec(file, settings, _path_from(place, file) if place else None, answers)
 
 
 def write_spec(place: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """The spec that `init` drafts for a file."""
 
 import logging
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from ksweep_steps.table.table import Table
 log = logging.getLogger("ksweep")
 
 
-def drafted(path: Path, reading: Reading, written_path: str, *, must_be_sure: bool) -> Draft:
+def drafted(path: Path, reading: Reading, written_path: str, answers: Sequence[int], *, must_be_sure: bool) -> Draft:
     """With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised."""
     if as_unicode(written_path) != written_path:
         raise StudyError("A spec cannot name this file, since its path is not UTF-8. Rename the file or its folder.")
@@ -30,21 +31,30 @@ def drafted(path: Path, reading: Reading, written_path: str, *, must_be_sure: bo
     sentences = []
     reasons = {}
     if isinstance(table, Table):
-        dataset = draft_dataset(table, reading, written_path, must_be_sure=must_be_sure)
+        dataset = draft_dataset(table, reading, written_path, answers, must_be_sure=must_be_sure)
         recognition = dataset.recognition
         sentences = recognition.sentences
         reasons = {name: guess.reason for name, guess in recognition.roles.items() if guess != MEASUREMENT}
         method = turned_method(dataset) if recognition.keys.get("transpose") else comparison_lines(dataset)
         study = [*dataset.lines, *method]
     else:
-        study = draft_matrix(table, reading, written_path)
+        study = draft_matrix(table, reading, written_path, answers)
     lines = [f"title: {scalar(as_unicode(path.stem))}", *study, "# report: {language: zh}  # 中文报告"]
     return Draft(text="\n".join(lines) + "\n", sentences=sentences, reasons=reasons)
 
 
-def draft_spec(path: Path, reading: Reading, data_path: str | None = None, *, must_be_sure: bool = False) -> str:
+def draft_spec(
+    path: Path,
+    reading: Reading,
+    data_path: str | None = None,
+    answers: Sequence[int] = (),
+    *,
+    must_be_sure: bool = False,
+) -> str:
     """A commented spec for the file, to be edited. `data_path` is the path to write in it."""
-    draft = drafted(path, reading, path.as_posix() if data_path is None else data_path, must_be_sure=must_be_sure)
+    draft = drafted(
+        path, reading, path.as_posix() if data_path is None else data_path, answers, must_be_sure=must_be_sure
+    )
     for sentence in draft.sentences:
         log.warning("%s", english(sentence))
     return f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}\n{draft.text}"

@@ -1,6 +1,6 @@
 """The `dataset` part of a drafted spec."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -46,16 +46,16 @@ class DraftedDataset:
         return self.recognition.table
 
 
-def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sure: bool = False) -> DraftedDataset:
+def draft_dataset(
+    table: Table, reading: Reading, data_path: str, answers: Sequence[int], *, must_be_sure: bool
+) -> DraftedDataset:
     """A question about the table's shape is written as a comment, or raised if the draft `must_be_sure`."""
-    recognition = recognise(table)
+    recognition = recognise(table, answers)
     question = recognition.question
     roles = recognition.roles
     features = _with_role(recognition, "feature")
     if question and (must_be_sure or not features):
-        cure = "Write a spec with `ksweep init FILE --out study.yaml`, and give the answer under `dataset`:"
-        answers = [cure, *choice_lines(question)] if question.choices else []
-        raise StudyError("\n".join([english(question.asked), *answers]))
+        raise StudyError("\n".join(question_lines(question, answers)))
     if not features:
         reasons = [f"  {name}: {english(guess.reason)}" for name, guess in roles.items()]
         raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons[:_MOST_REASONS]]))
@@ -69,7 +69,7 @@ def draft_dataset(table: Table, reading: Reading, data_path: str, *, must_be_sur
         *setting_lines(reading),
         *(comment(english(decision)) for decision in table.told),
         *(comment(english(shape.seen)) for shape in recognition.shapes),
-        *(map(comment, [english(question.asked), *choice_lines(question)]) if question else []),
+        *(map(comment, question_lines(question, answers)) if question else []),
         *_key_lines(reshaping, recognition.notes),
         *_role_lines(recognition),
         *missing,
@@ -95,11 +95,13 @@ def _with_role(recognition: Recognition, role: str) -> list[str]:
     return [name for name, guess in recognition.roles.items() if guess.role == role]
 
 
-def choice_lines(question: Question) -> Iterator[str]:
-    """The keys for each likely answer, with "or" between them."""
-    for number, keys in enumerate(question.choices):
-        if number:
-            yield "or"
+def question_lines(question: Question, earlier: Sequence[int]) -> Iterator[str]:
+    """The question, and each likely answer with the keys that it stands for. `earlier` questions had these answers."""
+    yield english(question.asked)
+    if question.choices:
+        yield "Run the command again with one of these options, or put its keys under `dataset` in a spec of your own."
+    for number, keys in enumerate(question.choices, 1):
+        yield " ".join(f"--answer {answer}" for answer in [*earlier, number])
         yield from (_INDENT + line for line in _key_lines(keys, {}))
 
 

@@ -1,9 +1,11 @@
 """The spec that is drafted for a matrix, or for a table whose columns are clustered."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ksweep.spec.drafted_comparison import BY_SHARES, k_line
-from ksweep.spec.drafted_dataset import DraftedDataset, choice_lines, setting_lines
+from ksweep.spec.drafted_dataset import DraftedDataset, question_lines, setting_lines
 from ksweep.spec.writing import comment, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
@@ -12,11 +14,13 @@ from ksweep_steps.table.spec import OF_VARIABLES, Reading
 from ksweep_steps.table.table import is_whole
 
 
-def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str) -> list[str]:
+def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str, answers: Sequence[int]) -> list[str]:
     """Its lines from `dataset` on. No study can be drafted until a question is answered, so that is raised."""
     if isinstance(shape, Question):
-        cure = ["Write a spec that gives the answer:", "dataset:", f"  path: {scalar(data_path)}"]
-        raise StudyError("\n".join([english(shape.asked), *cure, *choice_lines(shape)]))
+        answered = shape.answered(answers[0]) if answers else None
+        if not isinstance(answered, Shape):
+            raise StudyError("\n".join(question_lines(shape, [])))
+        shape = answered
     kind = shape.keys["matrix"]
     dataset = [f"path: {scalar(data_path)}", *setting_lines(reading), comment(english(shape.seen)), f"matrix: {kind}"]
     if kind in OF_VARIABLES:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -136,12 +136,12 @@ def _validated(
     return Study(spec=spec, auto=auto, name=name, text=text, file=file, document=document)
 
 
-def draft_for(file: Path, sheet: str | None) -> Draft:
+def draft_for(file: Path, sheet: str | None, answers: Sequence[int]) -> Draft:
     """The spec under which a data file runs."""
     from ksweep.spec.draft import drafted
 
     try:
-        return drafted(file, Reading(sheet=sheet), as_unicode(file.name), must_be_sure=True)
+        return drafted(file, Reading(sheet=sheet), as_unicode(file.name), answers, must_be_sure=True)
     except StudyError as error:
         raise located(error.problems, file, None) from None
 
@@ -153,12 +153,19 @@ def _drafted(file: Path, sheet: str | None, draft: Draft) -> Study:
     return replace(_validated(yaml_text.Document(draft.text).value, name=name, text=draft.text, file=file), draft=draft)
 
 
-def from_file(file: Path, sheet: str | None = None, drafter: Callable[[Path, str | None], Draft] = draft_for) -> Study:
+def from_file(
+    file: Path,
+    sheet: str | None = None,
+    answers: Sequence[int] = (),
+    drafter: Callable[[Path, str | None, Sequence[int]], Draft] = draft_for,
+) -> Study:
     """A spec; or for any other file, the spec that `init` would draft."""
     if file.suffix.lower() not in SPEC_SUFFIXES:
-        return _drafted(file, sheet, drafter(file, sheet))
+        return _drafted(file, sheet, drafter(file, sheet, answers))
     if sheet:
         raise StudyError(f"{file}: --sheet is for a data file. In a spec, set `dataset.sheet`.")
+    if answers:
+        raise StudyError(f"{file}: --answer is for a data file. A spec raises no questions.")
     try:
         with file.open("rb") as stream:
             text = yaml_text.decode(stream.read(yaml_text.MOST_BYTES + 1))

@@ -1,5 +1,7 @@
 """The methods that rest on the neighbour search, the spanning tree and the linkage kernel, against other libraries."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.cluster import hierarchy
@@ -42,11 +44,15 @@ def test_neighbours_are_exact_and_the_earlier_row_wins_a_tie(rows, columns, deci
 
 @pytest.mark.parametrize("size, samples", [(2, 1), (5, 5), (25, 10), (20, 80), (2000, 3)])
 @pytest.mark.parametrize("rows, columns, decimals", [(150, 4, 1), (1100, 2, 0), (1100, 3, 15), (300, 25, 15)])
-def test_hdbscan_gives_scikit_learns_labels_even_where_distances_tie(rows, columns, decimals, size, samples):
+def test_hdbscan_gives_scikit_learns_labels_even_where_distances_tie(
+    rows, columns, decimals, size, samples, monkeypatch
+):
     space = clouds(rows, columns, decimals)
     algorithm = Hdbscan(min_cluster_size=size, min_samples=samples)
     with algorithm.running():
         labels = algorithm.fit(algorithm.job(space, 0), 0).labels
+    # Left alone, scikit-learn orders tied links as the processor's own sort does.
+    monkeypatch.setattr(np, "argsort", partial(np.argsort, kind="stable"))
     expected = HDBSCAN(min_cluster_size=size, min_samples=samples, copy=True).fit_predict(space.values)
     assert np.array_equal(labels < 0, expected < 0)
     assert adjusted_rand_score(labels, expected) == 1

@@ -23,6 +23,8 @@ EXAMPLES = {
     "rating_scales": "likert-words/t.csv",
     "ticked_options": "tick-all-that-apply/t.csv",
     "questionnaire": "ratings-and-age/t.csv",
+    "codes_among_numbers": "codes-and-blanks/codes.csv",
+    "blanks_among_counts": "codes-and-blanks/blanks.csv",
     "composition": "blank-means-zero/t.csv",
     "counts": "counts-by-size/t.csv",
     "total_columns": "total-column/t.csv",

@@ -1,6 +1,7 @@
 """Made-up tables of each shape, with other names, languages and orders of rows and columns."""
 
 import itertools
+import re
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -188,7 +189,8 @@ def test_a_run_asks_where_it_cannot_tell_and_each_answer_works(question, frame, 
     with pytest.raises(StudyError, match=question) as asked:
         draft(frame)
     assert question in draft(frame, must_be_sure=False)
-    for answer in str(asked.value).partition("`dataset`:\n")[2].split("\nor\n"):
+    for number, answer in enumerate(re.split(r"--answer \d\n", str(asked.value))[1:], 1):
+        assert "--answer" not in draft_spec(tmp_path / "t.csv", Reading(), answers=[number], must_be_sure=True)
         spec = DatasetSpec(**yaml_text.Document(answer).value, missing="median")
         assert spec.model_fields_set > {"missing"}
         assert len(prepare(read_table(tmp_path / "t.csv", spec), spec).used) > 5

@@ -12,6 +12,7 @@ from ksweep_steps.message import say
 from ksweep_steps.space import Floats
 from ksweep_steps.table.formats.frames import of_frame
 from ksweep_steps.table.ledger import Entry
+from ksweep_steps.table.recipe import Origin
 from ksweep_steps.table.roles.keys import MOST_LEVELS
 from ksweep_steps.table.roles.survey import FEWEST_ITEMS
 from ksweep_steps.table.spelling import is_no_answer
@@ -34,15 +35,17 @@ def of_coded_frame(frame: pd.DataFrame, codings: dict[str, Coding], *, keeps_non
     frame = frame.copy(deep=False)
     codings = dict(codings)
     emptied = {}
+    non_answers = {}
     for name, coding in () if keeps_non_answers else codings.items():
         codes = _non_answers(_codes_in(frame[name]), coding)
         if codes:
+            non_answers[name] = codes
             is_code = frame[name].isin(codes)
             emptied[name] = int(is_code.sum())
             frame[name] = frame[name].mask(is_code)
             labels = {code: label for code, label in coding.labels.items() if code not in codes}
             codings[name] = replace(coding, labels=labels)
-    raw = replace(of_frame(frame), categories=_categories(frame, codings))
+    raw = replace(of_frame(frame), categories=_categories(frame, codings), origin=Origin(non_answers=non_answers))
     count = sum(emptied.values())
     if not count:
         return raw

@@ -106,7 +106,7 @@ def read_r(data: bytes, reading: ResolvedReading) -> RawTable:
     return replace(
         raw,
         decisions=[say("read_r_table", name=name), *raw.decisions] if name else raw.decisions,
-        origin=Origin(encoding=encoding, sheet=name or None),
+        origin=Origin(encoding=encoding, sheet=name or None, non_answers=raw.origin.non_answers),
         categories=raw.categories | {column: {} for column in factors},
     )
 

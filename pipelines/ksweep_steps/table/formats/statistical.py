@@ -18,6 +18,7 @@ from ksweep_steps.table.formats.time_formats import as_times
 from ksweep_steps.table.limits import check_shape
 from ksweep_steps.table.recipe import Origin
 from ksweep_steps.table.resolved import ResolvedReading
+from ksweep_steps.table.roles.weights import is_called_sampling_weight
 from ksweep_steps.table.table import RawTable
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -82,11 +83,15 @@ def _read(content: Content, encoding: str | None, reading: ResolvedReading) -> R
             level=about.variable_measure.get(name, "unknown"),
         )
     raw = of_coded_frame(frame, codings, keeps_non_answers=reading.non_answers == "keep")
+    weight = _spss_weight(content.data, about.variable_storage_width) if kind == "sav" else None
+    described = about.column_names_to_labels
     return replace(
         raw,
-        origin=Origin(encoding=encoding or (about.file_encoding or "utf-8").lower()),
+        origin=Origin(
+            encoding=encoding or (about.file_encoding or "utf-8").lower(), non_answers=raw.origin.non_answers
+        ),
         decisions=[*raw.decisions, *_saved_filter(frame)],
-        weight=_spss_weight(content.data, about.variable_storage_width) if kind == "sav" else None,
+        weights=tuple(name for name in codings if name == weight or is_called_sampling_weight(described[name] or "")),
     )
 
 

@@ -82,6 +82,8 @@ class Evaluator:
         self.source = source
         self.filled = 0
         """How many gaps fill() has filled."""
+        self.emptied = 0
+        """How many values only() has taken out, outside of a summary."""
         self.not_summed = 0
         """How many rows had no value to add to a sum."""
         # For a sum or a difference, the size of its largest term in each row, which sets its rounding noise.
@@ -290,7 +292,10 @@ class Evaluator:
                 self.filled += int((value.isna() & other.notna()).sum())
                 return value.fillna(other)
             case "only":
-                return self._eval(args[0]).where(_truth(self._number(args[1])) == 1)
+                value = self._eval(args[0])
+                kept = _truth(self._number(args[1])) == 1
+                self.emptied += int((value.notna() & ~kept).sum())
+                return value.where(kept)
             case "date":
                 stated = str(_literal(args[1])) if len(args) == 2 else None
                 return self._date(args[0], stated=stated)

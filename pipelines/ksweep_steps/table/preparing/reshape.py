@@ -65,6 +65,7 @@ class Reshaped:
         """The columns that `aggregate` or `pivot` did not pass on."""
         header = study.header if study else list(table.columns)
         self._derived = set(spec.derive)
+        self._features = study.features if study else []
         self._new = study is not None
         self._original = set(map(fold, header))
         if self._new:
@@ -106,6 +107,7 @@ class Reshaped:
             self._compute({}, on_groups)
             if spec.pivot:
                 self._pivot(spec.pivot, spec.pivot_keys)
+                self._add_unlisted(spec)
         self._compute(late_columns, on_pivoted)
 
     def find(self, names: list[str], where: Location) -> list[str]:
@@ -183,6 +185,7 @@ class Reshaped:
         column = self.table.columns[name]
         if column.codes is not None:
             self.table.columns[name] = Column.of_numbers(column.codes)
+            self.table.decisions.append(say("prep_numeric", column=name))
         elif column.values is None and not column.absent.all():
             text = f"{not_a_number(self.table, name)} To give words their numbers, use `recode`."
             self.problems.append(Problem(text, ("numeric", name)))
@@ -210,7 +213,8 @@ class Reshaped:
             if known not in self.choices:
                 self.choices[known] = choices_in(name, columns[name])
             options, unknown = split(known, columns[name], self.choices[known])
-            items = list(columns.items())
+            # Its own cells are text from here on, though 1,10 may have been read as a number.
+            items = list((columns | {name: Column(columns[name].text, columns[name].absent)}).items())
             place = list(columns).index(name) + 1
             self.table = replace(self.table, columns=dict([*items[:place], *options.items(), *items[place:]]))
             self.options[name] = list(options)
@@ -345,6 +349,12 @@ class Reshaped:
         self.carried = list(self.table.columns)[len(keys) : -len(made)]
         self._start_afresh(long, keys, say("role_varies", keys=keys))
 
+    def _add_unlisted(self, spec: DatasetSpec) -> None:
+        """Where a gap is 0, new rows in long form need not list every indicator of the study."""
+        wanted = self._features if spec.missing == "zero" else []
+        own = [name for name in wanted if name not in spec.derive and fold(name) not in self._original]
+        self.table.columns.update({name: self._blank() for name in own if not self.has(name)})
+
     def _aggregate(self, aggregate: Aggregate) -> None:
         keys = self.find(aggregate.by, ("aggregate", "by"))
         rows = self._keyed_rows(keys, ("aggregate", "by"))
@@ -371,11 +381,13 @@ def _counts(entry: Entry) -> bool:
 
 
 def _gaps_met(evaluator: Evaluator, name: str, key: str) -> list[Entry]:
-    """The gaps that an expression filled, and those that its sum passed over."""
+    """The gaps that an expression filled or made, and those that its sum passed over."""
     filled = say("prep_filled_in", cells=evaluator.filled, column=name)
+    emptied = say("prep_emptied", cells=evaluator.emptied, column=name)
     not_summed = say("prep_not_summed", count=evaluator.not_summed, column=name)
     return [
         Entry(fate="filled", count=evaluator.filled, reason=filled, key=key, names=[name]),
+        Entry(fate="emptied", count=evaluator.emptied, reason=emptied, key=key, names=[name]),
         Entry(fate="not summed", count=evaluator.not_summed, reason=not_summed, key=key, names=[name]),
     ]
 

@@ -125,7 +125,7 @@ def _count_notes(grid: Grid, top: Top, block: Ints) -> int:
         short = grid.widths[tail[position]] < top.width
         marked = bool(_NOTE.match(next(filter(None, row))))
         after_blank = tail[position] != tail[position - 1] + 1
-        measured = top.numbers(row) and not (marked and short)
+        measured = top.numbers(row) and not (marked and (short or top.is_sparse(row)))
         could_be_note = top.is_sparse(row) or (marked and top.usually_filled > 1)
         if measured or not could_be_note or (not marked and top.is_named_like_data(row)):
             break

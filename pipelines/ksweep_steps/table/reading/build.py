@@ -28,11 +28,12 @@ _FEWEST_FOR_UNNAMED = 5
 
 def build(raw: RawTable, reading: ResolvedReading) -> Table:
     cells, empty_table = _named(raw)
+    cells = _with_eurostat_keys(cells)
     if reading.totals == "keep" or len(empty_table) < _FEWEST_ROWS:
         table = parse(cells, empty_table, reading)
     else:
         table = _without_totals(cells, empty_table, reading)
-    return _with_categories(table, raw.categories, reading.usual)
+    return _with_categories(_without_non_answers(table, reading.usual), raw.categories, reading.usual)
 
 
 def _without_totals(cells: dict[str, Cells], empty_table: Table, reading: ResolvedReading) -> Table:
@@ -143,16 +144,35 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
         decisions=[*raw.decisions, *notes],
         empty=tuple(empty),
         origin=raw.origin,
-        weight=raw.weight,
+        weights=raw.weights,
         ledger=raw.ledger.plus(columns=map(dropped, [*empty, *beside])),
     )
     return cells, table
+
+
+def _with_eurostat_keys(cells: dict[str, Cells]) -> dict[str, Cells]:
+    """Eurostat packs several columns into its first, which is headed like `sex,age,geo\\TIME_PERIOD`."""
+    first, packed = next(iter(cells.items()))
+    names = first.partition("\\")[0].split(",")
+    if "\\" not in first or len(names) < 2 or not cells.keys().isdisjoint(names):
+        return cells
+    parts = pc.split_pattern(as_text(packed), ",")
+    if not pc.all(pc.equal(pc.list_value_length(parts), len(names))).as_py():
+        return cells
+    return cells | {name: pc.list_element(parts, position) for position, name in enumerate(names)}
 
 
 def _count_filled(cells: Cells) -> int:
     if not pa.types.is_string(cells.type):
         return len(cells) - cells.null_count
     return int(mask(pc.not_equal(as_text(cells), "")).sum())
+
+
+def _without_non_answers(table: Table, usual: Precedent) -> Table:
+    """New rows may come with no labels, so the codes that the study's file labelled Refused are missing in them too."""
+    codes = {fold(name): own for name, own in usual.non_answers.items()}
+    known = {name: column.without(codes[fold(name)]) for name, column in table.columns.items() if fold(name) in codes}
+    return replace(table, columns=table.columns | known)
 
 
 def _with_categories(table: Table, declared: dict[str, dict[str, str]], usual: Precedent) -> Table:

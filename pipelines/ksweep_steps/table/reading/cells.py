@@ -145,7 +145,7 @@ def _classify(cells: Cells, na: Sequence[str], from_eurostat: Callable[[], bool]
     numbers = matching(present, spelling.NUMBER).sum()
     flags = matching(present, spelling.FLAGGED).sum()
     # Elsewhere, a column of "3 b" and "4 c" holds names.
-    flagged = bool(flags) and (numbers >= half or from_eurostat())
+    flagged = bool(flags and (numbers >= half or from_eurostat()))
     if flagged:
         numbers += flags
         present = pc.replace_substring_regex(present, spelling.FLAGGED, r"\1\2")
@@ -169,10 +169,7 @@ def _is_from_eurostat(cells: dict[str, Cells]) -> bool:
 def _without_coded_gaps(column: Column, na: Sequence[str]) -> Column:
     """A number under `na`, such as -999, is missing however it is written."""
     codes = [float(mark.replace(",", ".")) for mark in na if re.fullmatch(r"[+-]?\d+([.,]\d+)?", mark, re.ASCII)]
-    if column.values is None or not codes:
-        return column
-    absent = column.absent | np.isin(column.values, codes)
-    return replace(column, absent=absent, values=np.where(absent, np.nan, column.values))
+    return column.without(codes)
 
 
 def _proven_marks(numbers: dict[str, _Numbers], preferred: str | None, contested: bool) -> dict[str, str | None]:

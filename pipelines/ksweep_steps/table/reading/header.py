@@ -256,14 +256,13 @@ def _header_at(top: Top, position: int, label_rows: int | None = None) -> Header
 def _under_groups(top: Top, position: int) -> tuple[Row, list[int]]:
     """The names in a row, and the rows of merged cells above it that complete them."""
     names = top.rows[position]
-    joined = []
+    joined: list[int] = []
     for below in range(position, max(position - MOST_GROUP_ROWS, 0), -1):
         groups = top.rows[below - 1]
         if not top.adjoins[below] or count_filled(groups) < 2 or top.widths[below - 1] != top.widths[below]:
             break
         completed = header_names.under_groups(names, groups)
-        if completed == names:
-            break
+        if completed != names:
+            joined = list(range(below - 1, position))
         names = completed
-        joined.append(below - 1)
     return names, joined

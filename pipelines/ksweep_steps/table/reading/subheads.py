@@ -43,7 +43,8 @@ def is_wording(top: Top, row: Row) -> bool:
     if any(_UNIT.fullmatch(word) for word in words):
         return True
     # One word across a named row, such as "pending", stands for its values.
-    varied = len(set(words)) > 1 or (len(words) > 1 and count_filled(row) == len(words))
+    is_unnamed = count_filled(row) == len(words) or len(set(row)) == 1
+    varied = len(set(words)) > 1 or (len(words) > 1 and is_unnamed)
     return varied and not top.is_named_like_data(row)
 
 

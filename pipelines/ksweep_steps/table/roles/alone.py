@@ -21,6 +21,7 @@ from ksweep_steps.table.roles.keys import (
 from ksweep_steps.table.table import Column, is_whole
 
 _HOUR = 3600
+_WEEKS_A_YEAR = 53
 _SHORTEST_CODE = 1000
 _FIRST_FEW = 0.05
 
@@ -33,6 +34,7 @@ _LABEL = re.compile(
 """The name of a column whose numbers stand for kinds or things."""
 _RANK = re.compile(r"(^| )(rank|ranking)( |$)|排名|名次|位次")
 _YEAR = re.compile(r"(^| )(year|yr|born|ano|año|jahr|année)( |$)|年")
+_CALENDAR = re.compile(r"month|day|week|weekday|quarter|月份?|日|星期|季度")
 _LENGTH_OF_TIME = re.compile(r"duration|elapsed|spent|length|total|时长|用时|耗时")
 _MOMENT = re.compile(r"clock|(^| )(start|end|begin|arrival|departure|at|of day)( |$)|时刻")
 
@@ -103,6 +105,8 @@ def _judge_whole_numbers(name: str, column: Column, values: Floats) -> Guess:
         if column.distinct <= min(MOST_LEVELS, len(values) // 2):
             return Guess("describe", say("role_coded_category", count=column.distinct), categorical=True)
         return Guess("left out", say("role_code"))
+    if _CALENDAR.fullmatch(words) and np.nanmin(values) in range(13) and np.nanmax(values) <= _WEEKS_A_YEAR:
+        return in_doubt("role_calendar")
     if _RANK.search(words) or has_no_ties_by_design(column):
         return in_doubt("role_rank")
     if FEW_VALUES < column.distinct == values[-1] and values[0] == 1 and set(np.diff(values)) == {0, 1}:

@@ -29,8 +29,8 @@ _SERIAL = re.compile(
     r"^(col1|unnamed 0|index|idx|no|nr|num|obs|row|rownames|(s|sl|sr|row|serial) (no|number)|serial|序号|行号|#)$"
 )
 KEY = re.compile(
-    r"(^| )(id|uid|uuid|guid|key)$|^id |^(cust|customer|user|client|student|order|row)id$"
-    r"|.(?<! of) (no|number)$|编号|学号|工号|账号|卡号"
+    r"(^| )(id|uid|uuid|guid|key)$|^id |^(cust|customer|user|client|student|order|row|hh|[fhp])id$|^idno$"
+    r"|.(?<! of) (no|number)$|编号|号码|代号|学号|工号|账号|卡号"
 )
 _CYCLE = re.compile(r"(^| )(hour|hr|day|weekday|week|month|quarter|year|period|time|age)( |$)|[时日周月季年龄]")
 
@@ -90,7 +90,8 @@ def numbers_rows(name: str, column: Column) -> bool:
         return False
     words = words_of(name)
     restarts = not _CYCLE.search(words) and _starts_again(values, evenly_too=bool(_SERIAL.match(words)))
-    return _follows_the_rows(values) or restarts or (values.min() >= _SMALLEST_KEY and has_no_ties_by_design(column))
+    is_large = bool(values.min() >= _SMALLEST_KEY)
+    return _follows_the_rows(values) or restarts or (is_large and has_no_ties_by_design(column))
 
 
 def _is_short_text(column: Column) -> bool:

@@ -14,7 +14,7 @@ from ksweep_steps.table.roles.alone import MEASUREMENT, Guess, in_doubt, judge
 from ksweep_steps.table.roles.copies import copies, is_ranking_of
 from ksweep_steps.table.roles.keys import has_no_ties_by_design, names_rows
 from ksweep_steps.table.roles.survey import FEWEST_ITEMS, not_items, platform_columns
-from ksweep_steps.table.roles.weights import weights_among
+from ksweep_steps.table.roles.weights import may_be_weights, weights_among
 from ksweep_steps.table.table import Table
 
 Guesses = dict[str, Guess]
@@ -115,6 +115,7 @@ def guess_roles(table: Table, ids: Collection[str], known: Guesses | None = None
         if guesses[name].role == "feature":
             guesses[name] = Guess("describe", say("role_single_question"), categorical=True)
     guesses |= {name: Guess("left out", say("role_survey_record")) for name in platform_columns(table)}
+    guesses |= {name: in_doubt("role_maybe_weight") for name in may_be_weights(table) if guesses[name].is_measurement}
     guesses |= {name: Guess("describe", reason) for name, reason in weights_among(table).items()}
     guesses |= {name: Guess("id", say("role_id")) for name in ids}
 

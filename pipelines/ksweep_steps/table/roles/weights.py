@@ -14,7 +14,11 @@ from ksweep_steps.table.table import Table, is_whole
 
 _WORDS = r"(weights?|wt|wgt|wght)"
 _WEIGHT = re.compile(rf"(.* )?({_WORDS}|\w+(weight|wgt|wght))( .*)?|w|pond|poids|gewicht|.*权[重数].*")
-_SAMPLING_WEIGHT = re.compile(rf"(.* )?(sampl(e|ing)|survey|design|case|fnl|[pfa]) ?{_WORDS}|finalwt|.*权[重数]")
+_SAMPLING_WEIGHT = re.compile(
+    rf"(.* )?(sampl(e|ing)|survey|design|stratification|analysis|case|fnl|[pfa]) ?{_WORDS}|finalwt|.*权[重数]"
+)
+_SHORTHAND = re.compile(r"wt\w+.*|\w{2,}(wt|wgt|wght)( .*)?|\w{1,2}weight")
+"""As surveys name their weights: wtssall, perwt, anweight."""
 _CASES = re.compile(r"freq|frequency|counts?|n|cases|频数|频次|人数|例数")
 _NEAR_ONE = 0.05
 """Weights are mostly scaled to a mean of 1, and a sample of their rows stays near it."""
@@ -24,9 +28,15 @@ _MOST_ROWS = 2000
 _MOST_COLUMNS = 200
 
 
+def _is_named_so(name: str) -> bool:
+    return bool(_WEIGHT.fullmatch(words_of(name)) or _SHORTHAND.fullmatch(words_of(name)))
+
+
 def _stands_apart(table: Table, name: str) -> bool:
     rows = evenly_spaced(len(table), _MOST_ROWS)
-    others = [other for other in table.numbers if other != name and table.columns[other].distinct > FEW_VALUES]
+    others = [
+        other for other in table.numbers if not _is_named_so(other) and table.columns[other].distinct > FEW_VALUES
+    ]
     ranks = pd.DataFrame({other: table.numbers[other][rows] for other in [name, *others[:_MOST_COLUMNS]]}).rank()
     with np.errstate(all="ignore"):
         return not (ranks.drop(columns=name).corrwith(ranks[name]).abs() >= _RELATED).any()
@@ -54,11 +64,23 @@ def _counts_cases(table: Table, name: str, values: Floats) -> bool:
     return are_few and not measured and len(answers) > 1 and count_groups(table, answers) == len(table)
 
 
+def is_called_sampling_weight(label: str) -> bool:
+    return bool(_SAMPLING_WEIGHT.match(words_of(label)))
+
+
+def may_be_weights(table: Table) -> list[str]:
+    """The columns that have only a survey's shorthand and no tie to the others to show for it."""
+    named = [
+        name for name, values in table.numbers.items() if _SHORTHAND.fullmatch(words_of(name)) and (values > 0).all()
+    ]
+    return [name for name in named if _stands_apart(table, name)]
+
+
 def weights_among(table: Table) -> dict[str, Message]:
     """Each such column, with what it is."""
     weights = {}
     for name, values in table.numbers.items():
-        if name == table.weight or _is_sampling_weight(table, name, values):
+        if name in table.weights or _is_sampling_weight(table, name, values):
             weights[name] = say("role_weight")
         elif _counts_cases(table, name, values):
             weights[name] = say("role_cases")
