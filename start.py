@@ -28,8 +28,8 @@ def install(target: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("ksweep needs Python 3.11 or newer.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("ksweep needs Python 3.15 or newer.")
     if sys.argv[1:2] == ["test"]:
         install(".[test]")
         call("pytest", "-n", "2", *sys.argv[2:])

@@ -31,7 +31,7 @@ class Trial:
     """Each candidate's adjusted Rand index with the known classes."""
 
     @classmethod
-    def of(cls, result: ksweep.Result, classes: pd.DataFrame) -> "Trial":
+    def of(cls, result: ksweep.Result, classes: pd.DataFrame) -> Trial:
         """Where a table has two sets of classes, the better counts."""
         recovered = result.labels.apply(lambda labels: classes.apply(adjusted_rand_score, args=(labels,)).max())
         return cls(result, recovered)

@@ -22,7 +22,7 @@ class Assigner:
     numbers: Ints
 
     @classmethod
-    def of(cls, algorithm: Algorithm, clustering: Clustering, space: Space) -> "Assigner":
+    def of(cls, algorithm: Algorithm, clustering: Clustering, space: Space) -> Assigner:
         if clustering.state:
             return cls(algorithm, clustering.state, clustering.numbers)
         return cls(algorithm, algorithm.remember(space, clustering.labels), np.arange(clustering.k + 1))

@@ -106,7 +106,7 @@ class Candidate:
     def k(self) -> int:
         return self.clustering.k
 
-    def agreement(self, other: "Candidate") -> float:
+    def agreement(self, other: Candidate) -> float:
         """The adjusted Rand index."""
         return adjusted_rand(cross_table(self.clustering.labels, other.clustering.labels))
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.spatial import KDTree
+lazy from scipy.spatial.distance import cdist, pdist
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.indicators import Indicators
@@ -197,15 +199,11 @@ def _fold(squared: Floats) -> Floats:
 
 def between(points: Floats, others: Floats, metric: str) -> Floats:
     """Points by others."""
-    from scipy.spatial.distance import cdist
-
     return _fold(cdist(points, others, "sqeuclidean")) if metric == _FOLDED else cdist(points, others, metric)
 
 
 def within(points: Floats, metric: str) -> Floats:
     """Each pair's distance once, in SciPy's order."""
-    from scipy.spatial.distance import pdist
-
     return _fold(pdist(points, "sqeuclidean")) if metric == _FOLDED else pdist(points, metric)
 
 
@@ -217,8 +215,6 @@ def blocks(rows: int, others: int) -> Iterator[slice]:
 
 def nearest_among(points: Floats, others: Floats, metric: str) -> Ints:
     """For each point, the position of the nearest of the others."""
-    from scipy.spatial import KDTree
-
     if metric in POWER:
         return KDTree(others).query(points, p=POWER[metric])[1]
     by_block = [between(points[block], others, metric).argmin(axis=1) for block in blocks(len(points), len(others))]

@@ -27,7 +27,7 @@ class StudyError(Exception):
     def __str__(self) -> str:
         return "\n".join(problem.text for problem in self.problems)
 
-    def under(self, *keys: str | int) -> "StudyError":
+    def under(self, *keys: str | int) -> StudyError:
         """The same faults, located below `keys`."""
         return StudyError(*(Problem(p.text, (*keys, *p.where)) for p in self.problems))
 

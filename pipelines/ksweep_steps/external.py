@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import joblib
+lazy import pandas as pd
+lazy from sklearn.base import clone
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.method import Method, State
@@ -58,9 +61,6 @@ class _External(Method):
 
     @cached_property
     def _fingerprint(self) -> str | None:
-        import joblib
-        from sklearn.base import clone
-
         releases = {module: _release(module) for module in _modules(self.estimator)}
         return joblib.hash((clone(self.estimator), releases), "sha1") if all(releases.values()) else None
 
@@ -80,16 +80,12 @@ class _External(Method):
 
     def fresh(self, seed: int, **params: Any) -> Any:
         """An unfitted copy with these parameters, seeded wherever its owner gave no seed."""
-        from sklearn.base import clone
-
         given = self.estimator.get_params()
         seeds = {name: seed for name, value in given.items() if name.endswith("random_state") and value is None}
         return clone(self.estimator).set_params(**seeds, **params)
 
 
 def _frame(space: Space) -> Any:
-    import pandas as pd
-
     return pd.DataFrame(space.values, columns=list(space.columns))
 
 

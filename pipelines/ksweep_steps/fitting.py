@@ -5,7 +5,7 @@ import pickle
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from ksweep_steps.names import listing
 from ksweep_steps.rounding import without_noise
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
-
-T = TypeVar("T")
 
 MOST_CLUSTERS = 500
 _SMALLEST = 1e-120
@@ -112,14 +110,14 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def or_skip(work: Callable[[], T]) -> T | Message:
+def or_skip[T](work: Callable[[], T]) -> T | Message:
     """What `work` gives or, if it fails, the stated reason for a skip.
 
     A lack of memory is raised instead: it says nothing lasting about the candidate, and a skip would be cached.
     """
     try:
         return work()
-    except (MemoryError, TooLargeError):
+    except MemoryError, TooLargeError:
         raise
     except Exception as error:
         return say("skipped_failed", cause=_cause(error))
@@ -133,7 +131,7 @@ def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[S
     try:
         state = step.fit(fitted_on, step.seed(seed))
         result = step.apply(state, space)
-    except (MemoryError, StudyError):
+    except MemoryError, StudyError:
         raise
     except Exception as error:
         raise StudyError(f"{step.kind} failed on this table. {_cause(error)}") from error

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from ksweep_steps.distance import (
     GIVEN,
@@ -22,9 +22,8 @@ from ksweep_steps.distance import (
 )
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints, Space
-
-if TYPE_CHECKING:
-    from ksweep_steps.kernels.boxes import Boxes
+lazy from ksweep_steps.kernels import neighbours, spanning
+lazy from ksweep_steps.kernels.boxes import Boxes
 
 _MOST_LISTED = 64
 """Beyond so many neighbours, a list of them all costs too much where only the last is wanted."""
@@ -62,7 +61,7 @@ class Geometry:
     _neighbours: dict[int, Neighbours] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, space: Space, distance: str = "euclidean") -> "Geometry":
+    def of(cls, space: Space, distance: str = "euclidean") -> Geometry:
         """Raises StudyError where the distance is undefined for some row."""
         distance = effective(space, distance)
         if space.matrix:
@@ -70,7 +69,7 @@ class Geometry:
         return cls(distance, points=recode(space, distance), coordinates=None if space.levels else space.values)
 
     @classmethod
-    def of_matrix(cls, matrix: Floats) -> "Geometry":
+    def of_matrix(cls, matrix: Floats) -> Geometry:
         return cls(GIVEN, matrix=matrix)
 
     def __len__(self) -> int:
@@ -96,7 +95,7 @@ class Geometry:
             raise ValueError("Only the distances between these rows are known.")
         return self.points
 
-    def subset(self, rows: Ints) -> "Geometry":
+    def subset(self, rows: Ints) -> Geometry:
         """These rows, at the distances that they have in the whole."""
         return Geometry(
             self.distance,
@@ -158,8 +157,6 @@ class Geometry:
             return np.zeros(len(self))
         if count <= _MOST_LISTED:
             return self.neighbours(count).distances[:, -1]
-        from scipy.spatial import KDTree
-
         distances, _ = KDTree(self.points).query(self.points, [count + 1])
         return distances[:, 0]
 
@@ -168,25 +165,17 @@ class Geometry:
 
         With `floors`, a link counts as no shorter than the floor of either of its rows.
         """
-        from ksweep_steps.kernels import spanning
-
         return spanning.links(self._boxes, np.zeros(len(self)) if floors is None else floors)
 
     @cached_property
-    def _boxes(self) -> "Boxes":
-        from ksweep_steps.kernels.boxes import Boxes
-
+    def _boxes(self) -> Boxes:
         return Boxes.of(self.as_points())
 
     def _search(self, count: int) -> Neighbours:
         if self.metric not in POWER:
             return self._search_all_pairs(count)
         if POWER[self.metric] == 2:
-            from ksweep_steps.kernels import neighbours
-
             return Neighbours(*neighbours.search(self._boxes, count))
-        from scipy.spatial import KDTree
-
         points = self.as_points()
         # A row's first neighbour is itself.
         distances, rows = KDTree(points).query(points, range(2, count + 2), p=POWER[self.metric])

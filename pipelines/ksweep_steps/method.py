@@ -9,10 +9,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import PrivateAttr
+lazy from threadpoolctl import ThreadpoolController
 
 from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError, TooLargeError
@@ -106,9 +107,6 @@ class Method(Options):
                 yield
 
 
-M = TypeVar("M", bound=Method)
-
-
 def memory_limit() -> float:
     """In gigabytes."""
     try:
@@ -133,8 +131,6 @@ def derive_seed(*parts: object) -> int:
 @lru_cache(maxsize=1)
 def _pools(modules_loaded: int) -> Any:
     """Looking for thread pools is slow, so it is done again only after an import."""
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 
@@ -153,6 +149,6 @@ def _classes(package: str) -> list[type[Method]]:
     return [item for item in classes if issubclass(item, Method) and "kind" in vars(item)]
 
 
-def on_offer(base: type[M]) -> dict[str, type[M]]:
+def on_offer[M: Method](base: type[M]) -> dict[str, type[M]]:
     """The methods in the package of `base`, by kind."""
     return {item.kind: item for item in _classes(base.__module__.rpartition(".")[0]) if issubclass(item, base)}

@@ -30,12 +30,12 @@ class Matrix:
     def of_variables(self) -> bool:
         return self.kind in ("correlations", "covariances")
 
-    def as_correlations(self) -> "Matrix":
+    def as_correlations(self) -> Matrix:
         """Of a matrix `of_variables`."""
         deviations = np.sqrt(np.diag(self.values))
         return replace(self, kind="correlations", values=self.values / np.outer(deviations, deviations))
 
-    def among(self, rows: Ints) -> "Matrix":
+    def among(self, rows: Ints) -> Matrix:
         return replace(self, names=tuple(self.names[row] for row in rows), values=self.values[np.ix_(rows, rows)])
 
 
@@ -83,7 +83,7 @@ class Space:
     """All that is known of the rows, where the table was a matrix. Such a space has no columns."""
 
     @classmethod
-    def of_matrix(cls, matrix: Matrix) -> "Space":
+    def of_matrix(cls, matrix: Matrix) -> Space:
         return cls((), np.empty((len(matrix.names), 0)), matrix=matrix)
 
     def __len__(self) -> int:
@@ -104,7 +104,7 @@ class Space:
         """The positions of the columns by their names. Work in this order cannot depend on their order in the file."""
         return sorted(range(len(self.columns)), key=self.columns.__getitem__)
 
-    def by_name(self) -> "Space":
+    def by_name(self) -> Space:
         return self.take(self.name_order)
 
     @cached_property
@@ -131,13 +131,13 @@ class Space:
             groups = is_new.cumsum()[still_tied]
         return order
 
-    def rows(self, index: Any) -> "Space":
+    def rows(self, index: Any) -> Space:
         """These rows, chosen by positions, a mask or a slice."""
         if self.matrix:
             return Space.of_matrix(self.matrix.among(np.arange(len(self))[index]))
         return Space(self.columns, self.values[index], self.levels)
 
-    def take(self, positions: Sequence[int]) -> "Space":
+    def take(self, positions: Sequence[int]) -> Space:
         """These columns, in this order."""
         columns = tuple(self.columns[i] for i in positions)
         if columns == self.columns:

@@ -5,10 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _DEFAULT = min(_CORES, 8)
@@ -28,7 +24,7 @@ def limited(threads: int | None) -> Iterator[None]:
         _allowed.reset(token)
 
 
-def spread(work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
+def spread[T, R](work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
     """`work` on each item, in order. Starting threads costs more than a small job saves."""
     if not worthwhile or count() == 1 or len(items) < 2:
         return [work(item) for item in items]

@@ -30,7 +30,7 @@ def start() -> None:
         from ksweep.cli import main
 
         main()
-    except (KeyboardInterrupt, Exception):  # a library that is interrupted while it loads may raise anything
+    except KeyboardInterrupt, Exception:  # a library that is interrupted while it loads may raise anything
         if not interrupted:
             raise
         sys.exit(_INTERRUPTED)

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from sklearn.pipeline import Pipeline
 
 from ksweep.commands import exporting, runs, saving, watched
 from ksweep.commands.drafts import remembered_draft
@@ -26,10 +28,11 @@ from ksweep.spec.reference import markdown as reference_page
 from ksweep.spec.reference import schema
 from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from sklearn.pipeline import Pipeline
+lazy from ksweep.predict import new_rows
+lazy from ksweep.predict.estimators import fitted_pipeline
+lazy from ksweep.report.render.summary import summary_html
+lazy from ksweep.result.names import cluster_names
+lazy from ksweep_steps.names import distinct_names
 
 __all__ = [
     "Result",
@@ -129,15 +132,11 @@ class Result:
     @property
     def names(self) -> list[str]:
         """Of clusters 1, 2, ..."""
-        from ksweep.result.names import cluster_names
-
         return cluster_names(self.files)
 
     @cached_property
-    def scores(self) -> "pd.DataFrame":
+    def scores(self) -> pd.DataFrame:
         """A row for each candidate. An undefined score is NaN."""
-        import pandas as pd
-
         candidates = self.files.results.candidates
         about = pd.DataFrame(
             [(item.name, item.pipeline, item.algorithm, item.k, item.noise) for item in candidates],
@@ -147,7 +146,7 @@ class Result:
         return about.join(scores).set_index("name")
 
     @property
-    def labels(self) -> "pd.DataFrame":
+    def labels(self) -> pd.DataFrame:
         """Every input row, with a column for each candidate. Noise is 0; a row left out is NA.
 
         The index is that of the DataFrame that was given, or else the ids.
@@ -155,11 +154,11 @@ class Result:
         return self._indexed(self.files.labels)
 
     @property
-    def coordinates(self) -> "pd.DataFrame":
+    def coordinates(self) -> pd.DataFrame:
         """Every input row in each pipeline's space, as in the column `pca/PC1`. The index is that of `labels`."""
         return self._indexed(self.files.coordinates)
 
-    def _indexed(self, rows: "pd.DataFrame") -> "pd.DataFrame":
+    def _indexed(self, rows: pd.DataFrame) -> pd.DataFrame:
         frame = self._source.frame if self._source else None
         spec = self.files.dataset_spec
         reshaped = spec.aggregate or spec.pivot or not spec.keeps_its_rows
@@ -168,12 +167,8 @@ class Result:
         return rows.set_axis(frame.index)
 
     @cached_property
-    def profile(self) -> "pd.DataFrame":
+    def profile(self) -> pd.DataFrame:
         """A row for each cluster: its name, its size and its means in original units."""
-        import pandas as pd
-
-        from ksweep_steps.names import distinct_names
-
         chosen = self.files.results.candidate()
         numeric = self.files.details.candidates[chosen.name].numeric
         means = pd.DataFrame({name: column.mean for name, column in numeric.items()}, dtype=float)
@@ -186,30 +181,26 @@ class Result:
         return self._unsaved_model or Model.from_json(self.files.json("model.json"))
 
     @property
-    def pipeline(self) -> "Pipeline":
+    def pipeline(self) -> Pipeline:
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
-        from ksweep.predict.estimators import fitted_pipeline
-
         results = self.files.results
         return fitted_pipeline(self._model, results.seed, results.candidate().k)
 
     def predict(
         self,
-        data: "pd.DataFrame | FilePath",
+        data: pd.DataFrame | FilePath,
         sheet: str | None = None,
         *,
         as_of: dt.date | str | None = None,
         any_span: bool = False,
         **settings: Any,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`.
 
         `as_of` replaces the date that the spec counts days up to. `any_span` takes sums over a shorter or longer time
         than the study's. `settings` are keys of `dataset` that say how to read this file, such as `decimal`.
         Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
         """
-        from ksweep.predict import new_rows
-
         with np.errstate(all="ignore"):
             return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of, any_span)
 
@@ -223,7 +214,7 @@ class Result:
         return Path(folder)
 
     def export(
-        self, folder: FilePath, data: "pd.DataFrame | FilePath | None" = None, *, whole_table: bool = False
+        self, folder: FilePath, data: pd.DataFrame | FilePath | None = None, *, whole_table: bool = False
     ) -> list[Path]:
         """Write the figures, the workbook and the Word file. `data` is the study's table, if it has moved.
 
@@ -238,14 +229,12 @@ class Result:
         return f"<ksweep.Result: {self.chosen} of {len(self.files.results.candidates)} candidates>"
 
     def _repr_html_(self) -> str:
-        from ksweep.report.render.summary import summary_html
-
         return summary_html(self.files)
 
 
 def run(
-    spec: "FilePath | Mapping[str, Any] | pd.DataFrame | None" = None,
-    data: "pd.DataFrame | FilePath | None" = None,
+    spec: FilePath | Mapping[str, Any] | pd.DataFrame | None = None,
+    data: pd.DataFrame | FilePath | None = None,
     *,
     out: FilePath | None = None,
     report: bool = True,

@@ -15,6 +15,7 @@ from ksweep_steps.method import Method, State
 from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.dataset import Dataset
+lazy from ksweep_steps.kernels.kmeans import nearest
 
 _MOST_LANDMARKS = 200_000
 
@@ -142,8 +143,6 @@ class Algorithm(Method):
     def predict(self, state: State, space: Space) -> Ints:
         """The algorithm's own label for each new row: that of the nearest centre, or else of the nearest known row."""
         if "centres" in state:
-            from ksweep_steps.kernels.kmeans import nearest
-
             labels, _ = nearest(space.values, state["centres"])
             return labels
         return distance.nearest_landmark(state, space, distance.effective(space, self.metric))

@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 
 from pydantic import Field
+lazy from sklearn.cluster import Birch as Model
 
 from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Ints, Space
+lazy from ksweep_steps.kernels import kmeans, ward
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,6 @@ class _SmallGroups:
 
 def _default_threshold(centred: Floats, seed: int) -> float:
     """The root mean square radius of up to 100 k-means clusters, on a sample of the rows."""
-    from ksweep_steps.kernels import kmeans
-
     sample = centred[:: max(1, len(centred) // 2000)]
     k = min(100, math.ceil(len(sample) / 2))
     (fit,) = kmeans.sweep(sample, [k], starts=1, seed=seed)
@@ -43,10 +43,6 @@ class Birch(Algorithm):
     )
 
     def share(self, job: Job) -> _SmallGroups:
-        from sklearn.cluster import Birch as Model
-
-        from ksweep_steps.kernels import kmeans, ward
-
         compact = job.space.compact
         origin = compact.points.mean(axis=0)
         centred = compact.points - origin

@@ -4,6 +4,8 @@ from typing import Self
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.spatial import KDTree
+lazy from sklearn.cluster import DBSCAN
 
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
@@ -53,9 +55,6 @@ class Dbscan(Algorithm):
         return self.model_copy(update={"min_samples": in_sample, "eps": eps})
 
     def fit(self, job: Job, k: int) -> Partition:
-        from scipy.spatial import KDTree
-        from sklearn.cluster import DBSCAN
-
         points = job.space.values
         rows, columns = points.shape
         min_samples = self._min_samples(rows, columns)

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ksweep_steps import threads
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints, sample_rows
-
-if TYPE_CHECKING:
-    from ksweep_steps.kernels.mixture import Fit, Model, Table
+lazy from ksweep_steps.kernels.mixture import LEAST_VARIANCE, Fit, Model, Table
 
 _START_ROWS = 2000
 _FINALIST_ROWS = 20_000
 _CELLS_FOR_THREADS = 3000
 _LONG_TABLE_TOLERANCE = 1e-4
 """For the last rounds on a table that was sampled, where each round is dear and the estimate is close already."""
+
+# A dataclass reads its annotations, which would load the kernels at once. An alias is read only on demand.
+type _Fit = Fit
+type _Table = Table
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Effort:
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    fit: "Fit"
-    table: "Table"
+    fit: _Fit
+    table: _Table
 
     def memberships(self) -> Floats:
         """Rows by components."""
@@ -74,10 +76,8 @@ def rounding_variances(points: Floats) -> Floats:
     return np.where(ties > 0, steps**2 / (2 * np.pi), 0)
 
 
-def guarded(covariance: int, rounding: Floats, whole: Floats) -> "Model":
+def guarded(covariance: int, rounding: Floats, whole: Floats) -> Model:
     """A model whose variances stay above `rounding`, unless those of the `whole` table are below it too."""
-    from ksweep_steps.kernels.mixture import LEAST_VARIANCE, Model
-
     floors = np.maximum(np.minimum(rounding, whole), LEAST_VARIANCE)
     return Model(covariance, floors, may_vanish=(whole < 100 * LEAST_VARIANCE).astype(np.float64))
 
@@ -87,17 +87,16 @@ def indicators(labels: Ints, k: int) -> Floats:
     return (labels == np.arange(k)[:, None]).astype(np.float32)
 
 
-def _best_first(fits: Iterable["Fit"]) -> list["Fit"]:
+def _best_first(fits: Iterable[Fit]) -> list[Fit]:
     """Starts that have reached the same place count once."""
     distinct = {round(fit.log_likelihood, 6): fit for fit in fits}
     return sorted(distinct.values(), key=lambda fit: (fit.collapsed, -fit.log_likelihood))
 
 
 def likeliest(
-    points: Floats, model: "Model", ks: list[int], starts: Callable[[int], Iterable[Floats]], effort: Effort, seed: int
+    points: Floats, model: Model, ks: list[int], starts: Callable[[int], Iterable[Floats]], effort: Effort, seed: int
 ) -> list[Mixture]:
     """The best fit for each k. `starts(k)` gives memberships of the `start_rows`, components by rows."""
-    from ksweep_steps.kernels.mixture import Table
 
     def sample(rows: Ints) -> Table:
         return whole if len(rows) == len(points) else Table(points[rows], model)

@@ -2,9 +2,11 @@
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.spatial.distance import cdist
 
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+lazy from ksweep_steps.kernels import kmeans
 
 _MOST_ROUNDS = 1000
 _TOLERANCE = 1e-12
@@ -25,10 +27,6 @@ class Fuzzy(Algorithm):
         return threads.spread(lambda k: self.fit(job, k), ks, len(job.space) > _ROWS_FOR_THREADS)
 
     def fit(self, job: Job, k: int) -> Partition:
-        from scipy.spatial.distance import cdist
-
-        from ksweep_steps.kernels import kmeans
-
         compact = job.space.compact
         origin = compact.points.mean(axis=0)
         points = compact.points - origin

@@ -13,6 +13,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.method import State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform import loadings
+lazy from ksweep_steps.kernels import kmeans, mixture, ward
 
 _EFFORT = em.Effort(first_rounds=8, finalists=3, finalist_rounds=25, last_rounds=300, tolerance=1e-5)
 _AUTO_COMPONENTS = 10
@@ -46,8 +47,6 @@ def _stretch_free_views(z: Floats, rounding: Floats, seed: int) -> list[Floats]:
     The first undoes the shape of the whole table. The second undoes the shape that small patches of it share, which
     is the idea of Art, Gnanadesikan and Kettenring (1982).
     """
-    from ksweep_steps.kernels import kmeans, mixture
-
     table = mixture.Table(z, em.guarded(mixture.TIED, rounding, rounding))
 
     def whitened(labels: Ints, k: int) -> Floats:
@@ -129,8 +128,6 @@ class Gmm(Algorithm):
         return {"shift": points.mean(axis=0), "spread": spread}
 
     def _start_labels(self, views: list[Floats], ks: list[int], seed: int) -> dict[int, list[Ints]]:
-        from ksweep_steps.kernels import kmeans, ward
-
         labels: dict[int, list[Ints]] = {k: [] for k in ks}
         # A tree costs the square of the rows, so a long resample takes one more k-means in its place.
         spares_tree = self.is_rough and len(views[0]) > _ROUGH_TREE_ROWS
@@ -147,8 +144,6 @@ class Gmm(Algorithm):
         return labels
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        from ksweep_steps.kernels import mixture
-
         state = self._projection(job.space)
         points = _projected(state, job.space)
         rows, d = points.shape

@@ -9,6 +9,7 @@ from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
 from ksweep_steps.space import Floats, Ints, Space
+lazy from ksweep_steps.kernels import merging
 
 
 def _most_stable(stabilities: Floats, parents: Ints) -> Ints:
@@ -71,8 +72,6 @@ class Hdbscan(Algorithm):
         return self.model_copy(update=counts)
 
     def fit(self, job: Job, k: int) -> Partition:
-        from ksweep_steps.kernels import merging
-
         rows = len(job.space)
         size = self.min_cluster_size or max(5, rows // 50)
         min_samples = self.min_samples or min(size, 10, rows)

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy from scipy.cluster import hierarchy
 
 from ksweep_steps.cluster import cophenetic, tied_tree, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
@@ -12,6 +13,7 @@ from ksweep_steps.distance import Distance
 from ksweep_steps.geometry import Need
 from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints
+lazy from ksweep_steps.kernels import linkage, merging, ward
 
 Linkage = Literal["ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "centroid", "median"]
 
@@ -88,8 +90,6 @@ class Hierarchical(Algorithm):
         return sorted(k for k in ks if k <= distinct)
 
     def _grow_by_kernel(self, job: Job) -> Floats:
-        from ksweep_steps.kernels import linkage, merging, ward
-
         if self.linkage == "ward.D2":
             return ward.tree(job.geometry.as_points())
         if self.linkage == "single":
@@ -104,13 +104,11 @@ class Hierarchical(Algorithm):
         if often_tied and ties_as_in_r:
             square = job.geometry.square()
             return tied_tree.grow(square**2 if self._squares else square, self.linkage)
-        from scipy.cluster.hierarchy import linkage
-
         distances = job.geometry.condensed()
         undoes_scipys_roots = self.linkage in ("ward.D", *_BY_CENTRES)
         if undoes_scipys_roots and not self._squares:
             np.sqrt(distances, out=distances)
-        merges = linkage(distances, _SCIPY.get(self.linkage, self.linkage))
+        merges = hierarchy.linkage(distances, _SCIPY.get(self.linkage, self.linkage))
         if undoes_scipys_roots:
             merges[:, tree.HEIGHT] **= 2
         return merges

@@ -12,6 +12,7 @@ from ksweep_steps.errors import StudyError
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
+lazy from ksweep_steps.kernels import kmeans
 
 
 class Kmeans(Algorithm):
@@ -77,8 +78,6 @@ class Kmeans(Algorithm):
         return [np.array([points[labels == label].mean(axis=0) for label in range(k)]) for k, labels in cuts.items()]
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        from ksweep_steps.kernels import kmeans
-
         compact = job.space.compact
         points = compact.points
         first_centres = self._first_centres(job, ks)

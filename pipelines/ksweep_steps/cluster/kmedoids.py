@@ -10,6 +10,7 @@ from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import Distance, landmarks
 from ksweep_steps.geometry import Need
 from ksweep_steps.space import Floats, Ints, Space
+lazy from ksweep_steps.kernels.medoids import improve
 
 _BLOCK_ROWS = 64
 """Rows of the matrix are taken so many at a time, to spare a second matrix."""
@@ -46,8 +47,6 @@ class Kmedoids(Algorithm):
         return self.model_copy(update={"starts": min(self.starts or 3, 3 if len(sample) <= _FEW_ROWS else 1)})
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        from ksweep_steps.kernels.medoids import improve
-
         matrix = job.geometry.square()
         rows = len(matrix)
         starts = self.starts or (30 if rows <= 1000 else 3)

@@ -10,6 +10,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
+lazy from scipy.linalg import eigh, qr
+lazy from scipy.sparse.csgraph import reverse_cuthill_mckee
+lazy from scipy.sparse.linalg import splu
 
 from ksweep_steps.geometry import Neighbours
 from ksweep_steps.space import Floats
@@ -28,8 +32,6 @@ _MOST_DEGREE = 150
 
 
 def _matrix(near: Neighbours) -> Any:
-    from scipy import sparse
-
     rows, count = near.rows.shape
     # Zelnik-Manor and Perona's local scaling: a link across a gap weighs little, though it is among the nearest.
     reach = near.distances[:, min(count, _SCALING_NEIGHBOUR) - 1]
@@ -60,8 +62,6 @@ class Laplacian:
     @cached_property
     def _is_thin(self) -> bool:
         """Judged by the band of the reordered matrix, which bounds the work of factoring it."""
-        from scipy.sparse.csgraph import reverse_cuthill_mckee
-
         places = np.argsort(reverse_cuthill_mckee(self.matrix, symmetric_mode=True))
         widths = places - np.minimum.reduceat(places[self.matrix.indices], self.matrix.indptr[:-1])
         return bool(np.sqrt(np.mean(widths**2.0)) < _THIN * math.sqrt(self.rows))
@@ -73,8 +73,6 @@ class Laplacian:
 
     @cached_property
     def _inverse(self) -> Any:
-        from scipy.sparse.linalg import splu
-
         return splu(
             self._plus(_NEARLY_0).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
         )
@@ -98,8 +96,6 @@ class Laplacian:
         return current
 
     def _at_least(self, count: int) -> Floats:
-        from scipy.linalg import eigh, qr
-
         if self.rows <= max(_MOST_DENSE_ROWS, 2 * count):
             last = min(count, self.rows) - 1
             _, vectors = eigh(self.matrix.toarray(), subset_by_index=(0, last), check_finite=False)

@@ -10,6 +10,7 @@ from ksweep_steps.cluster import em
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.method import State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
+lazy from ksweep_steps.kernels import kmeans, mixture
 
 _EFFORT = em.Effort(first_rounds=12, finalists=4, finalist_rounds=50, last_rounds=1000, tolerance=1e-8)
 _BLUR = 0.2
@@ -72,8 +73,6 @@ class LatentClass(Algorithm):
         }
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        from ksweep_steps.kernels import kmeans, mixture
-
         coding = self._coding(job.space)
         measured = len(coding["shift"])
         columns = measured + len(coding["answers"])

@@ -6,6 +6,7 @@ from pydantic import Field
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.cluster.laplacian import Laplacian
 from ksweep_steps.errors import StudyError
+lazy from ksweep_steps.kernels import kmeans
 
 
 class Spectral(Algorithm):
@@ -17,8 +18,6 @@ class Spectral(Algorithm):
     neighbours: int = Field(10, ge=2, le=500, description="How many neighbours each row is linked to.")
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        from ksweep_steps.kernels import kmeans
-
         distinct, twin_of_row = np.unique(job.geometry.first_twins(), return_inverse=True)
         if len(distinct) < max(*ks, 2):
             raise StudyError(f"Only {len(distinct)} row(s) differ.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+lazy from scipy.special import chdtrc, fdtrc
 
 from ksweep_steps.facts import OMITTED_IF_NONE
 from ksweep_steps.space import Floats, Ints, Space
@@ -35,8 +36,6 @@ def _sums_of_squares(values: Floats, groups: Ints) -> tuple[float, float]:
 
 
 def _anova(column: str, values: Floats, groups: Ints) -> Iterator[Difference]:
-    from scipy.special import fdtrc
-
     between, within = _sums_of_squares(values, groups)
     count = int(groups.max()) + 1
     df = [count - 1, len(values) - count]
@@ -48,8 +47,6 @@ def _anova(column: str, values: Floats, groups: Ints) -> Iterator[Difference]:
 
 def _kruskal_wallis(column: str, codes: Ints, groups: Ints) -> Difference:
     """H is n - 1 times the share of the ranks' variance that lies between groups, which also corrects for ties."""
-    from scipy.special import chdtrc
-
     counts = np.bincount(codes)
     midranks = counts.cumsum() - (counts - 1) / 2
     between, within = _sums_of_squares(midranks[codes], groups)
@@ -60,8 +57,6 @@ def _kruskal_wallis(column: str, codes: Ints, groups: Ints) -> Difference:
 
 def _chi2(column: str, codes: Ints, groups: Ints) -> Difference:
     """Pearson's, with no correction for continuity."""
-    from scipy.special import chdtrc
-
     codes = _without_gaps(codes)
     shape = (int(groups.max()) + 1, int(codes.max()) + 1)
     observed = np.bincount(np.ravel_multi_index((groups, codes), shape), minlength=shape[0] * shape[1]).reshape(shape)

@@ -7,6 +7,7 @@ import numpy as np
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
+lazy from ksweep_steps.kernels.moments import moments
 
 MOST_LEVELS = 12
 WIDE = 200
@@ -60,8 +61,6 @@ def _five_numbers(values: Floats) -> Floats:
 
 def _numeric(values: Floats, labels: Ints, k: int, sample: Ints) -> list[NumericProfile]:
     """A profile for each column, from the rows that have a cluster. A cluster with no such row gets NaN."""
-    from ksweep_steps.kernels.moments import moments
-
     sums = moments(values, labels - 1, k)
     within = sums.squares.sum(axis=0)
     groups = np.count_nonzero(sums.sizes)
@@ -101,8 +100,6 @@ class _Block:
 
 
 def _numeric_eta2(space: Space, clustering: Clustering) -> Floats:
-    from ksweep_steps.kernels.moments import moments
-
     sums = moments(space.values, clustering.labels - 1, clustering.k)
     between = sums.between
     return between / (between + sums.squares.sum(axis=0))

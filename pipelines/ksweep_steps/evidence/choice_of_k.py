@@ -11,6 +11,7 @@ from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
 from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Compact, Floats
+lazy from ksweep_steps.kernels.kmeans import nearest, quick_sweep
 
 MOST_K = 20
 _GAP_STARTS = 10
@@ -34,8 +35,6 @@ def _points(stage: Stage, seed: int) -> Floats:
 
 def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani, Walther and Hastie 2001: k-means, squared distances, and a uniform box on the principal axes."""
-    from ksweep_steps.kernels.kmeans import quick_sweep
-
     points = _points(stage, seed)
     total = points.var(axis=0).sum() * len(points)
 
@@ -64,8 +63,6 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
 
 def _weakest_cluster(points: Floats, own_centres: Floats, other_centres: Floats) -> float:
     """The least share, over clusters, of a cluster's pairs of rows that the other centres also put together."""
-    from ksweep_steps.kernels.kmeans import nearest
-
     labels, _ = nearest(points, own_centres)
     predicted, _ = nearest(points, other_centres)
     table = cross_table(labels, predicted)
@@ -76,8 +73,6 @@ def _weakest_cluster(points: Floats, own_centres: Floats, other_centres: Floats)
 
 def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simulated | None]:
     """Tibshirani and Walther 2005: how well k-means on one half predicts the pairs of the other's weakest cluster."""
-    from ksweep_steps.kernels.kmeans import quick_sweep
-
     points = _points(stage, seed)
 
     def one_split(split: int) -> list[float]:

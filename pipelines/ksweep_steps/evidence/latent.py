@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from ksweep_steps.space import Floats, Ints, Space
 
@@ -27,9 +28,7 @@ class _Cut:
     """The correlation of the scores with the variable. It is 1 for a constant column."""
 
     @classmethod
-    def of(cls, column: Floats) -> "_Cut":
-        from scipy.special import ndtri
-
+    def of(cls, column: Floats) -> _Cut:
         _, positions, counts = np.unique(column, return_inverse=True, return_counts=True)
         thresholds = ndtri(counts.cumsum()[:-1] / len(column))
         levels = -np.diff(_density(thresholds), prepend=0, append=0) * len(column) / counts

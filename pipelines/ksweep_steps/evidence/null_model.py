@@ -7,15 +7,15 @@ categories keep their shares, and are cut from the same correlated variables.
 from dataclasses import replace
 
 import numpy as np
+lazy from scipy.special import ndtr
 
 from ksweep_steps.evidence import latent
 from ksweep_steps.space import FEW_VALUES, Space
+lazy from ksweep_steps.kernels.one_mode import one_mode
 
 
 class NullModel:
     def __init__(self, space: Space) -> None:
-        from ksweep_steps.kernels.one_mode import one_mode
-
         self.space = space
         self._places = np.argsort(space.name_order)
         space = space.by_name()
@@ -40,8 +40,6 @@ class NullModel:
         self.factors = latent.factors(ordered)
 
     def draw(self, random: np.random.Generator) -> Space:
-        from scipy.special import ndtr
-
         n, d = self.margins.shape
         # In place where it can be, since a wide table spends most of its study here.
         places = ndtr(self.factors.draw(n, random))

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import TypeVar
 
 from ksweep_steps import threads
 from ksweep_steps.method import Method, one_thread
 from ksweep_steps.space import Space
-
-Outcome = TypeVar("Outcome")
 
 _FEWEST_CELLS = 2000
 """On a smaller table the threads would mostly wait for Python's lock."""
@@ -16,7 +13,7 @@ _MOST_CELLS = 2_000_000
 """Each thread holds several copies of the table."""
 
 
-def repeat(
+def repeat[Outcome](
     work: Callable[[int], Outcome], draws: Sequence[int], methods: Sequence[Method], table: Space
 ) -> list[Outcome]:
     """`work` for each draw. It runs these `methods` on about as many cells as `table` has."""

@@ -21,6 +21,7 @@ from ksweep_steps.geometry import Geometry
 from ksweep_steps.method import derive_seed, one_thread
 from ksweep_steps.space import FEW_VALUES, Compact, Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise, Step
+lazy from ksweep_steps.kernels import kmeans, valleys
 
 KS = list(range(2, 11))
 _FEWEST_ROWS = 6
@@ -77,8 +78,6 @@ class NullTest:
 
 
 def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
-    from ksweep_steps.kernels import kmeans, valleys
-
     rising = np.sort(points[:, evenly_spaced(points.shape[1], _MOST_COLUMNS_SEARCHED)], axis=0)
     graded = np.count_nonzero(np.diff(rising, axis=0), axis=0) >= FEW_VALUES
     points = Compact(points).points

@@ -9,6 +9,10 @@ import numpy as np
 
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.space import Floats
+lazy from ksweep_steps.shapes.derived_columns import totals_among
+lazy from ksweep_steps.table.roles.keys import numbers_rows
+lazy from ksweep_steps.table.table import Column, is_whole
+lazy from ksweep_steps.table.totals import MOST_ROWS, summaries
 
 _MOST_NAMED = 12
 _MOST_COLUMNS = 200
@@ -21,9 +25,6 @@ def _numbers(study: StudyView) -> dict[str, Floats]:
 
 @finding(Topic.TABLE)
 def key_column(study: StudyView) -> Iterator[Remark]:
-    from ksweep_steps.table.roles.keys import numbers_rows
-    from ksweep_steps.table.table import Column, is_whole
-
     first_columns = list(_numbers(study).items())[:_MOST_COLUMNS]
     keys = [
         name for name, values in first_columns if is_whole(values) and numbers_rows(name, Column.of_numbers(values))
@@ -34,16 +35,12 @@ def key_column(study: StudyView) -> Iterator[Remark]:
 
 @finding(Topic.TABLE)
 def total_column(study: StudyView) -> Iterator[Remark]:
-    from ksweep_steps.shapes.derived_columns import totals_among
-
     for name, what in totals_among(_numbers(study)).items():
         yield remark(column=name, parts=what.args["parts"])
 
 
 @finding(Topic.TABLE)
 def summary_row(study: StudyView) -> Iterator[Remark]:
-    from ksweep_steps.table.totals import MOST_ROWS, summaries
-
     dataset = study.dataset
     panel = dataset.panel
     numeric = study.features.numeric

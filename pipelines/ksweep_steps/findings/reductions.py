@@ -1,7 +1,6 @@
 """Findings about indices, components and factors."""
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,13 +9,12 @@ from ksweep_steps.findings.base import FittedView, Remark, Topic, finding, remar
 from ksweep_steps.transform.factor import Factor
 from ksweep_steps.verdict.thresholds import FAIR_KMO
 
-Facts = TypeVar("Facts")
 _OPPOSED = -0.5
 _NO_UNIQUENESS = 0.0051
 """Just above the floor at which the fit stops."""
 
 
-def _all_facts(study: FittedView, kind: type[Facts]) -> Iterator[tuple[str, Facts]]:
+def _all_facts[Facts](study: FittedView, kind: type[Facts]) -> Iterator[tuple[str, Facts]]:
     """Each step's facts of this kind, with the name of its pipeline."""
     for pipeline in study.pipelines:
         for stage in pipeline.stages:

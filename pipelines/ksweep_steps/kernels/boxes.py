@@ -34,7 +34,7 @@ class Boxes:
     scale: float
 
     @classmethod
-    def of(cls, points: Floats, scale: float | None = None) -> "Boxes":
+    def of(cls, points: Floats, scale: float | None = None) -> Boxes:
         """The default `scale` keeps squares from overflowing or vanishing."""
         scale = scale or float(power_of_two_above(np.ptp(points, axis=0).max()))
         scaled = points / scale

@@ -1,6 +1,7 @@
 """How far two partitions of the same rows agree. Labels count from 0, and noise is a label like any other."""
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from ksweep_steps.space import Ints
 
@@ -30,8 +31,6 @@ def adjusted_rand(table: Ints) -> float:
 
 def moved(a: Ints, b: Ints) -> np.ndarray:
     """Which rows change cluster, once clusters are paired off to keep as many rows as possible. Noise is 0."""
-    from scipy.optimize import linear_sum_assignment
-
     table = cross_table(a, b)
     rows, columns = linear_sum_assignment(table[1:, 1:], maximize=True)
     partner = np.full(len(table), -1)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.message import Message, say
 
-T = TypeVar("T")
 Value = float | Message
 """A figure, or why there is none."""
 
@@ -38,7 +37,7 @@ class Batch:
         """Those whose clusters can be compared."""
         return [clustering for clustering in self.clusterings if not undivided(clustering)]
 
-    def once(self, work: Callable[["Batch"], T]) -> T:
+    def once[T](self, work: Callable[[Batch], T]) -> T:
         """Work that serves several scores or several clusterings, such as the pass over all pairs of rows."""
         if work not in self._done:
             self._done[work] = work(self)

@@ -17,6 +17,7 @@ from ksweep_steps.scores.base import Batch, Direction, Value, score
 from ksweep_steps.scores.graph import Graph, neighbour_graph
 from ksweep_steps.scores.sizes import coverage, real_clusters
 from ksweep_steps.space import Floats, Ints
+lazy from ksweep_steps.kernels.narrows import Narrows
 
 THIN = 2 / 3
 _PRIOR_LINKS = 3
@@ -33,8 +34,6 @@ class Borders:
 
 
 def _worst_ratios(graph: Graph, labels: Ints, k: int) -> Floats:
-    from ksweep_steps.kernels.narrows import Narrows
-
     at_start = labels[graph.start]
     at_end = labels[graph.end]
     crossing = np.flatnonzero(at_start < at_end)

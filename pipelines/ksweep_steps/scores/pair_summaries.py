@@ -1,15 +1,12 @@
 """Silhouettes and Dunn's extremes in any geometry: by the pair kernel where it has the metric, and else plainly."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ksweep_steps.distance import blocks
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Floats, Ints
-
-if TYPE_CHECKING:
-    from ksweep_steps.kernels.pairs import PairSummary
+lazy from ksweep_steps.kernels import pairs
+lazy from ksweep_steps.kernels.pairs import PairSummary
 
 _KERNEL_METRICS = ("euclidean", "sqeuclidean", "cityblock")
 
@@ -45,10 +42,8 @@ class _Tally:
         self.silhouettes[rows] = np.divide(nearest - inside, larger, out=np.zeros(len(labels)), where=defined)
 
 
-def summarise(geometry: Geometry, labelings: list[Ints]) -> list["PairSummary"]:
+def summarise(geometry: Geometry, labelings: list[Ints]) -> list[PairSummary]:
     """Each labeling numbers two or more clusters from 0, none of them empty."""
-    from ksweep_steps.kernels import pairs
-
     if geometry.metric in _KERNEL_METRICS:
         return pairs.summarise(geometry.as_points(), labelings, geometry.metric)
     tallies = [_Tally(labels) for labels in labelings]
@@ -69,8 +64,6 @@ def summarise(geometry: Geometry, labelings: list[Ints]) -> list["PairSummary"]:
 
 def silhouettes_of(geometry: Geometry, labelings: list[Ints], samples: list[Ints]) -> list[Floats]:
     """For each labeling, the exact silhouettes of its sample of rows. Noise is labelled -1."""
-    from ksweep_steps.kernels import pairs
-
     if geometry.metric in _KERNEL_METRICS:
         return pairs.silhouettes_of(geometry.as_points(), labelings, samples, geometry.metric)
     silhouettes: list[Floats] = []

@@ -11,6 +11,7 @@ from ksweep_steps.message import say
 from ksweep_steps.scores.base import Batch, Direction, Value, score
 from ksweep_steps.space import Floats
 from ksweep_steps.transform.loadings import eigen
+lazy from ksweep_steps.kernels.moments import moments
 
 _NO_SPREAD = say("undefined_no_spread")
 _ROWS_FOR_THREADS = 20_000
@@ -31,8 +32,6 @@ def _coordinates(batch: Batch) -> Floats:
 
 
 def _scatters(batch: Batch) -> dict[Clustering, _Scatter]:
-    from ksweep_steps.kernels.moments import moments
-
     points = _coordinates(batch)
 
     def measure(clustering: Clustering) -> _Scatter:

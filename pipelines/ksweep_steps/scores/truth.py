@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from sklearn.metrics import adjusted_mutual_info_score
 
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.message import Message
@@ -30,8 +31,6 @@ class Match:
 
 def match(dataset: Dataset, fits: list[Clustering | Message]) -> list[Match | None]:
     """Each fit against the `truth` column. Rows with no known class are passed over."""
-    from sklearn.metrics import adjusted_mutual_info_score
-
     truth = str(dataset.truth)
     column = dataset.extras.values[:, dataset.extras.columns.index(truth)]
     known = ~np.isnan(column)

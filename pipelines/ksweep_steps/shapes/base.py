@@ -54,10 +54,10 @@ class Question:
     asked: Message
     choices: list[Keys]
     """The keys for each likely answer."""
-    outcomes: "list[Shape | Question | None] | None" = None
+    outcomes: list[Shape | Question | None] | None = None
     """What each answer leads to, where that is more than its keys: a shape, a further question, or no change."""
 
-    def answered(self, number: int) -> "Shape | Question | None":
+    def answered(self, number: int) -> Shape | Question | None:
         """Answers count from 1."""
         if not 1 <= number <= len(self.choices):
             raise StudyError(f"There is no answer {number}: the question has {len(self.choices)}.")

@@ -84,7 +84,7 @@ def _parsed(text: pd.Series, form: str) -> pd.Series:
     """NaT where a cell is not in this format."""
     try:
         return pd.to_datetime(text, format=form, errors="coerce", utc=True)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise StudyError(f"'{form}' is not a date format such as \"%d/%m/%Y\".") from None
 
 

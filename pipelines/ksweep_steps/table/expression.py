@@ -29,7 +29,7 @@ class Expression:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(one_line, mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             text = f"'{source}' is not an expression. {SYNTAX}"
             if re.search("[（），“”‘’＞＜＝]", source):
                 text += " Brackets, commas and quotes must be the plain ones."

@@ -25,7 +25,7 @@ class ColumnRole:
     numeric: bool
     missing: int
 
-    def because(self, reason: Message | None) -> "ColumnRole":
+    def because(self, reason: Message | None) -> ColumnRole:
         return replace(self, reason=reason) if reason and self.role != "source" else self
 
 
@@ -57,7 +57,7 @@ class Ledger:
 
     def plus(
         self, *, columns: Iterable[ColumnRole] = (), rows: Iterable[Entry] = (), cells: Iterable[Entry] = ()
-    ) -> "Ledger":
+    ) -> Ledger:
         return Ledger(columns=[*self.columns, *columns], rows=[*self.rows, *rows], cells=[*self.cells, *cells])
 
     @property

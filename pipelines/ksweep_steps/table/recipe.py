@@ -108,7 +108,7 @@ class Recipe(Options):
         return self
 
     @classmethod
-    def load(cls, saved: dict[str, Any]) -> "Recipe":
+    def load(cls, saved: dict[str, Any]) -> Recipe:
         try:
             return cls.model_validate(saved)
         except ValidationError:

@@ -56,7 +56,7 @@ class Reading(Options):
     def _known_encoding(cls, name: str | None) -> str | None:
         try:
             "".encode(name if name is not None else "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"'{name}' is not an encoding. Usual ones are utf-8, utf-16, gbk and cp1252") from None
         return name
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from ksweep_steps.table.ledger import ColumnRole, Ledger, Role
 from ksweep_steps.table.recipe import Origin
 
 Bools = NDArray[np.bool_]
-Cells: TypeAlias = pa.Array | pa.ChunkedArray
+type Cells = pa.Array | pa.ChunkedArray
 
 _PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 EXACT_WHOLE = 2.0**53
@@ -75,7 +75,7 @@ class Column:
     """The label of each of those codes."""
 
     @classmethod
-    def of_numbers(cls, values: Floats) -> "Column":
+    def of_numbers(cls, values: Floats) -> Column:
         return cls(pa.array(values, from_pandas=True), np.isnan(values), values)
 
     @property
@@ -144,7 +144,7 @@ class Column:
         whole = not self.absent.any() and is_whole(self.values)
         return pd.Series(self.values.astype(np.int64) if whole else self.values, copy=False)
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints) -> Column:
         return replace(
             self,
             cells=self.cells.take(rows),
@@ -154,7 +154,7 @@ class Column:
             codes=None if self.codes is None else self.codes[rows],
         )
 
-    def without(self, codes: list[float]) -> "Column":
+    def without(self, codes: list[float]) -> Column:
         """With a gap in the place of each of these numbers."""
         if self.values is None or not codes:
             return self
@@ -165,7 +165,7 @@ class Column:
         """Its line in the ledger."""
         return ColumnRole(name, role, reason, numeric=self.values is not None, missing=int(self.absent.sum()))
 
-    def as_category(self, value_labels: dict[str, str]) -> "Column":
+    def as_category(self, value_labels: dict[str, str]) -> Column:
         """These numbers as the codes of a category. A code with no label stands for itself."""
         codes = pc.unique(self.labels).drop_null()
         shown = pa.array([value_labels.get(code, code) for code in codes.to_pylist()], pa.string())
@@ -227,7 +227,7 @@ class Table:
         """The rows, with numbers parsed. Codes such as 007 stay text."""
         return pd.DataFrame({name: column.series() for name, column in self.columns.items()})
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import chdtr
 
 from ksweep_steps.names import words_of
 from ksweep_steps.space import Floats, Ints
@@ -89,8 +90,6 @@ def _is_whole_of(row: Floats, others: Floats, *, claims_a_mean: bool) -> bool:
     distances = distances[np.isfinite(distances) & ~is_sum & ~towers]
     is_central = np.sqrt(np.mean(distances**2)) < _CENTRAL
     if not claims_a_mean:
-        from scipy.special import chdtr
-
         # A total of rates is a mean too, but then it must lie nearer to the middle than an ordinary row would.
         is_central &= chdtr(len(distances), np.sum(distances**2)) < _UNLIKELY
     mostly_towers = towers.any() and towers.sum() >= len(distances)

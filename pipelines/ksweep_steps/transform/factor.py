@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.optimize import minimize
+lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
@@ -24,8 +26,6 @@ _MOST_DENSE_COLUMNS = 100
 
 def _likeliest(correlation: Floats, factors: int, seed: int, rough: bool) -> tuple[Floats, float]:
     """The loadings of maximum likelihood, and their discrepancy. The search is over the log uniquenesses."""
-    from scipy.optimize import minimize
-
     columns = len(correlation)
 
     def best_for(uniquenesses: Floats) -> tuple[Floats, Floats]:
@@ -71,8 +71,6 @@ def _leading_axes(z: Floats, correlation: Floats | None, communalities: Floats, 
         np.fill_diagonal(correlation, communalities)
         values, vectors = np.linalg.eigh(correlation)
         return values[-factors:], vectors[:, -factors:]
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
     rows, columns = z.shape
     uniquenesses = np.einsum("ij,ij->j", z, z) / (rows - 1) - communalities
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from pydantic import Field
+lazy from sklearn.decomposition import FastICA
 
 from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
@@ -19,8 +20,6 @@ class Ica(Reduction):
     components: int = Field(2, ge=1, description="How many to keep.")
 
     def fit(self, space: Space, seed: int) -> State:
-        from sklearn.decomposition import FastICA
-
         eigenvalues, _ = loadings.eigen(space.values, column_sizes(space.values))
         kept = loadings.how_many(self.components, space.values, eigenvalues, seed)
         model = FastICA(kept, max_iter=1000, random_state=seed).fit(space.values)

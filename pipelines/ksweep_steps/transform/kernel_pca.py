@@ -4,6 +4,8 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+lazy from sklearn.decomposition import KernelPCA
+lazy from sklearn.metrics import pairwise_kernels
 
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
@@ -30,15 +32,11 @@ class KernelPca(Reduction):
         return super().outline_axes(self.components)
 
     def _similarity(self, values: Floats, state: State) -> Floats:
-        from sklearn.metrics import pairwise_kernels
-
         new = values - state["origin"]
         known = state["rows"] - state["origin"]
         return pairwise_kernels(new, known, self.kernel, filter_params=True, gamma=float(state["gamma"]))
 
     def fit(self, space: Space, seed: int) -> State:
-        from sklearn.decomposition import KernelPCA
-
         values = space.values
         # rbf ignores a shift, but its rounding does not.
         origin = values.mean(axis=0) if self.kernel == "rbf" else np.zeros(values.shape[1])

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.special import chdtrc
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
@@ -126,8 +127,6 @@ def singular_because(space: Space) -> Message | None:
 
 
 def chi_square(chi2: float, df: int) -> ChiSquare:
-    from scipy.special import chdtrc
-
     chi2 = max(0.0, float(chi2))  # rounding can leave it just below
     return ChiSquare(chi2=chi2, df=df, p=float(chdtrc(df, chi2)))
 

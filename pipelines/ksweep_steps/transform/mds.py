@@ -2,6 +2,7 @@
 
 import numpy as np
 from pydantic import Field
+lazy from sklearn.decomposition import KernelPCA
 
 from ksweep_steps.distance import Distance, distance_in
 from ksweep_steps.errors import StudyError
@@ -40,8 +41,6 @@ class Mds(Embedding):
         return self.apply(self.fit(space, seed), space), {}
 
     def embed(self, space: Space, seed: int) -> Floats:
-        from sklearn.decomposition import KernelPCA
-
         # Classical scaling is kernel PCA of -d²/2, whose solver finds the leading axes without computing all of them.
         model = KernelPCA(self.components, kernel="precomputed", random_state=seed)
         try:

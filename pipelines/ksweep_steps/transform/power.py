@@ -1,6 +1,7 @@
 """The power transform of Yeo and Johnson (2000)."""
 
 import numpy as np
+lazy from scipy.special import boxcox, boxcox1p
 
 from ksweep_steps.facts import PowerFacts, listed
 from ksweep_steps.method import State
@@ -72,8 +73,6 @@ def _raised(values: Floats, state: State) -> Floats:
 
     Values far from 0 to a negative power would all round to one number, so they are first divided by the unit.
     """
-    from scipy.special import boxcox, boxcox1p
-
     # The transform of -x with the power p is minus that of x with 2 - p.
     mirror = np.where(state["units"] < 0, -1, 1)
     values = values * mirror

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.special import ndtri
 
 from ksweep_steps.method import State
 from ksweep_steps.rounding import firsts_of_runs, noise
@@ -38,8 +39,6 @@ class Quantile(Columnwise):
         return {"knots": _with_ties_restored(ordered[evenly_spaced(len(ordered), _MOST_KNOTS)])}
 
     def change(self, state: State, values: Floats) -> Floats:
-        from scipy.special import ndtri
-
         shares = np.empty_like(values)
         for i, (knots, own_shares) in enumerate(zip(state["knots"].T, _middle_shares(state["knots"]).T, strict=True)):
             shares[:, i] = np.interp(values[:, i], knots, own_shares)

@@ -1,6 +1,7 @@
 """Rotations of loadings: varimax, promax and oblimin."""
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from ksweep_steps.space import Floats
 from ksweep_steps.transform.loadings import signs
@@ -65,8 +66,6 @@ def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
 
 def oblimin(loadings: Floats, rough: bool) -> Floats:
     """The oblique rotation of Jennrich and Sampson (1966), from the better of two starts: varimax and no rotation."""
-    from scipy.optimize import minimize
-
     factors = loadings.shape[1]
 
     def criterion(flat: Floats) -> tuple[float, Floats]:

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
+lazy from scipy import sparse
 
 from ksweep_steps.geometry import Geometry, Neighbours
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Embedding
 from ksweep_steps.transform.loadings import eigen
+lazy from ksweep_steps.kernels.forces import AXES, Gradient
 
 _HALVINGS = 30
 _LOG_PRECISIONS = (-30.0, 30.0)
@@ -24,8 +26,6 @@ _LONGEST_STEP = 5.0
 
 def affinities(near: Neighbours, perplexity: float) -> Any:
     """The joint probabilities of neighbours, as a sparse matrix."""
-    from scipy import sparse
-
     rows, count = near.rows.shape
     squares = near.distances**2 - near.distances[:, :1] ** 2
     squares /= np.maximum(squares[:, -1:], np.finfo(float).tiny)
@@ -46,8 +46,6 @@ def affinities(near: Neighbours, perplexity: float) -> Any:
 
 def _descend(joint: Any, start: Floats) -> Floats:
     """With momentum, and a gain for each coordinate that grows while it keeps its direction (Jacobs 1988)."""
-    from ksweep_steps.kernels.forces import AXES, Gradient
-
     gradient = Gradient(joint)
     rows, axes = start.shape
     places = np.zeros((rows, AXES))

@@ -1,6 +1,7 @@
 """UMAP (McInnes, Healy and Melville 2018)."""
 
 from pydantic import Field
+lazy from umap import UMAP
 
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Embedding
@@ -19,7 +20,5 @@ class Umap(Embedding):
     min_dist: float = Field(0.1, ge=0, le=1, description="How tightly points may pack.")
 
     def embed(self, space: Space, seed: int) -> Floats:
-        from umap import UMAP
-
         model = UMAP(self.neighbours, self.components, min_dist=self.min_dist, random_state=seed, n_jobs=1)
         return model.fit_transform(space.values - space.values.mean(axis=0))

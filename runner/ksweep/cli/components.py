@@ -1,18 +1,14 @@
 """A study without clusters in a screenful of text: its components or factors."""
 
-from typing import TYPE_CHECKING
-
 from ksweep.cli.console import say, table
-
-if TYPE_CHECKING:
-    from ksweep.api import TerminalNarrator
-    from ksweep_steps.facts import ComponentFacts
+lazy from ksweep.api import TerminalNarrator
+lazy from ksweep_steps.facts import ComponentFacts, EigenFacts
 
 _MOST_AXES = 12
 _MOST_PIPELINES = 6
 
 
-def _axes(narrator: "TerminalNarrator", names: list[str], facts: "ComponentFacts") -> None:
+def _axes(narrator: TerminalNarrator, names: list[str], facts: ComponentFacts) -> None:
     rows = [
         [name, f"{facts.ss_loadings[axis]:.4f}", f"{facts.shares[axis]:.1%}", ", ".join(facts.leading_variables(axis))]
         for axis, name in enumerate(names[:_MOST_AXES])
@@ -25,9 +21,7 @@ def _axes(narrator: "TerminalNarrator", names: list[str], facts: "ComponentFacts
         say(narrator.text("terminal_no_bartlett", kmo=facts.kmo))
 
 
-def show(narrator: "TerminalNarrator") -> None:
-    from ksweep_steps.facts import ComponentFacts, EigenFacts
-
+def show(narrator: TerminalNarrator) -> None:
     for name, pipeline in list(narrator.results.pipelines.items())[:_MOST_PIPELINES]:
         say("\n" + narrator.text("terminal_pipeline", pipeline=name, count=len(pipeline.columns)))
         for step in pipeline.steps:

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 
 def say(text: str = "", to: Any = None) -> None:
     """Print the text with a space for each control code. `to` is a stream, by default standard output."""
@@ -48,9 +51,6 @@ class _Progress(logging.Handler):
             say(f"  ... {text}", sys.stderr)
 
     def _show(self, text: str) -> None:
-        from rich.console import Console
-        from rich.text import Text
-
         self.status = self.status or self.stack.enter_context(Console(stderr=True).status(""))
         self.status.update(Text(text))
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from ksweep.cli import console
 from ksweep.cli.reading import Answers, Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
+lazy from ksweep import api
 
 File = Annotated[Path, Argument(help="A table: CSV, Excel, SPSS, Stata, SAS, R, Parquet and more.", show_default=False)]
 
@@ -23,8 +24,6 @@ def inspect(
     header_row: HeaderRow = None,
 ) -> None:
     """Show how a file is read, and what each column would be used for."""
-    from ksweep import api
-
     settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
     with naming_options(file):
         inspection = api.inspect(file, settings)
@@ -51,8 +50,6 @@ def init(
     header_row: HeaderRow = None,
 ) -> None:
     """Draft a commented spec for a file: ksweep init FILE --out study.yaml"""
-    from ksweep import api
-
     settings = api.reading(sheet=sheet, encoding=encoding, delimiter=delimiter, decimal=decimal, header_row=header_row)
     with naming_options(file):
         text = api.init(file, settings, out, answers or [])
@@ -67,8 +64,6 @@ def examples(
     target: Annotated[Path, Argument(metavar="[DIR]", help="Where to put them.")] = Path("ksweep-examples"),
 ) -> None:
     """Copy the example studies and their data to a folder."""
-    from ksweep import api
-
     for file in api.examples(target):
         console.say(f"Kept your version of {file}")
     console.say(f"The examples are in {target}. Try: ksweep run {target / 'poverty.yaml'}")
@@ -79,8 +74,6 @@ def methods(
     markdown: Annotated[bool, Option("--markdown", help="Print the whole reference page.")] = False,
 ) -> None:
     """List the pipeline steps and the algorithms."""
-    from ksweep import api
-
     if markdown:
         print(api.reference_page(), end="")
     elif name is None:
@@ -94,14 +87,10 @@ def methods(
 
 def schema() -> None:
     """Print the JSON Schema of a spec, which gives editors completion."""
-    from ksweep import api
-
     print(api.schema(), end="")
 
 
 def cache(clear: Annotated[bool, Option("--clear", help="Remove every cached step.")] = False) -> None:
     """Show where the cache is and how large it is, or clear it."""
-    from ksweep import api
-
     use = api.cache(clear)
     console.say(f"{use.folder}: {use.entries:,} entries, {use.size / 1e6:,.1f} MB of {use.limit / 1e6:,.0f} MB")

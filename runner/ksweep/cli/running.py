@@ -7,7 +7,7 @@ import webbrowser
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -15,9 +15,9 @@ from typer import Argument, Option
 from ksweep import StudyError
 from ksweep.cli import console, summary
 from ksweep.cli.reading import Answers, Sheet
-
-if TYPE_CHECKING:
-    from ksweep.api import Result
+lazy from ksweep import api
+lazy from ksweep.api import Result
+lazy from ksweep.cli.watch import saves
 
 SpecFile = Annotated[Path, Argument(help="A YAML spec.", show_default=False)]
 Data = Annotated[Path | None, Option(help="Use this file in place of the spec's table.", metavar="FILE")]
@@ -30,6 +30,9 @@ def _expanded(specs: list[Path]) -> list[Path]:
         matches = [] if spec.exists() else sorted(map(Path, glob.glob(str(spec))))  # noqa: PTH207
         paths += matches or [spec]
     return list(dict.fromkeys(paths))
+
+
+type _ResultsBySpec = dict[Path, Result]
 
 
 @dataclass(kw_only=True)
@@ -48,7 +51,7 @@ class _RunCommand:
     """Whether a report that is open in a browser reloads after each run."""
     to_open: bool
     """Whether a page is still to be opened in the browser."""
-    previous: dict[Path, "Result"] = field(default_factory=dict)
+    previous: _ResultsBySpec = field(default_factory=dict)
     """Each spec's last result."""
     folders: set[Path] = field(default_factory=set)
 
@@ -57,15 +60,11 @@ class _RunCommand:
         return self.out or Path("outputs")
 
     def inputs(self) -> list[Path]:
-        from ksweep import api
-
         files = [file for spec in self.specs for file in api.input_files(spec)]
         return [*files, self.data] if self.data else files
 
     def perform(self) -> int:
         """Run every spec, whatever happens to the others. Gives the exit code."""
-        from ksweep import api
-
         code = 0
         failures = {}
         page = None
@@ -93,9 +92,7 @@ class _RunCommand:
                 console.say(f"No browser was found. Open {page} yourself.", sys.stderr)
         return code
 
-    def _run(self, spec: Path) -> tuple["Result", Path]:
-        from ksweep import api
-
+    def _run(self, spec: Path) -> tuple[Result, Path]:
         if self.previous:
             # The command makes automatic collection rare, and an earlier study's cycles may hold large arrays.
             gc.collect()
@@ -119,14 +116,10 @@ class _RunCommand:
         return result, folder
 
     def stop_refreshing(self) -> None:
-        from ksweep import api
-
         for folder in self.folders:
             api.watched.stop_announcing(folder)
 
-    def _show(self, spec: Path, result: "Result", page: Path) -> None:
-        from ksweep import api
-
+    def _show(self, spec: Path, result: Result, page: Path) -> None:
         narrator = api.TerminalNarrator(result.files)
         summary.show(narrator)
         console.say(narrator.text("terminal_report" if self.report else "terminal_results", file=page))
@@ -169,8 +162,6 @@ def run(
     )
     if not watch:
         raise typer.Exit(command.perform())
-    from ksweep.cli.watch import saves
-
     with suppress(KeyboardInterrupt):
         for _ in saves(command.inputs, lambda: console.say("Watching for changes. Ctrl-C stops.")):
             command.perform()
@@ -179,8 +170,6 @@ def run(
 
 def validate(spec: SpecFile, data: Data = None) -> None:
     """Check a spec against its data, without clustering."""
-    from ksweep import api
-
     size = api.validate(spec, data)
     rows = f"{size.rows_used:,} of {size.rows:,} rows"
     held = f"{size.features} features" if size.features else "a matrix"
@@ -189,8 +178,6 @@ def validate(spec: SpecFile, data: Data = None) -> None:
 
 def plan(spec: SpecFile, data: Data = None) -> None:
     """Show a study's steps, and which of them are cached."""
-    from ksweep import api
-
     lines = api.plan(spec, data)
     rows = [
         [line.number, line.label, ", ".join(map(str, line.after)), f"{line.cached} of {line.nodes}"] for line in lines

@@ -1,16 +1,12 @@
 """A finished study in a screenful of text, in the language of its report."""
 
-from typing import TYPE_CHECKING
-
 from ksweep.cli import components
 from ksweep.cli.console import say, table
 from ksweep_steps.names import listing
-
-if TYPE_CHECKING:
-    from ksweep.api import TerminalNarrator
-    from ksweep.result.compare import Movement
-    from ksweep.result.files import ResultFiles
-    from ksweep.result.schema.results import CandidateRecord
+lazy from ksweep.api import TerminalNarrator
+lazy from ksweep.result.compare import Movement
+lazy from ksweep.result.files import ResultFiles
+lazy from ksweep.result.schema.results import CandidateRecord
 
 _MOST_LINES = 12
 _MOST_SIZES = 6
@@ -20,7 +16,7 @@ def _figure(value: float | None, digits: int = 4) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
-def _table_read(narrator: "TerminalNarrator") -> None:
+def _table_read(narrator: TerminalNarrator) -> None:
     size = narrator.results.dataset
     text = narrator.text
     parts = [
@@ -34,7 +30,7 @@ def _table_read(narrator: "TerminalNarrator") -> None:
         say(f"  {line}")
 
 
-def _line(narrator: "TerminalNarrator", candidate: "CandidateRecord", role: str) -> list[str]:
+def _line(narrator: TerminalNarrator, candidate: CandidateRecord, role: str) -> list[str]:
     noise = narrator.text("terminal_noise", count=candidate.noise) if candidate.noise else ""
     return [
         candidate.name,
@@ -53,7 +49,7 @@ def _points(title: str, items: list[str]) -> None:
         say(f"- {item}")
 
 
-def _answer(narrator: "TerminalNarrator") -> None:
+def _answer(narrator: TerminalNarrator) -> None:
     brief = narrator.brief()
     text = narrator.text
     _points(brief.headline, brief.sentences)
@@ -70,7 +66,7 @@ def _answer(narrator: "TerminalNarrator") -> None:
     _points(text("findings_elsewhere"), brief.other_findings)
 
 
-def _cautions(narrator: "TerminalNarrator") -> None:
+def _cautions(narrator: TerminalNarrator) -> None:
     names = narrator.files.options.names
     k = narrator.chosen.k if narrator.candidates else 0
     if names and names.labels and len(names.labels) != k:
@@ -81,7 +77,7 @@ def _cautions(narrator: "TerminalNarrator") -> None:
         say("\n" + narrator.text("terminal_skipped", count=len(skipped), name=skipped[0].name, reason=reason))
 
 
-def _reproduction(narrator: "TerminalNarrator") -> None:
+def _reproduction(narrator: TerminalNarrator) -> None:
     figures = narrator.results.expect
     if not figures:
         return
@@ -95,7 +91,7 @@ def _reproduction(narrator: "TerminalNarrator") -> None:
         say(f"- {line}")
 
 
-def show(narrator: "TerminalNarrator") -> None:
+def show(narrator: TerminalNarrator) -> None:
     run = narrator.files.run
     say(f"\n{run.title}")
     _table_read(narrator)
@@ -113,7 +109,7 @@ def show(narrator: "TerminalNarrator") -> None:
     say(f"\n{work}")
 
 
-def show_changes(before: "ResultFiles", narrator: "TerminalNarrator", moves: "Movement") -> None:
+def show_changes(before: ResultFiles, narrator: TerminalNarrator, moves: Movement) -> None:
     """What an edit did, under --watch."""
     text = narrator.text
     say(text("terminal_recomputed", steps=listing(narrator.files.run.computed) or text("terminal_no_step")))

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ksweep.cli import console
 from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, naming_options
+lazy from ksweep import api
 
 Folder = Annotated[Path, Argument(help="A result folder.", metavar="DIR", show_default=False)]
 
@@ -29,8 +30,6 @@ def predict(
     header_row: HeaderRow = None,
 ) -> None:
     """Assign new rows to a study's chosen clusters."""
-    from ksweep import api
-
     with console.progress(), naming_options():
         prediction = api.predict(
             result,
@@ -56,8 +55,6 @@ def compare(
     out: Annotated[Path, Option(help="The page to write.", metavar="FILE")] = Path("outputs", "compare.html"),
 ) -> None:
     """Write one page on how finished runs differ."""
-    from ksweep import api
-
     page = api.compare(results, out)
     names = page.comparison.names
     for (i, j), moves in page.comparison.movements.items():
@@ -81,8 +78,6 @@ def export(
     ] = False,
 ) -> None:
     """Write a study's figures as SVG and PNG, a workbook and a Word document."""
-    from ksweep import api
-
     target = out or result / "export"
     with console.progress():
         written = api.export(result, target, data=data, whole_table=whole_table)

@@ -2,7 +2,8 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from ksweep.result import rows as row_files
 from ksweep.result import writer
@@ -10,14 +11,13 @@ from ksweep.result.files import ResultFiles
 from ksweep.study.source import Source
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.recipe import Recipe
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from ksweep.report.render.export import export_files
+lazy from ksweep_steps.table.preparing.prepare import rows_of
 
 log = logging.getLogger("ksweep")
 
 
-def _ids_of(rows: "pd.DataFrame", files: ResultFiles) -> "pd.Series":
+def _ids_of(rows: pd.DataFrame, files: ResultFiles) -> pd.Series:
     """As labels.csv has them: an id of several columns is their texts with a space between."""
     table = files.table_details
     names = [column.name for column in table.ledger.columns if column.role == "id"]
@@ -33,10 +33,8 @@ def _older_recipe(files: ResultFiles) -> Recipe | None:
     return Recipe.load(saved) if saved and "origin" not in saved else None
 
 
-def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
+def _joined(files: ResultFiles, source: Source) -> pd.DataFrame:
     """The table, read again, with its rows in the order of labels.csv."""
-    from ksweep_steps.table.preparing.prepare import rows_of
-
     rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
     stored = files.labels.index
     if not files.table_details.has_ids:
@@ -53,7 +51,7 @@ def _joined(files: ResultFiles, source: Source) -> "pd.DataFrame":
     raise StudyError(f"{source.name} is now read with other rows than when the study ran. Run the study again.")
 
 
-def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
+def _as_used(rows: pd.DataFrame, files: ResultFiles) -> pd.DataFrame:
     """Only the columns that the study used, and their values only in the rows that it clustered."""
     columns = files.table_details.ledger.columns
     used = {
@@ -66,7 +64,7 @@ def _as_used(rows: "pd.DataFrame", files: ResultFiles) -> "pd.DataFrame":
     return rows.loc[clustered, [name for name in rows if name in used]].reindex(rows.index)
 
 
-def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool) -> "pd.DataFrame | None":
+def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool) -> pd.DataFrame | None:
     """None leaves the workbook with the values that the result holds, which for a large table are a sample."""
     if not files.dataset_spec.keeps_its_rows:
         return None
@@ -84,8 +82,6 @@ def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool)
 
 def export(files: ResultFiles, source: Source | None, folder: Path, whole_table: bool) -> list[Path]:
     """Write the export to a folder, and give its files. `source` is the study's table, if it is at hand."""
-    from ksweep.report.render.export import export_files
-
     # Ask for these first, so that a changed file is refused before any work.
     files.file("labels.csv")
     files.file("members.csv")

@@ -13,6 +13,7 @@ from ksweep.spec.bundled import CONFIGS
 from ksweep_steps.errors import StudyError, collecting
 from ksweep_steps.method import on_offer
 from ksweep_steps.names import suggest
+lazy from ksweep_steps.kernels import kmeans, moments, pairs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,8 +83,6 @@ def cache(clear: bool = False) -> CacheUse:
 
 def warm_up() -> None:
     """Load the libraries and the kernels. A run that came from the cache has not, and the next should not wait."""
-    from ksweep_steps.kernels import kmeans, moments, pairs
-
     for module in ("pandas", "pyarrow.csv", "scipy.optimize", "scipy.sparse.csgraph", "ksweep.report.render.page"):
         importlib.import_module(module)
     points = np.arange(8.0).reshape(4, 2)

@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ksweep.result import folder, privacy, writer
+from ksweep.result.compare import Comparison, Movement
 from ksweep.result.files import ResultFiles
 from ksweep_steps.errors import StudyError
-
-if TYPE_CHECKING:
-    from ksweep.result.compare import Comparison, Movement
+lazy from ksweep.report.render.overview import Listed, render_comparison, render_index
+lazy from ksweep.result import compare as comparing
 
 _MOST_COMPARED = 20
 _INDEX = "index.html"
@@ -21,7 +20,7 @@ _INDEX = "index.html"
 
 @dataclass(frozen=True)
 class ComparisonPage:
-    comparison: "Comparison"
+    comparison: Comparison
     file: Path
 
 
@@ -40,8 +39,6 @@ def _link(start: Path, result: Path) -> str | None:
 
 def write_index(root: Path, failures: Mapping[str, str]) -> Path:
     """Write the page that lists every result in `root`, and give its path. `failures` are by the spec's name."""
-    from ksweep.report.render.overview import Listed, render_index
-
     file = root / _INDEX
     results = []
     for path in sorted(record.parent for record in root.glob(f"*/{folder.RUN}")):
@@ -59,18 +56,13 @@ def renew_index(root: Path) -> None:
         write_index(root, {})
 
 
-def movement(before: ResultFiles, after: ResultFiles) -> "Movement":
+def movement(before: ResultFiles, after: ResultFiles) -> Movement:
     """Which rows changed their cluster from one result to another."""
-    from ksweep.result import compare as comparing
-
     return comparing.movement(before, after)
 
 
 def compare(folders: list[Path], out: Path) -> ComparisonPage:
     """Write one page on how finished runs differ. `out` is the page, or a folder for it."""
-    from ksweep.report.render.overview import render_comparison
-    from ksweep.result import compare as comparing
-
     if not 2 <= len(folders) <= _MOST_COMPARED:
         raise StudyError(f"compare takes from 2 to {_MOST_COMPARED} result folders, not {len(folders)}.")
     results = [ResultFiles.open(path) for path in folders]

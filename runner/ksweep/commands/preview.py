@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -21,9 +21,9 @@ from ksweep.study.plan import Plan
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.table.spec import Reading
-
-if TYPE_CHECKING:
-    from ksweep.spec.inspection import Inspection
+lazy from ksweep.spec.draft import draft_spec
+lazy from ksweep.spec.inspection import Inspection, inspect_file
+lazy from ksweep.study.check import check
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +56,8 @@ def reading(**settings: Any) -> Reading:
         raise StudyError(*problems_of(error, Reading)) from None
 
 
-def inspect(file: Path, settings: Reading) -> "Inspection":
+def inspect(file: Path, settings: Reading) -> Inspection:
     """How a file is read, and what each column would be used for."""
-    from ksweep.spec.inspection import inspect_file
-
     return inspect_file(file, settings)
 
 
@@ -74,8 +72,6 @@ def _path_from(spec: Path, file: Path) -> str:
 
 def init(file: Path, settings: Reading, place: Path | None = None, answers: Sequence[int] = ()) -> str:
     """The text of a commented spec for a file. `place` is where the spec will be, if not in the current folder."""
-    from ksweep.spec.draft import draft_spec
-
     return draft_spec(file, settings, _path_from(place, file) if place else None, answers)
 
 
@@ -103,8 +99,6 @@ def _planned(spec: Path, data: Path | None) -> Plan:
 
 
 def _checked_table(planned: Plan) -> Dataset:
-    from ksweep.study.check import check
-
     engine = Engine(Cache(), Workers())
     with planned.study.locating():
         dataset = engine[planned.dataset]

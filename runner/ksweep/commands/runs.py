@@ -23,6 +23,8 @@ from ksweep.study.plan import Plan
 from ksweep.study.source import Source
 from ksweep_steps.method import memory_limit
 from ksweep_steps.table.spec import SOURCE_KEYS
+lazy from ksweep.report.render.page import render
+lazy from ksweep.study.record import compute
 
 log = logging.getLogger("ksweep")
 
@@ -84,8 +86,6 @@ def _with_work(record: RunRecord, engine: Engine, node_count: int, seconds: floa
 
 
 def _report(files: ResultFiles) -> bytes:
-    from ksweep.report.render.page import render
-
     log.info("write the report")
     return render(files).encode(errors="replace")
 
@@ -103,8 +103,6 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     # No key can vouch for the user's own code, so such a study is never taken whole from the cache.
     cached = MISS if external else cache.load(key)
     if cached is MISS:
-        from ksweep.study.record import compute
-
         computed = compute(plan, engine)
         contents = computed.files
         node_count = len(engine.asked)

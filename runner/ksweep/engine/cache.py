@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
+lazy import joblib
 
 from ksweep_steps.errors import StudyError
 
-MISS: Any = object()
+MISS: Any = sentinel("MISS")
 _DEFAULT_LIMIT_GB = 2.0
 _ABANDONED_AFTER_SECONDS = 3600
 _CHECKSUM_BYTES = 32
@@ -55,13 +56,9 @@ class Cache:
             return MISS
         with suppress(OSError):
             os.utime(self._file(key))
-        import joblib
-
         return joblib.load(io.BytesIO(content))
 
     def save(self, key: str, value: Any) -> None:
-        import joblib
-
         buffer = io.BytesIO()
         joblib.dump(value, buffer)
         content = buffer.getbuffer()

@@ -51,7 +51,7 @@ class Node:
         return digest(self.batch, self.item)
 
     @cached_property
-    def parents(self) -> list["Node"]:
+    def parents(self) -> list[Node]:
         return [value for value in (*self.inputs, self.item) if isinstance(value, Node)]
 
     @cached_property
@@ -59,7 +59,7 @@ class Node:
         """Whether its value may be cached. Not so if the user's own code has a part in it, which no key covers."""
         return all(part.reusable if isinstance(part, Node) else part.reusable() for part in self._parts())
 
-    def _parts(self) -> Iterator["Node | Method"]:
+    def _parts(self) -> Iterator[Node | Method]:
         for value in (*self.inputs, self.item):
             items = value if isinstance(value, list) else [value]
             yield from (item for item in items if isinstance(item, Node | Method))

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import joblib
 
 from ksweep.engine.graph import Node
 from ksweep.engine.versions import fingerprint
 from ksweep_steps import threads
 from ksweep_steps.errors import Location, StudyError
+lazy from ksweep_steps.evidence.null_model import NullModel
+lazy from ksweep_steps.fitting import Clustering, Groundwork, Stage
 
 _MOST_JOBS = 256
 
@@ -66,8 +69,6 @@ class Workers(ExitStack):
         next(results, None)
 
     def _send(self, tasks: list[Task]) -> Iterator[Any]:
-        import joblib
-
         if self.scheduler and not self._client:
             self._connect()
         calls = [(task.work, task.where, 1, *map(self._once, task.arguments)) for task in tasks]
@@ -81,7 +82,7 @@ class Workers(ExitStack):
             else:
                 parallel = joblib.Parallel(self.jobs, return_as="generator", mmap_mode="c")
                 yield from parallel(joblib.delayed(_perform)(*call) for call in calls)
-        except (StudyError, MemoryError):
+        except StudyError, MemoryError:
             raise
         except Exception as error:
             text = (
@@ -109,9 +110,6 @@ class Workers(ExitStack):
 
     def _once(self, argument: Any) -> Any:
         """A space or a tree goes to each Dask worker once, however many tasks read it."""
-        from ksweep_steps.evidence.null_model import NullModel
-        from ksweep_steps.fitting import Clustering, Groundwork, Stage
-
         if not self._client or not isinstance(argument, Stage | Groundwork | Clustering | NullModel | np.ndarray):
             return argument
         if id(argument) not in self._sent:

@@ -10,7 +10,7 @@ from ksweep.result.schema import FORMAT
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
-from ksweep_steps.method import M, Method, State, on_offer
+from ksweep_steps.method import Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
@@ -33,7 +33,7 @@ def _saved(method: Method, state: State) -> dict[str, Any]:
     return {"kind": method.kind, "params": method.params(), "state": state}
 
 
-def _restored(base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
+def _restored[M: Method](base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
     method = on_offer(base)[saved["kind"]].model_validate(saved["params"])
     return method, {name: np.array(values) for name, values in saved["state"].items()}
 
@@ -77,7 +77,7 @@ class Model:
         return plain(saved)
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Model":
+    def from_json(cls, saved: dict[str, Any]) -> Model:
         if "refusal" in saved:
             raise StudyError(str(saved["refusal"]))
         algorithm, state = _restored(Algorithm, saved["algorithm"])

@@ -32,7 +32,7 @@ def _date(as_of: dt.date | str | None) -> dt.date | None:
         return as_of
     try:
         return dt.date.fromisoformat(as_of)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise StudyError(f"'{as_of}' is not a date. Write it as year-month-day, such as 2025-02-01.") from None
 
 

@@ -93,7 +93,7 @@ class Units:
     """Between thousands. A column that stays below 10,000 has none, since it may hold years."""
 
     @classmethod
-    def of(cls, column: DistributionRecord) -> "Units":
+    def of(cls, column: DistributionRecord) -> Units:
         largest = max(abs(column.min), abs(column.max))
         return cls(decimals(column.sd or column.mean), "," if largest >= 10_000 else "")
 
@@ -263,7 +263,7 @@ class Flows:
 class Varying:
     """Blocks that follow the reader's choice of candidate."""
 
-    blocks: Callable[[CandidateRecord], Iterable["Block"]]
+    blocks: Callable[[CandidateRecord], Iterable[Block]]
 
 
 Block = Heading | Text | Formula | Points | Tiles | Table | Members | Figure | Flows | Varying

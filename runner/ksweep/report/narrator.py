@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import cast
 from urllib.parse import quote
 
 import numpy as np
@@ -20,7 +20,6 @@ from ksweep_steps.facts import listed
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import ORIGINAL
 
-T = TypeVar("T")
 _SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9fff，：；（])")
 """Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
 _SETTING_WORD = re.compile(r"[A-Za-z][\w.]*")
@@ -266,7 +265,7 @@ class Narrator:
 
     # What is made once for the whole page
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gave the first time that this key was asked for."""
         if key not in self._kept:
             self._kept[key] = make()

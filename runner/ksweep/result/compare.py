@@ -3,17 +3,14 @@
 import difflib
 import itertools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from ksweep.result import rows as row_files
 from ksweep.result.files import ResultFiles
 from ksweep_steps.scores import agreement
 from ksweep_steps.space import Ints
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_LISTED = 2000
 
@@ -65,12 +62,12 @@ def _same_rows(first: ResultFiles, second: ResultFiles) -> bool:
     return same_table and same_shape and len(first.labels) == len(second.labels)
 
 
-def _pair_by_number(first: "pd.Series", second: "pd.Series") -> tuple[Ints, Ints]:
+def _pair_by_number(first: pd.Series, second: pd.Series) -> tuple[Ints, Ints]:
     lines = np.intersect1d(np.flatnonzero(first.notna()), np.flatnonzero(second.notna()))
     return lines, lines
 
 
-def _pair_by_id(first: "pd.Series", second: "pd.Series", blanks_too: bool) -> tuple[Ints, Ints]:
+def _pair_by_id(first: pd.Series, second: pd.Series, blanks_too: bool) -> tuple[Ints, Ints]:
     """The lines of each run that belong together, among those that were clustered.
 
     Of the rows that share an id, the n-th in one table meets the n-th in the other. If that pairs none of them, as

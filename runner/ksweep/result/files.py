@@ -14,7 +14,7 @@ from pydantic_core import from_json
 
 from ksweep.result import folder, rows
 from ksweep.result.migrations import migrate
-from ksweep.result.plain import Record, restore
+from ksweep.result.plain import restore
 from ksweep.result.schema import FORMAT
 from ksweep.result.schema.details import Details, TableDetails
 from ksweep.result.schema.results import Results
@@ -33,12 +33,12 @@ class ResultFiles:
         self.path = path
 
     @classmethod
-    def open(cls, path: Path) -> "ResultFiles":
+    def open(cls, path: Path) -> ResultFiles:
         files = cls(folder.read(path), path)
         files.results  # noqa: B018  # fail now, and clearly, if this is no result
         return files
 
-    def with_files(self, contents: Mapping[str, bytes]) -> "ResultFiles":
+    def with_files(self, contents: Mapping[str, bytes]) -> ResultFiles:
         """The same result with a report, or with a later run.json. What has been parsed is not parsed again."""
         files = ResultFiles({**self.contents, **contents}, self.path)
         if self._is_parsed("results"):
@@ -94,7 +94,7 @@ class ResultFiles:
             values = parse(self.file(name))
             version = int(values["format"])
             migrate(name, values)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             raise self._damaged(name) from None
         if version > FORMAT:
             raise StudyError(f"{self.path} was written by a newer ksweep (format {version}). Upgrade to open it.")
@@ -104,7 +104,7 @@ class ResultFiles:
         """The files that are gone, or no longer as the run wrote them."""
         return [name for name in self.run.files or {} if name not in self.contents or self._as_written(name) is None]
 
-    def _record(self, kind: type[Record], name: str, key: str | None = None) -> Record:
+    def _record[Record](self, kind: type[Record], name: str, key: str | None = None) -> Record:
         """A file, or one key of it, as a record."""
         values = self.json(name)
         try:

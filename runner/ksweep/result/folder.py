@@ -43,7 +43,7 @@ def _our_run(path: Path) -> RunRecord | None:
     """The folder's run.json, if it is ours."""
     try:
         run = restore(RunRecord, json.loads((path / RUN).read_bytes()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return run if run.files is not None and "ksweep" in run.versions else None
 

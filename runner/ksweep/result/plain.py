@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -11,8 +11,6 @@ from pydantic_core import to_json
 
 from ksweep.spec.writing import as_unicode
 from ksweep_steps.facts import listed
-
-Record = TypeVar("Record")
 
 _MOST_INDENTED = 2_000_000
 """Bytes. Indenting would nearly double them."""
@@ -69,11 +67,11 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def restore(kind: type[Record], value: Any) -> Record:
+def restore[Record](kind: type[Record], value: Any) -> Record:
     """A record from plain values. Raises pydantic's ValidationError if they do not fit it."""
     return _adapter(kind).validate_python(value)  # type: ignore[arg-type]
 
 
-def recast(kind: type[Record], computed: Any) -> Record:
+def recast[Record](kind: type[Record], computed: Any) -> Record:
     """The stored record for a computed one that has the same fields, but arrays for its lists."""
     return restore(kind, plain(computed))

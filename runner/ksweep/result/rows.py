@@ -3,6 +3,11 @@
 import io
 from typing import Any
 
+lazy import pandas as pd
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
+lazy from pyarrow import csv
+
 BOM = b"\xef\xbb\xbf"
 _FORMULA = r"'*\s*[=+\-@\t\r]"
 _NUMBER = r"^[+-]?[0-9]*\.?[0-9]+$"
@@ -10,17 +15,12 @@ _NUMBER = r"^[+-]?[0-9]*\.?[0-9]+$"
 
 def _guarded(texts: Any) -> Any:
     """An apostrophe before any text that a spreadsheet would take for a formula."""
-    import pyarrow.compute as pc
-
     risky = pc.and_not(pc.match_substring_regex(texts, f"^{_FORMULA}"), pc.match_substring_regex(texts, _NUMBER))
     return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts) if pc.any(risky).as_py() else texts
 
 
 def write(columns: list[tuple[str, Any]]) -> bytes:
     """The bytes of a CSV file with these names and columns."""
-    import pyarrow as pa
-    from pyarrow import csv
-
     arrays = []
     for _, values in columns:
         array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
@@ -39,8 +39,6 @@ def _unguarded(names: Any) -> Any:
 
 def read(content: bytes) -> Any:
     """A DataFrame of what `write` wrote, indexed by the ids as text."""
-    import pandas as pd
-
     frame = pd.read_csv(
         io.BytesIO(content), converters={0: str}, keep_default_na=False, na_values=[""], dtype_backend="numpy_nullable"
     )
@@ -52,10 +50,6 @@ def read(content: bytes) -> Any:
 
 def read_lists(content: bytes, positions: list[int]) -> tuple[list[str], list[list[int | None]]]:
     """The ids, and the columns of whole numbers at these positions, without the time that pandas takes to import."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    from pyarrow import csv
-
     names = [f"f{position}" for position in positions]
     table = csv.read_csv(
         io.BytesIO(content),
@@ -74,7 +68,5 @@ def read_lists(content: bytes, positions: list[int]) -> tuple[list[str], list[li
 
 def keys(ids: Any) -> Any:
     """An index of each id with its occurrence, by which the second row with an id is joined to the second."""
-    import pandas as pd
-
     ids = pd.Series(ids, dtype=object)
     return pd.MultiIndex.from_arrays([ids, ids.groupby(ids).cumcount()])

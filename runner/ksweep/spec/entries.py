@@ -4,20 +4,21 @@ import itertools
 import math
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from ksweep_steps.cluster.base import Algorithm
-from ksweep_steps.method import M, Method, on_offer
+from ksweep_steps.method import Method, on_offer
 from ksweep_steps.names import listing, suggest
+lazy from ksweep_steps.external import ExternalAlgorithm, ExternalStep
 
 MOST_CANDIDATES = 1000
 _MOST_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Entry(Generic[M]):
+class Entry[M: Method]:
     variants: list[M]
     swept: tuple[str, ...] = ()
 
@@ -59,13 +60,11 @@ def _options(method: type[Method], value: Any) -> dict[str, Any]:
     return {short: value}
 
 
-def parse(base: type[M], written: Any) -> Entry[M]:
+def parse[M: Method](base: type[M], written: Any) -> Entry[M]:
     """One item of a pipeline or of `cluster`, with a variant for each combination of its swept options."""
     methods = on_offer(base)
     what = "algorithm" if base is Algorithm else "step"
     if hasattr(written, "get_params") and not isinstance(written, type):
-        from ksweep_steps.external import ExternalAlgorithm, ExternalStep
-
         wrapper: Any = ExternalAlgorithm if base is Algorithm else ExternalStep
         return Entry([wrapper(estimator=written)])
     if isinstance(written, str):

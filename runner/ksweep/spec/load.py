@@ -22,6 +22,7 @@ from ksweep.texts import english
 from ksweep_steps.errors import OUT_OF_MEMORY, Problem, StudyError
 from ksweep_steps.message import Message
 from ksweep_steps.table.spec import Reading
+lazy from ksweep.spec.draft import drafted
 
 log = logging.getLogger("ksweep")
 
@@ -138,8 +139,6 @@ def _validated(
 
 def draft_for(file: Path, sheet: str | None, answers: Sequence[int]) -> Draft:
     """The spec under which a data file runs."""
-    from ksweep.spec.draft import drafted
-
     try:
         return drafted(file, Reading(sheet=sheet), as_unicode(file.name), answers, must_be_sure=True)
     except StudyError as error:

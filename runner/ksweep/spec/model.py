@@ -151,7 +151,7 @@ class Spec(Options):
         algorithms = [algorithm for entry in self.cluster for algorithm in entry.variants]
         return [algorithm.metric in BY_CORRELATION for algorithm in algorithms] or [False]
 
-    def suited_to_its_table(self) -> "Spec":
+    def suited_to_its_table(self) -> Spec:
         """With the defaults that a matrix or a transposed table needs, where the spec gives nothing."""
         changes: dict[str, Any] = {}
         if "pipelines" not in self.model_fields_set:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy import pandas as pd
+
 from ksweep.engine.cache import MISS, Cache
 from ksweep.engine.graph import digest
 from ksweep.result.files import ResultFiles
@@ -17,6 +19,14 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import DatasetSpec
+lazy from ksweep_steps.shapes.base import Question, Shape
+lazy from ksweep_steps.shapes.matrix import table_unless_matrix
+lazy from ksweep_steps.table.formats.fetch import fetch
+lazy from ksweep_steps.table.preparing.matrix import matrix_dataset
+lazy from ksweep_steps.table.preparing.prepare import prepare
+lazy from ksweep_steps.table.preparing.transpose import transposed
+lazy from ksweep_steps.table.reading import read
+lazy from ksweep_steps.table.reading.read import read_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +46,6 @@ class Source:
 
     def table(self, spec: DatasetSpec, recipe: Recipe | None = None) -> Any:
         """With the `recipe` of a finished study, the table is read as it was then."""
-        from ksweep_steps.table.reading import read
-
         if self.frame is not None:
             return read.table_from_frame(self.frame, spec, recipe)
         if not self.url and not self.file:
@@ -46,16 +54,12 @@ class Source:
 
     def cells(self, spec: DatasetSpec) -> Any:
         """The cells, with no table picked out of them."""
-        from ksweep_steps.table.reading.read import read_cells
-
         if self.frame is not None:
             return read_cells(self.frame, spec)
         return self._read_file(lambda file: read_cells(file, spec))
 
     def _read_file(self, read: Callable[[Path], Any]) -> Any:
         if self.url:
-            from ksweep_steps.table.formats.fetch import fetch
-
             return read(fetch(self.url, self.sha256, Cache().downloads))
         assert self.file
         content = read(self.file)
@@ -78,8 +82,6 @@ def of_file(file: Path) -> Source:
 
 
 def _of_frame(frame: Any) -> Source:
-    import pandas as pd
-
     if not isinstance(frame, pd.DataFrame):
         raise StudyError(f"`data` must be a pandas DataFrame or a path, not {type(frame).__name__}.")
     layout = (list(frame.columns), frame.index.names, [str(dtype) for dtype in frame.dtypes])
@@ -118,9 +120,6 @@ def find(study: Study, data: Any = None) -> Source:
 
 def _table_of_rows(source: Source, spec: DatasetSpec) -> Any:
     """Raises StudyError if it is a matrix and the spec does not say so."""
-    from ksweep_steps.shapes.base import Question, Shape
-    from ksweep_steps.shapes.matrix import table_unless_matrix
-
     if spec.matrix == "none":
         return source.table(spec)
     table = table_unless_matrix(lambda: source.table(spec), lambda: source.cells(spec), spec)
@@ -138,10 +137,6 @@ def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = F
 
     With `correlate`, a transposed table is kept only as the correlations between its columns.
     """
-    from ksweep_steps.table.preparing.matrix import matrix_dataset
-    from ksweep_steps.table.preparing.prepare import prepare
-    from ksweep_steps.table.preparing.transpose import transposed
-
     try:
         if spec.is_matrix:
             return matrix_dataset(source.cells(spec), spec, also)

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from typing import IO
 from xml.parsers import expat
 
+lazy import xlrd
+
 from ksweep_steps.table.formats.grid import MergedDown
 
 _Attributes = dict[str, str]
@@ -204,8 +206,6 @@ def _next_run(last: range, repeated: str | None) -> range:
 
 
 def of_xls(data: bytes, sheet: str) -> Appearance:
-    import xlrd
-
     book = xlrd.open_workbook(
         file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO(), ignore_workbook_corruption=True
     )

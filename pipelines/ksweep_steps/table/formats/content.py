@@ -107,7 +107,7 @@ def reading_as(kind: str) -> Iterator[None]:
     """Turns whatever a library raises on a damaged file into a message."""
     try:
         yield
-    except (StudyError, KeyboardInterrupt, SystemExit, MemoryError):
+    except StudyError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     # These libraries raise many types, and a panic in calamine is not even an Exception.
     except BaseException as error:

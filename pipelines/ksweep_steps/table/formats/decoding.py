@@ -76,7 +76,7 @@ def _has_wide_characters(raw: bytes) -> bool:
 def _decodes(raw: bytes, encoding: str) -> bool:
     try:
         raw.decode(encoding)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         return False
     return True
 

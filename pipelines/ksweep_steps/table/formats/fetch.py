@@ -5,6 +5,8 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
+lazy import pooch
+
 from ksweep_steps.errors import Problem, StudyError
 
 _TIMEOUT_SECONDS = 20
@@ -19,8 +21,6 @@ def fetch(url: str, sha256: str, folder: Path) -> Path:
         with target.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
                 return target
-
-    import pooch
 
     pooch.get_logger().setLevel("WARNING")
     try:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy import pyarrow.parquet as parquet
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import say
@@ -65,8 +66,6 @@ def _cells(series: pd.Series) -> Cells | None:
 
 
 def read_parquet(data: bytes) -> RawTable:
-    import pyarrow.parquet as parquet
-
     with reading_as("Parquet"):
         source = parquet.ParquetFile(pa.BufferReader(data))
         check_shape(source.metadata.num_rows, source.metadata.num_columns)

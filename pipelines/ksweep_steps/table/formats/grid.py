@@ -44,7 +44,7 @@ class Grid:
     """By column, how many cells hold a formula but not its value."""
 
     @classmethod
-    def of_table(cls, table: RawTable) -> "Grid":
+    def of_table(cls, table: RawTable) -> Grid:
         """From a format whose columns come with names."""
         named = zip(table.names, table.columns, strict=True)
         columns = [pa.chunked_array([[name], as_text(cells).to_pylist()], pa.string()) for name, cells in named]
@@ -53,7 +53,7 @@ class Grid:
         return cls(columns, lines, widths, table.origin, table.decisions, starts_with_names=True)
 
     @classmethod
-    def of_rows(cls, rows: Iterable[Sequence[str]], origin: Origin, decisions: list[Message]) -> "Grid":
+    def of_rows(cls, rows: Iterable[Sequence[str]], origin: Origin, decisions: list[Message]) -> Grid:
         """From rows of equal width. They are packed a batch at a time, as a Python string takes ten times the room."""
         rows = iter(rows)
         batches = []

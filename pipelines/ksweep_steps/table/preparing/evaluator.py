@@ -254,12 +254,12 @@ class Evaluator:
         has_exact_constant = any(is_quoted(node) or _is_long_id(node) for node in nodes)
         is_equality = relation in (operator.eq, operator.ne)
         if "date" in kinds or (both_text and not is_equality):
-            first, second = map(self._date, nodes, values)
+            first, second = map(self._date, nodes, values, strict=True)
         elif is_equality and (both_text or has_exact_constant):
             # Text is compared with the cells as written, so that "007" and "NA" can be picked out.
-            first, second = map(self._as_written, nodes, values)
+            first, second = map(self._as_written, nodes, values, strict=True)
         else:
-            first, second = (pd.Series(numbers) for numbers in map(self._number, nodes, values))
+            first, second = (pd.Series(numbers) for numbers in map(self._number, nodes, values, strict=True))
         return np.where(first.isna() | second.isna(), np.nan, relation(first, second))
 
     def _choose(self, node: ast.IfExp) -> pd.Series:

@@ -1,6 +1,8 @@
 """Gaps in the features: which rows they cost, or what fills them."""
 
 import numpy as np
+lazy from sklearn import config_context
+lazy from sklearn.impute import KNNImputer
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
@@ -76,9 +78,6 @@ def filled_entry(space: Space, method: str | None) -> list[Entry]:
 
 
 def _from_neighbours(numbers: Floats, centres: Floats, filling: Filling) -> Floats:
-    from sklearn import config_context
-    from sklearn.impute import KNNImputer
-
     # Standardised, or else the column with the largest unit would choose the neighbours alone.
     scales = np.array(filling.scales)
     imputer = KNNImputer(n_neighbors=NEIGHBOURS, keep_empty_features=True)

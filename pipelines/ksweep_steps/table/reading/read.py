@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+lazy from sklearn import datasets
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import say
@@ -19,6 +20,9 @@ from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.resolved import ResolvedReading, resolved
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.table import RawTable, Table
+lazy from ksweep_steps.table.formats.r_data import read_r
+lazy from ksweep_steps.table.formats.statistical import read_statistical
+lazy from ksweep_steps.table.formats.workbook import read_sheet
 
 _drafted: dict[tuple[bytes, str, str], Table] = {}
 """The table for which a spec was just drafted, by its bytes, name and reading, until the run takes it."""
@@ -58,8 +62,6 @@ def read_cells(source: Path | pd.DataFrame, reading: Reading) -> Grid:
 
 
 def builtin_table(name: str) -> Table:
-    from sklearn import datasets
-
     load, label = {"iris": (datasets.load_iris, "species"), "wine": (datasets.load_wine, "cultivar")}[name]
     bunch = load()
     frame = pd.DataFrame(bunch.data, columns=bunch.feature_names).assign(**{label: bunch.target_names[bunch.target]})
@@ -89,23 +91,16 @@ def _bytes_of(path: Path) -> bytes:
 def _read_format(content: Content, reading: ResolvedReading) -> Grid | RawTable:
     if content.member and reading.sheet and is_named(content.member, reading.sheet):
         reading = reading.model_copy(update={"sheet": None})
-    # A library for one format is imported only when a file needs it.
     match content.format:
         case "text":
             return read_text(content.data, reading)
         case "workbook":
-            from ksweep_steps.table.formats.workbook import read_sheet
-
             return read_sheet(content.data, reading)
         case "parquet":
             return read_parquet(content.data)
         case "arff":
             return read_arff(content.data, reading)
         case "r":
-            from ksweep_steps.table.formats.r_data import read_r
-
             return read_r(content.data, reading)
         case _:
-            from ksweep_steps.table.formats.statistical import read_statistical
-
             return read_statistical(content, reading)

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import TypeVar
 
 from ksweep.report.blocks import Cell, Figure, Table, Text
 from ksweep.report.narrator import Narrator
@@ -14,7 +13,6 @@ from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import catalogue
 from ksweep_steps.table.spec import OF_VARIABLES
 
-Exhibit = TypeVar("Exhibit", bound=Figure | Table)
 _MOST_ROUTES = 6
 
 
@@ -172,7 +170,9 @@ class Author(Narrator):
             entries.append(f"[{number}]\t{entry.replace('?.', '?')}")
         return entries
 
-    def exhibit(self, block: Exhibit, title: str, note: str | None = None) -> tuple[str, Exhibit]:
+    def exhibit[Exhibit: Figure | Table](
+        self, block: Exhibit, title: str, note: str | None = None
+    ) -> tuple[str, Exhibit]:
         """What the text calls the block, as "Table 3", and the block with this title. Its note stays unless given."""
         kind = "figure" if isinstance(block, Figure) else "table"
         self._counts[kind] += 1

@@ -2,7 +2,8 @@
 
 import logging
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from ksweep.report import outline, paper
 from ksweep.report.blocks import Block, Figure, Flows, Heading, Members, Table
@@ -10,9 +11,6 @@ from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
 from ksweep.report.render import images, word, workbook
 from ksweep.result.files import ResultFiles
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 log = logging.getLogger("ksweep")
 _MOST_ROWS_IN_TEXT = 20
@@ -61,7 +59,7 @@ def _paper(files: ResultFiles, drawn: dict[str, bytes]) -> bytes:
     return word.build_paper(author, written, pngs)
 
 
-def export_files(files: ResultFiles, rows: "pd.DataFrame | None") -> dict[str, bytes]:
+def export_files(files: ResultFiles, rows: pd.DataFrame | None) -> dict[str, bytes]:
     """The content of each file of an export, by its path within the export's folder.
 
     `rows` are the table's own, in the order of labels.csv; None if the data file is gone.

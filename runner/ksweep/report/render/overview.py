@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ksweep.report.blocks import Block, Cell, Heading, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
@@ -11,9 +11,7 @@ from ksweep.report.render.markup import fill
 from ksweep.result.files import ResultFiles
 from ksweep.texts import tell
 from ksweep_steps.verdict.thresholds import LEVEL
-
-if TYPE_CHECKING:
-    from ksweep.result.compare import Comparison, Movement, SpecChange
+lazy from ksweep.result.compare import Comparison, Movement, SpecChange
 
 _MOST_UNFOLDED = 30
 
@@ -96,7 +94,7 @@ def render_index(listed: Sequence[Listed], failures: Mapping[str, str]) -> str:
     return _page("index_title", blocks, language)
 
 
-def _differences(key: str, first: _Named, other: _Named, changes: list["SpecChange"]) -> Iterator[Block]:
+def _differences(key: str, first: _Named, other: _Named, changes: list[SpecChange]) -> Iterator[Block]:
     """In the spec and in the data."""
     text = first.narrator.text
     yield Heading(text("compare_spec", a=first.name, b=other.name))
@@ -110,7 +108,7 @@ def _differences(key: str, first: _Named, other: _Named, changes: list["SpecChan
         yield Text(text("compare_other_data"))
 
 
-def _moved_rows(key: str, first: _Named, second: _Named, movement: "Movement") -> Table:
+def _moved_rows(key: str, first: _Named, second: _Named, movement: Movement) -> Table:
     before = first.narrator
     after = second.narrator
     rows: list[Row] = [
@@ -128,7 +126,7 @@ def _moved_rows(key: str, first: _Named, second: _Named, movement: "Movement") -
     )
 
 
-def _movement(key: str, first: _Named, second: _Named, movement: "Movement") -> Iterator[Block]:
+def _movement(key: str, first: _Named, second: _Named, movement: Movement) -> Iterator[Block]:
     narrator = first.narrator
     names = {"a": first.name, "b": second.name}
     yield Heading(narrator.text("compare_pair", **names))
@@ -150,7 +148,7 @@ def _movement(key: str, first: _Named, second: _Named, movement: "Movement") -> 
         yield _moved_rows(key, first, second, movement)
 
 
-def render_comparison(comparison: "Comparison", links: Sequence[str | None]) -> str:
+def render_comparison(comparison: Comparison, links: Sequence[str | None]) -> str:
     """`links` lead to each run's report."""
     language = _language(comparison.runs)
     results = [

@@ -40,7 +40,7 @@ class _Projection:
     """Points are rounded to multiples of this."""
 
     @classmethod
-    def fitting(cls, points: list[Point]) -> "_Projection":
+    def fitting(cls, points: list[Point]) -> _Projection:
         xs = [point.x for point in points]
         ys = [point.y for point in points]
         if not all(map(math.isfinite, xs + ys)):

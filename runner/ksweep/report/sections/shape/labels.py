@@ -24,10 +24,10 @@ class Box(NamedTuple):
     bottom: float
 
     @classmethod
-    def around(cls, centre: Pixel, radius: float) -> "Box":
+    def around(cls, centre: Pixel, radius: float) -> Box:
         return cls(centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius)
 
-    def touches(self, others: list["Box"]) -> bool:
+    def touches(self, others: list[Box]) -> bool:
         return any(
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
             for other in others

@@ -22,7 +22,7 @@ class Domain(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, values: list[float]) -> "Domain":
+    def around(cls, values: list[float]) -> Domain:
         margin = 0.06 * (max(values) - min(values)) or 1
         return cls(min(values) - margin, max(values) + margin)
 
@@ -83,7 +83,7 @@ class View:
             self.labels = place_labels(points, narrator.ids, WIDTH)
 
     @classmethod
-    def of(cls, narrator: Narrator, pipeline: str) -> "View":
+    def of(cls, narrator: Narrator, pipeline: str) -> View:
         return narrator.once(("view", pipeline), lambda: cls(narrator, pipeline))
 
     def plane(self, **axis: object) -> tuple[Chart, Chart]:
