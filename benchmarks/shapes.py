@@ -59,3 +59,11 @@ def generated(repeats, seed):
         yield "rings", *_rings(random, n + 200)
         yield "bars", *_bars(random, n)
         yield "spirals", *_spirals(random, n + 200)
+
+
+def with_a_rare_group(draws, seed):
+    """Yields (points, labels): round groups of 50%, 30%, 19% and 1% in 3,000 x 6."""
+    labels = np.repeat(range(4), [1500, 900, 570, 30])
+    for draw in range(draws):
+        random = np.random.default_rng([seed, draw])
+        yield random.normal(0, 4, (4, 6))[labels] + random.normal(size=(3000, 6)), labels

@@ -18,6 +18,7 @@ CONFIGS = ROOT / "configs"
 CASES = ROOT / "tests/data/cases"
 R = json.loads((ROOT / "tests/data/r.json").read_text(encoding="utf-8"))
 NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
+RESAMPLED = {"null_draws": 0}
 RAW = {"raw": []}
 
 

@@ -1,6 +1,7 @@
 """A fitted pipeline, a scored candidate and a finalist: what the verdict and the findings are made from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -87,6 +88,18 @@ class Pipeline:
         if self.first_reduction and self.first_reduction.standardises:
             variances = np.where(np.ptp(space.values, axis=0) > 0, 1.0, 0.0)
         return dict(zip(space.columns, (variances / (variances.sum() or 1)).tolist(), strict=True))
+
+    @cached_property
+    def dominant_column(self) -> str | None:
+        """The column that outweighs the others in its distances, if one does."""
+        shares = self.variance_shares()
+        varying = sum(share != 0 for share in shares.values())
+        if varying < 2:
+            return None
+        heaviest = max(shares, key=shares.__getitem__)
+        # Half of the variance; but 2/3 of three columns, and 90% of two.
+        limit = min(0.9, max(0.5, 2 / varying))
+        return heaviest if shares[heaviest] > limit else None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

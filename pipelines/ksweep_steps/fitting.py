@@ -77,6 +77,16 @@ class Clustering:
     def noise(self) -> int:
         return len(self.labels) - int(self.sizes.sum())
 
+    @property
+    def smallest_share(self) -> float:
+        """Of all the rows, in one cluster."""
+        return int(self.sizes.min()) / len(self.labels) if self.k else 0
+
+    @property
+    def has_collapsed(self) -> bool:
+        """Whether a component of a mixture has no spread, or fuzzy clusters have run together."""
+        return bool(self.facts.get("collapsed"))
+
 
 def memberships_of(clustering: Clustering, algorithm: Algorithm, space: Space, rows: Ints | slice) -> Floats | None:
     """These rows of the fitted space, by clusters. None if the algorithm gives no memberships."""

@@ -68,7 +68,9 @@ def test_resamples_are_the_same_in_threads(algorithm):
     jaccards = []
     for count in (1, 3):
         with threads.limited(count):
-            (resamples,) = stability.resample(stage(points), [Scale()], algorithm, 0, range(5), None, [clustering])
+            (resamples,) = stability.resample(
+                stage(points), [Scale()], algorithm, 0, range(5), None, False, [clustering]
+            )
         jaccards.append(resamples.jaccard)
     assert len(jaccards[0]) == 5
     assert jaccards[0].tobytes() == jaccards[1].tobytes()

@@ -74,6 +74,11 @@ class Algorithm(Method):
         """The name of its distance, as a spec writes it."""
         return getattr(self, "distance", "euclidean")
 
+    @property
+    def is_scale_free(self) -> bool:
+        """Whether it puts the columns on a common scale itself."""
+        return self.takes_categories or self.metric in ("gower", "mahalanobis", "jaccard")
+
     def job(self, space: Space, seed: int) -> Job:
         """A job on this space, under this algorithm's distance."""
         return Job(space, seed, distance=self.metric)

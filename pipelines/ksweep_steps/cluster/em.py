@@ -45,6 +45,8 @@ class Mixture:
 
     def facts(self) -> dict[str, Any]:
         facts: dict[str, Any] = {"converged": self.fit.converged}
+        if self.fit.collapsed:
+            facts["collapsed"] = True
         if self.table.rows > _FINALIST_ROWS:
             facts["searched_rows"] = _FINALIST_ROWS
         return facts

@@ -2,7 +2,7 @@
 
 import numpy as np
 from pydantic import Field
-lazy from scipy.spatial.distance import cdist
+lazy from scipy.spatial.distance import cdist, pdist
 
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
@@ -12,6 +12,8 @@ _MOST_ROUNDS = 1000
 _TOLERANCE = 1e-12
 """For the squared moves of the centres in one round, as a share of the total variance."""
 _ROUGH_TOLERANCE = 1e-8
+_SAME_CENTRE = 1e-4
+"""Two centres are one if their squared distance is this share of the total variance."""
 _ROWS_FOR_THREADS = 2000
 
 
@@ -49,4 +51,6 @@ class Fuzzy(Algorithm):
             "fuzzy_objective": (weights * squares).sum(),
             "partition_coefficient": (degrees**2).sum() / len(points),
         }
-        return Partition(self.predict(state, job.space), state, scores, memberships=degrees.T)
+        has_collapsed = (pdist(centres, "sqeuclidean") < _SAME_CENTRE * variance).any()
+        facts = {"collapsed": True} if has_collapsed else {}
+        return Partition(self.predict(state, job.space), state, scores, facts, memberships=degrees.T)

@@ -10,8 +10,17 @@ import numpy as np
 lazy from scipy.special import ndtr
 
 from ksweep_steps.evidence import latent
-from ksweep_steps.space import FEW_VALUES, Space
+from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space
 lazy from ksweep_steps.kernels.one_mode import one_mode
+
+
+def _grain(values: Floats, counts: Ints) -> float:
+    """The step between a column's common values.
+
+    The mean of five ratings moves in fifths. The few who skipped an item fall in between, and must not hide that.
+    """
+    common = values[counts >= counts.mean()]
+    return float(np.median(np.diff(common if len(common) > 2 else values)))
 
 
 class NullModel:
@@ -29,12 +38,12 @@ class NullModel:
             ordered[:, i] = (space.values[:, [i]] == codes).argmax(axis=1)
             self.margins[:, i] = space.values[np.argsort(ordered[:, i], kind="stable"), i]
         for i in space.numeric:
-            gaps = np.diff(np.unique(self.margins[:, i]))
+            values, counts = np.unique(self.margins[:, i], return_counts=True)
             # The levels of a rating or a flag are not clusters, so the null tables keep them.
-            if len(gaps) >= FEW_VALUES:
+            if len(values) > FEW_VALUES:
                 self.smooth[i] = True
                 self.margins[:, i] = one_mode(self.margins[:, i])
-                self.grain[i] = np.median(gaps) if len(gaps) < len(space) / 2 else 0
+                self.grain[i] = _grain(values, counts) if len(values) <= len(space) / 2 else 0
         self.rises = np.diff(self.margins, axis=0, append=self.margins[-1:]) * self.smooth
         """From each value of a smooth column to the next."""
         self.factors = latent.factors(ordered)

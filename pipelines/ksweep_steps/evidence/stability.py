@@ -16,6 +16,8 @@ from ksweep_steps.transform.base import Step
 
 MOST_ROWS = 2000
 _DISSOLVED = 0.5
+_KEPT_OF_SHAPES = 0.9
+"""A draw with replacement loses over a third of the rows, which would tear any thin ring or spiral apart."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +40,11 @@ class Stability:
     rows: Ints
     row_stability: Floats
 
+    @property
+    def least(self) -> float:
+        """That of the weakest cluster; 0 if no resample could be fitted."""
+        return float(min(self.jaccard[np.isfinite(self.jaccard)], default=0))
+
     def of_rows(self, count: int) -> Floats:
         """How often each row stays with its cluster; NaN outside the sample."""
         shares = np.full(count, np.nan)
@@ -58,10 +65,13 @@ def _overlaps(old: Ints, new: Ints, k: int) -> Floats:
     return overlaps
 
 
-def _draw(rows: int, units: Ints | None, seed: int) -> Ints:
+def _draw(rows: int, units: Ints | None, seed: int, *, of_shapes: bool) -> Ints:
     """The distinct rows of one draw with replacement. In a panel, it is the units that are drawn."""
+    random = np.random.default_rng(seed)
+    if of_shapes:
+        return np.flatnonzero(random.random(rows) < _KEPT_OF_SHAPES)
     count = rows if units is None else int(units.max()) + 1
-    drawn = np.flatnonzero(np.bincount(np.random.default_rng(seed).integers(count, size=count)))
+    drawn = np.flatnonzero(np.bincount(random.integers(count, size=count)))
     return drawn if units is None else np.flatnonzero(np.isin(units, drawn))
 
 
@@ -88,6 +98,7 @@ def resample(
     seed: int,
     draws: Sequence[int],
     units: Ints | None,
+    of_shapes: bool,
     clusterings: list[Clustering],
 ) -> list[Resamples]:
     """Refit the steps and the algorithm on the distinct rows of each draw, as `fpc::clusterboot` takes them.
@@ -104,7 +115,7 @@ def resample(
     def refit(draw: int) -> tuple[Ints, dict[int, Ints]]:
         """The rows drawn, and their new labels by k."""
         draw_seed = derive_seed(seed, "resample", draw)
-        picked = _draw(len(rows), sampled_units, draw_seed)
+        picked = _draw(len(rows), sampled_units, draw_seed, of_shapes=of_shapes)
         try:
             refitted = refit_steps(space.rows(picked), steps, draw_seed, algorithm.metric)
         except StudyError:

@@ -6,6 +6,7 @@ deep valley. Its evidence is set against each null table's own most extreme k an
 """
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -93,11 +94,21 @@ def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
     )
 
 
+def _is_grid(space: Space) -> bool:
+    """Whether the rows list most of the possible patterns once each, as a table of counts or a design does.
+
+    Rows that were drawn from a population would repeat some patterns long before that.
+    """
+    patterns = math.prod(len(np.unique(column)) for column in space.values.T)
+    is_full = len(space.columns) > 1 and 2 * len(space) > patterns
+    return is_full and len(np.unique(space.values, axis=0)) == len(space)
+
+
 def null_model(features: Stage, seed: int) -> NullModel | None:
-    """None where there are too few rows for one."""
+    """None where the rows are too few for one, or are no sample."""
     space = sampled(features, seed)
     with one_thread():
-        return NullModel(space) if len(space) >= _FEWEST_ROWS else None
+        return None if len(space) < _FEWEST_ROWS or _is_grid(space) else NullModel(space)
 
 
 class _Route:

@@ -8,7 +8,7 @@ from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.scores.sizes import real_clusters
 from ksweep_steps.verdict.entrants import is_sound
-from ksweep_steps.verdict.thresholds import LEAST_COVERAGE, STABLE
+from ksweep_steps.verdict.thresholds import DOUBTFUL, LEAST_COVERAGE
 
 _TEMPTING_SILHOUETTE = 0.5
 _MOST_NAMED = 5
@@ -81,10 +81,17 @@ def unstable_cluster(study: StudyView) -> Iterator[Remark]:
     stability = study.finalists[chosen].stability
     if stability is None:
         return
-    weak = np.flatnonzero(stability.jaccard < STABLE)
+    weak = np.flatnonzero(stability.jaccard < DOUBTFUL)
     if len(weak):
         low = stability.jaccard[weak].min()
         yield remark(chosen.pipeline, name=chosen.name, clusters=(weak + 1).tolist(), low=low)
+
+
+@finding(Topic.ANSWER)
+def collapsed_fit(study: StudyView) -> Iterator[Remark]:
+    chosen = study.chosen
+    if chosen.clustering.has_collapsed:
+        yield remark(chosen.pipeline, name=chosen.name)
 
 
 @finding(Topic.ANSWER)

@@ -12,7 +12,6 @@ from ksweep_steps.transform.loadings import correlations
 
 _REDUNDANT = 0.98
 _REDUNDANT_WITHIN_CLUSTERS = 0.95
-_SCALE_FREE = ("gower", "mahalanobis", "jaccard")
 _MOST_PAIRS = 5
 _FEWEST_ROWS = 10
 _MOST_ROWS = 5000
@@ -32,18 +31,10 @@ def constant_column(study: FittedView) -> Iterator[Remark]:
 
 
 def dominant(study: FittedView, pipeline: Pipeline) -> str | None:
-    """The column that outweighs the others in a pipeline's distances, if one does."""
-    shares = pipeline.variance_shares()
-    varying = sum(share != 0 for share in shares.values())
+    """Its dominant column, unless every algorithm undoes the scales."""
     algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
-    # Some distances and latent classes put the columns on a common scale themselves.
-    scale_free = all(algorithm.metric in _SCALE_FREE or algorithm.takes_categories for algorithm in algorithms)
-    if varying < 2 or (algorithms and scale_free):
-        return None
-    heaviest = max(shares, key=shares.__getitem__)
-    # Half of the variance; but 2/3 of three columns, and 90% of two.
-    limit = min(0.9, max(0.5, 2 / varying))
-    return heaviest if shares[heaviest] > limit else None
+    is_undone = algorithms and all(algorithm.is_scale_free for algorithm in algorithms)
+    return None if is_undone else pipeline.dominant_column
 
 
 @finding(Topic.PIPELINE)

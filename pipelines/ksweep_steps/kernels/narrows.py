@@ -104,6 +104,8 @@ def _narrowest(links: Any, members: Any, at_border: Any, cuts: Any, scratch: Any
     bands = scratch.bands
     between_bands = scratch.between_bands
     count = _reach(links, members, at_border, scratch)
+    if 2 * count <= len(members):
+        return np.inf
     band = 0
     for rank in range(count):
         while band < len(cuts) and cuts[band] <= (rank + 0.5) / count:
@@ -153,6 +155,9 @@ class Narrows:
         )
 
     def narrowest(self, cluster: int, across: int) -> float:
-        """The least weight of links that a cut through `cluster` severs, parallel to its border with `across`."""
+        """The least weight of links that a cut through `cluster` severs, parallel to its border with `across`.
+
+        It is infinite where that border touches only a stray piece, which says nothing of the cluster's middle.
+        """
         self._scratch.between_bands.fill(0)
         return _narrowest(self._links, self._members[cluster], self._is_linked_to[across], _CUTS, self._scratch)

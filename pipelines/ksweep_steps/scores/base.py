@@ -8,6 +8,7 @@ from typing import Any
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.geometry import Geometry, Need
 from ksweep_steps.message import Message, say
+from ksweep_steps.space import Ints
 
 Value = float | Message
 """A figure, or why there is none."""
@@ -30,6 +31,8 @@ class Batch:
     seed: int
     costly: bool = False
     """Whether the spec asks for the costly scores on a large table too."""
+    order: Ints | None = None
+    """The rows in an order that does not depend on the file's. None if they are in one already."""
     _done: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 
     @property

@@ -30,6 +30,8 @@ class Graph:
 def neighbour_graph(batch: Batch) -> Graph | None:
     """Of a seeded sample of the rows; None if too few differ. Call it through `Batch.once`."""
     sample = sample_rows(len(batch.geometry), _MOST_ROWS, batch.seed)
+    if batch.order is not None:
+        sample = batch.order[sample]
     # Copies of a row would be each other's only neighbours.
     rows = sample[np.unique(batch.geometry.subset(sample).first_twins())]
     if len(rows) < _FEWEST_ROWS:

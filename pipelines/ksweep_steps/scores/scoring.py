@@ -73,7 +73,8 @@ def score_all(stage: Stage, distance: str, costly: bool, seed: int, fits: list[C
             no_distance = say("skipped_failed", cause=str(error))
         if geometry.coordinates is not None:
             geometry = replace(geometry, coordinates=stage.space.compact.points)
-        batch = Batch(geometry, [fit for fit in fits if isinstance(fit, Clustering)], seed, costly)
+        clusterings = [fit for fit in fits if isinstance(fit, Clustering)]
+        batch = Batch(geometry, clusterings, seed, costly, stage.space.sorted_order)
         return [
             _scores(batch, fit, distance, no_distance)
             if isinstance(fit, Clustering)

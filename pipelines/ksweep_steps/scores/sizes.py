@@ -9,10 +9,10 @@ from ksweep_steps.space import Floats, Ints
 
 
 def real_clusters(clustering: Clustering) -> np.ndarray:
-    """For each cluster, whether it has 1.5% of the rows or 50 rows, and at least 4 (fewer in a tiny table)."""
+    """For each cluster, whether it has 1.5% of the rows or 20 rows, and at least 4 (fewer in a tiny table)."""
     rows = len(clustering.labels)
     by_count = max(2, min(4, 1 + rows // 15))
-    by_share = min(0.015 * rows, 50)
+    by_share = min(0.015 * rows, 20)
     return clustering.sizes >= max(by_count, by_share)
 
 

@@ -81,6 +81,8 @@ class Dataset:
     transposed: bool = False
     """Whether the rows are the file's columns."""
     panel: Panel | None = None
+    times: Ints | None = None
+    """Where the rows are named by dates or years, each used row's place in time."""
 
     @property
     def told(self) -> list[Message]:

@@ -2,16 +2,23 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.message import Message
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.rule import Decision, Entrant, decide, shortlist
+from ksweep_steps.verdict.race import Depth, Race
+from ksweep_steps.verdict.rule import Decision, Entrant, by_merit, decide
+from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
 
 MOST_WEIGHED = 8
 """The most pipelines that get evidence, whose cost grows with their square."""
 _FINALISTS = 6
+_SHORTLIST = 3
+_MOST_TRIED = 6
+"""For one place on the shortlist. In a continuum, dozens of finer divisions would all prove unstable."""
+
+Agreement = Callable[[Entrant, Entrant], float]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,16 +28,12 @@ class Contest:
     """By name, in the spec's order."""
     ranking: list[Candidate]
     """The best of each pipeline that gets evidence, the winner first."""
-    shortlist: list[Candidate]
+    runner_up: Candidate | None
+    """Another answer that is as good as the winner, if there is one."""
 
     @property
     def winner(self) -> Candidate:
         return self.ranking[0]
-
-    @cached_property
-    def ranks(self) -> dict[str, int]:
-        """Each candidate's place, from 1, by name."""
-        return {entrant.name: rank for rank, entrant in enumerate(self.decision.order, 1)}
 
     def reasons(self, evidence: Mapping[Candidate, Finalist], *, asked_for: bool = False) -> list[Message]:
         """Why the winner won. `evidence` must hold it. `asked_for` tells that the user has narrowed the field."""
@@ -41,48 +44,95 @@ class Contest:
         winner = self.decision.winner
         is_excused = asked_for and not winner.sound
         return [
-            *([reasons.of_asked_for(winner)] if is_excused else reasons.of_winner(self.decision, agreement)),
+            *([reasons.of_asked_for(winner)] if is_excused else reasons.of_winner(self.decision)),
+            *([reasons.of_toss_up(self.runner_up)] if self.runner_up else []),
             *reasons.of_pipelines(self.decision, [leader.name for leader in self.ranking], agreement),
             *reasons.of_stability(evidence[self.winner].stability),
         ]
 
 
-def best_of_each(
-    decision: Decision, candidates: Mapping[str, Candidate], group_of: Callable[[Candidate], Hashable]
-) -> list[Candidate]:
-    """The rule's pick within each group, the winner first and then by merit."""
+def _groups(decision: Decision, group_of: Callable[[Entrant], Hashable]) -> list[list[Entrant]]:
+    """In the order of their best members, so the winner's is first."""
     groups: dict[Hashable, list[Entrant]] = {}
     for entrant in decision.order:
-        groups.setdefault(group_of(candidates[entrant.name]), []).append(entrant)
-    _, *others = groups.values()
-    picked = {decision.winner.name, *(decide(group).winner.name for group in others)}
-    return [candidates[entrant.name] for entrant in decision.order if entrant.name in picked]
+        groups.setdefault(group_of(entrant), []).append(entrant)
+    return list(groups.values())
 
 
-def contest(candidates: Sequence[Candidate], entrants: Mapping[Candidate, Entrant]) -> Contest:
+def best_of_pipelines(decision: Decision, race: Race) -> list[Entrant]:
+    """The rule's pick within each pipeline, the winner first. Those after MOST_WEIGHED are not resampled for it."""
+    _, *others = _groups(decision, lambda entrant: entrant.pipeline)
+    weighed = others[: MOST_WEIGHED - 1]
+    raced = [race.settle([entrant.name for entrant in group], Depth.FINALIST).winner for group in weighed]
+    return [decision.winner, *by_merit(raced), *(decide(group).winner for group in others[len(weighed) :])]
+
+
+def runner_up(decision: Decision, race: Race, agreement: Agreement) -> Entrant | None:
+    """A really different answer that is as good as the winner, even when it has been resampled too."""
+    winner = decision.winner
+    if not winner.sound or winner.grave_flaws:
+        return None
+    names = [entrant.name for entrant in decision.field]
+    while True:
+        rivals = decide([race.entrants[name] for name in names]).close_rivals
+        different = (rival for rival in rivals if rival.k != winner.k or agreement(rival, winner) < DIFFERENT_ANSWERS)
+        rival = next(different, None)
+        if rival is None or not race.check([rival], Depth.FINALIST):
+            return rival
+
+
+def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entrant]:
+    """The winner, the best coarser answer and the best finer one, in the decision's order.
+
+    Each differs from the others in k and in who is with whom. Where one side has none, the other gives two. None has
+    a grave flaw unless the winner has.
+    """
+    winner = decision.winner
+    listed = [winner]
+
+    def is_new(rival: Entrant) -> bool:
+        return all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed)
+
+    def is_fit(rival: Entrant) -> bool:
+        return bool(winner.grave_flaws) or race.holds(rival)
+
+    coarser = [rival for rival in decision.rivals if rival.k < winner.k]
+    finer = [rival for rival in decision.rivals if rival.k > winner.k]
+    for rivals in (coarser, finer, decision.rivals):
+        tried = islice(filter(is_new, rivals), _MOST_TRIED if len(listed) < _SHORTLIST else 0)
+        best = next(filter(is_fit, tried), None)
+        if best:
+            listed.append(best)
+    return sorted(listed, key=decision.order.index)
+
+
+def agreement_among(candidates: Mapping[str, Candidate]) -> Agreement:
+    return lambda a, b: candidates[a.name].agreement(candidates[b.name])
+
+
+def contest(candidates: Sequence[Candidate], race: Race) -> Contest:
     by_name = {candidate.name: candidate for candidate in candidates}
-    decision = decide([entrants[candidate] for candidate in candidates])
-    listed = shortlist(decision, lambda a, b: by_name[a.name].agreement(by_name[b.name]))
+    decision = race.settle(by_name, Depth.WINNER)
+    leaders = best_of_pipelines(decision, race)[:MOST_WEIGHED]
+    rival = runner_up(decision, race, agreement_among(by_name))
     return Contest(
         decision=decision,
         candidates=by_name,
-        ranking=best_of_each(decision, by_name, lambda candidate: candidate.pipeline)[:MOST_WEIGHED],
-        shortlist=[by_name[entrant.name] for entrant in listed],
+        ranking=[by_name[entrant.name] for entrant in leaders],
+        runner_up=by_name[rival.name] if rival else None,
     )
 
 
-def pick_finalists(best: Contest, chosen: Contest) -> set[Candidate]:
-    """The shortlist, the pipelines' best with and without `choose`, and given labels.
+def pick_finalists(best: Contest, chosen: Contest, listed: Sequence[Candidate]) -> set[Candidate]:
+    """The shortlist, the pipelines' best and the runner-up with and without `choose`, and given labels.
 
     While there is room, the best of the other algorithms join them.
     """
-    finalists = {*best.shortlist, *best.ranking, *chosen.ranking}
-    sound = {entrant.name for entrant in chosen.decision.rivals}
-    by_method = best_of_each(
-        chosen.decision, chosen.candidates, lambda candidate: (candidate.pipeline, candidate.method)
-    )
-    for candidate in by_method:
-        has_room = len(finalists) < _FINALISTS and candidate.name in sound
-        if has_room or not candidate.algorithm.fitted:
-            finalists.add(candidate)
+    finalists = {*listed, *best.ranking, *chosen.ranking, *filter(None, [best.runner_up, chosen.runner_up])}
+    for group in _groups(chosen.decision, lambda entrant: (entrant.pipeline, chosen.candidates[entrant.name].method)):
+        entrant = decide(group).winner
+        is_represented = any(chosen.candidates[other.name] in finalists for other in group)
+        has_room = len(finalists) < _FINALISTS and entrant.sound and not is_represented
+        if has_room or not entrant.fitted:
+            finalists.add(chosen.candidates[entrant.name])
     return finalists

@@ -4,43 +4,50 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 
 import numpy as np
 
+from ksweep_steps.candidate import Candidate
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.message import Message, say
-from ksweep_steps.verdict.rule import Decision, Entrant, Measure
-from ksweep_steps.verdict.thresholds import CLOSE_MERITS, LEVEL, SAME_PARTITION, STABLE
+from ksweep_steps.verdict.rule import Decision, Entrant
+from ksweep_steps.verdict.thresholds import LEVEL, SAME_PARTITION, STABLE
 
 Agreement = Callable[[str], float]
 """The winner's adjusted Rand index with a rival, given its name."""
 
 
-def _merits(winner: Entrant) -> Iterator[Message]:
-    code = "why_distinct" if winner.distinctness > 0 else "why_overlapping"
-    yield say(code, distinctness=winner.distinctness, balance=winner.balance)
-    if winner.consensus is not None:
-        yield say("why_consensus", k=winner.k, consensus=winner.consensus)
+def _ground(decision: Decision) -> Message:
+    winner = decision.winner
+    if winner.grave_flaws:
+        return say(f"why_flawed_{winner.grave_flaws[0]}")
+    if not decision.rivals:
+        return say("why_sole", merit=winner.merit)
+    if winner.is_shape:
+        return say("why_shape", k=winner.k)
+    if winner.divides_a_continuum and not winner.flaws:
+        return say("why_segmented", k=winner.k)
+    return say("why_backed", k=winner.k, count=len(decision.rivals) + 1)
 
 
-def of_winner(decision: Decision, agreement: Agreement) -> Iterator[Message]:
+def of_winner(decision: Decision) -> Iterator[Message]:
     """Why the winner leads all the other candidates."""
     winner = decision.winner
-    rivals = decision.rivals
     if not winner.sound:
         yield say("why_unsound", name=winner.name)
         return
-    if decision.measure is Measure.GAPS:
-        yield say("why_gaps", k=winner.k, other=rivals[0].name)
-        return
-    if decision.measure is Measure.SEGMENTS:
-        yield say("why_segments", other=rivals[0].name, merit=winner.merit)
-    elif rivals:
-        yield say("why_merit", merit=winner.merit, count=len(rivals) + 1)
-    else:
-        yield say("why_alone", merit=winner.merit)
-    yield from _merits(winner)
-    close = (rival for rival in rivals if 0 <= winner.merit - rival.merit < CLOSE_MERITS)
-    other = next((rival for rival in close if agreement(rival.name) < SAME_PARTITION), None)
-    if other:
-        yield say("why_close_merit", other=other.name, merit=other.merit)
+    yield _ground(decision)
+    set_aside = [rival for rival in decision.rivals if rival.standing < winner.standing and rival.merit > winner.merit]
+    if set_aside:
+        best = max(set_aside, key=lambda rival: rival.merit)
+        flaw = next(flaw for flaw in best.flaws if flaw not in winner.flaws)
+        yield say(f"why_not_{flaw}", other=best.name)
+    if decision.backers[0].intricacy > winner.intricacy:
+        yield say("why_plainer", other=decision.backers[0].name)
+    if winner.distinctness is not None and not winner.is_shape:
+        code = "why_distinct" if winner.distinctness > 0 else "why_overlapping"
+        yield say(code, distinctness=winner.distinctness, balance=winner.balance)
+
+
+def of_toss_up(runner_up: Candidate) -> Message:
+    return say("why_toss_up", other=runner_up.name)
 
 
 def of_asked_for(winner: Entrant) -> Message:
@@ -50,7 +57,6 @@ def of_asked_for(winner: Entrant) -> Message:
 
 def of_pipelines(decision: Decision, leaders: Collection[str], agreement: Agreement) -> Iterator[Message]:
     """How far the best of the other pipelines, named in `leaders`, agree with the winner."""
-    winner = decision.winner
     rivals = [rival for rival in decision.rivals if rival.name in leaders]
     alike = [rival.name for rival in rivals if agreement(rival.name) >= SAME_PARTITION]
     different = [rival for rival in rivals if rival.name not in alike]
@@ -58,13 +64,6 @@ def of_pipelines(decision: Decision, leaders: Collection[str], agreement: Agreem
         yield say("why_same", others=alike, index=min(map(agreement, alike)))
     if different:
         yield say("why_different", other=different[0].name, index=agreement(different[0].name))
-    if decision.measure is not Measure.MERIT:
-        return
-    for space in winner.distinctness_by_space:
-        ahead = [rival for rival in different if rival.merit_in(space) > winner.merit_in(space) + CLOSE_MERITS]
-        if ahead:
-            yield say("why_space", space=space, other=ahead[0].name)
-            break
 
 
 def of_stability(stability: Stability | None) -> Iterator[Message]:

@@ -1,18 +1,65 @@
-"""The one rule that recommends a candidate. It is a pure function from frozen numbers to a decision."""
+"""The one rule that recommends a candidate. It is a pure function from frozen numbers to a decision.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+1. A candidate with a flaw is set aside while there is another.
+2. The k whose three best candidates have the most merit and stability wins.
+3. At that k, the plainest method among near equals wins.
+"""
 
-from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
 
-CONSENSUS_WEIGHT = 0.5
-_NO_GAIN = 0.1
-"""Halving a Gaussian gains -0.19 and halving an even spread gains 0, while two groups with a valley gain more."""
-_HARDLY_THINNER = 0.8
-_ROWS_FOR_VALLEY = 300
-"""In fewer rows, a shallow valley between two groups may not show."""
-_SHORTLIST = 3
+from ksweep_steps.verdict.thresholds import DOUBTFUL, STABLE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """The constants of the rule. `benchmarks/verdict.py` cross-validates the three weights."""
+
+    balance: float = 0.5
+    separation: float = 0.2
+    stability: float = 0.5
+    """The weights of these three, beside a weight of 1 for distinctness."""
+    backers: int = 3
+    """A k is judged by so many of its best candidates, so that one lucky fit does not decide."""
+    reach: float = 0.3
+    """A candidate this far behind the leader no longer backs its k."""
+    near: float = 0.02
+    """Candidates this close are near equals."""
+    toss_up: float = 0.05
+    """Different answers this close are said to be equally good."""
+    sizeable: float = 0.05
+    """The least share of the rows in a segment, or in one arm of a shape."""
+    clear_loss: float = -0.1
+    """A gain below this shows a continuum in any table. Halving one Gaussian gives -0.19."""
+    slight_gain: float = 0.15
+    many_rows: int = 500
+    """From so many rows a slight gain shows one too. In fewer, a shallow valley between two groups may not be seen."""
+
+
+RULE = Rule()
+_PLAINEST = ("kmeans", "kmedoids", "latent_class", "hierarchical", "gmm")
+"""By how easily their clusters are explained, and applied to new rows. Any other algorithm comes after."""
+
+
+class Flaw(StrEnum):
+    COLLAPSED = "collapsed"
+    UNSTABLE = "unstable"
+    MISPLACED = "misplaced"
+    """Its silhouette is negative."""
+    ONE_COLUMN = "one_column"
+    HALVES = "halves"
+    """It cuts a continuum in two."""
+    SLIVER = "sliver"
+    """It cuts a continuum, and one part is too small to use."""
+    SHIFTING = "shifting"
+    """It cuts a continuum at borders that move when the rows are resampled."""
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether the clusters cannot be trusted. The other flaws only make them less useful."""
+        return self not in (Flaw.HALVES, Flaw.SLIVER, Flaw.SHIFTING)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,104 +68,151 @@ class Entrant:
 
     name: str
     pipeline: str
+    algorithm: str = "kmeans"
     k: int
     rows: int
     fitted: bool = True
     """False for labels that were handed in."""
     sound: bool = True
-    distinctness: float
-    balance: float = 1
-    consensus: float | None = None
-    """None where no other candidate has its number of clusters."""
+    is_reduced: bool = False
+    """Whether it clusters components, and not the user's own columns."""
+    is_one_column: bool = False
+    """Whether one column outweighs the others in its space."""
+    has_collapsed: bool = False
+    distinctness: float | None
+    """None where there is nothing to measure."""
     gain: float = 0
     """Its distinctness before the charge for its centres."""
-    gives_segments: bool = True
-    """Whether its clusters would serve as the segments of a continuum."""
+    balance: float = 1
+    smallest_share: float = 0.5
+    silhouette: float = 0
     separation: float = 0
-    worst_border: float = 0
-    """Its highest border ratio: near 0 at a gap, and from 1 where a border cuts through a group."""
-    follows_gaps: bool = False
-    """Whether all its borders run where the rows thin out, in few enough columns for that to show a shape."""
-    distinctness_by_space: Mapping[str, float] = field(default_factory=dict)
-    """What `distinctness` is the mean of, by the first pipeline that has those columns."""
+    has_gaps: bool = False
+    """Whether all its borders run where the rows thin out."""
+    stability: float | None = None
+    """That of its weakest cluster. Until it is resampled, it has the benefit of the doubt."""
+    rule: Rule = RULE
+
+    @property
+    def is_shape(self) -> bool:
+        """Whether its clusters are rings, spirals or the like, which scores for round groups misjudge."""
+        return self.has_gaps and (self.distinctness or 0) < 0 and self.smallest_share >= self.rule.sizeable
+
+    @property
+    def divides_a_continuum(self) -> bool:
+        needed = self.rule.slight_gain if self.rows >= self.rule.many_rows else self.rule.clear_loss
+        return self.gain < needed and not self.has_gaps
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        stability = 1 if self.stability is None else self.stability
+        applies = {
+            Flaw.COLLAPSED: self.has_collapsed,
+            Flaw.UNSTABLE: stability < DOUBTFUL,
+            Flaw.MISPLACED: self.silhouette < 0 and not self.is_shape,
+            Flaw.ONE_COLUMN: self.is_one_column,
+            Flaw.HALVES: self.divides_a_continuum and self.k == 2,
+            Flaw.SLIVER: self.divides_a_continuum and self.smallest_share < self.rule.sizeable,
+            Flaw.SHIFTING: self.divides_a_continuum and stability < STABLE,
+        }
+        return [flaw for flaw in Flaw if applies[flaw]]
+
+    @property
+    def grave_flaws(self) -> list[Flaw]:
+        return [flaw for flaw in self.flaws if flaw.is_grave]
+
+    @property
+    def standing(self) -> tuple[bool, bool, int, bool]:
+        """Only those with the highest standing compete."""
+        return self.fitted, self.sound, -len(self.grave_flaws), self.flaws == self.grave_flaws
 
     @property
     def merit(self) -> float:
         """Rounded, so that rounding error breaks no tie."""
-        return round(self.distinctness + self.balance + CONSENSUS_WEIGHT * (self.consensus or 0), 10)
+        distinctness = 0 if self.is_shape else self.distinctness or 0
+        return round(distinctness + self.rule.balance * self.balance + self.rule.separation * self.separation, 10)
 
     @property
-    def divides_a_continuum(self) -> bool:
-        """Whether its borders lie where the rows do not thin out."""
-        evenly_spread = self.gain < _NO_GAIN and self.worst_border > _HARDLY_THINNER and self.rows >= _ROWS_FOR_VALLEY
-        return (self.gain < -_NO_GAIN or evenly_spread) and not self.follows_gaps
+    def score(self) -> float:
+        """Its merit, less a charge for each point of stability that it lacks."""
+        lacking = 0 if self.stability is None else 1 - self.stability
+        return round(self.merit - self.rule.stability * lacking, 10)
 
-    def merit_in(self, space: str) -> float:
-        """Its merit if it were measured in this space alone."""
-        return self.merit - self.distinctness + self.distinctness_by_space[space]
-
-
-class Measure(Enum):
-    """What put the winner first."""
-
-    MERIT = "merit"
-    GAPS = "gaps"
-    SEGMENTS = "segments"
+    @property
+    def intricacy(self) -> tuple[int, bool]:
+        return (*_PLAINEST, self.algorithm).index(self.algorithm), self.is_reduced
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Decision:
-    order: tuple[Entrant, ...]
-    """The winner, then the others by merit."""
-    measure: Measure
+    winner: Entrant
+    field: list[Entrant]
+    """Those that competed, by falling score."""
+    backers: list[Entrant]
+    """The best at the winner's k."""
+    support: dict[int, float]
+    """For each k, by how much its backers are within reach of the leader, on average."""
+    order: list[Entrant]
+    """All: the winner, and then by standing and merit."""
 
     @property
-    def winner(self) -> Entrant:
-        return self.order[0]
+    def rests_on(self) -> list[Entrant]:
+        """Those whose stability could change the decision. Any other can only fall further behind."""
+        return list(dict.fromkeys([self.field[0], *self.backers, self.winner]))
 
     @property
     def rivals(self) -> list[Entrant]:
         """The sound ones that were fitted, the best first."""
         return [entrant for entrant in self.order[1:] if entrant.sound and entrant.fitted]
 
+    @property
+    def close_rivals(self) -> list[Entrant]:
+        """Those that score as well as the best at the winner's k, and the best at any k that has as much support."""
+        winner = self.winner
+        margin = winner.rule.toss_up
+        best_by_k = {entrant.k: entrant for entrant in reversed(self.field)}
 
-def _winner(leader: Entrant, rivals: list[Entrant]) -> tuple[Entrant, Measure]:
-    along_gaps = [rival for rival in rivals if rival.follows_gaps and rival.separation > max(leader.separation, 0)]
-    cuts_a_group = leader.worst_border >= 1 or leader.separation < 0
-    if cuts_a_group and along_gaps:
-        return max(along_gaps, key=lambda rival: rival.separation), Measure.GAPS
-    segments = [entrant for entrant in (leader, *rivals) if entrant.k > 2 and entrant.gives_segments]
-    if leader.divides_a_continuum and segments and segments[0] is not leader:
-        return segments[0], Measure.SEGMENTS
-    return leader, Measure.MERIT
+        def is_close(rival: Entrant) -> bool:
+            scores_as_well = rival.score > self.backers[0].score - margin
+            if rival.k == winner.k:
+                return scores_as_well and not (winner.divides_a_continuum and rival.intricacy > winner.intricacy)
+            has_support = self.support[rival.k] > self.support[winner.k] - margin
+            return scores_as_well or (has_support and best_by_k[rival.k] is rival)
 
-
-def decide(entrants: Sequence[Entrant]) -> Decision:
-    """The sound entrant with the highest merit leads, and the given order breaks ties.
-
-    If it cuts through a group, one that follows the gaps takes its place. If it only divides a continuum, the best
-    division into three or more segments does.
-    """
-    ranked = sorted(entrants, key=lambda entrant: (entrant.fitted, entrant.sound, entrant.merit), reverse=True)
-    by_merit = Decision(tuple(ranked), Measure.MERIT)
-    winner, measure = _winner(by_merit.winner, by_merit.rivals)
-    return Decision((winner, *(entrant for entrant in ranked if entrant is not winner)), measure)
+        return [rival for rival in self.field if rival is not winner and is_close(rival)]
 
 
-def shortlist(decision: Decision, agreement: Callable[[Entrant, Entrant], float]) -> list[Entrant]:
-    """The winner, the best coarser answer and the best finer one, in the decision's order.
+def _plainest(at_k: list[Entrant]) -> Entrant:
+    """A continuum has no true borders to find, so there all its divisions are near equals."""
+    best = at_k[0]
 
-    Each differs from the others in k and in who is with whom. Where one side has none, the other gives two.
-    """
-    listed = [decision.winner]
+    def is_near_equal(entrant: Entrant) -> bool:
+        both_arbitrary = best.divides_a_continuum and entrant.divides_a_continuum
+        return both_arbitrary or entrant.score >= best.score - best.rule.near
 
-    def is_new(rival: Entrant) -> bool:
-        return all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed)
+    return min(filter(is_near_equal, at_k), key=lambda entrant: entrant.intricacy)
 
-    coarser = [rival for rival in decision.rivals if rival.k < decision.winner.k]
-    finer = [rival for rival in decision.rivals if rival.k > decision.winner.k]
-    for rivals in (coarser, finer, decision.rivals):
-        best = next(filter(is_new, rivals), None) if len(listed) < _SHORTLIST else None
-        if best:
-            listed.append(best)
-    return sorted(listed, key=decision.order.index)
+
+def by_merit(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """The highest standing first. Ties go to the smaller k and then by name, so the given order does not matter."""
+    by_name = sorted(entrants, key=lambda entrant: (entrant.k, entrant.name))
+    return sorted(by_name, key=lambda entrant: (entrant.standing, entrant.merit), reverse=True)
+
+
+def decide(entrants: Iterable[Entrant]) -> Decision:
+    ranked = by_merit(entrants)
+    competing = [entrant for entrant in ranked if entrant.standing == ranked[0].standing]
+    field = sorted(competing, key=lambda entrant: entrant.score, reverse=True)
+
+    rule = field[0].rule
+    floor = field[0].score - rule.reach
+    by_k = defaultdict(list)
+    for entrant in field:
+        by_k[entrant.k].append(entrant)
+    backers = {k: [entrant for entrant in at_k[: rule.backers] if entrant.score > floor] for k, at_k in by_k.items()}
+    support = {k: sum(entrant.score - floor for entrant in own) / rule.backers for k, own in backers.items()}
+    k = max(support, key=support.__getitem__)
+
+    winner = _plainest(by_k[k])
+    order = [winner, *(entrant for entrant in ranked if entrant is not winner)]
+    return Decision(winner=winner, field=field, backers=backers[k], support=support, order=order)

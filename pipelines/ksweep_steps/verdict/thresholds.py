@@ -16,9 +16,6 @@ SAME_PARTITION = 0.9
 DIFFERENT_ANSWERS = 0.7
 """Below this adjusted Rand index, two partitions may both be on the shortlist."""
 
-CLOSE_MERITS = 0.05
-"""Merits nearer than this cannot be told apart."""
-
 STRONG_PREDICTION = 0.8
 """Tibshirani and Walther's (2005) cut-off for prediction strength."""
 

@@ -24,6 +24,12 @@ def _details_from_1(details: Values) -> None:
     table["ledger"] = {"columns": table.pop("columns"), "rows": list(map(_left_out_entry, table.pop("left_out")))}
 
 
+def _results_from_1(results: Values) -> None:
+    """Release 0.1.0 made no shortlist."""
+    if not results["verdict"].get("shortlist"):
+        results["verdict"]["rule"] = "silhouette"
+
+
 def _run_from_1(run: Values) -> None:
     """Codes labelled Refused were values then, so the table must be read in that way again."""
     run["dataset"]["non_answers"] = "keep"
@@ -35,7 +41,12 @@ def _model_from_1(model: Values) -> None:
 
 
 _MIGRATIONS: dict[int, dict[str, Callable[[Values], None]]] = {
-    1: {"details.json": _details_from_1, "run.json": _run_from_1, "model.json": _model_from_1},
+    1: {
+        "results.json": _results_from_1,
+        "details.json": _details_from_1,
+        "run.json": _run_from_1,
+        "model.json": _model_from_1,
+    },
 }
 """From each format to the next, by file."""
 

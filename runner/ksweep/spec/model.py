@@ -1,6 +1,5 @@
 """What a spec may say."""
 
-import re
 import typing
 from collections.abc import Iterator
 from decimal import Decimal
@@ -10,16 +9,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from ksweep.spec import entries
+from ksweep.spec.ks import Ks
 from ksweep.spec.report_options import ReportOptions
 from ksweep.spec.selection import Choose, Selection
-from ksweep.spec.yaml_text import FULL_WIDTH
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import BY_CORRELATION
 from ksweep_steps.options import Options
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.transform.base import Step
 
-MOST_K = 200
 _FEWEST_DRAWS = 19
 AUTO = ["kmeans", "gmm", {"hierarchical": ["ward.D2", "average", "single"]}, "spectral", "hdbscan"]
 _FOR_MATRIX = [{"hierarchical": ["average", "complete"]}, "kmedoids"]
@@ -33,42 +31,12 @@ def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from models_in(argument)
 
 
-def _k_hint(text: str) -> str:
-    numbers = re.findall(r"[0-9]+", text)
-    if re.search("[,，、]", text):
-        guess = f"Did you mean [{', '.join(numbers)}]?"
-        return f"{FULL_WIDTH} {guess}" if "，" in text else guess
-    if len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", text):
-        return f"Did you mean {numbers[0]}..{numbers[1]}?"
-    return "Write 3, 2..10 or [2, 3, 5]."
-
-
-def _ks(written: Any) -> list[int]:
-    ks: list[int] = []
-    for item in written if isinstance(written, list | tuple | range) else [written]:
-        match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))
-        if not match:
-            raise ValueError(f"'{item}' is not a whole number or a range. {_k_hint(str(item))}")
-        low = int(match[1])
-        high = int(match[2] or match[1])
-        if not 1 <= low <= high <= MOST_K:
-            raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
-        ks.extend(range(low, high + 1))
-    if not ks:
-        raise ValueError("Give at least one k.")
-    return list(dict.fromkeys(ks))
-
-
 def _several(written: Any) -> Any:
     if written is None:
         return []
     return written if isinstance(written, list | tuple) else [written]
 
 
-_K_SCHEMA = {"type": ["integer", "string"], "pattern": r"^\s*\d+\s*(\.\.\s*\d+\s*)?$"}
-Ks = Annotated[
-    list[int], PlainValidator(_ks), WithJsonSchema({"anyOf": [_K_SCHEMA, {"type": "array", "items": _K_SCHEMA}]})
-]
 _AS_IDENTITY = PlainSerializer(entries.Entry.identity, return_type=Any)
 StepEntry = Annotated[
     Any, PlainValidator(partial(entries.parse, Step)), _AS_IDENTITY, WithJsonSchema({"title": "step"})
@@ -126,7 +94,7 @@ class Spec(Options):
     )
     k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")
     choose: Choose = Field(Choose(), description="Overrides the recommendation. The report shows both.")
-    seed: int = Field(0, ge=0, lt=2**63, description="Every random choice follows from it.")
+    seed: int = Field(0, ge=0, lt=2**63, description="For the random starts and samples of steps and algorithms.")
     evidence: Evidence = Field(Evidence(), description="How much simulation backs the verdict.")
     scores: Annotated[list[Literal["c_index"]], BeforeValidator(_several)] = Field(
         [], description="Costly scores to compute on a large table too."

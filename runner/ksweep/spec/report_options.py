@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ksweep.spec.selection import Choose
+from ksweep.spec.selection import Shown
 from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.options import Options
 
@@ -25,7 +25,7 @@ class ReportOptions(Options):
         {}, description="For places that the map spells otherwise: your name, then the map's, as `Columbia: Colombia`."
     )
     names: ClusterNames | None = Field(None, description="Names for the clusters. Default: generated descriptions.")
-    show: list[Choose] = Field(
+    show: list[Shown] = Field(
         [], description="Candidates to set side by side, each with its dendrogram and members. Written as `choose` is."
     )
     filtered_ids: bool = Field(

@@ -1,6 +1,7 @@
 """From scored candidates to the verdict. The costly evidence is spent on the finalists alone."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ksweep.engine.engine import Engine
 from ksweep.engine.graph import Node
@@ -16,9 +17,18 @@ from ksweep_steps.findings.registry import Finding, find
 from ksweep_steps.message import Message
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.scores.yardstick import distance_for
-from ksweep_steps.verdict.contest import MOST_WEIGHED, Contest, best_of_each, contest, pick_finalists
+from ksweep_steps.verdict.contest import (
+    MOST_WEIGHED,
+    Contest,
+    agreement_among,
+    best_of_pipelines,
+    contest,
+    pick_finalists,
+    shortlist,
+)
 from ksweep_steps.verdict.entrants import Yardsticks, enter
-from ksweep_steps.verdict.rule import Entrant
+from ksweep_steps.verdict.race import Depth, Race
+from ksweep_steps.verdict.rule import Entrant, by_merit
 from ksweep_steps.verdict.splits import Split, splits
 from ksweep_steps.verdict.thresholds import ORIGINAL
 from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
@@ -26,18 +36,26 @@ from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Judgement:
-    entrants: dict[Candidate, Entrant]
+    entrants: dict[str, Entrant]
+    """By name."""
     finalists: dict[Candidate, Finalist]
     """In the spec's order."""
     best: Contest
     chosen: Contest
     """The same contest among the candidates that fit `choose`."""
+    shortlist: list[Candidate]
     splits: list[Split]
     """Between the candidates of the shortlist."""
     tests: dict[str, structure.NullTest]
     """By pipeline."""
     choices_of_k: list[ChoiceOfK]
     findings: list[Finding]
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Each candidate's place, from 1, by name."""
+        names = dict.fromkeys([self.best.winner.name, *(entrant.name for entrant in by_merit(self.entrants.values()))])
+        return {name: rank for rank, name in enumerate(names, 1)}
 
 
 def _curve(candidates: list[Candidate], method: str | None, name: str) -> dict[int, float]:
@@ -51,7 +69,7 @@ def _curve(candidates: list[Candidate], method: str | None, name: str) -> dict[i
 
 
 @dataclass(frozen=True, eq=False)
-class _Judge:
+class Judge:
     plan: Plan
     engine: Engine
     fits: Fits
@@ -59,17 +77,22 @@ class _Judge:
     def choosable(self) -> list[Candidate]:
         """The candidates that fit `choose`."""
         choose = self.plan.spec.choose
-        choosable = [
+        named = [
             candidate
             for candidate, planned in self.fits.planned.items()
-            if planned.matches(choose) and choose.k in (None, candidate.k)
+            if planned.matches(choose) and choose.allows(candidate.k)
         ]
+        choosable = [candidate for candidate in named if candidate.clustering.smallest_share >= (choose.min_share or 0)]
         if choosable:
             return choosable
+        if named:
+            most = max(candidate.clustering.smallest_share for candidate in named)
+            text = f"Each candidate that fits `choose` has a cluster of at most {most:.1%} of the rows."
+            raise StudyError(Problem(f"{text} Lower `min_share`, or allow a smaller k.", ("choose", "min_share")))
         why = [
             english(reason)
             for planned, reason in self.fits.skipped.items()
-            if planned.matches(choose) and choose.k in (None, planned.k)
+            if planned.matches(choose) and choose.allows(planned.k)
         ]
         raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
 
@@ -87,38 +110,45 @@ class _Judge:
         """One for each way in which the pipelines prepare the columns; if there are many, the standardised original."""
         planned = self.fits.planned
         fitted = [candidate for candidate in planned if candidate.algorithm.fitted] or list(planned)
-        nodes: dict[Candidate, Node] = {}
-        names: dict[str, str] = {}
-        for candidate in fitted:
-            distance = distance_for(candidate.algorithm.metric)
-            nodes[candidate] = self.plan.yardstick(planned[candidate].pipeline, distance)
-            name = candidate.pipeline if distance == "euclidean" else f"{candidate.pipeline} ({distance})"
-            names.setdefault(nodes[candidate].key, name)
-        if len(names) > MOST_WEIGHED:
-            original = self.plan.yardstick(None)
-            nodes = dict.fromkeys(nodes, original)
-            names = {original.key: ORIGINAL}
+        nodes = {
+            candidate: self.plan.yardstick(planned[candidate].pipeline, distance_for(candidate.algorithm.metric))
+            for candidate in fitted
+        }
+        if len({node.key for node in nodes.values()}) > MOST_WEIGHED:
+            nodes = dict.fromkeys(nodes, self.plan.yardstick(None))
         self.engine.run(nodes.values())
         own = {candidate: self.engine[node] for candidate, node in nodes.items() if self.engine[node]}
-        return Yardsticks({names[nodes[candidate].key]: yardstick for candidate, yardstick in own.items()}, own)
+        return Yardsticks(list(dict.fromkeys(own.values())), own)
 
-    def weigh(self, finalists: list[Candidate], leading: list[Candidate]) -> dict[Candidate, Finalist]:
-        """Score each finalist in every space, and resample it: those that are not `leading` only briefly."""
+    @cached_property
+    def race(self) -> Race:
+        is_panel = self.fits.dataset.panel is not None
+        entrants = enter(self.fits.candidates, self.fits.pipelines, self.yardsticks(), is_panel=is_panel)
+        return Race(entrants, self.least_stabilities)
+
+    def _stabilities(self, depths: dict[str, Depth]) -> dict[str, stability.Stability]:
+        """By name, of those that can be resampled."""
+        chunks = {
+            candidate.name: self.plan.resamples(planned, depth, of_shapes=self.race.entrants[candidate.name].is_shape)
+            for candidate, planned in self.fits.planned.items()
+            if (depth := depths.get(candidate.name)) and candidate.k > 1
+        }
+        self.engine.run(node for nodes in chunks.values() for node in nodes)
+        return {
+            name: stability.combine([self.engine[node] for node in nodes]) for name, nodes in chunks.items() if nodes
+        }
+
+    def least_stabilities(self, names: list[str], depth: Depth) -> dict[str, float]:
+        return {name: own.least for name, own in self._stabilities(dict.fromkeys(names, depth)).items()}
+
+    def weigh(self, finalists: list[Candidate]) -> dict[Candidate, Finalist]:
+        """Score each finalist in every space, and resample it."""
         planned = self.fits.planned
         spaces = {candidate.pipeline: planned[candidate].pipeline.space for candidate in finalists}
         scores = self.scores_in(spaces | {ORIGINAL: self.plan.standardised}, finalists)
-        resamples = {}
-        for candidate in finalists:
-            chunks = self.plan.resamples(planned[candidate]) if candidate.k > 1 else []
-            resamples[candidate] = chunks if candidate in leading else chunks[:1]
-        self.engine.run(node for chunks in resamples.values() for node in chunks)
-        return {
-            candidate: Finalist(
-                by_space=scores[candidate],
-                stability=stability.combine([self.engine[node] for node in chunks]) if chunks else None,
-            )
-            for candidate, chunks in resamples.items()
-        }
+        self.race.check([self.race.entrants[candidate.name] for candidate in finalists], Depth.FINALIST)
+        stabilities = self._stabilities({candidate.name: self.race.depths[candidate.name] for candidate in finalists})
+        return {candidate: Finalist(scores[candidate], stabilities.get(candidate.name)) for candidate in finalists}
 
     def test_structure(self, finalists: list[Candidate]) -> dict[str, structure.NullTest]:
         nulls = {candidate.pipeline: self.plan.nulls(self.fits.planned[candidate].pipeline) for candidate in finalists}
@@ -154,23 +184,23 @@ class _Judge:
 
 def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     """Rank the candidates, gather the evidence on the finalists, and look for findings."""
-    work = _Judge(plan, engine, fits)
+    work = Judge(plan, engine, fits)
     choosable = work.choosable()
-    is_panel = fits.dataset.panel is not None
-    entrants = enter(fits.candidates, work.yardsticks(), fits.dataset.features, plan.spec.seed, is_panel=is_panel)
-    best = contest(fits.candidates, entrants)
-    chosen = contest(choosable, entrants)
+    race = work.race
+    best = contest(fits.candidates, race)
+    listed = [best.candidates[own.name] for own in shortlist(best.decision, race, agreement_among(best.candidates))]
+    chosen = best if choosable == fits.candidates else contest(choosable, race)
 
-    picked = pick_finalists(best, chosen)
+    picked = pick_finalists(best, chosen, listed)
     in_order = [candidate for candidate in fits.candidates if candidate in picked]
-    finalists = work.weigh(in_order, leading=[best.winner, chosen.winner])
-    r2 = {candidate: finalists[candidate].by_space[best.winner.pipeline].get("r2") for candidate in best.shortlist}
+    finalists = work.weigh(in_order)
+    r2 = {candidate: finalists[candidate].by_space[best.winner.pipeline].get("r2") for candidate in listed}
 
     tests = work.test_structure(in_order)
     shown = {best.winner.pipeline, chosen.winner.pipeline}
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
-    best_by_pipeline = best_of_each(best.decision, best.candidates, lambda candidate: candidate.pipeline)
-    leaders = {candidate.pipeline: candidate for candidate in best_by_pipeline}
+    leaders = {own.pipeline: best.candidates[own.name] for own in best_of_pipelines(best.decision, race)}
+    leaders |= {candidate.pipeline: candidate for candidate in best.ranking}
     leaders[chosen.winner.pipeline] = chosen.winner  # the report describes that one
     choices = [work.choice_of_k(leaders[name], simulate=name in shown) for name in clustered]
     view = StudyView(
@@ -185,11 +215,12 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
         names=plan.spec.report.names,
     )
     return Judgement(
-        entrants=entrants,
+        entrants=race.entrants,
         finalists=finalists,
         best=best,
         chosen=chosen,
-        splits=splits(best.shortlist, fits.dataset.features, r2),
+        shortlist=listed,
+        splits=splits(listed, fits.dataset.features, r2),
         tests=tests,
         choices_of_k=choices,
         findings=find(view),

@@ -21,8 +21,12 @@ from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.base import Reduction
 from ksweep_steps.transform.scale import Scale
 from ksweep_steps.verdict.contest import MOST_WEIGHED
+from ksweep_steps.verdict.race import Depth
 
+_EVIDENCE_SEED = 0
+"""Whatever judges the candidates draws the same samples in every run, so that a spec's seed changes only the fits."""
 _DRAWS_A_TASK = 25
+_DRAWS_OF_THE_RACE = 10
 _DRAWS_A_SPLIT = 3
 """Prediction strength splits the rows once for so many null draws."""
 
@@ -41,6 +45,17 @@ def _hint(dataset: Dataset, algorithm: Algorithm) -> Ints | None:
 
 def _chunks(draws: int) -> list[range]:
     return [range(first, min(first + _DRAWS_A_TASK, draws)) for first in range(0, draws, _DRAWS_A_TASK)]
+
+
+def _resample_chunks(draws: int, depth: Depth) -> list[range]:
+    """Each depth goes on from the one before."""
+    first, *later = _chunks(draws) or [range(0)]
+    chunks = [first[:_DRAWS_OF_THE_RACE]]
+    if depth >= Depth.FINALIST:
+        chunks.append(first[_DRAWS_OF_THE_RACE:])
+    if depth >= Depth.WINNER:
+        chunks += later
+    return [chunk for chunk in chunks if chunk]
 
 
 class Plan:
@@ -94,11 +109,8 @@ class Plan:
         )
 
     def _plan_null_model(self) -> Node:
-        fills_gaps = self.spec.dataset.missing not in (None, "drop")
-        measured = self.features
-        if fills_gaps or self.spec.dataset.period:
-            measured = Node("features", sample.independent_rows, (self.dataset, self.spec.seed), is_work=False)
-        return Node("null model", structure.null_model, (measured, self.spec.seed))
+        measured = Node("features", sample.independent_rows, (self.dataset, _EVIDENCE_SEED), is_work=False)
+        return Node("null model", structure.null_model, (measured, _EVIDENCE_SEED))
 
     def _candidates(self, pipeline: PlannedPipeline, method: PlannedMethod) -> Iterator[PlannedCandidate]:
         algorithm = method.algorithm
@@ -123,7 +135,7 @@ class Plan:
 
     def score(self, space_name: str, space: Node, distance: str, fit: Node) -> Node:
         """The scores of a fit in any space, under any distance."""
-        inputs = (space, distance, "c_index" in self.spec.scores, self.spec.seed)
+        inputs = (space, distance, "c_index" in self.spec.scores, _EVIDENCE_SEED)
         return Node(f"{space_name}: scores", scoring.score_all, inputs, fit, remote=True)
 
     def fidelity(self, pipeline: PlannedPipeline) -> Node:
@@ -139,28 +151,28 @@ class Plan:
         if pipeline and distance == "euclidean":
             reductions = (i for i, step in enumerate(pipeline.steps) if isinstance(step, Reduction))
             stage = pipeline.stages[next(reductions, -1)]
-        return Node("yardstick", yardstick.make_yardstick, (stage, distance, self.spec.seed))
+        return Node("yardstick", yardstick.make_yardstick, (stage, distance, _EVIDENCE_SEED))
 
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
         """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""
         steps = list(itertools.takewhile(lambda step: step.predicts, pipeline.steps))
         return [
-            Node("null tables", structure.draw_nulls, (self._null_model, self.spec.seed, chunk), steps, remote=True)
+            Node("null tables", structure.draw_nulls, (self._null_model, _EVIDENCE_SEED, chunk), steps, remote=True)
             for chunk in _chunks(self.spec.evidence.null_draws)
         ]
 
-    def resamples(self, candidate: PlannedCandidate) -> list[Node]:
+    def resamples(self, candidate: PlannedCandidate, depth: Depth, *, of_shapes: bool) -> list[Node]:
         """Bootstrap refits of the steps after the last embedding, which is held fixed, and of the algorithm."""
         pipeline = candidate.pipeline
         algorithm = candidate.method.algorithm
         embeddings = [position for position, step in enumerate(pipeline.steps) if not step.predicts]
         first = embeddings[-1] + 1 if embeddings else 0
-        inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, self.spec.seed)
+        inputs = (pipeline.stages[first], pipeline.steps[first:], algorithm, _EVIDENCE_SEED)
         label = f"{pipeline.name}: {candidate.method.name}: resamples"
         units = Node("units", _units, (self.dataset,), is_work=False) if self.spec.dataset.period else None
         return [
-            Node(label, stability.resample, (*inputs, chunk, units), candidate.fit, remote=True)
-            for chunk in _chunks(self.spec.evidence.resamples if algorithm.fitted else 0)
+            Node(label, stability.resample, (*inputs, chunk, units, of_shapes), candidate.fit, remote=True)
+            for chunk in _resample_chunks(self.spec.evidence.resamples if algorithm.fitted else 0, depth)
         ]
 
     def _simulated_ks(self, most: int) -> range:

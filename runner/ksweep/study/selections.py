@@ -41,8 +41,9 @@ def check_selections(spec: Spec, pipelines: list[PlannedPipeline], candidates: l
         with attempt("choose", "k"):
             if spec.choose.k and not candidates:
                 raise StudyError("There is no k to choose, since the spec says `cluster: []`.")
-            if spec.choose.k and not _is_tried(spec.choose.k, candidates):
-                raise StudyError(f"k = {spec.choose.k} is chosen but not tried. Add it to `k`.")
+            untried = [k for k in spec.choose.k or [] if not _is_tried(k, candidates)]
+            if untried:
+                raise StudyError(f"k = {untried[0]} is chosen but not tried. Add it to `k`.")
         for position, selector in enumerate(spec.report.show):
             with attempt("report", "show", position):
                 _check_names(selector, pipelines, candidates)

@@ -7,6 +7,7 @@ from ksweep_steps.geometry import Geometry
 from ksweep_steps.kernels.narrows import Narrows
 from ksweep_steps.scores.base import Batch
 from ksweep_steps.scores.graph import neighbour_graph
+from studies import blobs
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -24,3 +25,12 @@ def test_the_narrowest_cut_follows_scipys_shortest_paths(seed):
         places = (np.argsort(np.argsort(depths, kind="stable")) + 0.5) / np.isfinite(depths).sum()
         severed = [(places[start] < cut) & (places[end] >= cut) for cut in np.linspace(0.25, 0.75, 11)]
         assert narrows.narrowest(own, across) == pytest.approx(min(severed @ graph.weight[inside]))
+
+
+def test_one_stray_row_does_not_close_a_gap():
+    points = blobs(300, apart=20).to_numpy()
+    graph = neighbour_graph(Batch(Geometry("euclidean", points=points), [], 0))
+    labels = graph.rows % 3
+    labels[0] = 1
+    narrows = Narrows(graph.start, graph.end, graph.length, graph.weight, labels)
+    assert narrows.narrowest(1, across=0) == np.inf > narrows.narrowest(0, across=1)

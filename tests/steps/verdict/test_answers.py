@@ -6,16 +6,17 @@ import pytest
 import yaml
 from sklearn.metrics import adjusted_rand_score
 
+from ksweep import StudyError
+from ksweep.report.brief import brief
+from ksweep.report.narrator import Narrator
 from ksweep.spec.draft import draft_spec
 from ksweep_steps.table.spec import Reading
-from studies import CONFIGS, ROOT, blobs, codes, frame, run
-
-CASES = ROOT / "tests/data/cases"
+from studies import CASES, CONFIGS, RESAMPLED, blobs, codes, frame, run, table
 
 
 def drafted(file):
-    """What `ksweep run FILE` does, less the evidence, which never changes the pick."""
-    return run(**yaml.safe_load(draft_spec(file, Reading())))
+    """What `ksweep run FILE` does, less the test for clusters, which never changes the pick."""
+    return run(**yaml.safe_load(draft_spec(file, Reading())), evidence=RESAMPLED)
 
 
 def shortlisted(result):
@@ -131,3 +132,67 @@ def test_merit_depends_on_neither_row_order_nor_known_labels():
     merit = run(data, cluster=["kmeans", "gmm"], **spec).scores.merit
     other = run(data[::-1], cluster=["kmeans", "gmm", {"given": "known"}], **spec).scores.merit
     assert other[merit.index].tolist() == pytest.approx(merit.tolist())
+
+
+def headline(result):
+    return brief(Narrator(result.files)).headline
+
+
+def test_real_tables_with_known_classes(shared):
+    """K-means by silhouette gets 0.49 on these. The largest tables take most of this test's time."""
+    recovered = {}
+    for classes in sorted(shared.glob("*-tables/*.classes.csv")):
+        result = drafted(classes.with_name(classes.name.replace(".classes", "")))
+        best = shortlisted(result)[0]
+        assert best.least_jaccard >= 0.6, classes.name
+        recovered[classes] = pd.read_csv(classes).apply(adjusted_rand_score, args=(result.labels[best.name],)).max()
+    assert len(recovered) == 39
+    assert np.mean(list(recovered.values())) >= 0.625
+    assert np.mean([index for file, index in recovered.items() if "everyday" in file.parent.name]) >= 0.58
+
+
+@pytest.mark.parametrize("name", ["rfm", "gapminder"])
+def test_real_continua_get_stable_sizeable_segments(shared, name):
+    listed = shortlisted(drafted(shared / f"segments/{name}.csv"))
+    best = listed[0]
+    assert best.k > 2 and min(best.sizes) > 0.05 * sum(best.sizes) and best.scores["silhouette"] > 0.2
+    assert best.least_jaccard >= 0.75 and min(other.least_jaccard for other in listed) >= 0.6
+
+
+def test_a_collapsed_fit_is_not_recommended():
+    file = CASES / "fuzzy-collapse/t.csv"
+    alone = run(file, cluster=["fuzzy"], k="2..4", evidence=RESAMPLED)
+    assert "collapsed_fit" in codes(alone) and headline(alone).startswith("No clustering here is worth using")
+    assert "kmeans" in run(file, cluster=["fuzzy", "kmeans"], k="2..4").verdict.best
+
+
+def test_a_pipeline_that_is_one_column_is_not_recommended():
+    data = blobs(300, 4, apart=4).assign(wide=1000 * (np.arange(300) % 2) + np.arange(300))
+    result = run(data, pipelines={"raw": [], "scaled": [{"select": {"drop": "wide"}}, "scale"]}, k="2..4")
+    assert result.scores.merit.idxmax().startswith("raw/") and result.verdict.best.startswith("scaled/")
+
+
+@pytest.mark.parametrize(
+    "choose, words", [({}, "No stable clustering"), ({"k": "5..6"}, "within your choice is stable")]
+)
+def test_the_headline_says_if_nothing_is_stable(choose, words):
+    assert words in headline(run(blobs(100, 12, apart=0), k="4..6", choose=choose, evidence=RESAMPLED))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rare_group_is_found_where_kmeans_has_it_and_no_round_group_is_cut(seed):
+    random = np.random.default_rng(seed)
+    truth = np.repeat(range(4), [1500, 900, 570, 30])
+    result = run(frame(random.normal(0, 4, (4, 6))[truth] + random.normal(size=(3000, 6))), k="2..6")
+    recovered = result.labels.apply(adjusted_rand_score, args=(truth,))
+    assert recovered[result.verdict.best] == recovered.max() > 0.95
+
+
+def test_choose_takes_a_range_of_k_and_a_least_share():
+    data = pd.concat([blobs(400, 5, k=4), blobs(25, 5, k=1, apart=0, seed=1) + 30], ignore_index=True)
+    assert run(data, k="2..8", choose={"k": "4..6"}).chosen.endswith("k=5")
+    assert run(data, k="2..8", choose={"k": [7, 8]}).chosen.endswith("k=7")
+    sizeable = run(table("poverty"), k="2..8", choose={"min_share": 0.2}).files.results.candidate()
+    assert min(sizeable.sizes) >= 0.2 * sum(sizeable.sizes)
+    with pytest.raises(StudyError, match=r"a cluster of at most 5\.9% of the rows"):
+        run(data, k="2..8", choose={"k": "4..6", "min_share": 0.08})

@@ -1,107 +1,170 @@
-"""The rule and its reasons on bare numbers."""
+"""The rule on numbers that are made up, so that each expected pick can be worked out by hand."""
 
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ksweep.texts import tell
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.rule import Entrant, Measure, decide, shortlist
+from ksweep_steps.verdict.contest import runner_up, shortlist
+from ksweep_steps.verdict.race import Depth, Race
+from ksweep_steps.verdict.rule import Entrant, decide
 
 
-def entrant(name, distinctness, k=2, rows=100, **more):
-    return Entrant(name=name, pipeline="p", k=k, rows=rows, distinctness=distinctness, **more)
+def entrant(name, distinctness, **more):
+    usual = {"pipeline": "p", "k": 3, "rows": 1000, "gain": 1, "algorithm": "gmm"}
+    return Entrant(name=name, distinctness=distinctness, **usual | more)
 
 
-CUTTING = entrant("a", 0.5, k=8, worst_border=1, separation=-1)
-RING = entrant("b", -0.5, follows_gaps=True, separation=1)
-HALVES = entrant("a", -0.2, gain=-0.19)
-THIRDS = entrant("b", -0.3, k=3)
+def division(name, distinctness, **more):
+    """Of a continuum."""
+    return entrant(name, distinctness, gain=-0.2, **more)
 
 
-def test_merit_is_distinctness_and_balance_and_half_the_consensus():
-    assert entrant("a", 0.3, balance=0.9, consensus=0.8).merit == pytest.approx(1.6)
-    assert entrant("a", 0.3, balance=0.9).merit == pytest.approx(1.2)
+def race_of(entrants, stabilities=None, asked=None):
+    """`stabilities` has a number for a name, or one for each depth. Any other is 1."""
+
+    def resample(names, depth):
+        if asked is not None:
+            asked.extend(names)
+        found = {name: (stabilities or {}).get(name, 1) for name in names}
+        return {name: own[depth - 1] if isinstance(own, list) else own for name, own in found.items()}
+
+    return Race(entrants, resample)
 
 
-@pytest.mark.parametrize(
-    ("entrants", "order", "measure"),
-    [
-        ([entrant("a", 0.3), entrant("b", 0.5)], "ba", Measure.MERIT),
-        ([entrant("a", 0.5), entrant("b", 0.5)], "ab", Measure.MERIT),
-        ([entrant("a", 0.5, balance=0.3), entrant("b", 0.3)], "ba", Measure.MERIT),
-        ([entrant("a", 0.5, consensus=0.2), entrant("b", 0.3, consensus=0.9)], "ba", Measure.MERIT),
-        ([entrant("a", 0.9, sound=False), entrant("b", 0.1)], "ba", Measure.MERIT),
-        ([entrant("a", 0.9, fitted=False), entrant("b", 0.1, sound=False)], "ba", Measure.MERIT),
-        ([CUTTING, RING], "ba", Measure.GAPS),
-        ([CUTTING, RING, replace(RING, name="c", distinctness=-1, separation=2)], "cab", Measure.GAPS),
-        ([replace(CUTTING, worst_border=0.9), RING], "ba", Measure.GAPS),
-        ([replace(CUTTING, worst_border=0.9, separation=0.5), RING], "ab", Measure.MERIT),
-        ([replace(CUTTING, separation=2), RING], "ab", Measure.MERIT),
-        ([CUTTING, replace(RING, follows_gaps=False)], "ab", Measure.MERIT),
-        ([CUTTING, replace(RING, sound=False)], "ab", Measure.MERIT),
-        ([CUTTING, replace(RING, fitted=False)], "ab", Measure.MERIT),
-        ([HALVES, THIRDS], "ba", Measure.SEGMENTS),
-        ([HALVES, replace(THIRDS, gives_segments=False), entrant("c", -0.4, k=4)], "cab", Measure.SEGMENTS),
-        ([HALVES, replace(THIRDS, gives_segments=False)], "ab", Measure.MERIT),
-        ([replace(HALVES, gain=-0.05), THIRDS], "ab", Measure.MERIT),
-        ([replace(HALVES, gain=0, worst_border=1, rows=1000), THIRDS], "ba", Measure.SEGMENTS),
-        ([replace(HALVES, gain=0, worst_border=1), THIRDS], "ab", Measure.MERIT),
-        ([replace(HALVES, gain=0.3, worst_border=1, rows=1000), THIRDS], "ab", Measure.MERIT),
-        ([replace(HALVES, k=4), THIRDS], "ab", Measure.MERIT),
-        ([replace(HALVES, k=4, gives_segments=False), THIRDS], "ba", Measure.SEGMENTS),
-        ([replace(HALVES, follows_gaps=True), THIRDS], "ab", Measure.MERIT),
-    ],
-)
-def test_the_rule(entrants, order, measure):
-    decision = decide(entrants)
-    assert ("".join(entrant.name for entrant in decision.order), decision.measure) == (order, measure)
+RING = entrant("ring", -0.5, has_gaps=True, separation=1.2, silhouette=-0.1, k=2)
+
+
+def test_merit_and_score_have_the_values_of_their_formulas():
+    one = entrant("a", 0.3, balance=0.8, separation=-1, stability=0.7)
+    assert (one.merit, one.score) == pytest.approx((0.3 + 0.4 - 0.2, 0.5 - 0.15))
 
 
 @pytest.mark.parametrize(
-    ("others", "agreement", "listed"),
+    "flaw",
     [
-        ([], 0, "a"),
-        ([entrant("b", 0.4, k=5), entrant("c", 0.3, k=6), entrant("d", 0.2, k=7)], 0.5, "abc"),
-        ([entrant("b", 0.4, k=5), entrant("c", 0.3, k=6), entrant("d", 0.2, k=2)], 0.5, "abd"),
-        ([entrant("b", 0.4, k=4), entrant("c", 0.3, k=3)], 0.5, "ac"),
-        ([entrant("b", 0.4, k=3)], 0.95, "a"),
-        ([entrant("b", 0.4, k=3, sound=False), entrant("c", 0.9, k=5, fitted=False)], 0.5, "a"),
+        {"stability": 0.59},
+        {"silhouette": -0.01},
+        {"is_one_column": True},
+        {"has_collapsed": True},
+        {"sound": False},
+        {"fitted": False},
     ],
 )
-def test_the_shortlist_holds_really_different_answers(others, agreement, listed):
-    decision = decide([entrant("a", 0.5, k=4), *others])
-    assert "".join(entrant.name for entrant in shortlist(decision, lambda *_: agreement)) == listed
-
-
-IN_TWO_SPACES = [
-    entrant("a", 0.5, distinctness_by_space={"p": 0.9, "q": 0.1}),
-    entrant("b", 0.3, distinctness_by_space={"p": 0.1, "q": 0.5}),
-]
+def test_a_flawed_candidate_wins_only_when_alone(flaw):
+    flawed = entrant("flawed", 9, **flaw)
+    assert decide([flawed, entrant("dull", -1)]).winner.name == "dull"
+    assert decide([flawed]).winner is flawed
 
 
 @pytest.mark.parametrize(
-    ("entrants", "agreement", "expected"),
+    "entrants",
     [
-        ([entrant("a", 0.9, sound=False)], 0, "unsound"),
-        ([entrant("a", 0.5)], 0, "alone distinct"),
-        ([entrant("a", -0.1, consensus=0.4)], 0, "alone overlapping consensus"),
-        ([entrant("a", 0.5), entrant("b", 0.3)], 0.5, "merit distinct different"),
-        ([entrant("a", 0.5), entrant("b", 0.49)], 0.5, "merit distinct close_merit different"),
-        ([entrant("a", 0.5), entrant("b", 0.5)], 1, "merit distinct same"),
-        (IN_TWO_SPACES, 0.5, "merit distinct different space"),
-        ([CUTTING, RING], 0.5, "gaps"),
-        ([HALVES, THIRDS], 0.5, "segments overlapping"),
+        [entrant("yes", 0.5), entrant("no", 0.4, k=4)],
+        [entrant("yes", 0.5, stability=0.95), entrant("no", 0.6, stability=0.65)],
+        # Three good fits at one k outweigh a lucky one at another, but not one that is far ahead.
+        [entrant("yes", 0.5), entrant("b", 0.45), entrant("c", 0.45), entrant("no", 0.55, k=7)],
+        [entrant("a", 0.5), entrant("b", 0.45), entrant("c", 0.45), entrant("yes", 0.8, k=7)],
+        [entrant("no", 0.5), entrant("yes", 0.49, algorithm="kmeans")],
+        [entrant("yes", 0.5), entrant("no", 0.4, algorithm="kmeans")],
+        [entrant("no", 0.5, is_reduced=True), entrant("yes", 0.49)],
+        [division("no", 0, k=2), division("yes", -0.3)],
+        [division("yes", 0, k=2), division("no", -0.3, stability=0.7)],
+        [division("yes", 0, k=2), division("no", -0.3, smallest_share=0.04)],
+        [division("no", 0), division("yes", -0.2, algorithm="kmeans")],
+        [entrant("yes", 0.3, k=2), division("no", -0.1)],
+        [replace(RING, name="yes"), entrant("no", 0.3, k=8, separation=-1)],
+        [replace(RING, name="no", smallest_share=0.01), entrant("yes", 0.3, k=8, separation=-1)],
     ],
 )
-def test_reasons_follow_the_decision(entrants, agreement, expected):
-    decision = decide(entrants)
-    messages = [
-        *reasons.of_winner(decision, lambda _: agreement),
-        *reasons.of_pipelines(decision, ["b"], lambda _: agreement),
+def test_the_rule(entrants):
+    assert decide(entrants).winner.name == decide(entrants[::-1]).winner.name == "yes"
+
+
+FIELDS = st.lists(
+    st.tuples(st.integers(0, 20), st.integers(2, 5), st.sampled_from([0.3, 0.7, 0.9, 1]), st.sampled_from([-0.2, 1])),
+    min_size=1,
+    max_size=15,
+)
+
+
+@given(FIELDS)
+def test_the_race_picks_what_resampling_every_candidate_would(field):
+    measured = [
+        entrant(f"c{i}", merit / 37 + i / 1009, k=k, stability=stability, gain=gain)
+        for i, (merit, k, stability, gain) in enumerate(field)
     ]
+    race = race_of([replace(own, stability=None) for own in measured], {own.name: own.stability for own in measured})
+    assert race.settle(list(race.entrants), Depth.LEADER).winner == decide(measured).winner
+
+
+def test_those_far_behind_are_not_resampled():
+    asked = []
+    race = race_of([entrant("a", 2), entrant("b", 1.9), entrant("far", 0, k=4)], {"a": 0.3}, asked)
+    assert race.settle(list(race.entrants), Depth.WINNER).winner.name == "b"
+    assert set(asked) == {"a", "b"}
+
+
+def test_a_leader_that_fails_the_longer_check_gives_way():
+    race = race_of([entrant("a", 2), entrant("b", 1)], {"a": [0.65, 0.62, 0.55]})
+    assert race.settle(list(race.entrants), Depth.WINNER).winner.name == "b"
+
+
+@pytest.mark.parametrize(
+    "other, agreement, stability, is_toss_up",
+    [
+        (entrant("b", 0.48, k=4), 0.9, 1, True),
+        (entrant("b", 0.48, k=4), 0.9, 0.7, False),
+        (entrant("b", 0.2, k=4), 0.5, 1, False),
+        (entrant("b", 0.47), 0.5, 1, True),
+        (entrant("b", 0.47), 0.95, 1, False),
+    ],
+)
+def test_a_toss_up_is_a_different_answer_that_is_as_good(other, agreement, stability, is_toss_up):
+    race = race_of([entrant("a", 0.5), other], {"b": stability})
+    rival = runner_up(race.settle(["a", "b"], Depth.WINNER), race, lambda *_: agreement)
+    assert (rival is not None) == is_toss_up
+
+
+@pytest.mark.parametrize(
+    "stabilities, agreement, listed",
+    [
+        ({}, 0.5, "abd"),
+        ({}, 0.8, "a"),
+        ({"b": 0.5}, 0.5, "acd"),
+        ({"d": [0.7, 0.55]}, 0.5, "abc"),
+        (dict.fromkeys("abcd", 0.5), 0.5, "abd"),
+    ],
+)
+def test_the_shortlist_holds_different_answers_that_are_stable_if_any_is(stabilities, agreement, listed):
+    entrants = [entrant("a", 2), entrant("b", 1.5, k=5), entrant("c", 1.4, k=6), entrant("d", 1, k=2)]
+    race = race_of(entrants, stabilities)
+    decision = race.settle(list("abcd"), Depth.WINNER)
+    assert "".join(own.name for own in shortlist(decision, race, lambda *_: agreement)) == listed
+
+
+@pytest.mark.parametrize(
+    "entrants, expected",
+    [
+        ([entrant("a", 0.5), entrant("b", 0.1)], "backed distinct"),
+        ([entrant("a", -0.1)], "sole overlapping"),
+        ([entrant("a", 0.5, sound=False)], "unsound"),
+        ([entrant("a", 0.5, stability=0.2)], "flawed_unstable distinct"),
+        ([entrant("a", 0.5), entrant("b", 0.9, has_collapsed=True)], "backed not_collapsed distinct"),
+        ([RING, entrant("b", -0.2)], "shape"),
+        (
+            [division("a", 0, k=2), division("b", -0.1), division("c", -0.2, algorithm="kmeans")],
+            "segmented not_halves plainer overlapping",
+        ),
+    ],
+)
+def test_reasons_follow_the_decision(entrants, expected):
+    messages = list(reasons.of_winner(decide(entrants)))
     assert [message.code.removeprefix("why_") for message in messages] == expected.split()
-    assert all(tell(message.code, message.args, language) for message in messages for language in ("en", "zh"))
+    assert all(tell(message.code, message.args) for message in messages)
 
 
 @pytest.mark.parametrize(

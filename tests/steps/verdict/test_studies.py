@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import ksweep
 from ksweep_steps.scores import agreement, pairs, sampled_silhouette
-from studies import CONFIGS, RAW, blobs, codes, frame, run, same_partition, step
+from studies import CONFIGS, RAW, RESAMPLED, blobs, codes, frame, run, same_partition, step
 
 TESTED = {"resamples": 0, "null_draws": 39}
 CLOUDS = {
@@ -103,16 +103,17 @@ def test_auto_recovers_the_labelled_sets(shared):
     found = []
     for file in sorted((shared / "labelled").glob("*.csv")):
         data = pd.read_csv(file)
-        result = run(data.drop(columns="label"), cluster="auto", k="2..35" if data.label.nunique() > 10 else "2..10")
+        k = "2..35" if data.label.nunique() > 10 else "2..10"
+        result = run(data.drop(columns="label"), cluster="auto", k=k, evidence=RESAMPLED)
         found.append(adjusted_rand_score(data.label, result.labels[result.verdict.best]))
     assert len(found) == 12 and np.mean(found) >= 0.9
 
 
-def test_a_gap_outweighs_the_merit():
+def test_rings_are_kept():
     points, truth = make_circles(400, noise=0.04, factor=0.4, random_state=0)
-    result = run(frame(points), cluster="auto", k="2..6")
+    result = run(frame(points), cluster="auto", k="2..6", evidence=RESAMPLED)
     assert same_partition(result.labels[result.chosen], truth)
-    assert "cuts through a dense region" in result.verdict.reasons[0]
+    assert "run where the rows thin out" in result.verdict.reasons[0]
 
 
 def test_two_outliers_against_the_rest_are_not_recommended():

@@ -1,4 +1,4 @@
-"""Which unit and which period each row of a panel belongs to."""
+"""Which unit and which period each row of a panel belongs to, and where the rows of a series stand in time."""
 
 import re
 from contextlib import suppress
@@ -11,9 +11,9 @@ from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import fold, natural_order
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Panel
-from ksweep_steps.table.dates import holds_dates, read_dates
+from ksweep_steps.table.dates import could_be_years, holds_dates, read_dates
 from ksweep_steps.table.groups import first_rows, groups_of, joined_text
-from ksweep_steps.table.table import Cells, Column, Table
+from ksweep_steps.table.table import Cells, Column, Table, is_whole
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SHORT_YEAR = re.compile(rf"(?:(?:{'|'.join(MONTHS)})[a-z]*[-'’]|q[1-4][-/'’ ]+)(\d\d)")
@@ -98,3 +98,12 @@ def panel_of(table: Table, unit_names: list[str], period: str, rows: Ints) -> Pa
         unit_of=_positions(unit_text, units),
         period_of=_positions(table.columns[period].text.take(rows), periods),
     )
+
+
+def times_of(column: Column, rows: Ints) -> Ints | None:
+    """Each row's place in time, from 0, if the column holds dates or years."""
+    values = column.values
+    holds_years = values is not None and is_whole(values) and could_be_years(values)
+    if column.blank[rows].any() or not (holds_years or holds_dates(column)):
+        return None
+    return _positions(column.text.take(rows), periods_in_order(column, rows))

@@ -25,7 +25,7 @@ from ksweep_steps.table.preparing.features import (
     usable_rows,
 )
 from ksweep_steps.table.preparing.missing import check_loss, fill, filled_entry, fit_filling
-from ksweep_steps.table.preparing.panel import panel_of
+from ksweep_steps.table.preparing.panel import panel_of, times_of
 from ksweep_steps.table.preparing.reshape import Reshaped
 from ksweep_steps.table.preparing.span import span_of_study
 from ksweep_steps.table.recipe import Filling, Recipe, source_columns
@@ -79,6 +79,7 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         left_out=left_out,
         decisions=decisions,
         panel=panel,
+        times=times_of(columns[roles.id[0]], used) if len(roles.id) == 1 else None,
         recipe=_recipe(table, spec, shaped, roles, features, filling).model_dump(mode="json"),
     )
 

@@ -7,6 +7,7 @@ from ksweep.report.brief.disagreement import with_usual_rules
 from ksweep.report.brief.shortlist import Option
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.findings import about_other_pipelines, about_the_answer
+from ksweep_steps.verdict.rule import Flaw
 
 __all__ = ["Brief", "Option", "brief"]
 
@@ -15,8 +16,8 @@ __all__ = ["Brief", "Option", "brief"]
 class Brief:
     headline: str
     sentences: list[str]
-    """Why this one, whether it is stable, whether its groups are natural, whether the usual rules disagree, and
-    whether a sample was used."""
+    """Why this one, whether it is a toss-up, whether it is stable, whether its groups are natural, whether the
+    usual rules disagree, and whether a sample was used."""
     options: list[Option]
     findings: list[str]
     other_findings: list[str]
@@ -25,19 +26,19 @@ class Brief:
 
 def _has_users_k(narrator: Narrator) -> bool:
     """Whether the user asked for this very clustering, and not just for the best of some."""
-    return narrator.is_asked_for and ("k" in narrator.results.choice.choose or not narrator.chosen.sound)
+    return narrator.is_asked_for and (narrator.results.choice.sets_k or not narrator.chosen.sound)
 
 
 def _headline(narrator: Narrator) -> str:
     chosen = narrator.chosen
     if _has_users_k(narrator):
         code = "headline_asked" if chosen.k > 1 else "headline_asked_whole"
-    elif narrator.is_asked_for:
-        code = "headline_within"
-    elif not chosen.sound:
+    elif not chosen.sound or Flaw.COLLAPSED in chosen.flaws:
         code = "headline_unsound"
+    elif Flaw.UNSTABLE in chosen.flaws:
+        code = "headline_within_unstable" if narrator.is_asked_for else "headline_unstable"
     else:
-        code = "headline_worthless" if trust.is_worthless(narrator) else "headline"
+        code = "headline_within" if narrator.is_asked_for else "headline"
     return narrator.text(code, k=chosen.k, method=narrator.method(chosen.method), pipeline=chosen.pipeline)
 
 
@@ -61,6 +62,7 @@ def brief(narrator: Narrator) -> Brief:
     """Of a study that has candidates."""
     sentences = [
         _why(narrator),
+        *narrator.messages(own for own in narrator.results.choice.messages if own.code == "why_toss_up"),
         trust.stability(narrator),
         trust.structure(narrator),
         with_usual_rules(narrator),

@@ -3,10 +3,10 @@
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.usual_rules import votes
 from ksweep.result.schema.results import CandidateRecord
-from ksweep_steps.verdict.rule import CONSENSUS_WEIGHT
+from ksweep_steps.verdict.rule import RULE
 
 _FEWEST_RULES = 3
-_PARTS_OF_MERIT = {"distinctness": 1, "balance": 1, "consensus": CONSENSUS_WEIGHT}
+_PARTS_OF_MERIT = {"distinctness": 1, "balance": RULE.balance, "separation": RULE.separation}
 
 
 def _weakness(chosen: CandidateRecord, rival: CandidateRecord) -> str:
@@ -30,12 +30,15 @@ def _why_not(narrator: Narrator, k: int) -> str:
     rival = min(at_k, key=lambda one: one.rank or 0)
     if not rival.sound:
         return narrator.text("rules_unsound", k=k)
+    flaws = [flaw for flaw in rival.flaws if flaw not in chosen.flaws]
+    if flaws:
+        return narrator.text(f"rules_flaw_{flaws[0]}", k=k)
     ours = chosen.scores.get("merit")
     theirs = rival.scores.get("merit")
-    if ours is None or theirs is None:  # as in a result of release 0.1
+    if ours is None or theirs is None or narrator.results.verdict.rule != "stable":
         return ""
     if theirs >= ours:
-        return narrator.text("rules_no_gaps", k=k)
+        return narrator.text("rules_less_backed", k=k)
     return narrator.text(f"rules_lose_{_weakness(chosen, rival)}", k=k, ours=ours, theirs=theirs)
 
 
@@ -45,7 +48,7 @@ def with_usual_rules(narrator: Narrator) -> str:
     counted = votes(narrator)
     against = counted.total() - counted[chosen.k]
     is_outvoted = counted.total() >= _FEWEST_RULES and against > counted[chosen.k]
-    if not is_outvoted or not chosen.sound or "k" in narrator.results.choice.choose:
+    if not is_outvoted or not chosen.sound or narrator.results.choice.sets_k:
         return ""
     favourite = max((k for k in counted if k != chosen.k), key=lambda k: (counted[k], -abs(k - chosen.k)))
     told = narrator.text("rules_disagree", against=against, total=counted.total(), k=favourite)

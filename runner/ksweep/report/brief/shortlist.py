@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ksweep.report.brief.trust import is_worthless
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord, SplitRecord
+from ksweep_steps.verdict.rule import Flaw
 
 _NESTED = 0.85
 """Below this, a finer answer regroups the rows rather than splitting the clusters of the coarser one."""
@@ -45,7 +45,7 @@ def _role(narrator: Narrator, candidate: CandidateRecord) -> str:
     if candidate is narrator.chosen and narrator.is_asked_for:
         return "role_asked"
     if candidate is best:
-        if not best.sound or (best is narrator.chosen and is_worthless(narrator)):
+        if not best.sound or {Flaw.UNSTABLE, Flaw.COLLAPSED} & set(best.flaws):
             return "role_least_bad"
         return "role_free" if narrator.is_asked_for else "role_best"
     if candidate.k == narrator.chosen.k:

@@ -3,32 +3,28 @@
 from ksweep.report.blocks import p_is
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord
-from ksweep_steps.verdict.thresholds import LEVEL, STABLE
+from ksweep_steps.verdict.rule import Flaw
+from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
 
 
-def _unstable_clusters(candidate: CandidateRecord) -> list[int]:
+def _clusters_below(mark: float, candidate: CandidateRecord) -> list[int]:
     indices = enumerate(candidate.stability.jaccard if candidate.stability else [], 1)
-    return [label for label, index in indices if index is not None and index < STABLE]
-
-
-def is_worthless(narrator: Narrator) -> bool:
-    """Whether there are no natural groups, no chosen cluster is stable, and the shortlist has no stable answer."""
-    verdict = narrator.results.verdict
-    none_holds = len(_unstable_clusters(narrator.chosen)) == narrator.chosen.k
-    others_fail = all(_unstable_clusters(narrator.candidates[name]) for name in verdict.shortlist)
-    return verdict.structure is False and none_holds and others_fail
+    return [label for label, index in indices if index is not None and index < mark]
 
 
 def stability(narrator: Narrator) -> str:
-    """Nothing if the rows were not resampled."""
+    """Nothing if the rows were not resampled, or the fit has collapsed and so repeats itself for no good reason."""
     chosen = narrator.chosen
-    if chosen.least_jaccard is None:
+    lowest = chosen.least_jaccard
+    if lowest is None or Flaw.COLLAPSED in chosen.flaws:
         return ""
-    unstable = _unstable_clusters(chosen)
-    if not unstable:
-        return narrator.text("trust_stable", low=chosen.least_jaccard)
+    if lowest >= STABLE:
+        return narrator.text("trust_stable", low=lowest)
+    if lowest >= DOUBTFUL:
+        return narrator.text("trust_fairly_stable", low=lowest, clusters=_clusters_below(STABLE, chosen))
+    unstable = _clusters_below(DOUBTFUL, chosen)
     code = "trust_none_stable" if len(unstable) == chosen.k else "trust_some_stable"
-    return narrator.text(code, low=chosen.least_jaccard, clusters=unstable)
+    return narrator.text(code, low=lowest, clusters=unstable)
 
 
 def sampling(narrator: Narrator) -> str:

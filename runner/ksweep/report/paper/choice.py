@@ -46,6 +46,6 @@ def blocks(author: Author) -> Iterator[Block]:
     yield author.paragraph(
         author.text("ks_tried", low=ks[0], high=ks[-1], figures=mentions),
         author.text("curves_show", label=author.label(chosen), picks=picks) if picks else "",
-        author.text("k_set" if "k" in author.results.choice.choose else "k_taken", k=chosen.k),
+        author.text("k_set" if author.results.choice.sets_k else "k_taken", k=chosen.k),
     )
     yield from (figure for _, figure in exhibits)

@@ -13,7 +13,7 @@ from ksweep.result.schema.results import CandidateRecord
 
 _MOST_NAMED = 5
 """The text names the members of a cluster up to this size."""
-_GROUNDS = ("why_merit", "why_gaps", "why_segments")
+_GROUNDS = ("why_backed", "why_shape", "why_segmented", "why_merit", "why_gaps", "why_segments")
 _DRAWN_WIDTH = 600
 _LEAF_PITCH = 12
 

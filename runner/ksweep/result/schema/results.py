@@ -48,6 +48,8 @@ class SplitRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class Recommendation:
+    rule: str = "consensus"
+    """What it was picked by: today's `stable`, or `consensus` or `silhouette` in a result of an earlier release."""
     best: str | None
     """None, as `chosen` is, for a study with no candidates."""
     structure: bool | None
@@ -67,10 +69,15 @@ class Recommendation:
 class Choice:
     """The same contest among the candidates that fit the spec's `choose`."""
 
-    choose: dict[str, str | int]
+    choose: dict[str, Any]
     reasons: list[str]
     messages: list[Message]
     ranking: list[str]
+
+    @property
+    def sets_k(self) -> bool:
+        """Whether the user named one k, and not a range."""
+        return isinstance(self.choose.get("k"), int)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,6 +181,8 @@ class CandidateRecord:
     noise: int
     noise_share: float
     sound: bool
+    flaws: list[str] = field(default_factory=list)
+    """Why the rule sets it aside while there is another. Only a candidate that was resampled can be `unstable`."""
     rank: int | None = None
     """Its place in the rule's order, from 1. None in results of release 0.1."""
     scores: dict[str, Number | None]

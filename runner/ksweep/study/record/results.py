@@ -47,7 +47,7 @@ from ksweep_steps.scores.truth import Match
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.entrants import is_sound, rule_scores
+from ksweep_steps.verdict.entrants import rule_scores
 
 
 def _stored(message: Message) -> Message:
@@ -124,7 +124,8 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
     dataset = fits.dataset
     clustering = candidate.clustering
     scores = candidate.scores
-    by_rule = rule_scores(candidate, judgement.entrants[candidate])
+    entrant = judgement.entrants[candidate.name]
+    by_rule = rule_scores(candidate, entrant)
     values = {**scores.values, **by_rule, **clustering.scores, **(candidate.truth.scores if candidate.truth else {})}
     undefined = _why_undefined(values)
     facts = dict(clustering.facts)
@@ -147,8 +148,9 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
         sizes=listed(clustering.sizes),
         noise=clustering.noise,
         noise_share=clustering.noise / len(clustering.labels),
-        rank=judgement.best.ranks[candidate.name],
-        sound=is_sound(candidate),
+        rank=judgement.ranks[candidate.name],
+        sound=entrant.sound,
+        flaws=[flaw.value for flaw in entrant.flaws] if entrant.sound else [],
         scores={name: None if name in undefined else plain(value) for name, value in values.items()},
         undefined={name: english(reason) for name, reason in undefined.items()},
         undefined_messages=undefined,
@@ -168,19 +170,20 @@ def _recommendation(plan: Plan, judgement: Judgement) -> Recommendation:
     structure, why = reasons.of_structure(p_by_pipeline, best.winner.pipeline)
     messages = [*best.reasons(judgement.finalists), say("why_matrix") if plan.spec.from_matrix else why]
     return Recommendation(
+        rule="stable",
         best=best.winner.name,
         structure=structure,
         reasons=[english(message) for message in messages],
         messages=[_stored(message) for message in messages],
         ranking=[candidate.name for candidate in best.ranking],
-        shortlist=[candidate.name for candidate in best.shortlist],
+        shortlist=[candidate.name for candidate in judgement.shortlist],
         splits=[recast(SplitRecord, split) for split in judgement.splits],
     )
 
 
 def _choice(plan: Plan, judgement: Judgement) -> Choice:
     chosen = judgement.chosen
-    choose = plan.spec.choose.model_dump(exclude_none=True)
+    choose = plan.spec.choose.as_stored()
     has_its_k = len(plan.spec.k) == 1 and chosen.winner.algorithm.takes_k
     messages = chosen.reasons(judgement.finalists, asked_for=bool(choose) or has_its_k)
     return Choice(

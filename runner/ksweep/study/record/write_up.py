@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ksweep.result.schema.results import CandidateRecord, Results
-from ksweep.spec.selection import MOST_SHOWN, Choose
+from ksweep.spec.selection import MOST_SHOWN, Shown
 from ksweep.study.fit import Fits
 from ksweep.study.plan import Plan
 from ksweep_steps.describe.differences import Tester
@@ -27,7 +27,7 @@ def _with_tests(plan: Plan, fits: Fits, results: Results) -> list[CandidateRecor
     return records
 
 
-def _selected(selector: Choose, fits: Fits, results: Results) -> list[str]:
+def _selected(selector: Shown, fits: Fits, results: Results) -> list[str]:
     """One candidate of each pipeline and algorithm that fit: at the chosen k, or else with the best silhouette."""
     by_method: dict[tuple[str, str], list[CandidateRecord]] = {}
     for planned, record in zip(fits.planned.values(), results.candidates, strict=True):

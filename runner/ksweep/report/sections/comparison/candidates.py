@@ -55,7 +55,7 @@ def _table(narrator: Narrator, key: str, *, scores: list[str], extra: dict[str, 
         rows.append([*identity, *figures, *(column[i] for column in extra.values())])
     headings = [_heading(narrator, score) for score in scores]
     note = narrator.sentences(
-        narrator.text("ranks_note") if "merit" in scores else "",
+        narrator.text(f"ranks_{narrator.results.verdict.rule}") if "merit" in scores else "",
         narrator.text("arrows_note") if scores else "",
         _scores_note(narrator, scores),
     )

@@ -1,6 +1,7 @@
 """The chosen candidate's main figures, and the rule's reasons in full."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ksweep.report.blocks import Block, Points, Tile, Tiles, Tone, p_is, percent
 from ksweep.report.narrator import Narrator
@@ -61,13 +62,15 @@ def _told(narrator: Narrator, messages: list[Message]) -> list[str]:
     return narrator.messages(message for message in messages if message.code not in _OF_THE_TEST)
 
 
-def _wish(narrator: Narrator, key: str, value: str | int) -> str:
+def _wish(narrator: Narrator, key: str, value: Any) -> str:
     if key == "pipeline":
         return f"{narrator.text(key)} = {narrator.pipeline(str(value))}"
     if key == "algorithm":
         said = narrator.method(narrator.term("setting", str(value)))  # it may name only a linkage
         return f"{narrator.text(key)} = {said}"
-    return f"{key} = {value}"
+    if key == "min_share":
+        return narrator.text("wish_min_share", share=value)
+    return f"{key} = {narrator.text('comma').join(map(str, value)) if isinstance(value, list) else value}"
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:

@@ -49,8 +49,7 @@ def on_the_algorithms(narrator: Narrator) -> str:
         narrator.text("method_ks", ks=_span(ks)) if ks else "",
         narrator.text("method_count", count=len(candidates)) if len(candidates) > 1 else "",
         narrator.text("method_scores", distances=[narrator.term("distance", name) for name in distances]),
-        # Results of release 0.1, which have no shortlist, were picked by the silhouette.
-        narrator.text("method_rule" if narrator.results.verdict.shortlist else "method_silhouette_rule"),
+        narrator.text(f"method_{narrator.results.verdict.rule}_rule"),
         narrator.text("method_choose") if narrator.results.choice.choose else "",
     )
 

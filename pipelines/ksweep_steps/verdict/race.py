@@ -1,0 +1,59 @@
+"""Resampling the leaders until the rule's decision rests on measured stability alone."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from enum import IntEnum
+
+from ksweep_steps.verdict.rule import Decision, Entrant, decide
+
+
+class Depth(IntEnum):
+    """How often a candidate is resampled."""
+
+    LEADER = 1
+    FINALIST = 2
+    WINNER = 3
+
+
+Resampler = Callable[[list[str], Depth], Mapping[str, float]]
+"""The stability of each named candidate's weakest cluster. Those that are not resampled are left out."""
+
+
+class Race:
+    """Resampling can only lower an entrant's score, so those that are behind without it never need it."""
+
+    def __init__(self, entrants: Iterable[Entrant], resample: Resampler) -> None:
+        self.entrants = {entrant.name: entrant for entrant in entrants}
+        self.depths: dict[str, Depth] = {}
+        self._resample = resample
+
+    def check(self, entrants: Sequence[Entrant], depth: Depth) -> bool:
+        """Resamples those that have not been so often. Tells whether that changed any.
+
+        All are compared on the same first resamples. Later ones count only if they show a new flaw.
+        """
+        due = [entrant.name for entrant in entrants if self.depths.get(entrant.name, 0) < depth]
+        if not due:
+            return False
+        has_changed = depth > Depth.LEADER and self.check(entrants, Depth.LEADER)
+        self.depths |= dict.fromkeys(due, depth)
+        for name, stability in self._resample(due, depth).items():
+            measured = replace(self.entrants[name], stability=stability)
+            if depth is Depth.LEADER or len(measured.flaws) > len(self.entrants[name].flaws):
+                self.entrants[name] = measured
+                has_changed = True
+        return has_changed
+
+    def settle(self, names: Collection[str], depth: Depth) -> Decision:
+        """The decision among these, once its winner has held at this depth."""
+        while True:
+            decision = decide([self.entrants[name] for name in names])
+            if not (self.check(decision.rests_on, Depth.LEADER) or self.check([decision.winner], depth)):
+                return decision
+
+    def holds(self, entrant: Entrant) -> bool:
+        """Whether it has no grave flaw, even when it is resampled as a finalist."""
+        for depth in (Depth.LEADER, Depth.FINALIST):
+            if not self.entrants[entrant.name].grave_flaws:
+                self.check([entrant], depth)
+        return not self.entrants[entrant.name].grave_flaws
