@@ -32,7 +32,7 @@ if __name__ == "__main__":
         sys.exit("ksweep needs Python 3.15 or newer.")
     if sys.argv[1:2] == ["test"]:
         install(".[test]")
-        call("pytest", "-n", "2", *sys.argv[2:])
+        call("pytest", "-n", "2", "--dist", "worksteal", *sys.argv[2:])
     else:
         install(".")
         call("ksweep", *(sys.argv[1:] or ["run", "configs/poverty.yaml"]))

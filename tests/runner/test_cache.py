@@ -77,12 +77,10 @@ def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monk
     expected = Counter({"p: gap statistic": 1, "p: prediction strength": 1})
     for name in "pq":
         expected.update({f"{name}: kmeans": 1, f"{name}: hierarchical(ward.D2)": 1, f"{name}: scores": 2})
-    # A candidate that has become a finalist is resampled, and scored in the other pipeline's space.
+    # A candidate that has become a finalist is scored in the other pipeline's space. Leaders are resampled as needed.
     for name in set(wider.results["evidence"]["finalists"]) - set(narrow.results["evidence"]["finalists"]):
-        expected.update(
-            [f"{name[0]}: {name.split('/')[1]}: resamples", "q: scores" if name.startswith("p") else "p: scores"]
-        )
-    assert computed(wider) == expected
+        expected.update(["q: scores" if name.startswith("p") else "p: scores"])
+    assert {label: count for label, count in computed(wider).items() if "resamples" not in label} == expected
     pipelines = PIPELINES | {"q": ["scale", {"pca": 1}]}
     edited = run(data, pipelines=pipelines, k="2..5", **spec)
     assert not {"read the table", "p: scale", "q: scale", "p: kmeans"} & set(computed(edited))

@@ -54,6 +54,6 @@ def test_the_gap_statistic_fits_the_table_and_its_references_alike(monkeypatch):
         efforts.append(starts)
         return sweep(points, ks, starts, seed)
 
-    monkeypatch.setattr(kmeans, "quick_sweep", recording)
+    monkeypatch.setattr(choice_of_k, "quick_sweep", recording)
     choice_of_k.gap(STAGE, 0, 4, [2, 3])
     assert len(efforts) == 5 and len(set(efforts)) == 1

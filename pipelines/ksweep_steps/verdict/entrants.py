@@ -7,9 +7,9 @@ import numpy as np
 
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.geometry import Geometry
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.scores.base import Batch, Value, undivided
-from ksweep_steps.scores.borders import THIN, all_borders
+from ksweep_steps.scores.borders import THIN, Borders, all_borders
 from ksweep_steps.scores.distinctness import DISTINCTNESS, likelihood
 from ksweep_steps.scores.of_rule import MERIT
 from ksweep_steps.scores.sizes import coverage, real_clusters
@@ -35,6 +35,7 @@ def is_sound(candidate: Candidate) -> bool:
 
 
 def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstick], is_one_column: bool) -> Entrant:
+    """With no credit yet for gaps."""
     clustering = candidate.clustering
     rows = len(clustering.labels)
     fits = [] if undivided(clustering) else [likelihood(yardstick, clustering) for yardstick in yardsticks]
@@ -54,7 +55,7 @@ def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstic
         balance=candidate.scores.get("balance") or 0,
         smallest_share=clustering.smallest_share,
         silhouette=candidate.scores.get("silhouette") or 0,
-        separation=candidate.scores.get("separation") or 0,
+        separation=min(candidate.scores.get("separation") or 0, 0),
     )
 
 
@@ -62,12 +63,22 @@ def _are_thin(ratios: list[float | None]) -> bool:
     return max((ratio for ratio in ratios if ratio is not None), default=THIN) < THIN
 
 
-def _with_gaps_in(yardstick: Yardstick, candidates: list[Candidate]) -> list[Candidate]:
+def _borders_in(yardstick: Yardstick, candidates: list[Candidate]) -> dict[Candidate, Borders]:
     sampled = [replace(own.clustering, labels=own.clustering.labels[yardstick.rows]) for own in candidates]
     sampled = [replace(own, sizes=np.bincount(own.labels, minlength=own.k + 1)[1:]) for own in sampled]
     borders = all_borders(Batch(Geometry("euclidean", points=yardstick.components), sampled, seed=0))
-    pairs = zip(candidates, sampled, strict=True)
-    return [candidate for candidate, own in pairs if own in borders and _are_thin(borders[own].ratios)]
+    return {candidate: borders[own] for candidate, own in zip(candidates, sampled, strict=True) if own in borders}
+
+
+def _with_gaps(entrant: Entrant, candidate: Candidate, confirmed: Borders) -> Entrant:
+    """Categories, ties and embeddings make gaps in a candidate's own space. The yardstick must have them too."""
+    if isinstance(confirmed.separation, Message):
+        return entrant
+    return replace(
+        entrant,
+        separation=min(candidate.scores.get("separation") or 0, max(confirmed.separation, 0)),
+        has_gaps=_are_thin(candidate.scores.borders) and _are_thin(confirmed.ratios),
+    )
 
 
 def enter(
@@ -81,12 +92,11 @@ def enter(
         entrants[candidate] = _entrant(candidate, pipelines[candidate.pipeline], yardsticks.common, is_one_column)
 
     # A unit's rows are each other's nearest neighbours, so a panel has gaps between units even in one cloud.
-    hopeful = [] if is_panel else [candidate for candidate in candidates if _are_thin(candidate.scores.borders)]
-    # Ties and embeddings make gaps in a candidate's own space, so a gap counts only if the yardstick has it too.
+    hopeful = [] if is_panel else [own for own in candidates if (own.scores.get("separation") or 0) > 0]
     for yardstick in yardsticks.common:
         own = [candidate for candidate in hopeful if yardsticks.own.get(candidate) is yardstick]
-        for candidate in _with_gaps_in(yardstick, own):
-            entrants[candidate] = replace(entrants[candidate], has_gaps=True)
+        for candidate, borders in _borders_in(yardstick, own).items():
+            entrants[candidate] = _with_gaps(entrants[candidate], candidate, borders)
     return list(entrants.values())
 
 

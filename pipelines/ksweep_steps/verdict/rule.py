@@ -87,6 +87,7 @@ class Entrant:
     smallest_share: float = 0.5
     silhouette: float = 0
     separation: float = 0
+    """Above 0 only as far as its gaps remain when tied values are blurred."""
     has_gaps: bool = False
     """Whether all its borders run where the rows thin out."""
     stability: float | None = None

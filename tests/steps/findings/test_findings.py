@@ -129,6 +129,14 @@ def named(*labels, columns=GROUPED, by="a"):
 
 
 # The finding's function, the study, and some of the blanks of its one remark; or None for no remark.
+
+
+def collapsed():
+    view = study()
+    view.chosen.clustering.facts["collapsed"] = True
+    return view
+
+
 CASES = [
     ("constant_column", lambda: study(PLAIN | {"d": 0 * A + 7}), {"columns": ["d"]}),
     ("constant_column", study, None),
@@ -159,8 +167,10 @@ CASES = [
     ("scaled_after_turning", lambda: by_correlation(turned=False), None),
     ("order_matters", lambda: with_tree(order_dependent_k=[2, 5]), {"name": "p/kmeans/k=2"}),
     ("order_matters", lambda: with_tree(order_dependent_k=[5]), None),
-    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.6]), {"clusters": [2], "low": 0.6}),
-    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.75]), None),
+    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.55]), {"clusters": [2], "low": 0.55}),
+    ("unstable_cluster", lambda: study(jaccard=[0.9, 0.6]), None),
+    ("collapsed_fit", collapsed, {}),
+    ("collapsed_fit", study, None),
     ("unstable_cluster", study, None),
     ("k_at_edge", lambda: study(candidates=[candidate(sized(40, 30, 30)), candidate()]), {"k": 3, "wider": 6}),
     ("k_at_edge", lambda: study(candidates=[candidate(), candidate(sized(40, 30, 30))]), None),
@@ -242,4 +252,4 @@ def test_every_finding_is_tried_both_ways_and_documented(name):
     assert {expected is None for tried, _, expected in CASES if tried == name} == {True, False}
     code = BY_NAME[name].code
     assert code in catalogue("en") and code in catalogue("zh")
-    assert f"`{code}`" in (ROOT / "docs/verdict.md").read_text(encoding="utf-8")
+    assert f"`{code}`" in (ROOT / "docs/findings.md").read_text(encoding="utf-8")

@@ -14,9 +14,9 @@ from ksweep_steps.table.spec import Reading
 from studies import CASES, CONFIGS, RESAMPLED, blobs, codes, frame, run, table
 
 
-def drafted(file):
+def drafted(file, resamples=25):
     """What `ksweep run FILE` does, less the test for clusters, which never changes the pick."""
-    return run(**yaml.safe_load(draft_spec(file, Reading())), evidence=RESAMPLED)
+    return run(**yaml.safe_load(draft_spec(file, Reading())), evidence=RESAMPLED | {"resamples": resamples})
 
 
 def shortlisted(result):
@@ -139,15 +139,17 @@ def headline(result):
 
 
 def test_real_tables_with_known_classes(shared):
-    """K-means by silhouette gets 0.49 on these. The largest tables take most of this test's time."""
+    """Those of up to 1,000 rows. The larger ones would take minutes, and are left to benchmarks/verdict.py."""
     recovered = {}
-    for classes in sorted(shared.glob("*-tables/*.classes.csv")):
-        result = drafted(classes.with_name(classes.name.replace(".classes", "")))
-        best = shortlisted(result)[0]
-        assert best.least_jaccard >= 0.6, classes.name
-        recovered[classes] = pd.read_csv(classes).apply(adjusted_rand_score, args=(result.labels[best.name],)).max()
-    assert len(recovered) == 39
-    assert np.mean(list(recovered.values())) >= 0.625
+    for file in sorted(shared.glob("*-tables/*.classes.csv")):
+        classes = pd.read_csv(file)
+        if len(classes) <= 1000:
+            result = drafted(file.with_name(file.name.replace(".classes", "")), resamples=10)
+            best = shortlisted(result)[0]
+            assert best.least_jaccard >= 0.6, file.name
+            recovered[file] = classes.apply(adjusted_rand_score, args=(result.labels[best.name],)).max()
+    assert len(recovered) > 30
+    assert np.mean(list(recovered.values())) >= 0.64
     assert np.mean([index for file, index in recovered.items() if "everyday" in file.parent.name]) >= 0.58
 
 

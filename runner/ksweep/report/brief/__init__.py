@@ -35,7 +35,7 @@ def _headline(narrator: Narrator) -> str:
         code = "headline_asked" if chosen.k > 1 else "headline_asked_whole"
     elif not chosen.sound or Flaw.COLLAPSED in chosen.flaws:
         code = "headline_unsound"
-    elif Flaw.UNSTABLE in chosen.flaws:
+    elif trust.has_nothing_stable(narrator):
         code = "headline_within_unstable" if narrator.is_asked_for else "headline_unstable"
     else:
         code = "headline_within" if narrator.is_asked_for else "headline"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ksweep.report.brief.trust import has_nothing_stable
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord, SplitRecord
 from ksweep_steps.verdict.rule import Flaw
@@ -45,7 +46,8 @@ def _role(narrator: Narrator, candidate: CandidateRecord) -> str:
     if candidate is narrator.chosen and narrator.is_asked_for:
         return "role_asked"
     if candidate is best:
-        if not best.sound or {Flaw.UNSTABLE, Flaw.COLLAPSED} & set(best.flaws):
+        is_untrusted = {Flaw.UNSTABLE, Flaw.COLLAPSED} & set(best.flaws)
+        if not best.sound or is_untrusted or (best is narrator.chosen and has_nothing_stable(narrator)):
             return "role_least_bad"
         return "role_free" if narrator.is_asked_for else "role_best"
     if candidate.k == narrator.chosen.k:

@@ -12,6 +12,15 @@ def _clusters_below(mark: float, candidate: CandidateRecord) -> list[int]:
     return [label for label, index in indices if index is not None and index < mark]
 
 
+def has_nothing_stable(narrator: Narrator) -> bool:
+    """The rule takes an unstable candidate only if all are. Without natural groups, doubtful ones are no better."""
+    chosen = narrator.chosen
+    verdict = narrator.results.verdict
+    none_holds = len(_clusters_below(STABLE, chosen)) == chosen.k
+    others_fail = all(_clusters_below(STABLE, narrator.candidates[name]) for name in verdict.shortlist)
+    return Flaw.UNSTABLE in chosen.flaws or (verdict.structure is False and none_holds and others_fail)
+
+
 def stability(narrator: Narrator) -> str:
     """Nothing if the rows were not resampled, or the fit has collapsed and so repeats itself for no good reason."""
     chosen = narrator.chosen
