@@ -8,7 +8,7 @@ from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.message import Message
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.race import Depth, Race
-from ksweep_steps.verdict.rule import Decision, Entrant, by_merit, decide
+from ksweep_steps.verdict.rule import Decision, Entrant, Flaw, by_merit, decide
 from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
 
 MOST_WEIGHED = 8
@@ -85,7 +85,7 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     """The winner, the best coarser answer and the best finer one, in the decision's order.
 
     Each differs from the others in k and in who is with whom. Where one side has none, the other gives two. None has
-    a grave flaw unless the winner has.
+    a grave flaw unless the winner has. In a continuum the plainest methods come first.
     """
     winner = decision.winner
     listed = [winner]
@@ -96,9 +96,12 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     def is_fit(rival: Entrant) -> bool:
         return bool(winner.grave_flaws) or race.holds(rival)
 
-    coarser = [rival for rival in decision.rivals if rival.k < winner.k]
-    finer = [rival for rival in decision.rivals if rival.k > winner.k]
-    for rivals in (coarser, finer, decision.rivals):
+    others = [rival for rival in decision.rivals if winner.grave_flaws or not rival.grave_flaws]
+    if winner.divides_a_continuum:
+        others.sort(key=lambda rival: (Flaw.SLIVER in rival.flaws, rival.intricacy))
+    coarser = [rival for rival in others if rival.k < winner.k]
+    finer = [rival for rival in others if rival.k > winner.k]
+    for rivals in (coarser, finer, others):
         tried = islice(filter(is_new, rivals), _MOST_TRIED if len(listed) < _SHORTLIST else 0)
         best = next(filter(is_fit, tried), None)
         if best:

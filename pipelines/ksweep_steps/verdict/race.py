@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
 
-from ksweep_steps.verdict.rule import Decision, Entrant, decide
+from ksweep_steps.verdict.rule import Decision, Entrant, Flaw, decide
 
 
 class Depth(IntEnum):
@@ -32,7 +32,7 @@ class Race:
 
         All are compared on the same first resamples. Later ones count only if they show a new flaw.
         """
-        due = [entrant.name for entrant in entrants if self.depths.get(entrant.name, 0) < depth]
+        due = list({entrant.name: None for entrant in entrants if self.depths.get(entrant.name, 0) < depth})
         if not due:
             return False
         has_changed = depth > Depth.LEADER and self.check(entrants, Depth.LEADER)
@@ -47,9 +47,15 @@ class Race:
     def settle(self, names: Collection[str], depth: Depth) -> Decision:
         """The decision among these, once its winner has held at this depth."""
         while True:
-            decision = decide([self.entrants[name] for name in names])
-            if not (self.check(decision.rests_on, Depth.LEADER) or self.check([decision.winner], depth)):
-                return decision
+            entrants = [self.entrants[name] for name in names]
+            decision = decide(entrants)
+            if all(entrant.name in self.depths for entrant in decision.rests_on):
+                if not self.check([decision.winner], depth):
+                    return decision
+                continue
+            # One method's k are cheaper together, so the more leaders have failed, the more are tried at once.
+            failed = sum(Flaw.UNSTABLE in entrant.flaws or Flaw.SHIFTING in entrant.flaws for entrant in entrants)
+            self.check([*decision.rests_on, *decision.field[:failed]], Depth.LEADER)
 
     def holds(self, entrant: Entrant) -> bool:
         """Whether it has no grave flaw, even when it is resampled as a finalist."""

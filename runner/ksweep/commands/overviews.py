@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from ksweep.result import compare as comparing
 from ksweep.result import folder, privacy, writer
 from ksweep.result.compare import Comparison, Movement
 from ksweep.result.files import ResultFiles
 from ksweep_steps.errors import StudyError
 lazy from ksweep.report.render.overview import Listed, render_comparison, render_index
-lazy from ksweep.result import compare as comparing
 
 _MOST_COMPARED = 20
 _INDEX = "index.html"

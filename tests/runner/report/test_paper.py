@@ -6,6 +6,7 @@ import re
 import docx
 import numpy as np
 import pytest
+import yaml
 
 import ksweep
 from ksweep.report import paper
@@ -178,6 +179,7 @@ def test_variables_that_are_not_scaled_are_said_to_be_unchanged(run):
 
 
 def test_a_ring_is_spoken_of_only_where_one_is_drawn(run):
-    exhibits = {block.key: block for block in written(run("cities.yaml"))[1]}
+    spec = yaml.safe_load((CONFIGS / "cities.yaml").read_bytes()) | {"choose": {"pipeline": "roads"}}
+    exhibits = {block.key: block for block in written(run(spec, CONFIGS / "data/eurodist.csv"))[1]}
     assert "ring" in exhibits["silhouette-by-k"].note
     assert "ring" not in exhibits["within-ss-by-k"].note  # a clustering of the matrix itself has no sum of squares
