@@ -39,7 +39,7 @@ def test_a_clustering_that_was_asked_for_is_not_argued_down(two_strays):
 
 def test_the_headline_says_when_noise_has_nothing_worth_using():
     noise = frame(np.random.default_rng(0).normal(size=(150, 12)))
-    assert "No stable clustering was found" in told(run(noise, k="2..4", evidence=WITH_EVIDENCE)).headline
+    assert "none is natural or stable" in told(run(noise, k="2..4", evidence=WITH_EVIDENCE)).headline
     assert told(run(blobs(), k="2..4", evidence=WITH_EVIDENCE)).headline.startswith("3 clusters, from")
 
 

@@ -35,10 +35,12 @@ def _headline(narrator: Narrator) -> str:
         code = "headline_asked" if chosen.k > 1 else "headline_asked_whole"
     elif not chosen.sound or Flaw.COLLAPSED in chosen.flaws:
         code = "headline_unsound"
-    elif trust.has_nothing_stable(narrator):
+    elif Flaw.UNSTABLE in chosen.flaws:
         code = "headline_within_unstable" if narrator.is_asked_for else "headline_unstable"
+    elif narrator.is_asked_for:
+        code = "headline_within"
     else:
-        code = "headline_within" if narrator.is_asked_for else "headline"
+        code = "headline_worthless" if trust.is_worthless(narrator) else "headline"
     return narrator.text(code, k=chosen.k, method=narrator.method(chosen.method), pipeline=chosen.pipeline)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ksweep.report.brief.trust import has_nothing_stable
+from ksweep.report.brief.trust import is_worthless
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord, SplitRecord
 from ksweep_steps.verdict.rule import Flaw
@@ -47,7 +47,7 @@ def _role(narrator: Narrator, candidate: CandidateRecord) -> str:
         return "role_asked"
     if candidate is best:
         is_untrusted = {Flaw.UNSTABLE, Flaw.COLLAPSED} & set(best.flaws)
-        if not best.sound or is_untrusted or (best is narrator.chosen and has_nothing_stable(narrator)):
+        if not best.sound or is_untrusted or (best is narrator.chosen and is_worthless(narrator)):
             return "role_least_bad"
         return "role_free" if narrator.is_asked_for else "role_best"
     if candidate.k == narrator.chosen.k:

@@ -12,13 +12,13 @@ def _clusters_below(mark: float, candidate: CandidateRecord) -> list[int]:
     return [label for label, index in indices if index is not None and index < mark]
 
 
-def has_nothing_stable(narrator: Narrator) -> bool:
-    """The rule takes an unstable candidate only if all are. Without natural groups, doubtful ones are no better."""
+def is_worthless(narrator: Narrator) -> bool:
+    """Whether there are no natural groups, no chosen cluster is stable, and the shortlist has no stable answer."""
     chosen = narrator.chosen
     verdict = narrator.results.verdict
     none_holds = len(_clusters_below(STABLE, chosen)) == chosen.k
     others_fail = all(_clusters_below(STABLE, narrator.candidates[name]) for name in verdict.shortlist)
-    return Flaw.UNSTABLE in chosen.flaws or (verdict.structure is False and none_holds and others_fail)
+    return verdict.structure is False and none_holds and others_fail
 
 
 def stability(narrator: Narrator) -> str:
