@@ -85,7 +85,8 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     """The winner, the best coarser answer and the best finer one, in the decision's order.
 
     Each differs from the others in k and in who is with whom. Where one side has none, the other gives two. None has
-    a grave flaw unless the winner has. In a continuum the plainest methods come first.
+    a grave flaw unless the winner has. The runner-up of a toss-up is tried first, and then, in a continuum, the
+    plainest methods.
     """
     winner = decision.winner
     listed = [winner]
@@ -99,6 +100,8 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     others = [rival for rival in decision.rivals if winner.grave_flaws or not rival.grave_flaws]
     if winner.divides_a_continuum:
         others.sort(key=lambda rival: (Flaw.SLIVER in rival.flaws, rival.intricacy))
+    as_good = runner_up(decision, race, agreement)
+    others.sort(key=lambda rival: as_good is None or rival.name != as_good.name)
     coarser = [rival for rival in others if rival.k < winner.k]
     finer = [rival for rival in others if rival.k > winner.k]
     for rivals in (coarser, finer, others):

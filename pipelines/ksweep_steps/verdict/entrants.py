@@ -50,6 +50,7 @@ def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstic
         is_reduced=pipeline.first_reduction is not None,
         is_one_column=is_one_column,
         has_collapsed=clustering.has_collapsed,
+        isolates_outliers=not (candidate.of_variables or real_clusters(clustering).all()),
         distinctness=float(np.mean([fit.distinctness for fit in fits])) if fits else None,
         gain=float(np.mean([fit.gain for fit in fits])) if fits else 0,
         balance=candidate.scores.get("balance") or 0,

@@ -49,6 +49,8 @@ class Flaw(StrEnum):
     MISPLACED = "misplaced"
     """Its silhouette is negative."""
     ONE_COLUMN = "one_column"
+    OUTLIERS = "outliers"
+    """One of its clusters is only a few odd rows."""
     HALVES = "halves"
     """It cuts a continuum in two."""
     SLIVER = "sliver"
@@ -59,7 +61,7 @@ class Flaw(StrEnum):
     @property
     def is_grave(self) -> bool:
         """Whether the clusters cannot be trusted. The other flaws only make them less useful."""
-        return self not in (Flaw.HALVES, Flaw.SLIVER, Flaw.SHIFTING)
+        return self not in (Flaw.OUTLIERS, Flaw.HALVES, Flaw.SLIVER, Flaw.SHIFTING)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +81,7 @@ class Entrant:
     is_one_column: bool = False
     """Whether one column outweighs the others in its space."""
     has_collapsed: bool = False
+    isolates_outliers: bool = False
     distinctness: float | None
     """None where there is nothing to measure."""
     gain: float = 0
@@ -112,6 +115,7 @@ class Entrant:
             Flaw.UNSTABLE: stability < DOUBTFUL,
             Flaw.MISPLACED: self.silhouette < 0 and not self.is_shape,
             Flaw.ONE_COLUMN: self.is_one_column,
+            Flaw.OUTLIERS: self.isolates_outliers,
             Flaw.HALVES: self.divides_a_continuum and self.k == 2,
             Flaw.SLIVER: self.divides_a_continuum and self.smallest_share < self.rule.sizeable,
             Flaw.SHIFTING: self.divides_a_continuum and stability < STABLE,

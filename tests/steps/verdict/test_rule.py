@@ -50,6 +50,7 @@ def test_merit_and_score_have_the_values_of_their_formulas():
         {"silhouette": -0.01},
         {"is_one_column": True},
         {"has_collapsed": True},
+        {"isolates_outliers": True},
         {"sound": False},
         {"fitted": False},
     ],
