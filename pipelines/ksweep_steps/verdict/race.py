@@ -30,16 +30,19 @@ class Race:
     def check(self, entrants: Sequence[Entrant], depth: Depth) -> bool:
         """Resamples those that have not been so often. Tells whether that changed any.
 
-        All are compared on the same first resamples. Later ones count only if they show a new flaw.
+        All are compared on the same first resamples. Later ones count only if they show a new flaw, or clear
+        the winner of one.
         """
-        due = list({entrant.name: None for entrant in entrants if self.depths.get(entrant.name, 0) < depth})
+        names = dict.fromkeys(entrant.name for entrant in entrants)
+        due = [name for name in names if self.depths.get(name, 0) < depth]
         if not due:
             return False
         has_changed = depth > Depth.LEADER and self.check(entrants, Depth.LEADER)
         self.depths |= dict.fromkeys(due, depth)
         for name, stability in self._resample(due, depth).items():
             measured = replace(self.entrants[name], stability=stability)
-            if depth is Depth.LEADER or len(measured.flaws) > len(self.entrants[name].flaws):
+            more_flaws = len(measured.flaws) - len(self.entrants[name].flaws)
+            if depth is Depth.LEADER or more_flaws > 0 or (depth is Depth.WINNER and more_flaws < 0):
                 self.entrants[name] = measured
                 has_changed = True
         return has_changed

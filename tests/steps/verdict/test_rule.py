@@ -114,6 +114,11 @@ def test_a_leader_that_fails_the_longer_check_gives_way():
     assert race.settle(list(race.entrants), Depth.WINNER).winner.name == "b"
 
 
+def test_a_winner_that_passes_the_longer_check_is_cleared():
+    race = race_of([entrant("a", 2)], {"a": [0.55, 0.6, 0.65]})
+    assert race.settle(["a"], Depth.WINNER).winner.flaws == []
+
+
 @pytest.mark.parametrize(
     "other, agreement, stability, is_toss_up",
     [
