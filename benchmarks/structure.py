@@ -1,4 +1,4 @@
-"""False alarms and detections of the test for clusters. Prints the tables of docs/verdict.md.
+"""False alarms and detections of the test for clusters. Prints the tables of docs/evidence.md.
 
 Usage: python benchmarks/structure.py [TABLES_OF_EACH_KIND]. The real tables need KSWEEP_TEST_DATA.
 """

@@ -20,7 +20,7 @@ _MOST_ROWS = 20_000
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    """docs/verdict.md defines each field."""
+    """docs/evidence.md defines each field."""
 
     coarser: str
     finer: str
