@@ -23,7 +23,7 @@ from ksweep.study.judge import Judge
 from ksweep.study.plan import Plan
 from ksweep_steps.method import one_thread
 from ksweep_steps.table.spec import Reading
-from ksweep_steps.verdict.contest import agreement_among, shortlist
+from ksweep_steps.verdict.contest import contest
 from ksweep_steps.verdict.race import Depth, Race
 from ksweep_steps.verdict.rule import RULE
 from ksweep_steps.verdict.thresholds import DOUBTFUL
@@ -49,8 +49,7 @@ class Study:
         self.fits = fit(plan, engine)
         self.candidates = {candidate.name: candidate for candidate in self.fits.candidates}
         self.judge = Judge(plan, engine, self.fits)
-        self.decision = self.judge.race.settle(self.candidates, Depth.WINNER)
-        self.winner = self.decision.winner
+        self.winner = self.judge.race.settle(self.candidates, Depth.WINNER).winner
 
     def stability(self) -> float:
         return self.judge.least_stabilities([self.winner.name], Depth.WINNER)[self.winner.name]
@@ -80,13 +79,13 @@ class Trial:
 
 def trial(study: Study, classes: pd.DataFrame, rules=()) -> Trial:
     recovered = study.recovered(classes)
-    listed = shortlist(study.decision, study.judge.race, agreement_among(study.candidates))
+    listed = contest(study.fits.candidates, study.judge.race).shortlist(study.judge.race)
     first_pipeline = study.fits.candidates[0].pipeline
     kmeans = [own for own in study.fits.candidates if own.pipeline == first_pipeline and own.algorithm.kind == "kmeans"]
     habit = max(kmeans, key=lambda candidate: candidate.scores.get("silhouette") or -1)
     return Trial(
         recommended=recovered[study.winner.name],
-        shortlisted=max(recovered[entrant.name] for entrant in listed),
+        shortlisted=max(recovered[candidate.name] for candidate in listed),
         habit=recovered[habit.name],
         best=max(recovered.values()),
         by_rule=[recovered[study.winner_under(rule)] for rule in rules],

@@ -26,14 +26,24 @@ class Contest:
     decision: Decision
     candidates: Mapping[str, Candidate]
     """By name, in the spec's order."""
-    ranking: list[Candidate]
-    """The best of each pipeline that gets evidence, the winner first."""
+    leaders: list[Candidate]
+    """The best of each pipeline, the winner first."""
     runner_up: Candidate | None
     """Another answer that is as good as the winner, if there is one."""
 
     @property
     def winner(self) -> Candidate:
-        return self.ranking[0]
+        return self.leaders[0]
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        """The leaders that get evidence."""
+        return self.leaders[:MOST_WEIGHED]
+
+    def shortlist(self, race: Race) -> list[Candidate]:
+        as_good = self.runner_up.name if self.runner_up else None
+        listed = shortlist(self.decision, race, _agreement_among(self.candidates), as_good)
+        return [self.candidates[entrant.name] for entrant in listed]
 
     def reasons(self, evidence: Mapping[Candidate, Finalist], *, asked_for: bool = False) -> list[Message]:
         """Why the winner won. `evidence` must hold it. `asked_for` tells that the user has narrowed the field."""
@@ -59,7 +69,7 @@ def _groups(decision: Decision, group_of: Callable[[Entrant], Hashable]) -> list
     return list(groups.values())
 
 
-def best_of_pipelines(decision: Decision, race: Race) -> list[Entrant]:
+def _best_of_pipelines(decision: Decision, race: Race) -> list[Entrant]:
     """The rule's pick within each pipeline, the winner first. Those after MOST_WEIGHED are not resampled for it."""
     _, *others = _groups(decision, lambda entrant: entrant.pipeline)
     weighed = others[: MOST_WEIGHED - 1]
@@ -81,12 +91,12 @@ def runner_up(decision: Decision, race: Race, agreement: Agreement) -> Entrant |
             return rival
 
 
-def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entrant]:
+def shortlist(decision: Decision, race: Race, agreement: Agreement, as_good: str | None = None) -> list[Entrant]:
     """The winner, the best coarser answer and the best finer one, in the decision's order.
 
     Each differs from the others in k and in who is with whom. Where one side has none, the other gives two. None has
-    a grave flaw unless the winner has. The runner-up of a toss-up is tried first, and then, in a continuum, the
-    plainest methods.
+    a grave flaw unless the winner has. `as_good`, the runner-up of a toss-up, is tried first, and then, in a
+    continuum, the plainest methods.
     """
     winner = decision.winner
     listed = [winner]
@@ -100,8 +110,7 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     others = [rival for rival in decision.rivals if winner.grave_flaws or not rival.grave_flaws]
     if winner.divides_a_continuum:
         others.sort(key=lambda rival: (Flaw.SLIVER in rival.flaws, rival.intricacy))
-    as_good = runner_up(decision, race, agreement)
-    others.sort(key=lambda rival: as_good is None or rival.name != as_good.name)
+    others.sort(key=lambda rival: rival.name != as_good)
     coarser = [rival for rival in others if rival.k < winner.k]
     finer = [rival for rival in others if rival.k > winner.k]
     for rivals in (coarser, finer, others):
@@ -112,19 +121,19 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement) -> list[Entr
     return sorted(listed, key=decision.order.index)
 
 
-def agreement_among(candidates: Mapping[str, Candidate]) -> Agreement:
+def _agreement_among(candidates: Mapping[str, Candidate]) -> Agreement:
     return lambda a, b: candidates[a.name].agreement(candidates[b.name])
 
 
 def contest(candidates: Sequence[Candidate], race: Race) -> Contest:
     by_name = {candidate.name: candidate for candidate in candidates}
     decision = race.settle(by_name, Depth.WINNER)
-    leaders = best_of_pipelines(decision, race)[:MOST_WEIGHED]
-    rival = runner_up(decision, race, agreement_among(by_name))
+    leaders = _best_of_pipelines(decision, race)
+    rival = runner_up(decision, race, _agreement_among(by_name))
     return Contest(
         decision=decision,
         candidates=by_name,
-        ranking=[by_name[entrant.name] for entrant in leaders],
+        leaders=[by_name[entrant.name] for entrant in leaders],
         runner_up=by_name[rival.name] if rival else None,
     )
 

@@ -34,7 +34,7 @@ def is_sound(candidate: Candidate) -> bool:
     return bool(divided and coverage(candidate.clustering) >= LEAST_COVERAGE)
 
 
-def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstick], is_one_column: bool) -> Entrant:
+def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstick]) -> Entrant:
     """With no credit yet for gaps."""
     clustering = candidate.clustering
     rows = len(clustering.labels)
@@ -48,7 +48,7 @@ def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstic
         fitted=candidate.algorithm.fitted,
         sound=is_sound(candidate),
         is_reduced=pipeline.first_reduction is not None,
-        is_one_column=is_one_column,
+        is_one_column=pipeline.dominant_column is not None and not candidate.algorithm.is_scale_free,
         has_collapsed=clustering.has_collapsed,
         isolates_outliers=not (candidate.of_variables or real_clusters(clustering).all()),
         distinctness=float(np.mean([fit.distinctness for fit in fits])) if fits else None,
@@ -86,11 +86,7 @@ def enter(
     candidates: Sequence[Candidate], pipelines: Mapping[str, Pipeline], yardsticks: Yardsticks, *, is_panel: bool
 ) -> list[Entrant]:
     """Each candidate's numbers, in the same order."""
-    dominated = {name for name, pipeline in pipelines.items() if pipeline.dominant_column}
-    entrants = {}
-    for candidate in candidates:
-        is_one_column = candidate.pipeline in dominated and not candidate.algorithm.is_scale_free
-        entrants[candidate] = _entrant(candidate, pipelines[candidate.pipeline], yardsticks.common, is_one_column)
+    entrants = {own: _entrant(own, pipelines[own.pipeline], yardsticks.common) for own in candidates}
 
     # A unit's rows are each other's nearest neighbours, so a panel has gaps between units even in one cloud.
     hopeful = [] if is_panel else [own for own in candidates if (own.scores.get("separation") or 0) > 0]

@@ -25,9 +25,7 @@ class ReportOptions(Options):
         {}, description="For places that the map spells otherwise: your name, then the map's, as `Columbia: Colombia`."
     )
     names: ClusterNames | None = Field(None, description="Names for the clusters. Default: generated descriptions.")
-    show: list[Shown] = Field(
-        [], description="Candidates to set side by side, each with its dendrogram and members. Written as `choose` is."
-    )
+    show: list[Shown] = Field([], description="Candidates to set side by side, each with its dendrogram and members.")
     filtered_ids: bool = Field(
         False, description="Name the rows that `filter` left out, in the CSV files and the workbook."
     )

@@ -17,15 +17,7 @@ from ksweep_steps.findings.registry import Finding, find
 from ksweep_steps.message import Message
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.scores.yardstick import distance_for
-from ksweep_steps.verdict.contest import (
-    MOST_WEIGHED,
-    Contest,
-    agreement_among,
-    best_of_pipelines,
-    contest,
-    pick_finalists,
-    shortlist,
-)
+from ksweep_steps.verdict.contest import MOST_WEIGHED, Contest, contest, pick_finalists
 from ksweep_steps.verdict.entrants import Yardsticks, enter
 from ksweep_steps.verdict.race import Depth, Race
 from ksweep_steps.verdict.rule import Entrant, by_merit
@@ -188,7 +180,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     choosable = work.choosable()
     race = work.race
     best = contest(fits.candidates, race)
-    listed = [best.candidates[own.name] for own in shortlist(best.decision, race, agreement_among(best.candidates))]
+    listed = best.shortlist(race)
     chosen = best if choosable == fits.candidates else contest(choosable, race)
 
     picked = pick_finalists(best, chosen, listed)
@@ -199,8 +191,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
     tests = work.test_structure(in_order)
     shown = {best.winner.pipeline, chosen.winner.pipeline}
     clustered = dict.fromkeys(candidate.pipeline for candidate in fits.candidates)
-    leaders = {own.pipeline: best.candidates[own.name] for own in best_of_pipelines(best.decision, race)}
-    leaders |= {candidate.pipeline: candidate for candidate in best.ranking}
+    leaders = {candidate.pipeline: candidate for candidate in best.leaders}
     leaders[chosen.winner.pipeline] = chosen.winner  # the report describes that one
     choices = [work.choice_of_k(leaders[name], simulate=name in shown) for name in clustered]
     view = StudyView(
