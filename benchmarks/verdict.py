@@ -55,8 +55,10 @@ class Study:
         return self.judge.least_stabilities([self.winner.name], Depth.WINNER)[self.winner.name]
 
     def winner_under(self, rule) -> str:
-        entrants = [replace(entrant, rule=rule, stability=None) for entrant in self.judge.race.entrants.values()]
-        return Race(entrants, self.judge.least_stabilities).settle(self.candidates, Depth.FINALIST).winner.name
+        assessments = [
+            replace(assessment, rule=rule, stability=None) for assessment in self.judge.race.assessments.values()
+        ]
+        return Race(assessments, self.judge.least_stabilities).settle(self.candidates, Depth.FINALIST).winner.name
 
     def recovered(self, classes: pd.DataFrame) -> dict[str, float]:
         """Each candidate's adjusted Rand index. Where a table has two sets of classes, the better counts."""

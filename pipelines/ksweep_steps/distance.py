@@ -246,7 +246,7 @@ def _on_grid(columns: Floats) -> Floats:
     return steps + 0.0  # turns -0.0 into 0.0, whose bits differ
 
 
-def first_twins(points: Floats) -> Ints:
+def first_duplicates(points: Floats) -> Ints:
     """For each row, the first row that is identical to it, but for the rounding left by earlier steps."""
     hashes = np.zeros(len(points), np.uint64)
     for block in blocks(points.shape[1], len(points)):

@@ -48,7 +48,7 @@ def _unpickled_stage(space: Space, state: State, facts: bytes) -> Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class Groundwork:
+class SharedWork:
     """An algorithm's work for every k, such as a tree."""
 
     value: Any
@@ -182,13 +182,13 @@ def refit_steps(space: Space, steps: Sequence[Step], seed: int, distance: str = 
     return space
 
 
-def share(stage: Stage, algorithm: Algorithm, seed: int) -> Groundwork | Message:
+def share(stage: Stage, algorithm: Algorithm, seed: int) -> SharedWork | Message:
     """The algorithm's work for every k, or why there is none."""
 
-    def prepare() -> Groundwork:
+    def prepare() -> SharedWork:
         job = algorithm.job(_in_fitting_order(stage.space, algorithm), algorithm.seed(seed))
         job = replace(job, shared=algorithm.share(job))
-        return Groundwork(job.shared, algorithm.shared_facts(job))
+        return SharedWork(job.shared, algorithm.shared_facts(job))
 
     with algorithm.running():
         return or_skip(prepare)
@@ -224,9 +224,9 @@ def _sort_keys(features: Space) -> Floats:
     return np.argsort(features.sorted_order)[:, None].astype(float) if features.matrix else features.by_name().values
 
 
-def _number(partition: Partition, twins: Ints, features: Floats) -> Clustering:
+def _number(partition: Partition, duplicate_of: Ints, features: Floats) -> Clustering:
     """Number by size, and equal sizes by their lowest row, so that neither row order nor seed can matter."""
-    own_labels = np.maximum(partition.labels, -1)[twins]
+    own_labels = np.maximum(partition.labels, -1)[duplicate_of]
     sizes = np.bincount(own_labels + 1, minlength=MOST_CLUSTERS + 1)[1:]
 
     def rank(label: int) -> tuple[int, list[float]]:
@@ -266,7 +266,7 @@ def _sweep(algorithm: Algorithm, job: Job, ks: list[int]) -> Sequence[Partition 
     return [_sweep(algorithm, job, [k])[0] for k in ks]
 
 
-def _sweep_sorted(algorithm: Algorithm, job: Job, ks: list[int], twins: Ints) -> Sequence[Partition | Message]:
+def _sweep_sorted(algorithm: Algorithm, job: Job, ks: list[int], duplicate_of: Ints) -> Sequence[Partition | Message]:
     """Fit on the sorted rows, and give the partitions in the order of the table."""
     if not algorithm.sorts_rows:
         return _sweep(algorithm, job, ks)
@@ -275,7 +275,7 @@ def _sweep_sorted(algorithm: Algorithm, job: Job, ks: list[int], twins: Ints) ->
     places[order] = np.arange(len(order))
     # Identical rows all take the label of the one that is sorted first, wherever it stands in the file.
     first_places = places.copy()
-    np.minimum.at(first_places, twins, places)
+    np.minimum.at(first_places, duplicate_of, places)
 
     def restored(partition: Partition) -> Partition:
         return replace(
@@ -294,28 +294,28 @@ def cluster(
     stage: Stage,
     algorithm: Algorithm,
     hint: Ints | None,
-    groundwork: Groundwork | Message | None,
+    shared_work: SharedWork | Message | None,
     seed: int,
     ks: list[int],
 ) -> list[Clustering | Message]:
     """A clustering for each k, or why there is none. A fit never splits rows that are at no distance."""
     space = stage.space
-    shared = groundwork.value if isinstance(groundwork, Groundwork) else None
+    shared = shared_work.value if isinstance(shared_work, SharedWork) else None
     job = replace(algorithm.job(space, algorithm.seed(seed)), hint=hint, shared=shared)
     rows = np.arange(len(space))
-    twins = or_skip(lambda: job.geometry.first_twins()) if algorithm.fitted else rows
-    if isinstance(twins, Message):
-        return [twins] * len(ks)
-    is_first = twins == rows
+    duplicate_of = or_skip(lambda: job.geometry.first_duplicates()) if algorithm.fitted else rows
+    if isinstance(duplicate_of, Message):
+        return [duplicate_of] * len(ks)
+    is_first = duplicate_of == rows
     distinct = int(is_first.sum())
     feasible = [k for k in ks if k <= distinct and distinct > 1]
     if feasible and algorithm.fitted and space.columns and np.ptp(space.values, axis=0).max() < _SMALLEST:
         return [say("undefined_overflow")] * len(ks)
-    if feasible and isinstance(groundwork, Message):
-        return [groundwork] * len(ks)
+    if feasible and isinstance(shared_work, Message):
+        return [shared_work] * len(ks)
 
     with algorithm.running():
-        partitions = dict(zip(feasible, _sweep_sorted(algorithm, job, feasible, twins), strict=True))
+        partitions = dict(zip(feasible, _sweep_sorted(algorithm, job, feasible, duplicate_of), strict=True))
 
     sort_keys = _sort_keys(features.space)
 
@@ -329,7 +329,7 @@ def cluster(
             return partition
         if partition.labels.max() >= MOST_CLUSTERS:
             return say("skipped_many", found=int(partition.labels.max()) + 1, most=MOST_CLUSTERS)
-        clustering = _number(partition, twins, sort_keys)
+        clustering = _number(partition, duplicate_of, sort_keys)
         if k and clustering.k != k:
             return say("skipped_fewer", found=clustering.k, k=k)
         if not k and algorithm.fitted:

@@ -15,7 +15,7 @@ from ksweep_steps.distance import (
     blocks,
     distances_of,
     effective,
-    first_twins,
+    first_duplicates,
     nearest_among,
     recode,
     within,
@@ -104,10 +104,10 @@ class Geometry:
             coordinates=None if self.coordinates is None else self.coordinates[rows],
         )
 
-    def first_twins(self) -> Ints:
+    def first_duplicates(self) -> Ints:
         """For each row, the first row at no distance from it."""
         # In a matrix two rows can be at 0 from each other and still differ in their distances to the rest.
-        return first_twins(self.as_points() if self.matrix is None else self.matrix)
+        return first_duplicates(self.as_points() if self.matrix is None else self.matrix)
 
     def condensed(self) -> Floats:
         """Each pair's distance once, in SciPy's order. The array is the caller's to change."""

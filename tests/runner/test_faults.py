@@ -70,7 +70,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "neighbour_graph", interrupt)
         run(blobs())
-    assert set(run(blobs()).files.run.computed) == {"standardised: scores", "yardstick"}
+    assert set(run(blobs()).files.run.computed) == {"standardised: scores", "reference"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):

@@ -23,7 +23,7 @@ def wide():
     return pd.DataFrame(values).add_prefix("gene")
 
 
-def test_compact_points_keep_distances_twins_and_means(wide):
+def test_compact_points_keep_distances_duplicates_and_means(wide):
     values = wide.to_numpy()[[*range(30), 4]]
     compact = Compact(values)
     assert compact.points.shape == (31, 31)

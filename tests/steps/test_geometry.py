@@ -46,10 +46,10 @@ def test_distances_and_neighbours_equal_scipys(distance, columns, from_matrix):
     assert geometry.neighbours(5) is near
 
 
-def test_twins_are_the_same_from_points_and_from_a_matrix():
+def test_duplicates_are_the_same_from_points_and_from_a_matrix():
     values = np.array([[1.0, 2], [3, 4], [1, 2], [5, 0], [3, 4]])
     for geometry in (Geometry.of(space(values)), Geometry.of_matrix(scipys(values, "euclidean"))):
-        assert geometry.first_twins().tolist() == [0, 1, 0, 3, 1]
+        assert geometry.first_duplicates().tolist() == [0, 1, 0, 3, 1]
 
 
 def test_only_numbers_offer_coordinates():

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 import ksweep
 from ksweep import StudyError
-from ksweep_steps.distance import first_twins
+from ksweep_steps.distance import first_duplicates
 from ksweep_steps.geometry import Geometry
 from ksweep_steps.space import Space
 from studies import RAW, ROOT, blobs, frame, run, same_partition, step, transformed
@@ -117,7 +117,7 @@ def test_values_that_tie_but_for_rounding_are_ties():
     data = DATA.assign(d=column)
     expected = (stats.rankdata(column.round(9)) - 0.5) / 60
     assert transformed(data, "quantile", features=list(data)).d.to_numpy() == pytest.approx(expected)
-    assert first_twins(column[:, None]).tolist() == [0] * 50 + list(range(50, 60))
+    assert first_duplicates(column[:, None]).tolist() == [0] * 50 + list(range(50, 60))
     with pytest.raises(StudyError, match="'d' has no robust scale"):
         transformed(data, {"scale": "robust"}, features=list(data))
 

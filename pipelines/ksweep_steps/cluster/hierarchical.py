@@ -86,7 +86,7 @@ class Hierarchical(Algorithm):
         ks: set[int] = set()
         for other in (order, order[::-1], np.random.default_rng(job.seed).permutation(order)):
             ks.update(tree.differing_cuts(job.shared, self._grow_in_order(job, other), _CUTS_COMPARED))
-        distinct = len(np.unique(job.geometry.first_twins()))
+        distinct = len(np.unique(job.geometry.first_duplicates()))
         return sorted(k for k in ks if k <= distinct)
 
     def _grow_by_kernel(self, job: Job) -> Floats:

@@ -18,7 +18,7 @@ class Spectral(Algorithm):
     neighbours: int = Field(10, ge=2, le=500, description="How many neighbours each row is linked to.")
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
-        distinct, twin_of_row = np.unique(job.geometry.first_twins(), return_inverse=True)
+        distinct, distinct_of_row = np.unique(job.geometry.first_duplicates(), return_inverse=True)
         if len(distinct) < max(*ks, 2):
             raise StudyError(f"Only {len(distinct)} row(s) differ.")
         near = job.geometry.subset(distinct).neighbours(min(self.neighbours, len(distinct) - 1))
@@ -26,10 +26,10 @@ class Spectral(Algorithm):
 
         def fit(k: int) -> Partition:
             if k == 1:
-                return Partition(np.zeros_like(twin_of_row))
+                return Partition(np.zeros_like(distinct_of_row))
             embedded = laplacian.eigenvectors(k)
             lengths = np.maximum(np.linalg.norm(embedded, axis=1, keepdims=True), 1e-300)
             (best,) = kmeans.sweep(embedded / lengths, [k], starts=10, seed=job.seed)
-            return Partition(best.labels[twin_of_row])
+            return Partition(best.labels[distinct_of_row])
 
         return [fit(k) for k in ks]

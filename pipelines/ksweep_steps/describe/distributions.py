@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps.distance import blocks
-from ksweep_steps.scores.yardstick import skewness
+from ksweep_steps.scores.reference_space import skewness
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 
 QUANTILE_ROWS = 50_000

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ksweep_steps.distance import first_twins
+from ksweep_steps.distance import first_duplicates
 from ksweep_steps.errors import StudyError
 from ksweep_steps.evidence.null_model import NullModel
 from ksweep_steps.evidence.repeats import repeat
@@ -111,7 +111,7 @@ def null_model(features: Stage, seed: int) -> NullModel | None:
         return None if len(space) < _FEWEST_ROWS or _is_grid(space) else NullModel(space)
 
 
-class _Route:
+class _NullPipeline:
     """A pipeline as null tables take it.
 
     A null table has the real one's skew, so the opening steps that reshape single columns are not fitted again.
@@ -143,32 +143,32 @@ class _Route:
 class _Trial:
     """The real table at the end of one pipeline."""
 
-    route: _Route
+    pipeline: _NullPipeline
     rows: int
     ks: list[int]
     observed: Measures
 
     def measure(self, null_table: Space, seed: int) -> Measures:
         """A null table that the pipeline rejects counts against the real one."""
-        points = self.route.points(null_table)
+        points = self.pipeline.points(null_table)
         return self.observed if points is None else _measure(points, self.ks, seed)
 
 
 def _trial(table: Space, steps: Sequence[Step], seed: int) -> _Trial | None:
     """None where too few rows differ for a test."""
     try:
-        route = _Route(table, steps, seed)
+        pipeline = _NullPipeline(table, steps, seed)
     except StudyError:
         return None
-    points = route.points(table)
+    points = pipeline.points(table)
     if points is None:
         return None
-    distinct = len(np.unique(first_twins(points)))
+    distinct = len(np.unique(first_duplicates(points)))
     ks = [k for k in KS if 3 * k <= len(points) and k <= distinct]
     if not ks:
         return None
     with one_thread():
-        return _Trial(route=route, rows=len(points), ks=ks, observed=_measure(points, ks, seed))
+        return _Trial(pipeline=pipeline, rows=len(points), ks=ks, observed=_measure(points, ks, seed))
 
 
 def draw_nulls(

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
 from ksweep_steps.describe.naming import ClusterNames
-from ksweep_steps.fitting import Groundwork
+from ksweep_steps.fitting import SharedWork
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
 
@@ -44,7 +44,7 @@ class StudyView(FittedView):
     finalists: Mapping[Candidate, Finalist]
     best: Candidate
     chosen: Candidate
-    trees: Mapping[tuple[str, str], Groundwork] = field(default_factory=dict)
+    trees: Mapping[tuple[str, str], SharedWork] = field(default_factory=dict)
     """By pipeline and method."""
     auto: bool = False
     """Whether the algorithms are `cluster: auto`, and so not of the user's asking."""

@@ -7,7 +7,7 @@ import numpy as np
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.scores.sizes import real_clusters
-from ksweep_steps.verdict.entrants import is_sound
+from ksweep_steps.verdict.assessing import is_sound
 from ksweep_steps.verdict.thresholds import DOUBTFUL, LEAST_COVERAGE
 
 _TEMPTING_SILHOUETTE = 0.5

@@ -13,7 +13,7 @@ from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
 from ksweep_steps.findings.columns import dominant
 from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space, sample_rows
-from ksweep_steps.verdict.entrants import is_sound
+from ksweep_steps.verdict.assessing import is_sound
 
 _MOST_ROWS = 5000
 _FEWEST_ROWS = 20

@@ -17,7 +17,7 @@ from ksweep_steps.scores.base import Batch, Direction, Value, score
 from ksweep_steps.scores.graph import Graph, neighbour_graph
 from ksweep_steps.scores.sizes import coverage, real_clusters
 from ksweep_steps.space import Floats, Ints
-lazy from ksweep_steps.kernels.narrows import Narrows
+lazy from ksweep_steps.kernels.cuts import Cuts
 
 THIN = 2 / 3
 _PRIOR_LINKS = 3
@@ -40,13 +40,13 @@ def _worst_ratios(graph: Graph, labels: Ints, k: int) -> Floats:
     # A border is numbered after the two clusters that meet at it.
     border_of = at_start[crossing] * k + at_end[crossing]
     weights = np.bincount(border_of, graph.weight[crossing])
-    narrows = Narrows(graph.start, graph.end, graph.length, graph.weight, labels)
+    cuts = Cuts(graph.start, graph.end, graph.length, graph.weight, labels)
     worst = [0.0] * k
     for border in np.flatnonzero(np.bincount(border_of)).tolist():
         a, b = divmod(border, k)
         if worst[a] == worst[b] == _WORST:
             continue
-        narrowest = min(narrows.narrowest(a, across=b), narrows.narrowest(b, across=a))
+        narrowest = min(cuts.narrowest(a, across=b), cuts.narrowest(b, across=a))
         ratio = min((weights[border] + _PRIOR_LINKS) / (narrowest + _PRIOR_LINKS), _WORST)
         worst[a] = max(worst[a], ratio)
         worst[b] = max(worst[b], ratio)

@@ -11,8 +11,8 @@ import numpy as np
 
 from ksweep_steps.fitting import Clustering
 from ksweep_steps.scores.base import Direction, Score
+from ksweep_steps.scores.reference_space import MOST_COMPONENTS, ReferenceSpace
 from ksweep_steps.scores.sizes import entropy
-from ksweep_steps.scores.yardstick import MOST_COMPONENTS, Yardstick
 from ksweep_steps.space import Floats
 
 DISTINCTNESS = Score("distinctness", Direction.HIGHER, decimals=2)
@@ -48,11 +48,11 @@ def _narrowing(scatters: Floats, sizes: Floats) -> float:
     return float(-np.average(log_volumes, weights=sizes) / 2)
 
 
-def likelihood(yardstick: Yardstick, clustering: Clustering) -> Likelihood:
+def likelihood(reference: ReferenceSpace, clustering: Clustering) -> Likelihood:
     """Noise counts as one more cluster, so that discarding rows gains nothing."""
-    labels = clustering.labels[yardstick.rows]
+    labels = clustering.labels[reference.rows]
     rows = len(labels)
-    points = yardstick.components[:, : max(2, rows // _ROWS_A_COMPONENT)]
+    points = reference.components[:, : max(2, rows // _ROWS_A_COMPONENT)]
     points = points / points.std(axis=0)
     groups = [points[labels == label] for label in np.unique(labels)]
     sizes = np.array([len(group) for group in groups], float)

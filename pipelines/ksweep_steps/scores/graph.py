@@ -33,7 +33,7 @@ def neighbour_graph(batch: Batch) -> Graph | None:
     if batch.order is not None:
         sample = batch.order[sample]
     # Copies of a row would be each other's only neighbours.
-    rows = sample[np.unique(batch.geometry.subset(sample).first_twins())]
+    rows = sample[np.unique(batch.geometry.subset(sample).first_duplicates())]
     if len(rows) < _FEWEST_ROWS:
         return None
     geometry = batch.geometry.subset(rows)

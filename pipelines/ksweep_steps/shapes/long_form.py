@@ -67,7 +67,7 @@ def _dimensions(table: Table, names: list[str]) -> dict[str, list[str]]:
     alike: dict[bytes, list[str]] = {}
     for name in names:
         alike.setdefault(groups_of(table, [name]).tobytes(), []).append(name)
-    dimensions = {most_readable(table, twins): twins for twins in alike.values()}
+    dimensions = {most_readable(table, synonyms): synonyms for synonyms in alike.values()}
 
     def only_joins_others(name: str) -> bool:
         """As the number of a series stands for a place, a sex and an indicator together."""
@@ -75,7 +75,7 @@ def _dimensions(table: Table, names: list[str]) -> dict[str, list[str]]:
         count = table.columns[name].distinct
         return count > _MOST_DIMENSIONS and len(parts) > 1 and count_groups(table, parts) == count
 
-    return {name: twins for name, twins in dimensions.items() if not only_joins_others(name)}
+    return {name: synonyms for name, synonyms in dimensions.items() if not only_joins_others(name)}
 
 
 def _without_breakdown(layout: _Layout, name: str, value: str) -> _Layout:
@@ -101,7 +101,7 @@ def _layout(table: Table, dimensions: dict[str, list[str]], values: list[str]) -
     """The unit is the dimension with the most values. A name may say that another is."""
 
     def named(pattern: re.Pattern[str]) -> list[str]:
-        return [shown for shown, twins in dimensions.items() if any(is_named(pattern, name) for name in twins)]
+        return [shown for shown, synonyms in dimensions.items() if any(is_named(pattern, name) for name in synonyms)]
 
     indicators = named(_INDICATOR)
     # Where each indicator has its own years, the year tells them apart too, but the indicator is what is meant.

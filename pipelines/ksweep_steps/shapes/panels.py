@@ -27,7 +27,7 @@ class Crossing:
     unit: list[str]
     """Its name; and a kind, such as the sex or the type of report, if it has a row for each."""
     period: str
-    twins: list[str]
+    synonyms: list[str]
     """Other columns that name the unit, such as its code."""
     repeats: int
     """How many rows have the unit and the period of an earlier one."""
@@ -71,8 +71,8 @@ def crossing(table: Table) -> Crossing | None:
         if repeats is not None:
             alike = [name for name in labels if determines(table, unit, name) and determines(table, name, unit)]
             shown = most_readable(table, alike or [unit])
-            twins = [name for name in alike if name != shown]
-            crossings.append(Crossing(unit=[shown, *kind], period=period, twins=twins, repeats=repeats))
+            synonyms = [name for name in alike if name != shown]
+            crossings.append(Crossing(unit=[shown, *kind], period=period, synonyms=synonyms, repeats=repeats))
     return min(crossings, key=lambda crossing: crossing.repeats, default=None)
 
 
@@ -92,5 +92,5 @@ def panel(table: Table) -> Shape | Question | None:
     return Shape(
         seen=say("shape_panel", unit=pair.unit, period=pair.period),
         keys=({"filter": conditions} if conditions else {}) | keys,
-        roles={name: Guess("left out", say("role_twin", source=pair.unit[0])) for name in pair.twins},
+        roles={name: Guess("left out", say("role_twin", source=pair.unit[0])) for name in pair.synonyms},
     )

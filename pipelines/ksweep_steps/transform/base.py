@@ -151,7 +151,7 @@ class Embedding(Reduction):
     def fit(self, space: Space, seed: int) -> State:
         order = space.sorted_order
         points = self.embed(space.rows(order), seed)[np.argsort(order)]
-        return {"points": points[Geometry.of(space).first_twins()]}  # identical rows stay identical
+        return {"points": points[Geometry.of(space).first_duplicates()]}  # identical rows stay identical
 
     def apply(self, state: State, space: Space) -> Space:
         return self.axes(state["points"])

@@ -8,7 +8,7 @@ from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.message import Message
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.race import Depth, Race
-from ksweep_steps.verdict.rule import Decision, Entrant, Flaw, by_merit, decide
+from ksweep_steps.verdict.rule import Assessment, Decision, Flaw, by_merit, decide
 from ksweep_steps.verdict.thresholds import DIFFERENT_ANSWERS
 
 MOST_WEIGHED = 8
@@ -18,7 +18,7 @@ _SHORTLIST = 3
 _MOST_TRIED = 6
 """For one place on the shortlist. In a continuum, dozens of finer divisions would all prove unstable."""
 
-Agreement = Callable[[Entrant, Entrant], float]
+Agreement = Callable[[Assessment, Assessment], float]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,7 +43,7 @@ class Contest:
     def shortlist(self, race: Race) -> list[Candidate]:
         as_good = self.runner_up.name if self.runner_up else None
         listed = shortlist(self.decision, race, _agreement_among(self.candidates), as_good)
-        return [self.candidates[entrant.name] for entrant in listed]
+        return [self.candidates[assessment.name] for assessment in listed]
 
     def reasons(self, evidence: Mapping[Candidate, Finalist], *, asked_for: bool = False) -> list[Message]:
         """Why the winner won. `evidence` must hold it. `asked_for` tells that the user has narrowed the field."""
@@ -61,37 +61,37 @@ class Contest:
         ]
 
 
-def _groups(decision: Decision, group_of: Callable[[Entrant], Hashable]) -> list[list[Entrant]]:
+def _groups(decision: Decision, group_of: Callable[[Assessment], Hashable]) -> list[list[Assessment]]:
     """In the order of their best members, so the winner's is first."""
-    groups: dict[Hashable, list[Entrant]] = {}
-    for entrant in decision.order:
-        groups.setdefault(group_of(entrant), []).append(entrant)
+    groups: dict[Hashable, list[Assessment]] = {}
+    for assessment in decision.order:
+        groups.setdefault(group_of(assessment), []).append(assessment)
     return list(groups.values())
 
 
-def _best_of_pipelines(decision: Decision, race: Race) -> list[Entrant]:
+def _best_of_pipelines(decision: Decision, race: Race) -> list[Assessment]:
     """The rule's pick within each pipeline, the winner first. Those after MOST_WEIGHED are not resampled for it."""
-    _, *others = _groups(decision, lambda entrant: entrant.pipeline)
+    _, *others = _groups(decision, lambda assessment: assessment.pipeline)
     weighed = others[: MOST_WEIGHED - 1]
-    raced = [race.settle([entrant.name for entrant in group], Depth.FINALIST).winner for group in weighed]
+    raced = [race.settle([assessment.name for assessment in group], Depth.FINALIST).winner for group in weighed]
     return [decision.winner, *by_merit(raced), *(decide(group).winner for group in others[len(weighed) :])]
 
 
-def runner_up(decision: Decision, race: Race, agreement: Agreement) -> Entrant | None:
+def runner_up(decision: Decision, race: Race, agreement: Agreement) -> Assessment | None:
     """A really different answer that is as good as the winner, even when it has been resampled too."""
     winner = decision.winner
     if not winner.sound or winner.grave_flaws:
         return None
-    names = [entrant.name for entrant in decision.field]
+    names = [assessment.name for assessment in decision.field]
     while True:
-        rivals = decide([race.entrants[name] for name in names]).close_rivals
+        rivals = decide([race.assessments[name] for name in names]).close_rivals
         different = (rival for rival in rivals if rival.k != winner.k or agreement(rival, winner) < DIFFERENT_ANSWERS)
         rival = next(different, None)
         if rival is None or not race.check([rival], Depth.FINALIST):
             return rival
 
 
-def shortlist(decision: Decision, race: Race, agreement: Agreement, as_good: str | None = None) -> list[Entrant]:
+def shortlist(decision: Decision, race: Race, agreement: Agreement, as_good: str | None = None) -> list[Assessment]:
     """The winner, the best coarser answer and the best finer one, in the decision's order.
 
     Each differs from the others in k and in who is with whom. Where one side has none, the other gives two. None has
@@ -101,10 +101,10 @@ def shortlist(decision: Decision, race: Race, agreement: Agreement, as_good: str
     winner = decision.winner
     listed = [winner]
 
-    def is_new(rival: Entrant) -> bool:
+    def is_new(rival: Assessment) -> bool:
         return all(rival.k != other.k and agreement(rival, other) < DIFFERENT_ANSWERS for other in listed)
 
-    def is_fit(rival: Entrant) -> bool:
+    def is_fit(rival: Assessment) -> bool:
         return bool(winner.grave_flaws) or race.holds(rival)
 
     others = [rival for rival in decision.rivals if winner.grave_flaws or not rival.grave_flaws]
@@ -133,7 +133,7 @@ def contest(candidates: Sequence[Candidate], race: Race) -> Contest:
     return Contest(
         decision=decision,
         candidates=by_name,
-        leaders=[by_name[entrant.name] for entrant in leaders],
+        leaders=[by_name[assessment.name] for assessment in leaders],
         runner_up=by_name[rival.name] if rival else None,
     )
 
@@ -144,10 +144,12 @@ def pick_finalists(best: Contest, chosen: Contest, listed: Sequence[Candidate]) 
     While there is room, the best of the other algorithms join them.
     """
     finalists = {*listed, *best.ranking, *chosen.ranking, *filter(None, [best.runner_up, chosen.runner_up])}
-    for group in _groups(chosen.decision, lambda entrant: (entrant.pipeline, chosen.candidates[entrant.name].method)):
-        entrant = decide(group).winner
+    for group in _groups(
+        chosen.decision, lambda assessment: (assessment.pipeline, chosen.candidates[assessment.name].method)
+    ):
+        assessment = decide(group).winner
         is_represented = any(chosen.candidates[other.name] in finalists for other in group)
-        has_room = len(finalists) < _FINALISTS and entrant.sound and not is_represented
-        if has_room or not entrant.fitted:
-            finalists.add(chosen.candidates[entrant.name])
+        has_room = len(finalists) < _FINALISTS and assessment.sound and not is_represented
+        if has_room or not assessment.fitted:
+            finalists.add(chosen.candidates[assessment.name])
     return finalists

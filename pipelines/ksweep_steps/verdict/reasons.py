@@ -7,7 +7,7 @@ import numpy as np
 from ksweep_steps.candidate import Candidate
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.message import Message, say
-from ksweep_steps.verdict.rule import Decision, Entrant
+from ksweep_steps.verdict.rule import Assessment, Decision
 from ksweep_steps.verdict.thresholds import LEVEL, SAME_PARTITION, STABLE
 
 Agreement = Callable[[str], float]
@@ -50,7 +50,7 @@ def of_toss_up(runner_up: Candidate) -> Message:
     return say("why_toss_up", other=runner_up.name)
 
 
-def of_asked_for(winner: Entrant) -> Message:
+def of_asked_for(winner: Assessment) -> Message:
     """In place of `of_winner`, for a candidate that is not sound but that the user asked for."""
     return say("why_asked" if winner.k > 1 else "why_asked_whole")
 

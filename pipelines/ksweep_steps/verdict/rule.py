@@ -65,7 +65,7 @@ class Flaw(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entrant:
+class Assessment:
     """A candidate as the rule and its reasons see it."""
 
     name: str
@@ -150,34 +150,34 @@ class Entrant:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    winner: Entrant
-    field: list[Entrant]
+    winner: Assessment
+    field: list[Assessment]
     """Those that competed, by falling score."""
-    backers: list[Entrant]
+    backers: list[Assessment]
     """The best at the winner's k."""
     support: dict[int, float]
     """For each k, by how much its backers are within reach of the leader, on average."""
-    order: list[Entrant]
+    order: list[Assessment]
     """All: the winner, and then by standing and merit."""
 
     @property
-    def rests_on(self) -> list[Entrant]:
+    def rests_on(self) -> list[Assessment]:
         """Those whose stability could change the decision. Any other can only fall further behind."""
         return list(dict.fromkeys([self.field[0], *self.backers, self.winner]))
 
     @property
-    def rivals(self) -> list[Entrant]:
+    def rivals(self) -> list[Assessment]:
         """The sound ones that were fitted, the best first."""
-        return [entrant for entrant in self.order[1:] if entrant.sound and entrant.fitted]
+        return [assessment for assessment in self.order[1:] if assessment.sound and assessment.fitted]
 
     @property
-    def close_rivals(self) -> list[Entrant]:
+    def close_rivals(self) -> list[Assessment]:
         """Those that score as well as the best at the winner's k, and the best at any k that has as much support."""
         winner = self.winner
         margin = winner.rule.toss_up
-        best_by_k = {entrant.k: entrant for entrant in reversed(self.field)}
+        best_by_k = {assessment.k: assessment for assessment in reversed(self.field)}
 
-        def is_close(rival: Entrant) -> bool:
+        def is_close(rival: Assessment) -> bool:
             scores_as_well = rival.score > self.backers[0].score - margin
             if rival.k == winner.k:
                 return scores_as_well and not (winner.divides_a_continuum and rival.intricacy > winner.intricacy)
@@ -187,37 +187,39 @@ class Decision:
         return [rival for rival in self.field if rival is not winner and is_close(rival)]
 
 
-def _plainest(at_k: list[Entrant]) -> Entrant:
+def _plainest(at_k: list[Assessment]) -> Assessment:
     """A continuum has no true borders to find, so there all its divisions are near equals."""
     best = at_k[0]
 
-    def is_near_equal(entrant: Entrant) -> bool:
-        both_arbitrary = best.divides_a_continuum and entrant.divides_a_continuum
-        return both_arbitrary or entrant.score >= best.score - best.rule.near
+    def is_near_equal(assessment: Assessment) -> bool:
+        both_arbitrary = best.divides_a_continuum and assessment.divides_a_continuum
+        return both_arbitrary or assessment.score >= best.score - best.rule.near
 
-    return min(filter(is_near_equal, at_k), key=lambda entrant: entrant.intricacy)
+    return min(filter(is_near_equal, at_k), key=lambda assessment: assessment.intricacy)
 
 
-def by_merit(entrants: Iterable[Entrant]) -> list[Entrant]:
+def by_merit(assessments: Iterable[Assessment]) -> list[Assessment]:
     """The highest standing first. Ties go to the smaller k and then by name, so the given order does not matter."""
-    by_name = sorted(entrants, key=lambda entrant: (entrant.k, entrant.name))
-    return sorted(by_name, key=lambda entrant: (entrant.standing, entrant.merit), reverse=True)
+    by_name = sorted(assessments, key=lambda assessment: (assessment.k, assessment.name))
+    return sorted(by_name, key=lambda assessment: (assessment.standing, assessment.merit), reverse=True)
 
 
-def decide(entrants: Iterable[Entrant]) -> Decision:
-    ranked = by_merit(entrants)
-    competing = [entrant for entrant in ranked if entrant.standing == ranked[0].standing]
-    field = sorted(competing, key=lambda entrant: entrant.score, reverse=True)
+def decide(assessments: Iterable[Assessment]) -> Decision:
+    ranked = by_merit(assessments)
+    competing = [assessment for assessment in ranked if assessment.standing == ranked[0].standing]
+    field = sorted(competing, key=lambda assessment: assessment.score, reverse=True)
 
     rule = field[0].rule
     floor = field[0].score - rule.reach
     by_k = defaultdict(list)
-    for entrant in field:
-        by_k[entrant.k].append(entrant)
-    backers = {k: [entrant for entrant in at_k[: rule.backers] if entrant.score > floor] for k, at_k in by_k.items()}
-    support = {k: sum(entrant.score - floor for entrant in own) / rule.backers for k, own in backers.items()}
+    for assessment in field:
+        by_k[assessment.k].append(assessment)
+    backers = {
+        k: [assessment for assessment in at_k[: rule.backers] if assessment.score > floor] for k, at_k in by_k.items()
+    }
+    support = {k: sum(assessment.score - floor for assessment in own) / rule.backers for k, own in backers.items()}
     k = max(support, key=support.__getitem__)
 
     winner = _plainest(by_k[k])
-    order = [winner, *(entrant for entrant in ranked if entrant is not winner)]
+    order = [winner, *(assessment for assessment in ranked if assessment is not winner)]
     return Decision(winner=winner, field=field, backers=backers[k], support=support, order=order)

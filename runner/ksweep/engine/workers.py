@@ -14,7 +14,7 @@ from ksweep.engine.versions import fingerprint
 from ksweep_steps import threads
 from ksweep_steps.errors import Location, StudyError
 lazy from ksweep_steps.evidence.null_model import NullModel
-lazy from ksweep_steps.fitting import Clustering, Groundwork, Stage
+lazy from ksweep_steps.fitting import Clustering, SharedWork, Stage
 
 _MOST_JOBS = 256
 
@@ -110,7 +110,7 @@ class Workers(ExitStack):
 
     def _once(self, argument: Any) -> Any:
         """A space or a tree goes to each Dask worker once, however many tasks read it."""
-        if not self._client or not isinstance(argument, Stage | Groundwork | Clustering | NullModel | np.ndarray):
+        if not self._client or not isinstance(argument, Stage | SharedWork | Clustering | NullModel | np.ndarray):
             return argument
         if id(argument) not in self._sent:
             # As a task, which the scheduler keeps: scattered data would be lost with the worker that held it.

@@ -7,7 +7,7 @@ import numpy as np
 from ksweep.spec.drafted_dataset import DraftedDataset
 from ksweep.spec.writing import comment, flow
 from ksweep.texts import english
-from ksweep_steps.scores.yardstick import SKEWED, skewness
+from ksweep_steps.scores.reference_space import SKEWED, skewness
 from ksweep_steps.shapes.siblings import sibling_groups
 from ksweep_steps.space import FEW_VALUES, Floats
 

@@ -9,7 +9,7 @@ from ksweep.study.planned import PlannedCandidate
 from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Pipeline
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.fitting import Groundwork, memberships_of
+from ksweep_steps.fitting import SharedWork, memberships_of
 from ksweep_steps.message import Message
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Dataset
@@ -22,7 +22,7 @@ class Fits:
     planned: dict[Candidate, PlannedCandidate]
     """Each candidate with its nodes, in the spec's order."""
     skipped: Skips
-    trees: dict[tuple[str, str], Groundwork]
+    trees: dict[tuple[str, str], SharedWork]
     """By pipeline and method."""
 
     @property
@@ -77,9 +77,9 @@ def fit(plan: Plan, engine: Engine) -> Fits:
         for pipeline in plan.pipelines
     }
     trees = {
-        (candidate.pipeline.name, candidate.method.name): engine[candidate.groundwork]
+        (candidate.pipeline.name, candidate.method.name): engine[candidate.shared_work]
         for candidate in fitted
-        if candidate.groundwork and engine[candidate.groundwork].facts
+        if candidate.shared_work and engine[candidate.shared_work].facts
     }
     planned = _scored(plan, engine, fitted)
     return Fits(dataset=dataset, pipelines=pipelines, planned=planned, skipped=skipped, trees=trees)

@@ -15,12 +15,12 @@ from ksweep_steps.evidence.choice_of_k import Simulated
 from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import Finding, find
 from ksweep_steps.message import Message
+from ksweep_steps.scores.reference_space import distance_for
 from ksweep_steps.scores.scoring import Scores
-from ksweep_steps.scores.yardstick import distance_for
+from ksweep_steps.verdict.assessing import ReferenceSpaces, assess
 from ksweep_steps.verdict.contest import MOST_WEIGHED, Contest, contest, pick_finalists
-from ksweep_steps.verdict.entrants import Yardsticks, enter
 from ksweep_steps.verdict.race import Depth, Race
-from ksweep_steps.verdict.rule import Entrant, by_merit
+from ksweep_steps.verdict.rule import Assessment, by_merit
 from ksweep_steps.verdict.splits import Split, splits
 from ksweep_steps.verdict.thresholds import ORIGINAL
 from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
@@ -28,7 +28,7 @@ from ksweep_steps.verdict.usual_rules import ChoiceOfK, picks
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Judgement:
-    entrants: dict[str, Entrant]
+    assessments: dict[str, Assessment]
     """By name."""
     finalists: dict[Candidate, Finalist]
     """In the spec's order."""
@@ -46,7 +46,9 @@ class Judgement:
     @cached_property
     def ranks(self) -> dict[str, int]:
         """Each candidate's place, from 1, by name."""
-        names = dict.fromkeys([self.best.winner.name, *(entrant.name for entrant in by_merit(self.entrants.values()))])
+        names = dict.fromkeys(
+            [self.best.winner.name, *(assessment.name for assessment in by_merit(self.assessments.values()))]
+        )
         return {name: rank for rank, name in enumerate(names, 1)}
 
 
@@ -98,30 +100,32 @@ class Judge:
         self.engine.run(nodes.values())
         return {candidate: {name: self.engine[nodes[candidate, name]] for name in spaces} for candidate in candidates}
 
-    def yardsticks(self) -> Yardsticks:
+    def references(self) -> ReferenceSpaces:
         """One for each way in which the pipelines prepare the columns; if there are many, the standardised original."""
         planned = self.fits.planned
         fitted = [candidate for candidate in planned if candidate.algorithm.fitted] or list(planned)
         nodes = {
-            candidate: self.plan.yardstick(planned[candidate].pipeline, distance_for(candidate.algorithm.metric))
+            candidate: self.plan.reference(planned[candidate].pipeline, distance_for(candidate.algorithm.metric))
             for candidate in fitted
         }
         if len({node.key for node in nodes.values()}) > MOST_WEIGHED:
-            nodes = dict.fromkeys(nodes, self.plan.yardstick(None))
+            nodes = dict.fromkeys(nodes, self.plan.reference(None))
         self.engine.run(nodes.values())
         own = {candidate: self.engine[node] for candidate, node in nodes.items() if self.engine[node]}
-        return Yardsticks(list(dict.fromkeys(own.values())), own)
+        return ReferenceSpaces(list(dict.fromkeys(own.values())), own)
 
     @cached_property
     def race(self) -> Race:
         is_panel = self.fits.dataset.panel is not None
-        entrants = enter(self.fits.candidates, self.fits.pipelines, self.yardsticks(), is_panel=is_panel)
-        return Race(entrants, self.least_stabilities)
+        assessments = assess(self.fits.candidates, self.fits.pipelines, self.references(), is_panel=is_panel)
+        return Race(assessments, self.least_stabilities)
 
     def _stabilities(self, depths: dict[str, Depth]) -> dict[str, stability.Stability]:
         """By name, of those that can be resampled."""
         chunks = {
-            candidate.name: self.plan.resamples(planned, depth, of_shapes=self.race.entrants[candidate.name].is_shape)
+            candidate.name: self.plan.resamples(
+                planned, depth, of_shapes=self.race.assessments[candidate.name].is_shape
+            )
             for candidate, planned in self.fits.planned.items()
             if (depth := depths.get(candidate.name)) and candidate.k > 1
         }
@@ -138,7 +142,7 @@ class Judge:
         planned = self.fits.planned
         spaces = {candidate.pipeline: planned[candidate].pipeline.space for candidate in finalists}
         scores = self.scores_in(spaces | {ORIGINAL: self.plan.standardised}, finalists)
-        self.race.check([self.race.entrants[candidate.name] for candidate in finalists], Depth.FINALIST)
+        self.race.check([self.race.assessments[candidate.name] for candidate in finalists], Depth.FINALIST)
         stabilities = self._stabilities({candidate.name: self.race.depths[candidate.name] for candidate in finalists})
         return {candidate: Finalist(scores[candidate], stabilities.get(candidate.name)) for candidate in finalists}
 
@@ -206,7 +210,7 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
         names=plan.spec.report.names,
     )
     return Judgement(
-        entrants=race.entrants,
+        assessments=race.assessments,
         finalists=finalists,
         best=best,
         chosen=chosen,

@@ -15,7 +15,7 @@ from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.describe.fidelity import fidelity
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import choice_of_k, sample, stability, structure
-from ksweep_steps.scores import scoring, truth, yardstick
+from ksweep_steps.scores import reference_space, scoring, truth
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.base import Reduction
@@ -116,18 +116,18 @@ class Plan:
         algorithm = method.algorithm
         seed = self.spec.seed
         label = f"{pipeline.name}: {method.name}"
-        groundwork = None
+        shared_work = None
         if algorithm.shares:
-            groundwork = Node(f"{label} tree", fitting.share, (pipeline.space, algorithm, seed), remote=True)
+            shared_work = Node(f"{label} tree", fitting.share, (pipeline.space, algorithm, seed), remote=True)
         hint = Node("hint", _hint, (self.dataset, algorithm), where=method.where, is_work=False)
-        inputs = (self.features, pipeline.space, algorithm, hint, groundwork, seed)
+        inputs = (self.features, pipeline.space, algorithm, hint, shared_work, seed)
         for k in algorithm.ks(sorted(self.spec.k)):
             fit = Node(label, fitting.cluster, inputs, k, remote=True)
             yield PlannedCandidate(
                 pipeline=pipeline,
                 method=method,
                 k=k,
-                groundwork=groundwork,
+                shared_work=shared_work,
                 fit=fit,
                 scores=self.score(pipeline.name, pipeline.space, algorithm.metric, fit),
                 truth=Node("known classes", truth.match, (self.dataset,), fit) if self.spec.dataset.truth else None,
@@ -142,7 +142,7 @@ class Plan:
         """How much of the standardised original the pipeline's space keeps."""
         return Node(f"{pipeline.name}: fidelity", fidelity, (self.standardised, pipeline.space, self.spec.seed))
 
-    def yardstick(self, pipeline: PlannedPipeline | None, distance: str = "euclidean") -> Node:
+    def reference(self, pipeline: PlannedPipeline | None, distance: str = "euclidean") -> Node:
         """The pipeline's columns before any reduction, or with no pipeline the standardised original.
 
         Any other distance than the Euclidean is taken where the algorithm applies it.
@@ -151,7 +151,7 @@ class Plan:
         if pipeline and distance == "euclidean":
             reductions = (i for i, step in enumerate(pipeline.steps) if isinstance(step, Reduction))
             stage = pipeline.stages[next(reductions, -1)]
-        return Node("yardstick", yardstick.make_yardstick, (stage, distance, _EVIDENCE_SEED))
+        return Node("reference space", reference_space.make_reference, (stage, distance, _EVIDENCE_SEED))
 
     def nulls(self, pipeline: PlannedPipeline) -> list[Node]:
         """Null tables through the steps up to the first embedding, which is slow and makes clusters of anything."""
@@ -198,7 +198,7 @@ class Plan:
         for pipeline in self.pipelines:
             nodes += pipeline.stages
         for candidate in self.candidates:
-            nodes += [candidate.groundwork, candidate.fit, candidate.scores, candidate.truth]
+            nodes += [candidate.shared_work, candidate.fit, candidate.scores, candidate.truth]
         if self.candidates and len(self.pipelines) <= MOST_WEIGHED:
             for pipeline in self.pipelines:
                 nodes += self.nulls(pipeline)

@@ -51,7 +51,7 @@ class PlannedCandidate:
     method: PlannedMethod
     k: int
     """0 where the algorithm finds its own."""
-    groundwork: Node | None
+    shared_work: Node | None
     fit: Node
     scores: Node
     truth: Node | None

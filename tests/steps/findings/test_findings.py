@@ -15,7 +15,7 @@ from ksweep_steps.describe.naming import ClusterNames
 from ksweep_steps.evidence.stability import Stability
 from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import FINDERS
-from ksweep_steps.fitting import Clustering, Groundwork, Stage, fit_step
+from ksweep_steps.fitting import Clustering, SharedWork, Stage, fit_step
 from ksweep_steps.method import one_thread
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.space import Space
@@ -87,7 +87,7 @@ def by_correlation(turned):
 
 
 def with_tree(**facts):
-    return replace(study(), trees={("p", "kmeans"): Groundwork(None, facts)})
+    return replace(study(), trees={("p", "kmeans"): SharedWork(None, facts)})
 
 
 def sized(*sizes, noise=0):

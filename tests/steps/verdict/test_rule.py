@@ -10,20 +10,20 @@ from ksweep.texts import tell
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.contest import runner_up, shortlist
 from ksweep_steps.verdict.race import Depth, Race
-from ksweep_steps.verdict.rule import Entrant, decide
+from ksweep_steps.verdict.rule import Assessment, decide
 
 
-def entrant(name, distinctness, **more):
+def assessment(name, distinctness, **more):
     usual = {"pipeline": "p", "k": 3, "rows": 1000, "gain": 1, "algorithm": "gmm"}
-    return Entrant(name=name, distinctness=distinctness, **usual | more)
+    return Assessment(name=name, distinctness=distinctness, **usual | more)
 
 
 def division(name, distinctness, **more):
     """Of a continuum."""
-    return entrant(name, distinctness, gain=-0.2, **more)
+    return assessment(name, distinctness, gain=-0.2, **more)
 
 
-def race_of(entrants, stabilities=None, asked=None):
+def race_of(assessments, stabilities=None, asked=None):
     """`stabilities` has a number for a name, or one for each depth. Any other is 1."""
 
     def resample(names, depth):
@@ -32,14 +32,14 @@ def race_of(entrants, stabilities=None, asked=None):
         found = {name: (stabilities or {}).get(name, 1) for name in names}
         return {name: own[depth - 1] if isinstance(own, list) else own for name, own in found.items()}
 
-    return Race(entrants, resample)
+    return Race(assessments, resample)
 
 
-RING = entrant("ring", -0.5, has_gaps=True, separation=1.2, silhouette=-0.1, k=2)
+RING = assessment("ring", -0.5, has_gaps=True, separation=1.2, silhouette=-0.1, k=2)
 
 
 def test_merit_and_score_have_the_values_of_their_formulas():
-    one = entrant("a", 0.3, balance=0.8, separation=-1, stability=0.7)
+    one = assessment("a", 0.3, balance=0.8, separation=-1, stability=0.7)
     assert (one.merit, one.score) == pytest.approx((0.3 + 0.4 - 0.2, 0.5 - 0.15))
 
 
@@ -56,33 +56,33 @@ def test_merit_and_score_have_the_values_of_their_formulas():
     ],
 )
 def test_a_flawed_candidate_wins_only_when_alone(flaw):
-    flawed = entrant("flawed", 9, **flaw)
-    assert decide([flawed, entrant("dull", -1)]).winner.name == "dull"
+    flawed = assessment("flawed", 9, **flaw)
+    assert decide([flawed, assessment("dull", -1)]).winner.name == "dull"
     assert decide([flawed]).winner is flawed
 
 
 @pytest.mark.parametrize(
-    "entrants",
+    "assessments",
     [
-        [entrant("yes", 0.5), entrant("no", 0.4, k=4)],
-        [entrant("yes", 0.5, stability=0.95), entrant("no", 0.6, stability=0.65)],
+        [assessment("yes", 0.5), assessment("no", 0.4, k=4)],
+        [assessment("yes", 0.5, stability=0.95), assessment("no", 0.6, stability=0.65)],
         # Three good fits at one k outweigh a lucky one at another, but not one that is far ahead.
-        [entrant("yes", 0.5), entrant("b", 0.45), entrant("c", 0.45), entrant("no", 0.55, k=7)],
-        [entrant("a", 0.5), entrant("b", 0.45), entrant("c", 0.45), entrant("yes", 0.8, k=7)],
-        [entrant("no", 0.5), entrant("yes", 0.49, algorithm="kmeans")],
-        [entrant("yes", 0.5), entrant("no", 0.4, algorithm="kmeans")],
-        [entrant("no", 0.5, is_reduced=True), entrant("yes", 0.49)],
+        [assessment("yes", 0.5), assessment("b", 0.45), assessment("c", 0.45), assessment("no", 0.55, k=7)],
+        [assessment("a", 0.5), assessment("b", 0.45), assessment("c", 0.45), assessment("yes", 0.8, k=7)],
+        [assessment("no", 0.5), assessment("yes", 0.49, algorithm="kmeans")],
+        [assessment("yes", 0.5), assessment("no", 0.4, algorithm="kmeans")],
+        [assessment("no", 0.5, is_reduced=True), assessment("yes", 0.49)],
         [division("no", 0, k=2), division("yes", -0.3)],
         [division("yes", 0, k=2), division("no", -0.3, stability=0.7)],
         [division("yes", 0, k=2), division("no", -0.3, smallest_share=0.04)],
         [division("no", 0), division("yes", -0.2, algorithm="kmeans")],
-        [entrant("yes", 0.3, k=2), division("no", -0.1)],
-        [replace(RING, name="yes"), entrant("no", 0.3, k=8, separation=-1)],
-        [replace(RING, name="no", smallest_share=0.01), entrant("yes", 0.3, k=8, separation=-1)],
+        [assessment("yes", 0.3, k=2), division("no", -0.1)],
+        [replace(RING, name="yes"), assessment("no", 0.3, k=8, separation=-1)],
+        [replace(RING, name="no", smallest_share=0.01), assessment("yes", 0.3, k=8, separation=-1)],
     ],
 )
-def test_the_rule(entrants):
-    assert decide(entrants).winner.name == decide(entrants[::-1]).winner.name == "yes"
+def test_the_rule(assessments):
+    assert decide(assessments).winner.name == decide(assessments[::-1]).winner.name == "yes"
 
 
 FIELDS = st.lists(
@@ -95,42 +95,42 @@ FIELDS = st.lists(
 @given(FIELDS)
 def test_the_race_picks_what_resampling_every_candidate_would(field):
     measured = [
-        entrant(f"c{i}", merit / 37 + i / 1009, k=k, stability=stability, gain=gain)
+        assessment(f"c{i}", merit / 37 + i / 1009, k=k, stability=stability, gain=gain)
         for i, (merit, k, stability, gain) in enumerate(field)
     ]
     race = race_of([replace(own, stability=None) for own in measured], {own.name: own.stability for own in measured})
-    assert race.settle(list(race.entrants), Depth.LEADER).winner == decide(measured).winner
+    assert race.settle(list(race.assessments), Depth.LEADER).winner == decide(measured).winner
 
 
 def test_those_far_behind_are_not_resampled():
     asked = []
-    race = race_of([entrant("a", 2), entrant("b", 1.9), entrant("far", 0, k=4)], {"a": 0.3}, asked)
-    assert race.settle(list(race.entrants), Depth.WINNER).winner.name == "b"
+    race = race_of([assessment("a", 2), assessment("b", 1.9), assessment("far", 0, k=4)], {"a": 0.3}, asked)
+    assert race.settle(list(race.assessments), Depth.WINNER).winner.name == "b"
     assert set(asked) == {"a", "b"}
 
 
 def test_a_leader_that_fails_the_longer_check_gives_way():
-    race = race_of([entrant("a", 2), entrant("b", 1)], {"a": [0.65, 0.62, 0.55]})
-    assert race.settle(list(race.entrants), Depth.WINNER).winner.name == "b"
+    race = race_of([assessment("a", 2), assessment("b", 1)], {"a": [0.65, 0.62, 0.55]})
+    assert race.settle(list(race.assessments), Depth.WINNER).winner.name == "b"
 
 
 def test_a_winner_that_passes_the_longer_check_is_cleared():
-    race = race_of([entrant("a", 2)], {"a": [0.55, 0.6, 0.65]})
+    race = race_of([assessment("a", 2)], {"a": [0.55, 0.6, 0.65]})
     assert race.settle(["a"], Depth.WINNER).winner.flaws == []
 
 
 @pytest.mark.parametrize(
     "other, agreement, stability, is_toss_up",
     [
-        (entrant("b", 0.48, k=4), 0.9, 1, True),
-        (entrant("b", 0.48, k=4), 0.9, 0.7, False),
-        (entrant("b", 0.2, k=4), 0.5, 1, False),
-        (entrant("b", 0.47), 0.5, 1, True),
-        (entrant("b", 0.47), 0.95, 1, False),
+        (assessment("b", 0.48, k=4), 0.9, 1, True),
+        (assessment("b", 0.48, k=4), 0.9, 0.7, False),
+        (assessment("b", 0.2, k=4), 0.5, 1, False),
+        (assessment("b", 0.47), 0.5, 1, True),
+        (assessment("b", 0.47), 0.95, 1, False),
     ],
 )
 def test_a_toss_up_is_a_different_answer_that_is_as_good(other, agreement, stability, is_toss_up):
-    race = race_of([entrant("a", 0.5), other], {"b": stability})
+    race = race_of([assessment("a", 0.5), other], {"b": stability})
     rival = runner_up(race.settle(["a", "b"], Depth.WINNER), race, lambda *_: agreement)
     assert (rival is not None) == is_toss_up
 
@@ -146,29 +146,29 @@ def test_a_toss_up_is_a_different_answer_that_is_as_good(other, agreement, stabi
     ],
 )
 def test_the_shortlist_holds_different_answers_that_are_stable_if_any_is(stabilities, agreement, listed):
-    entrants = [entrant("a", 2), entrant("b", 1.5, k=5), entrant("c", 1.4, k=6), entrant("d", 1, k=2)]
-    race = race_of(entrants, stabilities)
+    assessments = [assessment("a", 2), assessment("b", 1.5, k=5), assessment("c", 1.4, k=6), assessment("d", 1, k=2)]
+    race = race_of(assessments, stabilities)
     decision = race.settle(list("abcd"), Depth.WINNER)
     assert "".join(own.name for own in shortlist(decision, race, lambda *_: agreement)) == listed
 
 
 @pytest.mark.parametrize(
-    "entrants, expected",
+    "assessments, expected",
     [
-        ([entrant("a", 0.5), entrant("b", 0.1)], "backed distinct"),
-        ([entrant("a", -0.1)], "sole overlapping"),
-        ([entrant("a", 0.5, sound=False)], "unsound"),
-        ([entrant("a", 0.5, stability=0.2)], "flawed_unstable distinct"),
-        ([entrant("a", 0.5), entrant("b", 0.9, has_collapsed=True)], "backed not_collapsed distinct"),
-        ([RING, entrant("b", -0.2)], "shape"),
+        ([assessment("a", 0.5), assessment("b", 0.1)], "backed distinct"),
+        ([assessment("a", -0.1)], "sole overlapping"),
+        ([assessment("a", 0.5, sound=False)], "unsound"),
+        ([assessment("a", 0.5, stability=0.2)], "flawed_unstable distinct"),
+        ([assessment("a", 0.5), assessment("b", 0.9, has_collapsed=True)], "backed not_collapsed distinct"),
+        ([RING, assessment("b", -0.2)], "shape"),
         (
             [division("a", 0, k=2), division("b", -0.1), division("c", -0.2, algorithm="kmeans")],
             "segmented not_halves plainer overlapping",
         ),
     ],
 )
-def test_reasons_follow_the_decision(entrants, expected):
-    messages = list(reasons.of_winner(decide(entrants)))
+def test_reasons_follow_the_decision(assessments, expected):
+    messages = list(reasons.of_winner(decide(assessments)))
     assert [message.code.removeprefix("why_") for message in messages] == expected.split()
     assert all(tell(message.code, message.args) for message in messages)
 

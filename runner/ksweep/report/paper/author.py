@@ -13,7 +13,7 @@ from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import catalogue
 from ksweep_steps.table.spec import OF_VARIABLES
 
-_MOST_ROUTES = 6
+_MOST_PIPELINES = 6
 
 
 class Author(Narrator):
@@ -67,26 +67,26 @@ class Author(Narrator):
         """Those of `report.show`, or else the best of each pipeline."""
         if not self.candidates:
             return []
-        names = self.results.shown or self.results.choice.ranking[:_MOST_ROUTES]
+        names = self.results.shown or self.results.choice.ranking[:_MOST_PIPELINES]
         return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])]
 
     @cached_property
-    def clustered_routes(self) -> list[str]:
-        """The pipelines of the compared candidates. The paper's text calls a pipeline a route."""
+    def clustered_pipelines(self) -> list[str]:
+        """The pipelines of the compared candidates."""
         return list(dict.fromkeys(candidate.pipeline for candidate in self.compared))
 
     @cached_property
-    def routes(self) -> list[str]:
+    def pipelines(self) -> list[str]:
         """The pipelines that it tells of. Of a wide sweep, only those of the compared candidates."""
         names = list(self.results.pipelines)
-        return names if len(names) <= _MOST_ROUTES else self.clustered_routes or names[:_MOST_ROUTES]
+        return names if len(names) <= _MOST_PIPELINES else self.clustered_pipelines or names[:_MOST_PIPELINES]
 
     @cached_property
     def tried(self) -> list[CandidateRecord]:
         """The candidates whose methods it explains."""
         if self.results.shown:
             return self.compared
-        return [candidate for candidate in self.results.candidates if candidate.pipeline in self.clustered_routes]
+        return [candidate for candidate in self.results.candidates if candidate.pipeline in self.clustered_pipelines]
 
     # The course's terms
 
@@ -128,7 +128,7 @@ class Author(Narrator):
     def label(self, candidate: CandidateRecord, full: bool = False) -> str:
         """Its method, and what else tells it from the others that are compared."""
         aside = []
-        if len(self.clustered_routes) > 1:
+        if len(self.clustered_pipelines) > 1:
             aside.append(self.text("route", name=candidate.pipeline))
         if len({other.k for other in self.compared}) > 1:
             aside.append(f"k\u00a0=\u00a0{candidate.k}")

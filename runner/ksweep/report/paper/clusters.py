@@ -99,7 +99,7 @@ def _against_chosen(author: Author) -> Iterator[str]:
 
 
 def _comparison(author: Author) -> Iterator[Block]:
-    note = author.text("own_spaces") if len(author.clustered_routes) > 1 else ""
+    note = author.text("own_spaces") if len(author.clustered_pipelines) > 1 else ""
     mention, table = author.exhibit(shown.scores(author, author.compared), author.text("comparison"), note)
     yield author.paragraph(author.text("see_comparison", table=mention), *agreements(author), *_against_chosen(author))
     yield table

@@ -32,7 +32,7 @@ class Analysis:
     """Only the last of a pipeline has them."""
 
     @property
-    def route_key(self) -> str:
+    def pipeline_key(self) -> str:
         """As in the report, it begins the keys of what there is once for a pipeline."""
         return self.key.partition(".")[0]
 
@@ -48,7 +48,7 @@ def analyses(author: Author) -> list[Analysis]:
     for number, (pipeline, record) in enumerate(author.results.pipelines.items(), 1):
         with_scores = [step for step in record.steps if isinstance(step.facts, ComponentFacts)][-1:]
         for position, step in enumerate(record.steps, 1):
-            if pipeline in author.routes and isinstance(step.facts, EigenFacts):
+            if pipeline in author.pipelines and isinstance(step.facts, EigenFacts):
                 of_rows = author.details.spaces[pipeline].components if step in with_scores else None
                 key = f"pipeline-{number}.{position}"
                 listed.append(Analysis(key=key, pipeline=pipeline, step=step, facts=step.facts, of_rows=of_rows))
@@ -103,7 +103,7 @@ def leaders(author: Author, analysis: Analysis) -> str:
 
 def is_ranked(author: Author, analysis: Analysis) -> bool:
     """Whether the rows' scores are a result in themselves, and not only a step towards clusters."""
-    return analysis.of_rows is not None and analysis.pipeline not in author.clustered_routes
+    return analysis.of_rows is not None and analysis.pipeline not in author.clustered_pipelines
 
 
 def _adequacy(author: Author, facts: EigenFacts) -> str:
@@ -149,7 +149,7 @@ def _loadings(author: Author, analysis: Analysis, facts: ComponentFacts) -> Iter
         figure = plots.loading_plot(author, key, analysis.pipeline, axes, facts)
         mention, figure = author.exhibit(figure, author.text("loading_plot_caption"))
     else:
-        figure = plots.circle(author, analysis.route_key, analysis.pipeline, analysis.of_rows, facts)
+        figure = plots.circle(author, analysis.pipeline_key, analysis.pipeline, analysis.of_rows, facts)
         mention, figure = author.exhibit(figure, author.text("circle_caption"))
     yield Text(author.text("see_plane", figure=mention))
     yield figure
@@ -183,7 +183,7 @@ def _formulas(author: Author, analysis: Analysis, facts: ComponentFacts) -> Iter
 
 
 def _ranking(author: Author, analysis: Analysis, of_rows: ComponentScores) -> Iterator[Block]:
-    key = analysis.route_key
+    key = analysis.pipeline_key
     if len(author.ids) <= _MOST_LISTED_ROWS:
         tables = scores.by_row(author, key, analysis.pipeline, of_rows)
         note = ""
@@ -197,7 +197,7 @@ def _ranking(author: Author, analysis: Analysis, of_rows: ComponentScores) -> It
 
 
 def _rows(author: Author, analysis: Analysis, facts: ComponentFacts, of_rows: ComponentScores) -> Iterator[Block]:
-    key = analysis.route_key
+    key = analysis.pipeline_key
     pipeline = analysis.pipeline
     ranked = is_ranked(author, analysis)
     is_small = len(author.ids) <= _MOST_LISTED_ROWS

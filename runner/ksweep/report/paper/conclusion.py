@@ -30,7 +30,7 @@ def _on_components(author: Author, in_full: bool) -> list[str]:
         if len(every) > 1:
             sentences.append(author.text("route_opening", name=analysis.pipeline))
         sentences.append(components.kept(author, analysis))
-        if in_full and analysis.pipeline not in author.clustered_routes:
+        if in_full and analysis.pipeline not in author.clustered_pipelines:
             sentences += components.meanings(author, analysis)
         if components.is_ranked(author, analysis):
             sentences.append(components.leaders(author, analysis))
@@ -58,7 +58,7 @@ def front(author: Author) -> dict[str, str]:
 
 def _is_about_the_paper(author: Author, finding: FindingRecord) -> bool:
     """Whether the paper tells of the pipeline and the candidate that the finding is about."""
-    if finding.pipeline not in (None, *author.routes):
+    if finding.pipeline not in (None, *author.pipelines):
         return False
     name = finding.args.get("name")
     if name in author.candidates and name not in [candidate.name for candidate in author.compared]:
@@ -75,7 +75,7 @@ def _from_findings(author: Author) -> Iterator[str]:
         if not _is_about_the_paper(author, finding) or (finding.code, finding.pipeline) in told:
             continue
         told.add((finding.code, finding.pipeline))
-        named = finding.pipeline and len(author.routes) > 1
+        named = finding.pipeline and len(author.pipelines) > 1
         where = author.text("in_route", name=finding.pipeline) if named else ""
         yield author.message(Message(f"limit_{finding.code}", finding.args | {"where": where}))
 

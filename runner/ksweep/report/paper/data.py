@@ -7,7 +7,7 @@ from ksweep.report.paper.author import Author
 from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import summary
 from ksweep.report.sections import data
-from ksweep_steps.scores.yardstick import SKEWED
+from ksweep_steps.scores.reference_space import SKEWED
 
 _PREPARATIONS = ("prep_recoded", "prep_derived", "prep_aggregated", "prep_not_summed", "prep_split", "prep_panel")
 _MOST_NAMED = 20

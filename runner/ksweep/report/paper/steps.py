@@ -15,7 +15,9 @@ _MOST_SELECTED = 20
 
 def steps_of(author: Author, *kinds: str) -> list[StepRecord]:
     """Of all the pipelines that the paper tells of."""
-    return [step for route in author.routes for step in author.results.pipelines[route].steps if step.kind in kinds]
+    return [
+        step for pipeline in author.pipelines for step in author.results.pipelines[pipeline].steps if step.kind in kinds
+    ]
 
 
 def _scaling(author: Author, facts: ScaleFacts) -> str:
@@ -74,9 +76,9 @@ def preparation(author: Author) -> Iterator[Block]:
     if author.results.dataset.matrix and not steps_of(author, "scale", "mds"):
         return
     yield Heading(author.text("preparation"))
-    for route in author.routes:
-        steps = author.sentences(*(_step(author, step) for step in author.results.pipelines[route].steps))
-        opening = author.text("route_opening", name=route) if len(author.routes) > 1 else ""
+    for pipeline in author.pipelines:
+        steps = author.sentences(*(_step(author, step) for step in author.results.pipelines[pipeline].steps))
+        opening = author.text("route_opening", name=pipeline) if len(author.pipelines) > 1 else ""
         yield author.paragraph(opening, steps or author.text("unchanged"))
 
     if not author.results.dataset.matrix:

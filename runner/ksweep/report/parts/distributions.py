@@ -6,7 +6,7 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, Row, Table, Units, number
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.details import DistributionRecord
-from ksweep_steps.scores.yardstick import SKEWED
+from ksweep_steps.scores.reference_space import SKEWED
 
 _MOST_DRAWN = 48
 

@@ -1,7 +1,7 @@
 """report.html: one file that works offline.
 
 The chosen candidate's text and tables are plain HTML. The charts, and the other candidates' share of the page, travel
-compressed beside it, as the cargo.
+compressed beside it.
 """
 
 from collections.abc import Iterable
@@ -13,9 +13,9 @@ from ksweep.report import charts, colours, outline
 from ksweep.report.blocks import Block, Figure, Flows, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
-from ksweep.report.render.cargo import Address, Cargo
 from ksweep.report.render.markup import block_html, fill
-from ksweep.report.roster import Roster, undrawn_rows
+from ksweep.report.render.page_data import Address, PageData
+from ksweep.report.undrawn_rows import UndrawnRows, undrawn_rows
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import catalogue
@@ -37,9 +37,9 @@ def _live(blocks: Iterable[Block]) -> list[object]:
     return live
 
 
-def _stow_block(cargo: Cargo, narrator: Narrator, block: Block) -> Address:
-    shelf = block.key if isinstance(block, Table | Figure) else type(block).__name__
-    return cargo.stow(shelf, {"html": block_html(block, narrator.text), "live": _live([block])})
+def _add_block(page_data: PageData, narrator: Narrator, block: Block) -> Address:
+    group = block.key if isinstance(block, Table | Figure) else type(block).__name__
+    return page_data.add(group, {"html": block_html(block, narrator.text), "live": _live([block])})
 
 
 def _clusters(narrator: Narrator, candidate: CandidateRecord) -> list[dict[str, object]]:
@@ -52,13 +52,13 @@ def _clusters(narrator: Narrator, candidate: CandidateRecord) -> list[dict[str, 
 
 
 def _candidate(
-    cargo: Cargo, narrator: Narrator, candidate: CandidateRecord, chapters: list[Chapter], roster: Roster
+    page_data: PageData, narrator: Narrator, candidate: CandidateRecord, chapters: list[Chapter], undrawn: UndrawnRows
 ) -> dict[str, object]:
-    labels = [cargo.stow_pooled("labels", narrator.pooled_labels(candidate))]
-    if candidate.name in roster.labels:
-        labels.append(cargo.stow("labels of undrawn rows", roster.labels[candidate.name]))
+    labels = [page_data.add_pooled("labels", narrator.pooled_labels(candidate))]
+    if candidate.name in undrawn.labels:
+        labels.append(page_data.add("labels of undrawn rows", undrawn.labels[candidate.name]))
     parts = {
-        chapter.key: [_stow_block(cargo, narrator, block) for block in chapter.blocks_for(candidate)]
+        chapter.key: [_add_block(page_data, narrator, block) for block in chapter.blocks_for(candidate)]
         for chapter in chapters
         if chapter.switched
     }
@@ -75,42 +75,42 @@ def _candidate(
     }
 
 
-def _rows(narrator: Narrator, roster: Roster) -> dict[str, object]:
+def _rows(narrator: Narrator, undrawn: UndrawnRows) -> dict[str, object]:
     """The rows that the search knows, and what it says of those that it does not."""
     dataset = narrator.results.dataset
     left_out = narrator.details.dataset.ledger.left_out
     unnamed = sum(group.count - len(group.names) for group in left_out)
     unlisted = []
-    if len(narrator.ids) + len(roster.ids) < dataset.rows_used:
+    if len(narrator.ids) + len(undrawn.ids) < dataset.rows_used:
         unlisted.append(narrator.text("search_sample", shown=len(narrator.ids), total=dataset.rows_used))
     if unnamed:
         unlisted.append(narrator.text("search_left_out", count=unnamed))
     return {
         "drawn": narrator.pooled_ids(),
-        "others": roster.ids,
+        "others": undrawn.ids,
         "total": dataset.rows_used,
         "leftOut": [{"reason": narrator.message(group.reason), "ids": group.names} for group in left_out],
         "unlisted": unlisted,
     }
 
 
-def _cargo(narrator: Narrator, chapters: list[Chapter], shown: dict[str, list[Block]]) -> str:
+def _page_data(narrator: Narrator, chapters: list[Chapter], shown: dict[str, list[Block]]) -> str:
     """`shown` holds each chapter's blocks for the chosen candidate, by key."""
-    cargo = Cargo()
-    roster = undrawn_rows(narrator)
-    cargo.stow_pooled("ids", narrator.pooled_ids())
-    candidates = [_candidate(cargo, narrator, one, chapters, roster) for one in narrator.results.candidates]
+    page_data = PageData()
+    undrawn = undrawn_rows(narrator)
+    page_data.add_pooled("ids", narrator.pooled_ids())
+    candidates = [_candidate(page_data, narrator, one, chapters, undrawn) for one in narrator.results.candidates]
     texts = catalogue(narrator.language)
     words = {code.removeprefix(_SCRIPT_WORDS): texts[code] for code in texts if code.startswith(_SCRIPT_WORDS)}
     manifest = {
         "config": charts.CONFIG,
         "words": words | {"comma": texts["comma"]},
-        "rows": _rows(narrator, roster),
-        "first": {key: cargo.stow("first", _live(blocks)) for key, blocks in shown.items()},
+        "rows": _rows(narrator, undrawn),
+        "first": {key: page_data.add("first", _live(blocks)) for key, blocks in shown.items()},
         "chosen": list(narrator.candidates).index(narrator.chosen.name) if narrator.candidates else None,
         "candidates": candidates,
     }
-    return cargo.packed(manifest)
+    return page_data.packed(manifest)
 
 
 def render(files: ResultFiles) -> str:
@@ -128,5 +128,5 @@ def render(files: ResultFiles) -> str:
         groups=[(switched, list(group)) for switched, group in groupby(chapters, lambda chapter: chapter.switched)],
         shown=shown,
         switchable=len(narrator.candidates) > 1,
-        cargo=Markup(_cargo(narrator, chapters, shown)),
+        page_data=Markup(_page_data(narrator, chapters, shown)),
     )

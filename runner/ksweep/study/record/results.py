@@ -47,7 +47,7 @@ from ksweep_steps.scores.truth import Match
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import reasons
-from ksweep_steps.verdict.entrants import rule_scores
+from ksweep_steps.verdict.assessing import rule_scores
 
 
 def _stored(message: Message) -> Message:
@@ -124,8 +124,8 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
     dataset = fits.dataset
     clustering = candidate.clustering
     scores = candidate.scores
-    entrant = judgement.entrants[candidate.name]
-    by_rule = rule_scores(candidate, entrant)
+    assessment = judgement.assessments[candidate.name]
+    by_rule = rule_scores(candidate, assessment)
     values = {**scores.values, **by_rule, **clustering.scores, **(candidate.truth.scores if candidate.truth else {})}
     undefined = _why_undefined(values)
     facts = dict(clustering.facts)
@@ -149,8 +149,8 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
         noise=clustering.noise,
         noise_share=clustering.noise / len(clustering.labels),
         rank=judgement.ranks[candidate.name],
-        sound=entrant.sound,
-        flaws=[flaw.value for flaw in entrant.flaws] if entrant.sound else [],
+        sound=assessment.sound,
+        flaws=[flaw.value for flaw in assessment.flaws] if assessment.sound else [],
         scores={name: None if name in undefined else plain(value) for name, value in values.items()},
         undefined={name: english(reason) for name, reason in undefined.items()},
         undefined_messages=undefined,

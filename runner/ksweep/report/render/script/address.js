@@ -1,6 +1,6 @@
 // The address holds the candidate on show and the section, as in #at=map&candidate=pca/kmeans/k=4. What only matters
 // for a reload is kept with the browser's history: the exact place, the open tables and the search.
-import { cargo } from "cargo";
+import { pageData } from "data";
 import { all } from "dom";
 import { currentPlace, goTo, returnTo, sectionInView } from "place";
 import { search, searchText } from "search";
@@ -32,7 +32,7 @@ export function remember() {
 async function follow() {
   clearTimeout(pending);
   const { state } = history;
-  const named = cargo.candidates.find(({ name }) => name === fields().get("candidate"));
+  const named = pageData.candidates.find(({ name }) => name === fields().get("candidate"));
   show(named ?? (state?.onChosen ? chosen : onShow));
   if (state) {
     for (const table of all("details")) table.open = state.open.includes(table.id);

@@ -1,5 +1,5 @@
 // Drawing a panel with Vega, and the controls that act on all panels of a figure.
-import { cargo } from "cargo";
+import { pageData } from "data";
 import { all } from "dom";
 import { markIn } from "marks";
 
@@ -54,7 +54,7 @@ function letTurn(box) {
 }
 
 export async function drawChart(box, panel) {
-  const { spec } = vegaLite.compile({ ...fitted(panel, box.clientWidth), config: cargo.config });
+  const { spec } = vegaLite.compile({ ...fitted(panel, box.clientWidth), config: pageData.config });
   box.view?.finalize();
   // `pointing.js` shows the tips.
   box.view = new vega.View(vega.parse(spec), { renderer: "svg", container: box, tooltip: () => {} });

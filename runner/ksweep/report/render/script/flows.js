@@ -1,5 +1,5 @@
 // Two candidates of the reader's choice against each other, and the first of them across k.
-import { cargo, say } from "cargo";
+import { pageData, say } from "data";
 import { all, button, clusterCell, distinct, element } from "dom";
 import { flowDiagram } from "ribbons";
 import { ids } from "rows";
@@ -9,12 +9,12 @@ const MOST_NAMED_AT_FIRST = 60;
 const LEAST_STRIDE = 46;
 
 function offerCandidates(menu, selectedName) {
-  const groups = distinct(cargo.candidates.map(({ pipeline }) => pipeline)).map((pipeline) => {
-    const options = cargo.candidates.flatMap((one, i) => (one.pipeline === pipeline ? [new Option(one.label, i)] : []));
+  const groups = distinct(pageData.candidates.map(({ pipeline }) => pipeline)).map((pipeline) => {
+    const options = pageData.candidates.flatMap((one, i) => (one.pipeline === pipeline ? [new Option(one.label, i)] : []));
     return element("optgroup", { label: pipeline }, ...options);
   });
   menu.append(...groups);
-  menu.value = cargo.candidates.findIndex(({ name }) => name === selectedName);
+  menu.value = pageData.candidates.findIndex(({ name }) => name === selectedName);
 }
 
 /** Every row's id, the later ones behind a button. */
@@ -34,7 +34,7 @@ function idsCell(rows) {
   return cell;
 }
 
-const sampleNote = (count) => (count < cargo.rows.total ? say("on_sample", { count }) : "");
+const sampleNote = (count) => (count < pageData.rows.total ? say("on_sample", { count }) : "");
 
 function showPair(box, first, second) {
   const count = commonRows([first, second]);
@@ -56,7 +56,7 @@ function showPair(box, first, second) {
 }
 
 function showAcrossK(box, { pipeline, algorithm }) {
-  const series = cargo.candidates.filter((one) => one.pipeline === pipeline && one.algorithm === algorithm);
+  const series = pageData.candidates.filter((one) => one.pipeline === pipeline && one.algorithm === algorithm);
   series.sort((a, b) => a.k - b.k);
   const figure = box.querySelector("#figure-flow-by-k");
   figure.hidden = series.length < 2;
@@ -74,7 +74,7 @@ export function showFlows(box, opening) {
   const areFilled = menus[0].length > 0;
   if (!areFilled) menus.forEach((menu, i) => offerCandidates(menu, opening[i]));
   box.onchange = () => {
-    const [first, second] = menus.map((menu) => cargo.candidates[menu.value]);
+    const [first, second] = menus.map((menu) => pageData.candidates[menu.value]);
     showPair(box, first, second);
     showAcrossK(box, first);
   };

@@ -1,5 +1,5 @@
 // The searchable list of rows. It grows as the reader scrolls down it.
-import { say } from "cargo";
+import { say } from "data";
 import { all, clusterCell, element } from "dom";
 import { clustersInUse, ids, labelsOf } from "rows";
 import { matches, searchText, whereElse } from "search";

@@ -1,5 +1,5 @@
 // A flow diagram: a column of clusters for each candidate, and a ribbon for each stream between two columns.
-import { cargo, say } from "cargo";
+import { pageData, say } from "data";
 import { svgElement } from "dom";
 
 const NODE_WIDTH = 18;
@@ -82,7 +82,7 @@ function block({ cluster, size, top, height }, x) {
 /** The name and size of a node, cut to fit. */
 function caption({ cluster, size }, room) {
   const ruler = document.createElement("canvas").getContext("2d");
-  ruler.font = `${FONT_SIZE}px ${cargo.config.font}`;
+  ruler.font = `${FONT_SIZE}px ${pageData.config.font}`;
   const letters = [...cluster.name];
   let written = say("sized", { name: cluster.name, count: size });
   while (letters.length && ruler.measureText(written).width > room) {
@@ -96,7 +96,7 @@ function caption({ cluster, size }, room) {
 function names([left, right]) {
   const room = (right.x - left.x - NODE_WIDTH) / 2 - 10;
   const halo = {
-    fill: cargo.config.text.color,
+    fill: pageData.config.text.color,
     stroke: "white",
     "stroke-width": 3,
     "stroke-linejoin": "round",
@@ -125,11 +125,11 @@ export function flowDiagram(candidates, steps, width) {
     if (i === 0) anchor = "start";
     if (i === steps.length) anchor = "end";
     const offset = { start: 0, middle: NODE_WIDTH / 2, end: NODE_WIDTH }[anchor];
-    return text(`k = ${candidates[i].k}`, x + offset, 8, { fill: cargo.config.axis.labelColor, "text-anchor": anchor });
+    return text(`k = ${candidates[i].k}`, x + offset, 8, { fill: pageData.config.axis.labelColor, "text-anchor": anchor });
   });
   return svgElement(
     "svg",
-    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": cargo.config.font, "font-size": FONT_SIZE },
+    { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": pageData.config.font, "font-size": FONT_SIZE },
     ...steps.flatMap((streams, i) => ribbons(streams, columns[i], columns[i + 1], scale)),
     ...columns.flatMap(({ x, nodes }) => [...nodes.values()].flatMap((node) => block(node, x))),
     ...heads,

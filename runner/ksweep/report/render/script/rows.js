@@ -1,8 +1,8 @@
 // The rows that the page knows: first those that the figures draw, then the rest of a long table.
-import { cargo, pooled } from "cargo";
+import { pageData, pooled } from "data";
 
-export const drawnCount = cargo.rows.drawn.length;
-export const ids = [...cargo.rows.drawn, ...cargo.rows.others];
+export const drawnCount = pageData.rows.drawn.length;
+export const ids = [...pageData.rows.drawn, ...pageData.rows.others];
 
 /** Each row's label. The list ends after the drawn rows if the page had no room for the others'. */
 export function labelsOf(candidate) {

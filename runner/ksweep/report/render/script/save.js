@@ -1,5 +1,5 @@
 // A figure as a PNG file: its panels and legend as they stand on the screen.
-import { cargo } from "cargo";
+import { pageData } from "data";
 import { all, element } from "dom";
 
 const SCALE = 3;
@@ -16,13 +16,13 @@ async function pictureOf(svg) {
 }
 
 function drawLegend(pen, figure) {
-  pen.font = `12px ${cargo.config.font}`;
+  pen.font = `12px ${pageData.config.font}`;
   pen.textBaseline = "middle";
   for (const swatch of all('.legend :not([aria-pressed="false"]) > i', figure)) {
     const { left, top, right, width, height } = swatch.getBoundingClientRect();
     pen.fillStyle = swatch.style.backgroundColor;
     pen.fillRect(left, top, width, height);
-    pen.fillStyle = cargo.config.text.color;
+    pen.fillStyle = pageData.config.text.color;
     pen.fillText(
       swatch.parentNode.textContent,
       right + 6,

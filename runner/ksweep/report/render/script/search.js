@@ -1,5 +1,5 @@
 // Finding rows by name. All search boxes of the page hold the same text.
-import { cargo, say } from "cargo";
+import { pageData, say } from "data";
 import { all } from "dom";
 import { mark } from "marks";
 import { drawnCount, ids, labelsOf } from "rows";
@@ -34,18 +34,18 @@ export function matches() {
 export function whereElse(rows) {
   const wanted = plain(searched);
   if (!wanted) return [];
-  const sentences = cargo.rows.leftOut.flatMap(({ reason, ids }) => {
+  const sentences = pageData.rows.leftOut.flatMap(({ reason, ids }) => {
     const id = ids.find((one) => plain(one).includes(wanted));
     return id === undefined ? [] : [say("left_out", { id, reason })];
   });
-  if (!rows.length && !sentences.length) sentences.push(say("no_match"), ...cargo.rows.unlisted);
+  if (!rows.length && !sentences.length) sentences.push(say("no_match"), ...pageData.rows.unlisted);
   return sentences;
 }
 
 /** What a figure's search box says of the matches. */
 function outcome(rows) {
   if (!plain(searched) || !rows.length) return [];
-  const chosen = cargo.candidates[cargo.chosen];
+  const chosen = pageData.candidates[pageData.chosen];
   const [first] = rows;
   const sentences = [say("is_in", { id: ids[first], cluster: chosen.clusters[labelsOf(chosen)[first]].title })];
   if (first >= drawnCount) sentences.push(say("not_drawn"));

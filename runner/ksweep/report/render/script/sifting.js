@@ -1,5 +1,5 @@
 // Tables that the reader can sort, and filter by a menu for each of some columns.
-import { say } from "cargo";
+import { say } from "data";
 import { all, distinct, element } from "dom";
 import { compare, onSort } from "sorting";
 

@@ -1,11 +1,11 @@
 // The bar that chooses a candidate, and the sections that follow it.
-import { cargo, load } from "cargo";
+import { pageData, load } from "data";
 import { all, distinct } from "dom";
 import { enliven, release } from "live";
 import { currentPlace, returnTo } from "place";
 import { addTools } from "tools";
 
-export const chosen = cargo.candidates[cargo.chosen];
+export const chosen = pageData.candidates[pageData.chosen];
 export let onShow = chosen;
 
 const bar = document.getElementById("switch");
@@ -26,7 +26,7 @@ function offer(menu, values, selected) {
 
 /** Each menu offers what the menus before it allow, and keeps the wish if it can. Gives the candidate that is left. */
 function setMenus(wish) {
-  let left = cargo.candidates;
+  let left = pageData.candidates;
   for (const menu of menus) {
     const offered = distinct(left.map((candidate) => candidate[menu.name]));
     const value = [wish[menu.name], chosen[menu.name], offered[0]].find((one) => offered.includes(one));
@@ -66,7 +66,7 @@ async function showInPlace(candidate) {
 
 /** `switched` is called after each choice that the reader makes. */
 export function enableSwitch(switched) {
-  for (const [key, live] of Object.entries(cargo.first)) enliven(partOf(key), load(live), chosen);
+  for (const [key, live] of Object.entries(pageData.first)) enliven(partOf(key), load(live), chosen);
   if (!bar) return;
   setMenus(chosen);
   bar.onchange = () => showInPlace(setMenus(Object.fromEntries(new FormData(bar)))).then(switched);

@@ -1,5 +1,5 @@
 // Copy on each table and Save on each figure. They are added here, since without the script they could do nothing.
-import { say } from "cargo";
+import { say } from "data";
 import { copyTable } from "copy";
 import { all, button } from "dom";
 import { wakeWithin } from "live";

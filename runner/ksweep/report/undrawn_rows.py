@@ -11,7 +11,7 @@ _MOST_LABELS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Roster:
+class UndrawnRows:
     ids: list[str] = field(default_factory=list)
     labels: dict[str, list[int]] = field(default_factory=dict)
     """By candidate. Only those that there is room for, which always include the chosen one."""
@@ -29,11 +29,11 @@ def _by_interest(narrator: Narrator) -> list[str]:
     return sorted(narrator.candidates, key=remoteness)
 
 
-def undrawn_rows(narrator: Narrator) -> Roster:
+def undrawn_rows(narrator: Narrator) -> UndrawnRows:
     """Empty if every row is drawn, or if the others are too many for a page."""
     dataset = narrator.results.dataset
     if not narrator.candidates or not narrator.details.rows.sampled or dataset.rows_used > _MOST_ROWS:
-        return Roster()
+        return UndrawnRows()
     names = _by_interest(narrator)[: _MOST_LABELS // dataset.rows_used]
     columns = {name: position for position, name in enumerate(narrator.candidates, 1)}
     ids, labels = row_files.read_lists(narrator.files.file("labels.csv"), [columns[name] for name in names])
@@ -47,5 +47,5 @@ def undrawn_rows(narrator: Narrator) -> Roster:
     )
     *sorted_labels, sorted_ids = map(list, zip(*undrawn, strict=True))
     if sum(map(len, sorted_ids)) > _MOST_ID_LETTERS:
-        return Roster()
-    return Roster(sorted_ids, dict(zip(names, sorted_labels, strict=True)))
+        return UndrawnRows()
+    return UndrawnRows(sorted_ids, dict(zip(names, sorted_labels, strict=True)))

@@ -12,17 +12,17 @@ from ksweep_steps.scores.base import Batch, Value, undivided
 from ksweep_steps.scores.borders import THIN, Borders, all_borders
 from ksweep_steps.scores.distinctness import DISTINCTNESS, likelihood
 from ksweep_steps.scores.of_rule import MERIT
+from ksweep_steps.scores.reference_space import ReferenceSpace
 from ksweep_steps.scores.sizes import coverage, real_clusters
-from ksweep_steps.scores.yardstick import Yardstick
-from ksweep_steps.verdict.rule import Entrant
+from ksweep_steps.verdict.rule import Assessment
 from ksweep_steps.verdict.thresholds import LEAST_COVERAGE
 
 
 @dataclass(frozen=True, eq=False)
-class Yardsticks:
-    common: list[Yardstick]
+class ReferenceSpaces:
+    common: list[ReferenceSpace]
     """Every candidate is measured by all of these."""
-    own: Mapping[Candidate, Yardstick]
+    own: Mapping[Candidate, ReferenceSpace]
     """The one among them that stands for the candidate's pipeline."""
 
 
@@ -34,12 +34,12 @@ def is_sound(candidate: Candidate) -> bool:
     return bool(divided and coverage(candidate.clustering) >= LEAST_COVERAGE)
 
 
-def _entrant(candidate: Candidate, pipeline: Pipeline, yardsticks: list[Yardstick]) -> Entrant:
+def _assessment(candidate: Candidate, pipeline: Pipeline, references: list[ReferenceSpace]) -> Assessment:
     """With no credit yet for gaps."""
     clustering = candidate.clustering
     rows = len(clustering.labels)
-    fits = [] if undivided(clustering) else [likelihood(yardstick, clustering) for yardstick in yardsticks]
-    return Entrant(
+    fits = [] if undivided(clustering) else [likelihood(reference, clustering) for reference in references]
+    return Assessment(
         name=candidate.name,
         pipeline=candidate.pipeline,
         algorithm=candidate.algorithm.kind,
@@ -64,42 +64,42 @@ def _are_thin(ratios: list[float | None]) -> bool:
     return max((ratio for ratio in ratios if ratio is not None), default=THIN) < THIN
 
 
-def _borders_in(yardstick: Yardstick, candidates: list[Candidate]) -> dict[Candidate, Borders]:
-    sampled = [replace(own.clustering, labels=own.clustering.labels[yardstick.rows]) for own in candidates]
+def _borders_in(reference: ReferenceSpace, candidates: list[Candidate]) -> dict[Candidate, Borders]:
+    sampled = [replace(own.clustering, labels=own.clustering.labels[reference.rows]) for own in candidates]
     sampled = [replace(own, sizes=np.bincount(own.labels, minlength=own.k + 1)[1:]) for own in sampled]
-    borders = all_borders(Batch(Geometry("euclidean", points=yardstick.components), sampled, seed=0))
+    borders = all_borders(Batch(Geometry("euclidean", points=reference.components), sampled, seed=0))
     return {candidate: borders[own] for candidate, own in zip(candidates, sampled, strict=True) if own in borders}
 
 
-def _with_gaps(entrant: Entrant, candidate: Candidate, confirmed: Borders) -> Entrant:
-    """Categories, ties and embeddings make gaps in a candidate's own space. The yardstick must have them too."""
+def _with_gaps(assessment: Assessment, candidate: Candidate, confirmed: Borders) -> Assessment:
+    """Categories, ties and embeddings make gaps in a candidate's own space, so the reference must confirm them."""
     if isinstance(confirmed.separation, Message):
-        return entrant
+        return assessment
     return replace(
-        entrant,
+        assessment,
         separation=min(candidate.scores.get("separation") or 0, max(confirmed.separation, 0)),
         has_gaps=_are_thin(candidate.scores.borders) and _are_thin(confirmed.ratios),
     )
 
 
-def enter(
-    candidates: Sequence[Candidate], pipelines: Mapping[str, Pipeline], yardsticks: Yardsticks, *, is_panel: bool
-) -> list[Entrant]:
+def assess(
+    candidates: Sequence[Candidate], pipelines: Mapping[str, Pipeline], references: ReferenceSpaces, *, is_panel: bool
+) -> list[Assessment]:
     """Each candidate's numbers, in the same order."""
-    entrants = {own: _entrant(own, pipelines[own.pipeline], yardsticks.common) for own in candidates}
+    assessments = {own: _assessment(own, pipelines[own.pipeline], references.common) for own in candidates}
 
     # A unit's rows are each other's nearest neighbours, so a panel has gaps between units even in one cloud.
     hopeful = [] if is_panel else [own for own in candidates if (own.scores.get("separation") or 0) > 0]
-    for yardstick in yardsticks.common:
-        own = [candidate for candidate in hopeful if yardsticks.own.get(candidate) is yardstick]
-        for candidate, borders in _borders_in(yardstick, own).items():
-            entrants[candidate] = _with_gaps(entrants[candidate], candidate, borders)
-    return list(entrants.values())
+    for reference in references.common:
+        own = [candidate for candidate in hopeful if references.own.get(candidate) is reference]
+        for candidate, borders in _borders_in(reference, own).items():
+            assessments[candidate] = _with_gaps(assessments[candidate], candidate, borders)
+    return list(assessments.values())
 
 
-def rule_scores(candidate: Candidate, entrant: Entrant) -> dict[str, Value]:
+def rule_scores(candidate: Candidate, assessment: Assessment) -> dict[str, Value]:
     """The scores that come from comparing it with the whole study."""
-    if entrant.distinctness is None:
+    if assessment.distinctness is None:
         why = undivided(candidate.clustering) or say("undefined_no_spread")
         return {MERIT.name: why, DISTINCTNESS.name: why}
-    return {MERIT.name: entrant.merit, DISTINCTNESS.name: entrant.distinctness}
+    return {MERIT.name: assessment.merit, DISTINCTNESS.name: assessment.distinctness}

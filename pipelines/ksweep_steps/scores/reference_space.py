@@ -31,7 +31,7 @@ _BLUR = 0.45
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Yardstick:
+class ReferenceSpace:
     rows: Ints
     """A seeded sample of the table."""
     components: Floats
@@ -50,7 +50,7 @@ def skewness(values: Floats) -> Floats:
 
 
 def distance_for(algorithm_distance: str) -> str:
-    """A distance that re-codes the rows changes what "alike" means, so it gets a yardstick of its own."""
+    """A distance that re-codes the rows changes what "alike" means, so it gets a reference space of its own."""
     return algorithm_distance if algorithm_distance in (*ANGULAR, "jaccard", "gower") else "euclidean"
 
 
@@ -107,7 +107,7 @@ def _blurred(column: Floats, random: np.random.Generator) -> Floats:
     return column + _BLUR * steps[position] * random.normal(size=len(column))
 
 
-def _of_matrix(geometry: Geometry, rows: Ints) -> Yardstick | None:
+def _of_matrix(geometry: Geometry, rows: Ints) -> ReferenceSpace | None:
     """A matrix has no columns whose tails or steps could mislead, so its distances are taken as they are."""
     if geometry.distance in ANGULAR:  # 1 - r is a squared distance between points
         geometry = Geometry.of_matrix(np.sqrt(geometry.square()))
@@ -115,10 +115,10 @@ def _of_matrix(geometry: Geometry, rows: Ints) -> Yardstick | None:
         points, _ = geometry.principal_coordinates(MOST_COMPONENTS)
     if not points.size:
         return None
-    return Yardstick(rows=rows, components=points / np.ptp(points), columns=points.shape[1])
+    return ReferenceSpace(rows=rows, components=points / np.ptp(points), columns=points.shape[1])
 
 
-def make_yardstick(stage: Stage, distance: str, seed: int) -> Yardstick | None:
+def make_reference(stage: Stage, distance: str, seed: int) -> ReferenceSpace | None:
     """None where the rows do not differ."""
     # In sorted order, so that neither the sample nor the blur depends on the order of the file.
     rows = stage.space.sorted_order[sample_rows(len(stage.space), _MOST_ROWS, seed)]
@@ -137,4 +137,4 @@ def make_yardstick(stage: Stage, distance: str, seed: int) -> Yardstick | None:
         variances, axes = eigen(centred)
         # A direction that holds only the rounding of a total column would count as much as any other.
         kept = min(MOST_COMPONENTS, int((variances > 1e-8 * variances[0]).sum()))
-        return Yardstick(rows=rows, components=centred @ axes[:, :kept], columns=points.shape[1])
+        return ReferenceSpace(rows=rows, components=centred @ axes[:, :kept], columns=points.shape[1])

@@ -126,7 +126,7 @@ def _narrowest(links: Any, members: Any, at_border: Any, cuts: Any, scratch: Any
     return least
 
 
-class Narrows:
+class Cuts:
     """The cuts through the clusters of one partition, whose labels count from 0.
 
     The links are sorted by `start`, and each is listed in both directions.
