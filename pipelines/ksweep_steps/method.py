@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any, ClassVar, Self
 
@@ -18,12 +19,26 @@ lazy from threadpoolctl import ThreadpoolController
 from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.options import Options
+from ksweep_steps.space import Space
 
 State = dict[str, Any]
 """What a fit has learned, as named arrays. It is saved as JSON, so opening it can run no code."""
 
 _DEFAULT_MEMORY_GB = 4.0
 _WORKING_COPIES = 5
+
+
+class Effort(StrEnum):
+    """How hard a fit tries."""
+
+    EXACT = "exact"
+    """To convergence and in double precision, however large the table."""
+    FULL = "full"
+    """For a result. On a large table, a search may stop at the usual tolerance."""
+    START = "start"
+    """For a fit that only starts another. It stops at the tolerance on a small table too."""
+    ROUGH = "rough"
+    """For one of hundreds of simulated fits. It may stop at a few digits, and break ties in any way."""
 
 
 class Method(Options):
@@ -43,18 +58,21 @@ class Method(Options):
     most_rows: ClassVar[int | None] = None
     instead: ClassVar[str] = ""
     """What to use on a table too large for this method."""
-    _is_rough: bool = PrivateAttr(False)
-
-    def rough(self) -> Self:
-        """A copy for simulations, which fit it hundreds of times."""
-        copy = self.model_copy()
-        copy._is_rough = True
-        return copy
+    _effort: Effort = PrivateAttr(Effort.FULL)
 
     @property
-    def is_rough(self) -> bool:
-        """Whether a fit may stop at a few digits, and break ties in any way."""
-        return self._is_rough
+    def effort(self) -> Effort:
+        return self._effort
+
+    def rough(self, sample: Space, rows: int) -> Self:
+        """A copy for a simulation, which fits it hundreds of times on such a sample from a table of so many rows."""
+        copy = self.model_copy(update=self.options_on(sample, rows))
+        copy._effort = Effort.ROUGH
+        return copy
+
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
+        """The options that differ in its `rough` copy, such as fewer starts."""
+        return {}
 
     def bytes_per_pair(self) -> int:
         """Memory that grows with the square of the rows."""
@@ -66,7 +84,7 @@ class Method(Options):
 
     def identity(self) -> dict[str, Any]:
         """All that determines the result, besides the data and the code."""
-        return {"kind": self.kind, **self.model_dump(mode="json")}
+        return {"kind": self.kind, "effort": self.effort, **self.model_dump(mode="json")}
 
     def reusable(self) -> bool:
         """Whether `identity` is complete enough for results to be cached."""

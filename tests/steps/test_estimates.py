@@ -48,12 +48,12 @@ def test_noise_is_left_out_and_a_small_cluster_is_measured_whole(small_sample):
 
 def test_the_gap_statistic_fits_the_table_and_its_references_alike(monkeypatch):
     efforts = []
-    sweep = kmeans.quick_sweep
+    sweep = kmeans.optima
 
-    def recording(points, ks, starts, seed):
-        efforts.append(starts)
-        return sweep(points, ks, starts, seed)
+    def recording(points, ks, starts, seed, effort):
+        efforts.append((starts, effort))
+        return sweep(points, ks, starts, seed, effort)
 
-    monkeypatch.setattr(choice_of_k, "quick_sweep", recording)
+    monkeypatch.setattr(choice_of_k, "optima", recording)
     choice_of_k.gap(STAGE, 0, 4, [2, 3])
     assert len(efforts) == 5 and len(set(efforts)) == 1

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -131,10 +131,6 @@ class Algorithm(Method):
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         """A partition for each k."""
         return [self.fit(job, k) for k in ks]
-
-    def for_resamples(self, sample: Space, rows: int) -> Self:
-        """This algorithm as it is run many times over, on a sample from a table of so many rows."""
-        return self
 
     def remember(self, space: Space, labels: Ints) -> State:
         """The state of the nearest-neighbour rule."""

@@ -1,6 +1,6 @@
 """DBSCAN (Ester, Kriegel, Sander and Xu 1996)."""
 
-from typing import Self
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -44,7 +44,7 @@ class Dbscan(Algorithm):
     def _min_samples(self, rows: int, columns: int) -> int:
         return self.min_samples or min(max(2 * columns, 10), 20, max(rows // 10, 2))
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
         """The same density on fewer rows: a smaller count, and where that would be too few, a wider radius."""
         columns = len(sample.columns)
         in_table = self._min_samples(rows, columns)
@@ -52,7 +52,7 @@ class Dbscan(Algorithm):
         in_sample = max(min(in_table, 5), round(in_proportion))
         widening = (in_sample / in_proportion) ** (1 / columns)
         eps = self.eps * widening if self.eps else None
-        return self.model_copy(update={"min_samples": in_sample, "eps": eps})
+        return {"min_samples": in_sample, "eps": eps}
 
     def fit(self, job: Job, k: int) -> Partition:
         points = job.space.values

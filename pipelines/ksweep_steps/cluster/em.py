@@ -23,13 +23,13 @@ type _Table = Table
 
 
 @dataclass(frozen=True)
-class Effort:
+class Rounds:
     """Every start gets a few rounds of EM, the finalists get more, and the best of them runs to convergence."""
 
-    first_rounds: int
+    first: int
     finalists: int
-    finalist_rounds: int
-    last_rounds: int
+    for_finalists: int
+    last: int
     tolerance: float
     """The gain in a row's log-likelihood at which EM stops."""
 
@@ -96,7 +96,7 @@ def _best_first(fits: Iterable[Fit]) -> list[Fit]:
 
 
 def likeliest(
-    points: Floats, model: Model, ks: list[int], starts: Callable[[int], Iterable[Floats]], effort: Effort, seed: int
+    points: Floats, model: Model, ks: list[int], starts: Callable[[int], Iterable[Floats]], rounds: Rounds, seed: int
 ) -> list[Mixture]:
     """The best fit for each k. `starts(k)` gives memberships of the `start_rows`, components by rows."""
 
@@ -106,19 +106,19 @@ def likeliest(
     whole = Table(points, model)
     small = sample(start_rows(points, seed))
     medium = sample(sample_rows(len(points), _FINALIST_ROWS, seed))
-    loose = 10 * effort.tolerance
-    last_tolerance = effort.tolerance if medium is whole else _LONG_TABLE_TOLERANCE
+    loose = 10 * rounds.tolerance
+    last_tolerance = rounds.tolerance if medium is whole else _LONG_TABLE_TOLERANCE
 
     def race(k: int) -> Mixture:
-        fits = _best_first(small.improve(small.start(start), effort.first_rounds, loose) for start in starts(k))
+        fits = _best_first(small.improve(small.start(start), rounds.first, loose) for start in starts(k))
         finalists = []
         for fit in fits:
-            finalists.append(medium.improve(fit.estimate, effort.finalist_rounds, loose))
+            finalists.append(medium.improve(fit.estimate, rounds.for_finalists, loose))
             # A finalist that collapses gives its place to the next start.
-            if fit.collapsed or sum(not other.collapsed for other in finalists) == effort.finalists:
+            if fit.collapsed or sum(not other.collapsed for other in finalists) == rounds.finalists:
                 break
         for finalist in _best_first(finalists):
-            best = whole.improve(finalist.estimate, effort.last_rounds, last_tolerance)
+            best = whole.improve(finalist.estimate, rounds.last, last_tolerance)
             if finalist.collapsed or not best.collapsed:
                 break
         return Mixture(best, whole)

@@ -6,6 +6,7 @@ lazy from scipy.spatial.distance import cdist, pdist
 
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.method import Effort
 lazy from ksweep_steps.kernels import kmeans
 
 _MOST_ROUNDS = 1000
@@ -35,7 +36,7 @@ class Fuzzy(Algorithm):
         variance = points.var(axis=0).sum()
         (start,) = kmeans.sweep(points, [k], starts=10, seed=job.seed)
         centres = start.centres
-        tolerance = _ROUGH_TOLERANCE if self.is_rough else _TOLERANCE
+        tolerance = _ROUGH_TOLERANCE if self.effort is Effort.ROUGH else _TOLERANCE
         for _ in range(_MOST_ROUNDS):
             # Clusters by rows. The floor spares a row that lies on a centre a division by 0.
             squares = np.maximum(cdist(centres, points, "sqeuclidean"), 1e-30 * variance)

@@ -1,7 +1,7 @@
 """Gaussian mixtures, fitted by EM from several kinds of start."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,12 +10,12 @@ from ksweep_steps import threads
 from ksweep_steps.cluster import em, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
-from ksweep_steps.method import State, derive_seed
+from ksweep_steps.method import Effort, State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform import loadings
 lazy from ksweep_steps.kernels import kmeans, mixture, ward
 
-_EFFORT = em.Effort(first_rounds=8, finalists=3, finalist_rounds=25, last_rounds=300, tolerance=1e-5)
+_ROUNDS = em.Rounds(first=8, finalists=3, for_finalists=25, last=300, tolerance=1e-5)
 _AUTO_COMPONENTS = 10
 _ROWS_A_COMPONENT = 10
 _ROWS_FOR_THREADS = 20_000
@@ -56,7 +56,7 @@ def _stretch_free_views(z: Floats, rounding: Floats, seed: int) -> list[Floats]:
     overall = local = whitened(np.zeros(len(z), np.intp), 1)
     patches = max(2, min(_PATCHES, (len(z) - z.shape[1]) // 5))
     for _ in range(2):
-        (fit,) = kmeans.sweep(local, [patches], 1, seed, rough=True)
+        (fit,) = kmeans.sweep(local, [patches], 1, seed, Effort.START)
         local = whitened(fit.labels, patches)
     return [overall, local]
 
@@ -87,8 +87,8 @@ class Gmm(Algorithm):
     def _correlated(self) -> bool:
         return self.covariance in ("full", "tied")
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"starts": 1, "components": self._most_columns(rows)})
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
+        return {"starts": 1, "components": self._most_columns(rows)}
 
     def _most_columns(self, rows: int) -> int | None:
         if self.components == "auto":
@@ -130,7 +130,7 @@ class Gmm(Algorithm):
     def _start_labels(self, views: list[Floats], ks: list[int], seed: int) -> dict[int, list[Ints]]:
         labels: dict[int, list[Ints]] = {k: [] for k in ks}
         # A tree costs the square of the rows, so a long resample takes one more k-means in its place.
-        spares_tree = self.is_rough and len(views[0]) > _ROUGH_TREE_ROWS
+        spares_tree = self.effort is Effort.ROUGH and len(views[0]) > _ROUGH_TREE_ROWS
         runs = self.starts + 1 if spares_tree else self.starts
         for position, view in enumerate(views):
             if not spares_tree:
@@ -138,7 +138,7 @@ class Gmm(Algorithm):
                 for k in ks:
                     labels[k].append(tree.cut(merges, k))
             for run in range(runs):
-                fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), rough=True)
+                fits = kmeans.sweep(view, ks, 1, derive_seed(seed, position, run), Effort.START)
                 for k, fit in zip(ks, fits, strict=True):
                     labels[k].append(fit.labels)
         return labels
@@ -171,7 +171,7 @@ class Gmm(Algorithm):
             return (em.indicators(own, k) for own in labels[k])
 
         model = em.guarded(getattr(mixture, self.covariance.upper()), rounding, variances)
-        mixtures = em.likeliest(z, model, ks, starts, _EFFORT, job.seed)
+        mixtures = em.likeliest(z, model, ks, starts, _ROUNDS, job.seed)
         return threads.spread(lambda best: self._partition(best, state), mixtures, rows > _ROWS_FOR_THREADS)
 
     def _partition(self, best: em.Mixture, preparation: State) -> Partition:

@@ -1,6 +1,6 @@
 """HDBSCAN (Campello, Moulavi and Sander 2013), with clusters chosen by their excess of mass."""
 
-from typing import Self
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -66,10 +66,9 @@ class Hdbscan(Algorithm):
         None, ge=1, description="The neighbours that measure density. Default: min_cluster_size, and at most 10."
     )
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
         """The counts that the spec gives shrink with the rows, but not below 5."""
-        counts = {name: max(min(count, 5), count * len(sample) // rows) for name, count in self.params().items()}
-        return self.model_copy(update=counts)
+        return {name: max(min(count, 5), count * len(sample) // rows) for name, count in self.params().items()}
 
     def fit(self, job: Job, k: int) -> Partition:
         rows = len(job.space)

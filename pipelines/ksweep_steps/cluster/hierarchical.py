@@ -12,6 +12,7 @@ from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.distance import Distance
 from ksweep_steps.geometry import Need
 from ksweep_steps.message import Message, say
+from ksweep_steps.method import Effort
 from ksweep_steps.space import Floats, Ints
 lazy from ksweep_steps.kernels import linkage, merging, ward
 
@@ -97,7 +98,7 @@ class Hierarchical(Algorithm):
         return linkage.tree(job.geometry.as_points(), self.linkage)
 
     def _grow(self, job: Job) -> Floats:
-        ties_as_in_r = len(job.space) <= _MATRIX_ROWS and not self.is_rough
+        ties_as_in_r = len(job.space) <= _MATRIX_ROWS and self.effort is not Effort.ROUGH
         if not ties_as_in_r and job.geometry.metric == "euclidean" and self.linkage in _WITH_KERNEL:
             return self._grow_by_kernel(job)
         often_tied = self.distance in _OFTEN_TIED or job.geometry.matrix is not None
@@ -127,7 +128,9 @@ class Hierarchical(Algorithm):
         }
 
     def fit(self, job: Job, k: int) -> Partition:
-        return Partition(tree.cut(job.shared, k), scores={} if self.is_rough else self._last_merge(job, k))
+        return Partition(
+            tree.cut(job.shared, k), scores={} if self.effort is Effort.ROUGH else self._last_merge(job, k)
+        )
 
     def _last_merge(self, job: Job, k: int) -> dict[str, float | Message]:
         """The cost of the merge that took k + 1 clusters to k."""

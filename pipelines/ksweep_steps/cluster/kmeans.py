@@ -1,6 +1,6 @@
 """K-means, on our own kernel."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -63,8 +63,8 @@ class Kmeans(Algorithm):
         except StudyError as error:
             raise error.under("start_from") from None
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"start_from": None, "starts": min(self.starts or 20, 20)})
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
+        return {"start_from": None, "starts": min(self.starts or 20, 20)}
 
     def _first_centres(self, job: Job, ks: list[int]) -> list[Floats]:
         """For each k, where the spec says that its one run starts. Empty if it does not say."""

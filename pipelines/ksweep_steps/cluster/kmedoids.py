@@ -1,6 +1,6 @@
 """Partitioning around medoids (Kaufman and Rousseeuw 1990)."""
 
-from typing import Self
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -43,8 +43,8 @@ class Kmedoids(Algorithm):
     def bytes_per_pair(self) -> int:
         return 16
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"starts": min(self.starts or 3, 3 if len(sample) <= _FEW_ROWS else 1)})
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
+        return {"starts": min(self.starts or 3, 3 if len(sample) <= _FEW_ROWS else 1)}
 
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         matrix = job.geometry.square()

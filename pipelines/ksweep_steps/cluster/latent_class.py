@@ -1,18 +1,18 @@
 """Latent class analysis (Lazarsfeld and Henry 1968; Goodman 1974), with Gaussians for measurements."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from ksweep_steps.cluster import em
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
-from ksweep_steps.method import State, derive_seed
+from ksweep_steps.method import Effort, State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
 lazy from ksweep_steps.kernels import kmeans, mixture
 
-_EFFORT = em.Effort(first_rounds=12, finalists=4, finalist_rounds=50, last_rounds=1000, tolerance=1e-8)
+_ROUNDS = em.Rounds(first=12, finalists=4, for_finalists=50, last=1000, tolerance=1e-8)
 _BLUR = 0.2
 """The share of each row that a start spreads over all classes, since EM never leaves a probability of 0."""
 
@@ -54,8 +54,8 @@ class LatentClass(Algorithm):
         description="A numeric column with at most so many different values, such as a rating, counts as categories.",
     )
 
-    def for_resamples(self, sample: Space, rows: int) -> Self:
-        return self.model_copy(update={"starts": min(self.starts, 4)})
+    def options_on(self, sample: Space, rows: int) -> dict[str, Any]:
+        return {"starts": min(self.starts, 4)}
 
     def _coding(self, space: Space) -> State:
         """`items` and `answers` hold the column and the value of each answer that occurs."""
@@ -82,7 +82,7 @@ class LatentClass(Algorithm):
         points = _coded(coding, job.space)
         sample = points[em.start_rows(points, job.seed)]
         runs = range(0, self.starts, 2)
-        by_kmeans = [kmeans.sweep(sample, ks, 1, derive_seed(job.seed, run), rough=True) for run in runs]
+        by_kmeans = [kmeans.sweep(sample, ks, 1, derive_seed(job.seed, run), Effort.START) for run in runs]
 
         def starts(k: int) -> Iterator[Floats]:
             """Half come from k-means and half are random."""
@@ -92,7 +92,7 @@ class LatentClass(Algorithm):
             return ((1 - _BLUR) * em.indicators(own, k) + _BLUR / k for own in labels)
 
         model = em.guarded(mixture.DIAG, em.rounding_variances(sample[:, :measured]), np.ones(measured))
-        return [self._partition(best, coding) for best in em.likeliest(points, model, ks, starts, _EFFORT, job.seed)]
+        return [self._partition(best, coding) for best in em.likeliest(points, model, ks, starts, _ROUNDS, job.seed)]
 
     def _partition(self, best: em.Mixture, coding: State) -> Partition:
         estimate = best.fit.estimate

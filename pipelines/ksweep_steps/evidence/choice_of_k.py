@@ -8,10 +8,10 @@ from ksweep_steps import threads
 from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
-from ksweep_steps.method import derive_seed, one_thread
+from ksweep_steps.method import Effort, derive_seed, one_thread
 from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Compact, Floats
-lazy from ksweep_steps.kernels.kmeans import nearest, quick_sweep
+lazy from ksweep_steps.kernels.kmeans import nearest, optima
 
 MOST_K = 20
 _GAP_STARTS = 10
@@ -39,7 +39,7 @@ def gap(stage: Stage, seed: int, draws: int, ks: list[int]) -> list[Simulated | 
     total = points.var(axis=0).sum() * len(points)
 
     def log_within(table: Floats, fit_seed: int) -> Floats:
-        fits = quick_sweep(table, ks, _GAP_STARTS, fit_seed)
+        fits = optima(table, ks, _GAP_STARTS, fit_seed, Effort.ROUGH)
         return np.log(np.maximum([fit.within_ss for fit in fits], 1e-12 * total))
 
     with one_thread():
@@ -78,8 +78,8 @@ def strength(stage: Stage, seed: int, splits: int, ks: list[int]) -> list[Simula
     def one_split(split: int) -> list[float]:
         split_seed = derive_seed(seed, "split", split)
         left, right = np.array_split(np.random.default_rng(split_seed).permutation(points), 2)
-        left_fits = quick_sweep(left, ks, _STRENGTH_STARTS, split_seed)
-        right_fits = quick_sweep(right, ks, _STRENGTH_STARTS, split_seed)
+        left_fits = optima(left, ks, _STRENGTH_STARTS, split_seed, Effort.ROUGH)
+        right_fits = optima(right, ks, _STRENGTH_STARTS, split_seed, Effort.ROUGH)
         strengths = []
         for left_fit, right_fit in zip(left_fits, right_fits, strict=True):
             of_left = _weakest_cluster(left, left_fit.centres, right_fit.centres)

@@ -105,10 +105,9 @@ def resample(
 
     `units` numbers the unit of each row of a panel. The `clusterings` differ only in k.
     """
-    steps = [step.rough() for step in steps]
-    algorithm = algorithm.rough()
     rows = start.space.sorted_order[sample_rows(len(start.space), MOST_ROWS, seed)]
     space = start.space.rows(rows)
+    steps = [step.rough(space, len(start.space)) for step in steps]
     ks = [clustering.k if algorithm.takes_k else 0 for clustering in clusterings]
     sampled_units = None if units is None else np.unique(units[rows], return_inverse=True)[1]
 
@@ -120,7 +119,7 @@ def resample(
             refitted = refit_steps(space.rows(picked), steps, draw_seed, algorithm.metric)
         except StudyError:
             return picked, {}
-        return picked, relabel(refitted, algorithm.for_resamples(refitted, len(start.space)), ks, draw_seed)
+        return picked, relabel(refitted, algorithm.rough(refitted, len(start.space)), ks, draw_seed)
 
     refits = repeat(refit, draws, [*steps, algorithm], space)
     # A draw that cannot be fitted is passed over; the count of resamples shows it.

@@ -19,7 +19,7 @@ from ksweep_steps.evidence.repeats import repeat
 from ksweep_steps.evidence.sample import sampled
 from ksweep_steps.fitting import Stage, fit_step, refit_steps
 from ksweep_steps.geometry import Geometry
-from ksweep_steps.method import derive_seed, one_thread
+from ksweep_steps.method import Effort, derive_seed, one_thread
 from ksweep_steps.space import FEW_VALUES, Compact, Floats, Space, evenly_spaced
 from ksweep_steps.transform.base import Columnwise, Step
 lazy from ksweep_steps.kernels import kmeans, valleys
@@ -85,7 +85,7 @@ def _measure(points: Floats, ks: list[int], seed: int) -> Measures:
     points = points - points.mean(axis=0)
     by_component = np.linalg.eigvalsh(points.T @ points)[::-1].cumsum()
     total = by_component[-1] or 1
-    fits = kmeans.quick_sweep(points, ks, _STARTS, seed)
+    fits = kmeans.optima(points, ks, _STARTS, seed, Effort.ROUGH)
     return Measures(
         r2=np.array([1 - fit.within_ss / total for fit in fits]),
         r2_bound=by_component[np.minimum(np.array(ks) - 1, len(by_component)) - 1] / total,
@@ -123,7 +123,7 @@ class _NullPipeline:
         for step in opening:
             stages.append(fit_step(stages[-1], step, seed))
         self._opening = list(zip(opening, stages[1:], strict=True))
-        self._refitted = [step.rough() for step in steps[len(opening) :]]
+        self._refitted = [step.rough(table, len(table)) for step in steps[len(opening) :]]
         self._seed = seed
 
     def points(self, table: Space) -> Floats | None:

@@ -15,11 +15,11 @@ from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
 from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.method import Effort
 from ksweep_steps.space import Floats, Ints
 
-_EXACT_CELLS = 20_000
-_TINY_CELLS = 2000
-"""Up to here float32 would save less time than its kernels take to load."""
+_CELLS_IN_FLOAT64 = {Effort.EXACT: math.inf, Effort.FULL: 20_000, Effort.START: 20_000, Effort.ROUGH: 2000}
+"""A larger table is searched in float32. On the smallest, that would save less time than its kernels take to load."""
 _TOLERANCE = 1e-4
 _MOST_ROUNDS = 300
 _MOST_TRIALS = 6
@@ -300,15 +300,17 @@ def assign(points: Floats, centres: Floats) -> Fit:
 class _Search:
     """A table laid out for the kernels: centred, and scaled by a power of two so that float32 can hold it."""
 
-    def __init__(self, points: Floats, single: bool = False, thorough: bool = True) -> None:
+    def __init__(self, points: Floats, effort: Effort) -> None:
+        in_float64 = points.size <= _CELLS_IN_FLOAT64[effort]
+        self.converges = in_float64 and effort in (Effort.EXACT, Effort.FULL)
         self.origin = points.mean(axis=0)
         self.points = np.ascontiguousarray(points - self.origin, np.float64)
         self.scale = power_of_two_above(max(self.points.max(), -self.points.min()))
         self.points /= self.scale
-        self.blocks = lanes.blocked(self.points, np.float32 if single else np.float64)
+        self.blocks = lanes.blocked(self.points, np.float64 if in_float64 else np.float32)
         self.padded = len(self.blocks) * self.blocks.shape[2]
         self.total = float(np.einsum("ij,ij->", self.points, self.points))
-        self.tolerance = 0.0 if thorough else _TOLERANCE * self.total / points.size
+        self.tolerance = 0.0 if self.converges else _TOLERANCE * self.total / points.size
 
     def seeds(self, draws: Floats) -> Ints:
         """Seed rows for each start, from its own (k, trial) uniform draws."""
@@ -379,7 +381,6 @@ class _Search:
     def best(self, ks: list[int], starts: int, seed: int) -> dict[int, Optimum]:
         """For each k, the best of so many starts."""
         threaded = self.points.size * starts > _SEARCHED_CELLS_FOR_THREADS
-        thorough = self.tolerance == 0
         batches = self.batches(ks, starts, seed, threaded)
         slowest_first = sorted(ks, reverse=True)
         # On a small table, a call for each k would cost as much as the work.
@@ -392,15 +393,15 @@ class _Search:
             own = [by_k[k] for by_k in done if k in by_k]
             centres = np.concatenate([runs.centres for runs in own])
             costs = np.concatenate([runs.costs for runs in own])
-            if thorough:
+            if self.converges:
                 best_fifth = np.argsort(costs, kind="stable")[: math.ceil(starts / 5)]
                 centres = centres[best_fifth]
                 costs = np.array([self.polish(start) for start in centres])
             cheapest = costs.argmin()
             return self.restore(centres[cheapest], costs[cheapest])
 
-        optima = threads.spread(choose, slowest_first, threaded and thorough)
-        return dict(zip(slowest_first, optima, strict=True))
+        chosen = threads.spread(choose, slowest_first, threaded and self.converges)
+        return dict(zip(slowest_first, chosen, strict=True))
 
     def restore(self, centres: Floats, cost: float) -> Optimum:
         """In the table's own units."""
@@ -411,24 +412,25 @@ class _Search:
         )
 
 
-def sweep(points: Floats, ks: list[int], starts: int, seed: int, rough: bool = False) -> list[Fit]:
-    """The best fit for each k. One k's result does not depend on the others.
+def optima(points: Floats, ks: list[int], starts: int, seed: int, effort: Effort) -> list[Optimum]:
+    """The best centres for each k. One k's result does not depend on the others."""
+    search = _Search(points, effort)
+    best = search.best(ks, starts, seed)
+    blurred = [k for k in ks if best[k].share_left < _FLOAT32_RESOLVES]
+    if blurred and not search.converges:
+        best |= _Search(points, Effort.EXACT).best(blurred, starts, seed)
+    return [best[k] for k in ks]
 
-    `rough` stops a small table at the tolerance too, for fits that only start another method.
-    """
-    single = points.size > _EXACT_CELLS
-    optima = _optima(points, _Search(points, single, thorough=not (single or rough)), ks, starts, seed)
-    return threads.spread(lambda optimum: assign(points, optimum.centres), optima, points.size > _CELLS_FOR_THREADS)
 
-
-def quick_sweep(points: Floats, ks: list[int], starts: int, seed: int) -> list[Optimum]:
-    """For simulations, which fit thousands of times: no labels, and all but tiny tables are searched as large ones."""
-    return _optima(points, _Search(points, points.size > _TINY_CELLS, thorough=False), ks, starts, seed)
+def sweep(points: Floats, ks: list[int], starts: int, seed: int, effort: Effort = Effort.FULL) -> list[Fit]:
+    """The `optima`, each with the labels of the rows."""
+    best = optima(points, ks, starts, seed, effort)
+    return threads.spread(lambda optimum: assign(points, optimum.centres), best, points.size > _CELLS_FOR_THREADS)
 
 
 def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, seed: int) -> list[Fit]:
     """As `sweep`, but the starts compete on the rows of `sample`, and only the best goes on to settle on all rows."""
-    search = _Search(points, single=True, thorough=False)
+    search = _Search(points, Effort.ROUGH)
 
     def settle(on_sample: Fit) -> Fit:
         optimum = search.settle(on_sample.centres)
@@ -438,14 +440,6 @@ def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, 
     return threads.spread(settle, sweep(points[sample], ks, starts, seed))
 
 
-def _optima(points: Floats, search: _Search, ks: list[int], starts: int, seed: int) -> list[Optimum]:
-    optima = search.best(ks, starts, seed)
-    blurred = [k for k in ks if optima[k].share_left < _FLOAT32_RESOLVES]
-    if search.tolerance and blurred:
-        optima |= _Search(points).best(blurred, starts, seed)
-    return [optima[k] for k in ks]
-
-
 def descend_from(points: Floats, first_centres: Floats) -> Floats:
     """The centres that one plain run of Lloyd's algorithm reaches from these."""
-    return _Search(points).settle(first_centres).centres
+    return _Search(points, Effort.EXACT).settle(first_centres).centres

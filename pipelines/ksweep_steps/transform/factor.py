@@ -10,7 +10,7 @@ lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
-from ksweep_steps.method import State
+from ksweep_steps.method import Effort, State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
@@ -24,7 +24,7 @@ _MOST_ITERATIONS = 2000
 _MOST_DENSE_COLUMNS = 100
 
 
-def _likeliest(correlation: Floats, factors: int, seed: int, rough: bool) -> tuple[Floats, float]:
+def _likeliest(correlation: Floats, factors: int, seed: int, effort: Effort) -> tuple[Floats, float]:
     """The loadings of maximum likelihood, and their discrepancy. The search is over the log uniquenesses."""
     columns = len(correlation)
 
@@ -44,10 +44,11 @@ def _likeliest(correlation: Floats, factors: int, seed: int, rough: bool) -> tup
         return float(discrepancy), gradient
 
     usual_start = (1 - 0.5 * factors / columns) / np.diag(np.linalg.inv(correlation))
-    random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (0 if rough else _RANDOM_STARTS, columns))
+    count, tolerance = (0, 1e-5) if effort is Effort.ROUGH else (_RANDOM_STARTS, 1e-12)
+    random_starts = np.random.default_rng(seed).uniform(0.05, 0.95, (count, columns))
     bounds = [(np.log(_LEAST_UNIQUENESS), 0)] * columns
     fits = [
-        minimize(discrepancy_and_gradient, start, jac=True, bounds=bounds, tol=1e-5 if rough else 1e-12)
+        minimize(discrepancy_and_gradient, start, jac=True, bounds=bounds, tol=tolerance)
         for start in np.log([usual_start, *random_starts])
     ]
     best = min(fits, key=lambda fit: fit.fun)
@@ -81,7 +82,7 @@ def _leading_axes(z: Floats, correlation: Floats | None, communalities: Floats, 
     return eigsh(LinearOperator((columns, columns), times, dtype=float), factors, which="LA", v0=start)
 
 
-def _principal_axes(z: Floats, factors: int, singular: bool, rough: bool) -> Floats:
+def _principal_axes(z: Floats, factors: int, singular: bool, effort: Effort) -> Floats:
     """The loadings of iterated principal axes, started from the squared multiple correlations where those exist."""
     rows, columns = z.shape
     correlation = _correlation(z) if columns <= max(rows, _MOST_DENSE_COLUMNS) else None
@@ -93,7 +94,7 @@ def _principal_axes(z: Floats, factors: int, singular: bool, rough: bool) -> Flo
         pattern = vectors * np.sqrt(np.maximum(values, 0))
         previous = communalities
         communalities = np.minimum((pattern**2).sum(axis=1), 1)  # in a Heywood case they would grow without end
-        if np.abs(communalities - previous).max() < (1e-3 if rough else 1e-9):
+        if np.abs(communalities - previous).max() < (1e-3 if effort is Effort.ROUGH else 1e-9):
             break
     common = int((values > 1e-6).sum())
     if common < factors:
@@ -148,18 +149,18 @@ class Factor(Components):
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
         eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
-        kept = loadings.how_many(self.components, z, eigenvalues, seed, rough=self.is_rough)
+        kept = loadings.how_many(self.components, z, eigenvalues, seed, self.effort)
         fit: State = {}
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)
-            unrotated, discrepancy = _likeliest(_correlation(z), kept, seed, self.is_rough)
+            unrotated, discrepancy = _likeliest(_correlation(z), kept, seed, self.effort)
             fit["discrepancy"] = np.array(discrepancy)
         elif self.extraction == "paf":
-            unrotated = _principal_axes(z, kept, singular=bool(loadings.singular_because(space)), rough=self.is_rough)
+            unrotated = _principal_axes(z, kept, singular=bool(loadings.singular_because(space)), effort=self.effort)
         else:
             unrotated = vectors[:, :kept] * np.sqrt(eigenvalues[:kept])
         unrotated = unrotated @ rotate(unrotated, "none")
-        rotation = rotate(unrotated, self.rotation, rough=self.is_rough)
+        rotation = rotate(unrotated, self.rotation, self.effort)
         pattern = unrotated @ rotation
         between = np.linalg.inv(rotation.T @ rotation)  # the correlations between the factors
         # The pseudo-inverse of the correlations, applied without forming it.

@@ -10,7 +10,7 @@ lazy from scipy.special import chdtrc
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
 from ksweep_steps.message import Message, say
-from ksweep_steps.method import State
+from ksweep_steps.method import Effort, State
 from ksweep_steps.rounding import noise
 from ksweep_steps.space import Floats, Space
 
@@ -90,14 +90,14 @@ def _shuffled_eigenvalues(centred: Floats, random: np.random.Generator) -> Float
     return np.pad(np.linalg.eigvalsh(products)[::-1].clip(0) / (n - 1), (0, d - len(products)))
 
 
-def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int, *, rough: bool = False) -> int:
+def how_many(rule: int | str, centred: Floats, eigenvalues: Floats, seed: int, effort: Effort = Effort.FULL) -> int:
     """The number of components to keep under a `Count`: at least one, and none with an eigenvalue of 0."""
     if isinstance(rule, int):
         return min(rule, int(np.count_nonzero(eigenvalues)))
     bar: Floats | np.floating
     if rule == "parallel":
         random = np.random.default_rng(seed)
-        by_chance = [_shuffled_eigenvalues(centred, random) for _ in range(10 if rough else 100)]
+        by_chance = [_shuffled_eigenvalues(centred, random) for _ in range(10 if effort is Effort.ROUGH else 100)]
         bar = np.quantile(by_chance, 0.95, axis=0)
     else:
         bar = eigenvalues.mean() * (1 + 1e-12)

@@ -55,10 +55,10 @@ class Pca(Components):
         centred = space.values - centre
         eigenvalues, vectors = loadings.eigen(centred, column_sizes(space.values))
         rule = self.components or self._enough(eigenvalues)
-        kept = loadings.how_many(rule, centred, eigenvalues, seed, rough=self.is_rough)
+        kept = loadings.how_many(rule, centred, eigenvalues, seed, self.effort)
         vectors = vectors[:, :kept]
         deviations = np.sqrt(eigenvalues[:kept])
-        rotation = rotate(vectors * deviations, self.rotation, rough=self.is_rough)
+        rotation = rotate(vectors * deviations, self.rotation, self.effort)
         pattern = vectors * deviations @ rotation
         variances = (pattern**2).sum(axis=0)
         whitening = vectors / deviations @ rotation

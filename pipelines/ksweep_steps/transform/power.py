@@ -4,7 +4,7 @@ import numpy as np
 lazy from scipy.special import boxcox, boxcox1p
 
 from ksweep_steps.facts import PowerFacts, listed
-from ksweep_steps.method import State
+from ksweep_steps.method import Effort, State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
 from ksweep_steps.transform.scale import shift_and_spread
@@ -96,7 +96,7 @@ class Power(Columnwise):
 
     def learn(self, chosen: Space) -> State:
         values = chosen.values
-        tolerance = _ROUGH_TOLERANCE if self.is_rough else _TOLERANCE
+        tolerance = _ROUGH_TOLERANCE if self.effort is Effort.ROUGH else _TOLERANCE
         state = {"lambdas": _likeliest_powers(np.ascontiguousarray(values.T), tolerance), "units": _units(values)}
         shift, spread = shift_and_spread(Space(chosen.columns, _raised(values, state)), "standard")
         return state | {"shift": shift, "spread": spread}

@@ -3,6 +3,7 @@
 import numpy as np
 lazy from scipy.optimize import minimize
 
+from ksweep_steps.method import Effort
 from ksweep_steps.space import Floats
 from ksweep_steps.transform.loadings import signs
 
@@ -17,8 +18,8 @@ def _unit_rows(loadings: Floats) -> Floats:
     return loadings / np.where(lengths > 0, lengths, 1)
 
 
-def _varimax_by_planes(rows: Floats, rough: bool) -> Floats:
-    settled_angle = 0.02 if rough else 1e-11
+def _varimax_by_planes(rows: Floats, effort: Effort) -> Floats:
+    settled_angle = 0.02 if effort is Effort.ROUGH else 1e-11
     rotation = np.eye(rows.shape[1])
     for _ in range(_MOST_SWEEPS):
         largest = 0.0
@@ -34,10 +35,10 @@ def _varimax_by_planes(rows: Floats, rough: bool) -> Floats:
     return rotation
 
 
-def _varimax_by_svd(rows: Floats, rough: bool) -> Floats:
+def _varimax_by_svd(rows: Floats, effort: Effort) -> Floats:
     """The iteration of R's `varimax`."""
     rotation = np.eye(rows.shape[1])
-    for _ in range(5 if rough else 2000):
+    for _ in range(5 if effort is Effort.ROUGH else 2000):
         turned = rows @ rotation
         squares = turned * turned
         left, _, right = np.linalg.svd(rows.T @ (turned * (squares - squares.mean(axis=0))))
@@ -48,10 +49,10 @@ def _varimax_by_svd(rows: Floats, rough: bool) -> Floats:
     return rotation
 
 
-def varimax(loadings: Floats, rough: bool) -> Floats:
-    """The orthogonal rotation of Kaiser (1958), with his row normalisation. Unless `rough`, run to convergence."""
+def varimax(loadings: Floats, effort: Effort) -> Floats:
+    """The orthogonal rotation of Kaiser (1958), with his row normalisation."""
     find = _varimax_by_planes if loadings.shape[1] <= _MOST_TURNED_BY_PLANES else _varimax_by_svd
-    return find(_unit_rows(loadings), rough)
+    return find(_unit_rows(loadings), effort)
 
 
 def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
@@ -64,7 +65,7 @@ def _quartimin(loadings: Floats, axes: Floats) -> tuple[float, Floats]:
     return float((squares * on_other_factors).sum() / 4), gradient - axes * (axes * gradient).sum(axis=0)
 
 
-def oblimin(loadings: Floats, rough: bool) -> Floats:
+def oblimin(loadings: Floats, effort: Effort) -> Floats:
     """The oblique rotation of Jennrich and Sampson (1966), from the better of two starts: varimax and no rotation."""
     factors = loadings.shape[1]
 
@@ -74,8 +75,8 @@ def oblimin(loadings: Floats, rough: bool) -> Floats:
         value, gradient = _quartimin(loadings, axes / lengths)
         return value, (gradient / lengths).ravel()
 
-    starts = [varimax(loadings, rough)] if rough else [varimax(loadings, rough), np.eye(factors)]
-    limits = {"tol": 1e-5, "options": {"maxiter": 20}} if rough else {"tol": 1e-14}
+    starts = [varimax(loadings, effort)] if effort is Effort.ROUGH else [varimax(loadings, effort), np.eye(factors)]
+    limits = {"tol": 1e-5, "options": {"maxiter": 20}} if effort is Effort.ROUGH else {"tol": 1e-14}
     fits = [minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", **limits) for start in starts]
     axes = min(fits, key=lambda fit: fit.fun).x.reshape(factors, factors)
     return np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T
@@ -88,17 +89,17 @@ def _promax(by_varimax: Floats) -> Floats:
     return oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique)))
 
 
-def rotate(loadings: Floats, method: str, *, rough: bool = False) -> Floats:
+def rotate(loadings: Floats, method: str, effort: Effort = Effort.FULL) -> Floats:
     """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
     rotation: Floats
     if method == "none":
         rotation = np.eye(loadings.shape[1])
     elif method == "oblimin":
-        rotation = oblimin(loadings, rough)
+        rotation = oblimin(loadings, effort)
     elif method == "oblimin_kaiser":
-        rotation = oblimin(_unit_rows(loadings), rough)
+        rotation = oblimin(_unit_rows(loadings), effort)
     else:
-        rotation = varimax(loadings, rough)
+        rotation = varimax(loadings, effort)
     if method == "promax":
         rotation = rotation @ _promax(loadings @ rotation)
     sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)

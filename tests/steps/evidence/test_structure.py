@@ -107,7 +107,8 @@ def test_a_pipelines_null_tables_do_not_depend_on_the_other_pipelines_or_on_thre
 @pytest.mark.parametrize("options", [{"components": 5}, {"variance": 0.8}, {"components": 4, "whiten": True}])
 def test_a_refitted_wide_table_has_scikit_learns_components(options):
     values = one_factor(0, 20, 90, 0.3)
-    refitted = refit_steps(Space(tuple(map(str, range(90))), values), [Pca(**options).rough()], 0)
+    space = Space(tuple(map(str, range(90))), values)
+    refitted = refit_steps(space, [Pca(**options).rough(space, len(space))], 0)
     expected = PCA(options.get("components") or options["variance"], whiten="whiten" in options).fit_transform(values)
     assert np.abs(refitted.values) == pytest.approx(np.abs(expected))
 
