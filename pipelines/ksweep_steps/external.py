@@ -107,7 +107,7 @@ class ExternalStep(_External, Step):
         if hasattr(values, "toarray"):
             values = values.toarray()
         values = np.ascontiguousarray(values, np.float64)
-        return Space(self._names(model, space, values.shape[1]), values)
+        return space.derived(values, self._names(model, space, values.shape[1]))
 
     def _names(self, model: Any, before: Space, count: int) -> tuple[str, ...]:
         """The model's own names for its columns; else the old names if as many are left; else numbered ones."""

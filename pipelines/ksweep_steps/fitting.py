@@ -151,7 +151,7 @@ def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[S
         finite = np.isfinite(result.values).all(axis=0)
         broken = [result.columns[i] for i in np.flatnonzero(~finite)]
         raise StudyError(f"{step.kind} gives values that are not finite in: {listing(broken)}.")
-    return state, without_noise(result)
+    return state, without_noise(space.derived(result.values, result.columns, result.levels))
 
 
 def fit_step(before: Stage, step: Step, seed: int) -> Stage:

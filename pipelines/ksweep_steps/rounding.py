@@ -4,7 +4,6 @@ Shares that add up to 1 give 1 ± 2e-16, and scaling would blow that up to a who
 judged against the size of the numbers that were rounded, so a column in tiny units keeps its differences.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,7 +52,7 @@ def without_noise(space: Space, sizes: Floats | None = None) -> Space:
             if values is space.values:
                 values = values.copy()
             values[~np.isnan(column), i] = np.nanmedian(column)
-    return space if values is space.values else replace(space, values=values)
+    return space if values is space.values else space.derived(values)
 
 
 def cleaned(result: Floats, sizes: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Rows as points: what steps transform and algorithms cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -81,6 +81,10 @@ class Space:
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     matrix: Matrix | None = None
     """All that is known of the rows, where the table was a matrix. Such a space has no columns."""
+    weights: Floats | None = None
+    """How much each row counts. None where all count alike."""
+    classes: Ints | None = None
+    """Each row's known class, from 0, or -1 where it is blank. None where the study names no `truth`."""
 
     @classmethod
     def of_matrix(cls, matrix: Matrix) -> Space:
@@ -133,9 +137,21 @@ class Space:
 
     def rows(self, index: Any) -> Space:
         """These rows, chosen by positions, a mask or a slice."""
-        if self.matrix:
-            return Space.of_matrix(self.matrix.among(np.arange(len(self))[index]))
-        return Space(self.columns, self.values[index], self.levels)
+        return replace(
+            self,
+            values=self.values[index],
+            matrix=self.matrix and self.matrix.among(np.arange(len(self))[index]),
+            weights=None if self.weights is None else self.weights[index],
+            classes=None if self.classes is None else self.classes[index],
+        )
+
+    def derived(
+        self, values: Floats, columns: Iterable[str] | None = None, levels: dict[str, tuple[str, ...]] | None = None
+    ) -> Space:
+        """The same rows, with their weights and classes, and these values: by default in the same columns."""
+        if columns is None:
+            return replace(self, values=values)
+        return replace(self, values=values, columns=tuple(columns), levels=levels or {}, matrix=None)
 
     def take(self, positions: Sequence[int]) -> Space:
         """These columns, in this order."""
@@ -143,7 +159,7 @@ class Space:
         if columns == self.columns:
             return self
         levels = {name: self.levels[name] for name in columns if name in self.levels}
-        return Space(columns, np.ascontiguousarray(self.values[:, list(positions)]), levels)
+        return self.derived(np.ascontiguousarray(self.values[:, list(positions)]), columns, levels)
 
 
 def evenly_spaced(rows: int, most: int) -> Ints:

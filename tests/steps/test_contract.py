@@ -8,8 +8,11 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import ksweep
+from ksweep.spec.entries import parse
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.fitting import Stage, fit_step
 from ksweep_steps.method import on_offer
+from ksweep_steps.space import Space
 from ksweep_steps.transform.base import Step
 from studies import NO_EVIDENCE, RAW, blobs, run
 
@@ -52,6 +55,17 @@ def test_a_method_finds_plain_clusters_repeatably_and_assigns_its_own_rows(kind,
     else:
         assert saved.predict(DATA[DATA.columns[::-1]]).cluster.tolist() == labels.tolist()
         assert saved.predict(DATA.iloc[[4]]).cluster.tolist() == [labels.iloc[4]]
+
+
+@pytest.mark.parametrize("kind", STEPS)
+def test_rows_keep_their_weights_and_classes_through_a_step(kind):
+    values = DATA[["a", "b", "c"]].to_numpy()
+    space = Space(("a", "b", "c"), values, weights=np.arange(1.0, 91), classes=np.arange(90) % 3)
+    if kind == "onehot":
+        space = space.derived(np.column_stack([values, space.classes]), "abcd", {"d": ("x", "y", "z")})
+    [step] = parse(Step, {kind: NEEDS.get(kind)}).variants
+    result = fit_step(Stage(space), step, seed=0).space.rows([7, 2]).take([0])
+    assert (result.weights.tolist(), result.classes.tolist()) == ([8, 3], [1, 2])
 
 
 @pytest.mark.parametrize("kind", [kind for kind, algorithm in ALGORITHMS.items() if algorithm.fitted])

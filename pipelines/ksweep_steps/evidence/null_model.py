@@ -4,8 +4,6 @@ A Gaussian copula whose margins have one mode (after Hennig and Lin 2015; Helges
 categories keep their shares, and are cut from the same correlated variables.
 """
 
-from dataclasses import replace
-
 import numpy as np
 lazy from scipy.special import ndtr
 
@@ -64,4 +62,4 @@ class NullModel:
         first = self.margins[0, rounded]
         grain = self.grain[rounded]
         values[:, rounded] = first + np.rint((values[:, rounded] - first) / grain) * grain
-        return replace(self.space, values=values[:, self._places])
+        return self.space.derived(values[:, self._places])

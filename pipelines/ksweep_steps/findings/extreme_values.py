@@ -1,7 +1,7 @@
 """The finding about rows that a single extreme value has put in their cluster."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -53,12 +53,12 @@ def _labels_without(study: StudyView, extremes: list[_Extreme]) -> Ints:
     """The cluster that each row would join if that one value were usual for the cluster that it is in."""
     pipeline = study.chosen_pipeline
     chosen = study.chosen
-    values = study.features.values[[extreme.row for extreme in extremes]]
-    for changed, extreme in zip(values, extremes, strict=True):
+    rows = study.features.rows([extreme.row for extreme in extremes])
+    for changed, extreme in zip(rows.values, extremes, strict=True):
         changed[extreme.column] = extreme.usual
     steps = [(step, stage.state) for step, stage in pipeline.fitted_steps]
     assigner = Assigner.of(chosen.algorithm, chosen.clustering, pipeline.space)
-    return assigner.label_after(steps, replace(study.features, values=values))
+    return assigner.label_after(steps, rows)
 
 
 def _others_agree(study: StudyView, extreme: _Extreme, home: int, elsewhere: int) -> bool:

@@ -99,7 +99,7 @@ class Columnwise(Step):
         chosen = self._chosen(space)
         values = space.values.copy()
         values[:, chosen] = self.change(state, values[:, chosen])
-        return Space(space.columns, values, space.levels)
+        return space.derived(values)
 
 
 class Reduction(Step):

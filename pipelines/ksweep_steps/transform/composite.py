@@ -83,7 +83,7 @@ class Composite(Step):
 
     def outline(self, space: Space) -> Space:
         self._positions(space)
-        return Space(tuple(self.groups), np.empty((0, len(self.groups))))
+        return space.derived(np.empty((0, len(self.groups))), self.groups)
 
     def reads(self, made: set[str], space: Space) -> set[str]:
         groups = zip(self.groups, self._positions(space).groups, strict=True)
@@ -97,7 +97,7 @@ class Composite(Step):
         sign[positions.reverse] = -1
         mirror = np.zeros(count)
         mirror[positions.reverse] = to_reverse.max(axis=0) + to_reverse.min(axis=0)
-        directed = Space(space.columns, mirror + sign * space.values)
+        directed = space.derived(mirror + sign * space.values)
 
         used = sorted({i for group in positions.groups for i in group})
         shift = np.zeros(count)
@@ -112,7 +112,7 @@ class Composite(Step):
 
     def apply(self, state: State, space: Space) -> Space:
         normalised = (space.values - state["shift"]) / state["spread"]
-        indices = Space(tuple(self.groups), np.einsum("ij,jk->ik", normalised, state["weights"]))
+        indices = space.derived(np.einsum("ij,jk->ik", normalised, state["weights"]), self.groups)
         if not len(space):
             return indices
         # Indicators such as x and 100 - x cancel, and leave the rounding of their own, larger, values.

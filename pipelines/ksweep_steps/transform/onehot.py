@@ -45,4 +45,4 @@ class Onehot(Step):
             levels = space.levels[name] if name in chosen else ()
             names += [f"{name}={level}" for level in levels] or [name]
         left = {name: levels for name, levels in space.levels.items() if name not in chosen}
-        return Space(tuple(names), Indicators(space, chosen).values(), left)
+        return space.derived(Indicators(space, chosen).values(), names, left)

@@ -48,7 +48,7 @@ class Pca(Components):
         if self.rotation != "none" or isinstance(self.components, str):
             return space
         scores = loadings.wide_scores(space.values - space.values.mean(axis=0))
-        return space if scores is None else Space(space.columns[: scores.shape[1]], scores)
+        return space if scores is None else space.derived(scores, space.columns[: scores.shape[1]])
 
     def fit(self, space: Space, seed: int) -> State:
         centre = space.values.mean(axis=0)

@@ -98,7 +98,7 @@ class Power(Columnwise):
         values = chosen.values
         tolerance = _ROUGH_TOLERANCE if self.effort is Effort.ROUGH else _TOLERANCE
         state = {"lambdas": _likeliest_powers(np.ascontiguousarray(values.T), tolerance), "units": _units(values)}
-        shift, spread = shift_and_spread(Space(chosen.columns, _raised(values, state)), "standard")
+        shift, spread = shift_and_spread(chosen.derived(_raised(values, state)), "standard")
         return state | {"shift": shift, "spread": spread}
 
     def change(self, state: State, values: Floats) -> Floats:

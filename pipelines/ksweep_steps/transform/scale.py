@@ -113,7 +113,7 @@ class Scale(Step):
     def apply(self, state: State, space: Space) -> Space:
         values = space.values - state["shift"]
         values /= state["spread"]
-        return Space(space.columns, values, space.levels)
+        return space.derived(values)
 
     def facts(self, state: State, space: Space) -> ScaleFacts:
         return ScaleFacts(scalers=dict(zip(space.columns, self._scalers(space), strict=True)))

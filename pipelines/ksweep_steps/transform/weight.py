@@ -23,4 +23,4 @@ class Weight(Step):
     def apply(self, state: State, space: Space) -> Space:
         factors = np.ones(len(space.columns))
         factors[self.numbers(space, list(self.columns), ("columns",))] = list(self.columns.values())
-        return Space(space.columns, space.values * factors, space.levels)
+        return space.derived(space.values * factors)

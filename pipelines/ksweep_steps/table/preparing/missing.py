@@ -63,7 +63,7 @@ def fill(space: Space, filling: Filling) -> Space:
     if filling.donors and len(rows):
         part = np.ix_(rows, np.array(space.numeric))
         values[part] = _from_neighbours(space.values[part], np.array(filling.centres)[space.numeric], filling)
-    return Space(space.columns, values, space.levels)
+    return space.derived(values)
 
 
 def filled_entry(space: Space, method: str | None) -> list[Entry]:

@@ -1,6 +1,7 @@
 """From a table and its spec to the rows that are clustered."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,11 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         decisions.append(say("prep_panel", units=len(panel.units), periods=len(panel.periods), column=roles.period))
     if features.levels:
         decisions.append(say("prep_categorical", columns=list(features.levels)))
+    extras = without_noise(space_of({name: columns[name] for name in roles.extras}, levels, used))
+    truth = next(iter(roles.truth), None)
+    if truth:
+        codes = extras.values[:, extras.columns.index(truth)]
+        features = replace(features, classes=np.nan_to_num(codes, nan=-1).astype(np.intp))
     ledger = closed_ledger(shaped, roles.columns, ids, left_out, used)
     return Dataset(
         rows=len(shaped.table),
@@ -72,9 +78,9 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         used=used,
         features=without_noise(fill(features, filling) if filling else features),
         filled=np.flatnonzero(np.isnan(features.values).any(axis=1)),
-        extras=without_noise(space_of({name: columns[name] for name in roles.extras}, levels, used)),
+        extras=extras,
         describe=tuple(roles.describe),
-        truth=next(iter(roles.truth), None),
+        truth=truth,
         ledger=ledger.plus(cells=filled_entry(features, spec.missing) if filling else []),
         left_out=left_out,
         decisions=decisions,
