@@ -79,21 +79,17 @@ class ComponentFacts:
     undefined_message: Message | None = field(default=None, metadata=OMITTED_IF_NONE)
     """Why there is no KMO and no Bartlett's test."""
     likelihood_test: ChiSquare | None = field(default=None, metadata=OMITTED_IF_NONE)
-    # Release 0.1.0 did not write the rest.
-    rescaled_loadings: list[list[float]] | None = None
+    rescaled_loadings: list[list[float]] = field(default_factory=list)
     """Divided by each variable's deviation. Unless the rotation is oblique, they are its correlations with the axes."""
     rescaled_unrotated: list[list[float]] | None = None
     """None if they were not rotated."""
-    rescaled_communalities: list[float] | None = None
+    rescaled_communalities: list[float] = field(default_factory=list)
     """The share of each variable's variance that is kept."""
-    unrotated_ss_loadings: list[float] | None = None
+    unrotated_ss_loadings: list[float] = field(default_factory=list)
     overall_weights: list[float] | None = None
     """What each axis is multiplied by in the overall score."""
-
-    @property
-    def comparable_loadings(self) -> list[list[float]]:
-        """Rescaled, if the result has that."""
-        return self.rescaled_loadings or self.loadings
+    in_own_units: bool | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """True where the variables' deviations are not known, so that nothing could be rescaled."""
 
     @property
     def is_rotated(self) -> bool:
@@ -101,7 +97,7 @@ class ComponentFacts:
 
     @property
     def unrotated_shares(self) -> list[float]:
-        return [variance / sum(self.eigenvalues) for variance in self.unrotated_ss_loadings or self.ss_loadings]
+        return [variance / sum(self.eigenvalues) for variance in self.unrotated_ss_loadings]
 
     @property
     def is_oblique(self) -> bool:
@@ -111,7 +107,7 @@ class ComponentFacts:
     @property
     def correlations(self) -> list[list[float]]:
         """Of the variables with the axes: the structure matrix."""
-        return listed(np.array(self.comparable_loadings) @ (self.factor_correlation or np.eye(self.components)))
+        return listed(np.array(self.rescaled_loadings) @ (self.factor_correlation or np.eye(self.components)))
 
     @property
     def shares(self) -> list[float]:
@@ -120,7 +116,7 @@ class ComponentFacts:
 
     def leading_variables(self, axis: int, most: int = 3) -> list[str]:
         """Those that load most on an axis, down to 70% of the first."""
-        sizes = {name: abs(row[axis]) for name, row in zip(self.variables, self.comparable_loadings, strict=True)}
+        sizes = {name: abs(row[axis]) for name, row in zip(self.variables, self.rescaled_loadings, strict=True)}
         falling = sorted(sizes, key=lambda name: -sizes[name])[:most]
         return [name for name in falling if sizes[name] >= 0.7 * sizes[falling[0]]]
 

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -10,8 +11,8 @@ import pytest
 import ksweep
 from ksweep.commands import drafts
 from ksweep.spec.load import Draft, from_file
+from ksweep.study import source
 from ksweep_steps.message import say
-from ksweep_steps.table.reading.read import read_table
 from ksweep_steps.table.spec import Reading
 from studies import CONFIGS, ROOT, blobs, command, files, run, write_study
 
@@ -60,13 +61,20 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
 
 def test_a_drafted_table_is_parsed_once_unless_its_bytes_or_its_reading_change(tmp_path):
     file = tmp_path / "table.csv"
-    file.write_text("a,b\n1,2\n3,9\n")
-    assert read_table(file, Reading(), for_draft=True) is read_table(file, Reading())
-    read_table(file, Reading(), for_draft=True)
-    assert read_table(file, Reading(na=["9"])).columns["b"].absent.tolist() == [False, True]
-    read_table(file, Reading(), for_draft=True)
-    file.write_text("a,b\n1,2\n3,8\n")
-    assert read_table(file, Reading()).columns["b"].values.tolist() == [2, 8]
+
+    def table_after(change, **reading):
+        file.write_text(f"a,b\n1.5,2\n3.5,9\n2.5,{next(fresh)}\n")
+        study = from_file(file, drafter=drafts.remembered_draft)
+        parsed = study.draft.parsed.table
+        file.write_text(file.read_text() + change)
+        table = source.find(study).table(Reading(**reading))
+        assert study.draft.parsed.table is None
+        return table is parsed, table.columns["b"].absent.tolist()
+
+    fresh = itertools.count(3)
+    assert table_after("") == (True, [False] * 3)
+    assert table_after("", na=["9"]) == (False, [False, True, False])
+    assert table_after("4.5,1\n") == (False, [False] * 4)
 
 
 def test_an_edit_computes_only_what_is_new_and_equals_a_fresh_run(tmp_path, monkeypatch):

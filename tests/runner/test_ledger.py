@@ -93,7 +93,7 @@ def test_each_column_of_numbers_is_used_or_named(tmp_path_factory, table):
     entries = result.files.table_details.ledger.columns
     assert set(frame) <= {column.name for column in entries}
     used = {
-        *results.clustered_columns(results.candidate().pipeline),
+        *results.pipelines[results.candidate().pipeline].clustered,
         *(own.name for own in entries if own.role == "source"),
     }
     printed = " ".join(TerminalNarrator(result.files).on_the_table())

@@ -157,7 +157,7 @@ def test_sums_that_cancel_are_zero():
 def test_random_flags_do_not_displace_the_measurements(name):
     result = recommended(f"false-questionnaire/{name}.csv")
     measurements = MARKS if "students" in name else ["age", "income", "total_spend", "credit_score"]
-    assert set(measurements) <= set(result.files.results.clustered_columns(result.files.results.candidate().pipeline))
+    assert set(measurements) <= set(result.files.results.pipelines[result.files.results.candidate().pipeline].clustered)
 
 
 def test_a_gap_is_filled_from_its_own_variable():

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from operator import not_
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -55,12 +56,17 @@ class Origin(Options):
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
-    label_rows: int = 0
+    label_rows: int | None = 0
     """How many rows of units or labels lay between the names and the data."""
     proven_marks: list[str] = Field(default_factory=list)
     """The decimal marks that some column's own values proved."""
     non_answers: dict[str, list[float]] = Field(default_factory=dict)
     """By column, the codes that the file labels Refused or the like."""
+    likely_encodings: list[str] = Field(default_factory=list, exclude_if=not_)
+    likely_delimiters: list[str | None] = Field(default_factory=list, exclude_if=not_)
+    """These two stand in for an `encoding` and a `delimiter` that are not known."""
+    ignores_cell_formats: bool = Field(False, exclude_if=not_)
+    """Whether a cell shown as 58% was read as 0.58."""
 
 
 class Recipe(Options):
@@ -73,8 +79,7 @@ class Recipe(Options):
     features: list[str]
     levels: dict[str, list[str]]
     filling: Filling | None
-    origin: Origin | None = None
-    """Release 0.1.0 stored none. It read a cell shown as 58% as 0.58, so its studies still read new rows that way."""
+    origin: Origin
     value_labels: dict[str, dict[str, str]] = Field(default_factory=dict)
     """For each coded category that the study needs, the label of each code."""
     days_to_spare: float | None = None

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
 
-_GUESSED_BY_FIRST_RELEASE = ["gb18030", "cp1252"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Precedent:
@@ -56,34 +54,24 @@ def _precedent(study: Recipe) -> Precedent:
     origin = study.origin
     names = [name for name in study.header if not name.isascii()]
     levels = [level for labels in study.levels.values() for level in labels if not level.isascii()]
-    if origin:
-        encoding = origin.encoding
-        delimiters = {origin.delimiter}
-        proven_marks = set(origin.proven_marks)
-    else:
-        # Release 0.1.0 stored only what its spec stated. Semicolons seldom go with a decimal point that was guessed.
-        encoding = spec.encoding
-        delimiters = {None, ",", "\t", "|", "，", "whitespace", spec.delimiter}
-        delimiters |= {";"} if spec.decimal or study.decimal != "." else set()
-        proven_marks = {".", ","} if spec.decimal else set()
     return Precedent(
         names=study.header,
         headerless=study.headerless,
         header_row=spec.header_row,
-        label_rows=origin.label_rows if origin else None,
-        encoding=encoding,
+        label_rows=origin.label_rows,
+        encoding=origin.encoding,
         stated_encoding=spec.encoding,
-        likely_encodings=[encoding] if encoding else _GUESSED_BY_FIRST_RELEASE,
+        likely_encodings=[origin.encoding] if origin.encoding else origin.likely_encodings,
         words=names or levels,
         stated_delimiter=spec.delimiter,
-        sheets=[sheet for sheet in (origin.sheet if origin else None, spec.sheet) if sheet],
+        sheets=[sheet for sheet in (origin.sheet, spec.sheet) if sheet],
         decimal=study.decimal,
         stated_decimal=spec.decimal,
-        proven_marks=proven_marks,
-        delimiters=delimiters,
+        proven_marks=set(origin.proven_marks),
+        delimiters=set(origin.likely_delimiters or [origin.delimiter]),
         value_labels=dict.fromkeys(study.inputs) | study.value_labels,
-        non_answers=origin.non_answers if origin else {},
-        ignores_cell_formats=origin is None,
+        non_answers=origin.non_answers,
+        ignores_cell_formats=origin.ignores_cell_formats,
     )
 
 

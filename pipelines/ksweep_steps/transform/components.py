@@ -57,7 +57,7 @@ class Components(Reduction):
         facts = replace(facts, overall_weights=None)
         if not knows_observations(matrix):
             facts = replace(facts, bartlett=None, likelihood_test=None)
-        return self.axes(np.array(facts.comparable_loadings)), facts
+        return self.axes(np.array(facts.rescaled_loadings)), facts
 
     def _overall_weights(self, state: State) -> Floats:
         """Each axis is turned to point the way that most of its variables do."""

@@ -27,15 +27,16 @@ def _ids_of(rows: pd.DataFrame, files: ResultFiles) -> pd.Series:
     return first.str.cat(others, sep=" ") if others else first
 
 
-def _older_recipe(files: ResultFiles) -> Recipe | None:
-    """The recipe of a study from release 0.1.0, which read a sheet's ids and percentages in another way."""
+def _own_reading(files: ResultFiles) -> Recipe | None:
+    """The study's recipe, if its spec alone would now read the table in another way."""
     saved = files.json("model.json").get("recipe") if files.read("model.json") else None
-    return Recipe.load(saved) if saved and "origin" not in saved else None
+    recipe = Recipe.load(saved) if saved else None
+    return recipe if recipe and recipe.origin.ignores_cell_formats else None
 
 
 def _joined(files: ResultFiles, source: Source) -> pd.DataFrame:
     """The table, read again, with its rows in the order of labels.csv."""
-    rows = rows_of(source.table(files.dataset_spec, _older_recipe(files)), files.dataset_spec, whole=True)
+    rows = rows_of(source.table(files.dataset_spec, _own_reading(files)), files.dataset_spec, whole=True)
     stored = files.labels.index
     if not files.table_details.has_ids:
         if len(rows) == len(stored):

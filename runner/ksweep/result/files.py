@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from ksweep.result import folder, rows
-from ksweep.result.migrations import migrate
+from ksweep.result.migrations import migrate, migrated_members
 from ksweep.result.plain import restore
 from ksweep.result.schema import FORMAT
 from ksweep.result.schema.details import Details, TableDetails
@@ -151,6 +151,11 @@ class ResultFiles:
     def labels(self) -> Any:
         """A DataFrame with every input row and a column for each candidate."""
         return rows.read(self.file("labels.csv"))
+
+    @cached_property
+    def members(self) -> Any:
+        """A DataFrame with every input row and what is known of it."""
+        return migrated_members(rows.read(self.file("members.csv")), self.run)
 
     @cached_property
     def coordinates(self) -> Any:

@@ -16,6 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ksweep.result import writer
+from ksweep.result.migrations import OBSOLETE_FILES
 from ksweep.result.plain import plain, restore
 from ksweep.result.schema.run import RunRecord
 from ksweep_steps.errors import StudyError
@@ -29,8 +30,6 @@ RUN = "run.json"
 _DRAFT = ".ksweep-draft"
 _READY = ".ksweep-ready"
 _LOCK = ".ksweep-lock"
-_OLD_OWNER = ".ksweep-spec"
-"""Folders of release 0.1.0 have it, and it may name a home folder."""
 _LONGEST_WAIT = 20
 """In seconds. A folder is locked only while its files are read or written."""
 
@@ -143,4 +142,5 @@ def write(path: Path, files: Mapping[str, bytes], run: RunRecord, may_replace: C
             earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if _our_run(path) else {}
             writer.survey(path, run_file, earlier_run)
             _commit(path, changes.to_write | run_file, changes.edited)
-            (path / _OLD_OWNER).unlink(missing_ok=True)
+            for name in OBSOLETE_FILES:
+                (path / name).unlink(missing_ok=True)

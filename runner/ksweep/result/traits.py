@@ -56,7 +56,7 @@ class Traits:
         self._overall = files.details.distributions
         self._details = files.details.candidates[candidate.name]
         self._directions = files.details.spaces[candidate.pipeline].indices
-        clustered = files.results.clustered_columns(candidate.pipeline)
+        clustered = files.results.pipelines[candidate.pipeline].clustered
         self._numeric = [column for column in clustered if column in self._details.contrasts]
         self._categorical = [column for column in clustered if column in self._details.categorical]
 

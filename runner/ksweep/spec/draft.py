@@ -9,7 +9,7 @@ from ksweep.spec.bundled import CONFIGS
 from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
 from ksweep.spec.drafted_matrix import draft_matrix, turned_method
-from ksweep.spec.load import Draft
+from ksweep.spec.load import Draft, ParsedTable
 from ksweep.spec.writing import as_unicode, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError
@@ -26,12 +26,14 @@ def drafted(path: Path, reading: Reading, written_path: str, answers: Sequence[i
     """With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised."""
     if as_unicode(written_path) != written_path:
         raise StudyError("A spec cannot name this file, since its path is not UTF-8. Rename the file or its folder.")
-    read = partial(read_table, path, reading, for_draft=must_be_sure)
+    read = partial(read_table, path, reading)
     table = table_unless_matrix(read, lambda: read_cells(path, reading), reading)
     sentences = []
     reasons = {}
+    parsed = ParsedTable()
     if isinstance(table, Table):
         dataset = draft_dataset(table, reading, written_path, answers, must_be_sure=must_be_sure)
+        parsed = ParsedTable(table, reading)
         recognition = dataset.recognition
         sentences = recognition.sentences
         reasons = {name: guess.reason for name, guess in recognition.roles.items() if guess != MEASUREMENT}
@@ -40,7 +42,7 @@ def drafted(path: Path, reading: Reading, written_path: str, answers: Sequence[i
     else:
         study = draft_matrix(table, reading, written_path, answers)
     lines = [f"title: {scalar(as_unicode(path.stem))}", *study, "# report: {language: zh}  # 中文报告"]
-    return Draft(text="\n".join(lines) + "\n", sentences=sentences, reasons=reasons)
+    return Draft(text="\n".join(lines) + "\n", sentences=sentences, reasons=reasons, parsed=parsed)
 
 
 def draft_spec(

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,22 @@ UNTITLED = "study"
 _MOST_MAP_BYTES = 50_000_000
 
 
+@dataclass(eq=False)
+class ParsedTable:
+    """The table that a draft has read, if any. Its run takes it, and so need not parse the file again."""
+
+    table: Any = None
+    reading: Reading | None = None
+    sha256: str | None = None
+    """Of the file, once it is known not to have changed while it was read."""
+
+    def take(self, sha256: str, reading: Reading) -> Any:
+        """The table, if it is of this file and read in this way; else None. It is let go, since it may be large."""
+        table, self.table = self.table, None
+        is_read_alike = all(getattr(reading, key) == getattr(self.reading, key, None) for key in Reading.model_fields)
+        return table if is_read_alike and sha256 == self.sha256 else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     text: str
@@ -39,6 +55,7 @@ class Draft:
     """What it took the table for. The user is told on every run."""
     reasons: dict[str, Message]
     """For the role of each column that is no plain measurement."""
+    parsed: ParsedTable = field(default_factory=ParsedTable)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

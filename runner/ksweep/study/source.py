@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ lazy import pandas as pd
 from ksweep.engine.cache import MISS, Cache
 from ksweep.engine.graph import digest
 from ksweep.result.files import ResultFiles
-from ksweep.spec.load import Study
+from ksweep.spec.load import ParsedTable, Study
 from ksweep.texts import english
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.table.dataset import Dataset
@@ -38,6 +38,7 @@ class Source:
     file: Path | None = None
     frame: Any = None
     url: str | None = None
+    parsed: ParsedTable = field(default_factory=ParsedTable)
 
     @property
     def key(self) -> str:
@@ -50,7 +51,8 @@ class Source:
             return read.table_from_frame(self.frame, spec, recipe)
         if not self.url and not self.file:
             return read.builtin_table(self.name)
-        return self._read_file(lambda file: read.read_table(file, spec, recipe))
+        table = self.parsed.take(self.sha256, spec)
+        return self._read_file(lambda file: read.read_table(file, spec, recipe)) if table is None else table
 
     def cells(self, spec: DatasetSpec) -> Any:
         """The cells, with no table picked out of them."""
@@ -106,8 +108,8 @@ def find(study: Study, data: Any = None) -> Source:
     spec = study.spec.dataset
     if data is not None:
         return _given(data)
-    if study.drafted_for:  # a spec cannot spell every name that a file may have
-        return of_file(study.drafted_for)
+    if study.draft and study.file:  # a spec cannot spell every name that a file may have
+        return replace(of_file(study.file), parsed=study.draft.parsed)
     if spec.path:
         return of_file(study.path(spec.path))
     if spec.url:

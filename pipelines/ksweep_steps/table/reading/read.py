@@ -24,25 +24,11 @@ lazy from ksweep_steps.table.formats.r_data import read_r
 lazy from ksweep_steps.table.formats.statistical import read_statistical
 lazy from ksweep_steps.table.formats.workbook import read_sheet
 
-_drafted: dict[tuple[bytes, str, str], Table] = {}
-"""The table for which a spec was just drafted, by its bytes, name and reading, until the run takes it."""
 
-
-def read_table(path: Path, reading: Reading, study: Recipe | None = None, *, for_draft: bool = False) -> Table:
-    """For new rows, `study` is the recipe of their study. It settles what the file itself leaves open.
-
-    A table that was read `for_draft` is not parsed again by the next call.
-    """
-    data = _bytes_of(path)
-    key = (data, path.name, reading.model_dump_json(include=set(Reading.model_fields)))
-    table = _drafted.get(key) if _drafted and study is None else None
-    _drafted.clear()
-    if table is None:
-        settings = resolved(reading, study)
-        table = build(_raw_table(identify(data, path.name, settings), settings), settings)
-    if for_draft:
-        _drafted[key] = table
-    return table
+def read_table(path: Path, reading: Reading, study: Recipe | None = None) -> Table:
+    """For new rows, `study` is the recipe of their study. It settles what the file itself leaves open."""
+    settings = resolved(reading, study)
+    return build(_raw_table(identify(_bytes_of(path), path.name, settings), settings), settings)
 
 
 def table_from_frame(frame: pd.DataFrame, reading: Reading, study: Recipe | None = None) -> Table:

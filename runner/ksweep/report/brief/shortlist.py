@@ -58,7 +58,7 @@ def _role(narrator: Narrator, candidate: CandidateRecord) -> str:
 def options(narrator: Narrator) -> list[Option]:
     """The user's own choice comes first, if it is not among them."""
     verdict = narrator.results.verdict
-    listed = [narrator.results.candidate(name) for name in verdict.shortlist or [verdict.best or ""]]
+    listed = [narrator.results.candidate(name) for name in verdict.shortlist]
     listed.sort(key=lambda candidate: candidate.k)
     if narrator.chosen not in listed:
         listed.insert(0, narrator.chosen)

@@ -74,9 +74,7 @@ def meanings(author: Author, analysis: Analysis) -> list[str]:
         return []
     sentences = []
     for axis, name in enumerate(analysis.step.columns[: scores.MOST_FORMULAS]):
-        loading = {
-            variable: row[axis] for variable, row in zip(facts.variables, facts.comparable_loadings, strict=True)
-        }
+        loading = {variable: row[axis] for variable, row in zip(facts.variables, facts.rescaled_loadings, strict=True)}
         salient = [variable for variable in loading if abs(loading[variable]) >= _SALIENT]
         salient.sort(key=lambda variable: -abs(loading[variable]))
         positive = author.series([variable for variable in salient if loading[variable] > 0], _MOST_NAMED)

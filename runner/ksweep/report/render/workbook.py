@@ -13,7 +13,6 @@ from xlsxwriter.worksheet import Worksheet
 from ksweep.report import charts
 from ksweep.report.blocks import Cell, Table, cell, printable
 from ksweep.report.narrator import Narrator
-from ksweep.result import rows as row_files
 from ksweep.result.folder import COORDINATES
 
 MOST_ROWS = 1_048_575
@@ -64,7 +63,7 @@ def _figure_titles(narrator: Narrator) -> dict[str, str]:
 
 
 def _scores(narrator: Narrator) -> list[_Column]:
-    """Each row's coordinates on the axes that the pipelines made. A folder of release 0.1.0 has none."""
+    """Each row's coordinates on the axes that the pipelines made."""
     features = set(narrator.results.dataset.features)
     made = [
         f"{name}/{column}"
@@ -79,11 +78,8 @@ def _scores(narrator: Narrator) -> list[_Column]:
 
 def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]:
     """The id, the cluster, the table's own columns, then what else is known of each row."""
-    members = row_files.read(narrator.files.file("members.csv")).reset_index(drop=False, allow_duplicates=True)
+    members = narrator.files.members.reset_index(drop=False, allow_duplicates=True)
     ids, *figures = _columns_of(members)
-    if narrator.files.run.format == 1 and narrator.files.dataset_spec.filter:
-        # The CSV files of that format name the rows that a filter left out, and do not tell them from the others.
-        ids = _Column(ids.title, ids.values.where(members.iloc[:, 1:].notna().any(axis=1)))
     clusters = []
     if narrator.candidates:
         labels = figures.pop(0).values

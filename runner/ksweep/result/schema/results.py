@@ -48,7 +48,7 @@ class SplitRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class Recommendation:
-    rule: str = "consensus"
+    rule: str = "stable"
     """What it was picked by: today's `stable`, or `consensus` or `silhouette` in a result of an earlier release."""
     best: str | None
     """None, as `chosen` is, for a study with no candidates."""
@@ -60,7 +60,7 @@ class Recommendation:
     ranking: list[str]
     """The best candidate of each pipeline, the winner first."""
     shortlist: list[str] = field(default_factory=list)
-    """Up to three really different answers, the winner first. Empty in results of release 0.1."""
+    """Up to three really different answers, the winner first."""
     splits: list[SplitRecord] = field(default_factory=list)
     """By rising k."""
 
@@ -145,8 +145,8 @@ class PipelineRecord:
     columns: list[str]
     fidelity: FidelityRecord | None = None
     variance_shares: dict[str, float | None]
-    clustered: list[str] | None = None
-    """The features that reach its space. None, in a folder of release 0.1.0, stands for all."""
+    clustered: list[str]
+    """The features that reach its space."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +184,7 @@ class CandidateRecord:
     flaws: list[str] = field(default_factory=list)
     """Why the rule sets it aside while there is another. Only a candidate that was resampled can be `unstable`."""
     rank: int | None = None
-    """Its place in the rule's order, from 1. None in results of release 0.1."""
+    """Its place in the rule's order, from 1. None under a rule that gave no order."""
     scores: dict[str, Number | None]
     undefined: dict[str, str]
     undefined_messages: dict[str, Message]
@@ -357,10 +357,6 @@ class Results:
     expect: list[Reproduction]
     shown: list[str] = field(default_factory=list)
     """The candidates that `report.show` sets side by side."""
-
-    def clustered_columns(self, pipeline: str) -> list[str]:
-        """The features that reach a pipeline's space."""
-        return self.pipelines[pipeline].clustered or self.dataset.features
 
     def candidate(self, name: str | None = None) -> CandidateRecord:
         """By default the chosen one."""

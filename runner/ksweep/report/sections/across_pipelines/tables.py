@@ -32,7 +32,6 @@ def best_of_each(narrator: Narrator, leaders: list[CandidateRecord]) -> Table:
 
 
 def fidelity(narrator: Narrator) -> Iterator[Table]:
-    """Nothing for a result of release 0.1, which has no such figures."""
     pipelines = narrator.results.pipelines
     measured = {name: pipeline.fidelity for name, pipeline in pipelines.items() if pipeline.fidelity}
     if not measured:

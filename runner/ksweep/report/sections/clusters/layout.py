@@ -17,7 +17,7 @@ _ABRIDGED_COLUMNS = 16
 
 def column_label(narrator: Narrator, candidate: CandidateRecord, name: str) -> str:
     pipeline = candidate.pipeline
-    clustered = narrator.once(("clustered", pipeline), lambda: set(narrator.results.clustered_columns(pipeline)))
+    clustered = narrator.once(("clustered", pipeline), lambda: set(narrator.results.pipelines[pipeline].clustered))
     return name if name in clustered else f"{name} {DESCRIBED}"
 
 

@@ -24,7 +24,7 @@ def _head(narrator: Narrator, candidate: CandidateRecord) -> Row:
 def _columns_note(narrator: Narrator, candidate: CandidateRecord) -> str:
     """Which of a table's columns only describe, and whether some are missing."""
     columns = layout.profiled(narrator, candidate)
-    described = set(columns) - set(narrator.results.clustered_columns(candidate.pipeline))
+    described = set(columns) - set(narrator.results.pipelines[candidate.pipeline].clustered)
     some_missing = layout.most_telling_note(narrator, len(columns))
     return narrator.sentences(
         narrator.text("described_note") if described else "",

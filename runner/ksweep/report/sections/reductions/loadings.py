@@ -18,8 +18,8 @@ _LEAST_RATIO = 1.001
 
 def _figure(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     names = facts.variables
-    shown = [row[: len(axes)] for row in facts.comparable_loadings[:_MOST_DRAWN]]
-    on_first_axis = [row[0] for row in facts.comparable_loadings]
+    shown = [row[: len(axes)] for row in facts.rescaled_loadings[:_MOST_DRAWN]]
+    on_first_axis = [row[0] for row in facts.rescaled_loadings]
     heaviest = max(range(len(names)), key=lambda i: abs(on_first_axis[i]))
     loading = number(on_first_axis[heaviest]).text
     note = narrator.sentences(
@@ -63,7 +63,7 @@ def associations(narrator: Narrator, key: str, pipeline: str, step: StepRecord, 
 
 def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
     """What else is known of each variable, by the code of its title."""
-    columns: dict[str, Sequence[float | None]] = {"communality": facts.rescaled_communalities or facts.communalities}
+    columns: dict[str, Sequence[float | None]] = {"communality": facts.rescaled_communalities}
     if facts.uniquenesses:
         columns["uniqueness"] = facts.uniquenesses
     if facts.kmo_per_variable:
@@ -75,10 +75,10 @@ def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: C
     """The unrotated loadings beside the rotated, and under both their variance."""
     axes = axes[:_MOST_AXES]
     extra = _extra_columns(facts)
-    matrix = [row[: len(axes)] for row in facts.comparable_loadings]
+    matrix = [row[: len(axes)] for row in facts.rescaled_loadings]
     variances = facts.ss_loadings[: len(axes)]
     shares = facts.shares[: len(axes)]
-    if facts.rescaled_unrotated and facts.unrotated_ss_loadings:
+    if facts.rescaled_unrotated:
         count = len(axes)
         matrix = [before[:count] + after for before, after in zip(facts.rescaled_unrotated, matrix, strict=True)]
         variances = facts.unrotated_ss_loadings[:count] + variances
@@ -95,14 +95,14 @@ def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: C
         title=narrator.text("loading_table_title", pipeline=pipeline),
         head=[narrator.text("column"), *axes, *narrator.texts(*extra)],
         rows=_rows(facts.variables, matrix, axes, *extra.values(), below=totals),
-        note=narrator.text(note) if facts.rescaled_loadings else "",
+        note="" if facts.in_own_units else narrator.text(note),
         folded=len(facts.variables) > _MOST_UNFOLDED,
     )
 
 
 def _has_own_units(facts: ComponentFacts) -> bool:
     """Whether the columns differ in variance, so that the loadings are not correlations times one number."""
-    pairs = zip(facts.communalities, facts.rescaled_communalities or [], strict=False)
+    pairs = zip(facts.communalities, facts.rescaled_communalities, strict=True)
     variances = [raw / share for raw, share in pairs if share > _NEGLIGIBLE]
     return bool(variances) and max(variances) > _LEAST_RATIO * min(variances)
 

@@ -167,7 +167,7 @@ def _plane_for_loadings(titles: list[str], spots: list[_Spot]) -> _Plane:
 
 def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     """The loadings as points; before and after, if they were rotated."""
-    views = {"": (_titles(axes, facts.shares), facts.comparable_loadings)}
+    views = {"": (_titles(axes, facts.shares), facts.rescaled_loadings)}
     if facts.rescaled_unrotated:
         numbered = [narrator.text("unrotated_axis", number=number) for number in (1, 2)]
         views = {
