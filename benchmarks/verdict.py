@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import shapes
 import yaml
+from ksweep.study.judge import Judge
 from sklearn.metrics import adjusted_rand_score
 
 from ksweep.engine.cache import Cache
@@ -18,8 +19,8 @@ from ksweep.engine.workers import Workers
 from ksweep.spec.draft import draft_spec
 from ksweep.spec.load import from_mapping
 from ksweep.study import source
-from ksweep.study.fit import fit
-from ksweep.study.judge import Judge
+from ksweep.study.clustering.fit import fit
+from ksweep.study.compute import fit_pipelines
 from ksweep.study.plan import Plan
 from ksweep_steps.method import one_thread
 from ksweep_steps.table.spec import Reading
@@ -46,9 +47,11 @@ class Study:
         study = from_mapping(spec)
         plan = Plan(study, source.find(study, data))
         engine = Engine(Cache(), Workers())
-        self.fits = fit(plan, engine)
+        [clustering] = plan.analyses
+        fitted = fit_pipelines(plan, engine)
+        self.fits = fit(plan.candidates, clustering.skips, engine, fitted)
         self.candidates = {candidate.name: candidate for candidate in self.fits.candidates}
-        self.judge = Judge(plan, engine, self.fits)
+        self.judge = Judge(clustering.graph, engine, self.fits)
         self.winner = self.judge.race.settle(self.candidates, Depth.WINNER).winner
 
     def stability(self) -> float:

@@ -12,6 +12,7 @@ from ksweep_steps.message import Message
 
 OMITTED_IF_NONE = {"omitted_if_none": True}
 """The metadata of a field that is written only where it applies."""
+OMITTED_IF_EMPTY = {"omitted_if_empty": True}
 
 
 def listed(values: Any) -> Any:

@@ -8,7 +8,7 @@ import pytest
 import ksweep
 from ksweep import api
 from ksweep.cli import summary
-from ksweep.study.record import rows
+from ksweep.study import rows
 from studies import CONFIGS
 
 ARRESTS = CONFIGS / "data/usarrests.csv"

@@ -24,7 +24,7 @@ from ksweep.study.source import Source
 from ksweep_steps.method import memory_limit
 from ksweep_steps.table.spec import SOURCE_KEYS
 lazy from ksweep.report.render.page import render
-lazy from ksweep.study.record import compute
+lazy from ksweep.study.compute import compute
 
 log = logging.getLogger("ksweep")
 

@@ -17,16 +17,16 @@ from ksweep_steps.transform.base import Step
 _FAR = 0.5
 """A value is far outside when it passes the original range by this share of that range."""
 _CANNOT = "This study cannot assign new rows."
-WITHOUT_CLUSTERS = {"format": FORMAT, "refusal": f"{_CANNOT} It has no clusters, since its spec says `cluster: []`."}
-"""model.json of a study that runs its pipelines alone."""
-OF_MATRIX = {
-    "format": FORMAT,
-    "refusal": f"{_CANNOT} It was made from a matrix, and has no columns to measure them by.",
-}
-OF_COLUMNS = {
-    "format": FORMAT,
-    "refusal": f"{_CANNOT} It clusters the table's columns, since its spec says `transpose`.",
-}
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """It takes the place of the model of a study that has no way to place a new row."""
+
+    why: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "refusal": f"{_CANNOT} {self.why}"}
 
 
 def _saved(method: Method, state: State) -> dict[str, Any]:

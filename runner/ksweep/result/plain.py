@@ -16,6 +16,12 @@ _MOST_INDENTED = 2_000_000
 """Bytes. Indenting would nearly double them."""
 
 
+def _is_omitted(field: dataclasses.Field[Any], value: Any) -> bool:
+    if field.metadata.get("omitted_if_empty"):
+        return not value
+    return value is None and "omitted_if_none" in field.metadata
+
+
 def _keys(record: Any) -> dict[str, Any]:
     """A record's own fields as a file has them."""
     keys: dict[str, Any] = {}
@@ -23,7 +29,7 @@ def _keys(record: Any) -> dict[str, Any]:
         value = getattr(record, field.name)
         if field.metadata.get("inline"):
             keys |= value if isinstance(value, dict) else _keys(value)
-        elif value is not None or not field.metadata.get("omitted_if_none"):
+        elif not _is_omitted(field, value):
             keys[field.name] = value
     return keys
 

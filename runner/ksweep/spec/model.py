@@ -12,6 +12,7 @@ from ksweep.spec import entries
 from ksweep.spec.ks import Ks
 from ksweep.spec.report_options import ReportOptions
 from ksweep.spec.selection import Choose, Selection
+from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import BY_CORRELATION
 from ksweep_steps.options import Options
@@ -43,6 +44,11 @@ StepEntry = Annotated[
 ]
 AlgorithmEntry = Annotated[
     Any, PlainValidator(partial(entries.parse, Algorithm)), _AS_IDENTITY, WithJsonSchema({"title": "algorithm"})
+]
+
+
+AnalysisEntry = Annotated[
+    Any, PlainValidator(partial(entries.parse, AnalysisMethod)), _AS_IDENTITY, WithJsonSchema({"title": "analysis"})
 ]
 
 
@@ -91,6 +97,11 @@ class Spec(Options):
         validate_default=True,
         description="The algorithms. `auto` tries k-means, mixtures, three trees, spectral clustering and HDBSCAN. "
         "`[]` runs the pipelines alone, as for a PCA or a factor analysis.",
+    )
+    analyses: Annotated[list[AnalysisEntry], BeforeValidator(_several)] = Field(
+        [],
+        max_length=20,
+        description="Further analyses of the table: beside the clustering, or alone with `cluster: []`.",
     )
     k: Ks = Field("2..10", validate_default=True, description="The numbers of clusters: 3, 2..10 or [2, 3, 5].")
     choose: Choose = Field(Choose(), description="Overrides the recommendation. The report shows both.")

@@ -3,23 +3,17 @@
 from dataclasses import dataclass
 
 from ksweep.result import maps
+from ksweep.study.analysis import Outlines
 from ksweep.study.plan import Plan
-from ksweep.study.planned import PlannedCandidate, PlannedPipeline
+from ksweep.study.planned import PlannedPipeline
 from ksweep.study.selections import subjects
 from ksweep_steps.errors import Problem, StudyError, collecting
-from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
-from ksweep_steps.names import find_columns
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 
 MOST_LEVELS = 200
-AUTO_ROWS = 20_000
-"""Above this, `cluster: auto` runs k-means alone."""
 _IDS_FOR_MAP = 5000
-
-Skips = dict[PlannedCandidate, Message]
-"""Candidates that are not computed, each with the reason."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,36 +40,10 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> _Outline:
     return _Outline(space, held)
 
 
-def _unfit(plan: Plan, dataset: Dataset, pipeline: PlannedPipeline, outline: _Outline) -> Skips:
-    """The pipeline's candidates whose algorithm cannot take its space. If that is all of them, it is a fault."""
-    rows = len(dataset.used)
-    space = dataset.extras.take([]) if outline.space is None else outline.space
-    candidates = [candidate for candidate in plan.candidates if candidate.pipeline is pipeline]
-    skips: Skips = {}
-    for candidate in candidates:
-        try:
-            if plan.study.auto and rows <= AUTO_ROWS:
-                candidate.method.algorithm.check_size(rows)
-            candidate.method.algorithm.check(space)
-            if not plan.study.auto:
-                candidate.method.algorithm.check_shape(rows, len(space.columns))
-        except StudyError as error:
-            skips[candidate] = say("skipped_failed", cause=str(error))
-            if len(skips) == len(candidates):
-                raise error.under("pipelines", pipeline.written) from None
-    return skips
-
-
 def _check_levels(name: str, levels: tuple[str, ...]) -> None:
     if len(levels) > MOST_LEVELS:
         many = f"{len(levels):,} categories; a feature may have {MOST_LEVELS}"
         raise StudyError(f"'{name}' has {many}. Move it to `describe` or `id`.")
-
-
-def _check_names_column(by: str, dataset: Dataset) -> None:
-    numeric = [space.columns[i] for space in (dataset.features, dataset.extras) for i in space.numeric]
-    profiled = [name for name in numeric if name in (*dataset.features.columns, *dataset.describe)]
-    find_columns([by], profiled, what="numeric feature or describe column")
 
 
 def _check_map(plan: Plan, dataset: Dataset) -> None:
@@ -91,49 +59,34 @@ def _check_map(plan: Plan, dataset: Dataset) -> None:
     maps.check(options, plan.study.geojson, columns, places)
 
 
-def _check_memory(dataset: Dataset, candidates: list[PlannedCandidate], columns_held: int) -> None:
+def _check_memory(plan: Plan, dataset: Dataset, columns_held: int) -> None:
     rows = len(dataset.used)
     one_hot_columns = len(dataset.features.columns) + sum(map(len, dataset.features.levels.values()))
-    memberships = sum(candidate.k for candidate in candidates if candidate.method.algorithm.soft)
     # Reading and scoring hold about four copies of the features.
-    bytes_a_row = 8 * (4 * one_hot_columns + columns_held) + 12 * (len(candidates) + memberships)
-    need = f"{rows:,} rows with these pipelines and {len(candidates):,} candidates would need {{}}"
+    bytes_a_row = 8 * (4 * one_hot_columns + columns_held) + sum(analysis.bytes_a_row() for analysis in plan.analyses)
+    need = f"{rows:,} rows with these pipelines and {len(plan.candidates):,} candidates would need {{}}"
     check_memory(rows * bytes_a_row, need, "Use fewer of them")
 
 
-def check(plan: Plan, dataset: Dataset) -> Skips:
-    """Raises every fault at once. Gives the candidates to pass over."""
-    spec = plan.spec
-    rows = len(dataset.used)
-    skips: Skips = {}
+def check(plan: Plan, dataset: Dataset) -> None:
+    """Raises every fault at once."""
+    outlines: Outlines = {}
     columns_held = 0
     with collecting() as attempt:
         for name, levels in dataset.features.levels.items():
             with attempt("dataset", "features", name):
                 _check_levels(name, levels)
-        for method in plan.methods:
-            with attempt(*method.where):
-                method.algorithm.hint(dataset)
-                if not plan.study.auto:
-                    method.algorithm.check_size(rows)
         for pipeline in plan.pipelines:
             with attempt():
                 outline = _outline(pipeline, dataset)
                 columns_held += outline.columns_held
-                skips |= _unfit(plan, dataset, pipeline, outline)
-        if spec.report.names and spec.report.names.by:
-            with attempt("report", "names", "by"):
-                _check_names_column(spec.report.names.by, dataset)
-        if spec.report.names:
-            with attempt("report", "names", "containing"):
-                dataset.find_rows(list(spec.report.names.containing))
+                outlines[pipeline] = outline.space
+        for analysis in plan.analyses:
+            with attempt():
+                analysis.check(dataset, outlines)
         with attempt():
             _check_map(plan, dataset)
-        for position, expectation in enumerate(spec.expect):
+        for position, expectation in enumerate(plan.spec.expect):
             with attempt("expect", position):
                 subjects(expectation, plan.pipelines, plan.candidates)
-    if plan.study.auto and rows > AUTO_ROWS:
-        slow = [candidate for candidate in plan.candidates if candidate.method.algorithm.kind != "kmeans"]
-        skips |= dict.fromkeys(slow, say("skipped_auto", rows=AUTO_ROWS))
-    _check_memory(dataset, [candidate for candidate in plan.candidates if candidate not in skips], columns_held)
-    return skips
+    _check_memory(plan, dataset, columns_held)

@@ -3,11 +3,13 @@
 import itertools
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from ksweep.engine.graph import Node
 from ksweep.spec.entries import Entry, shown
 from ksweep.spec.model import Selection, Spec
 from ksweep_steps import fitting
+from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import Location
 from ksweep_steps.transform.base import Step
@@ -43,6 +45,13 @@ class PlannedMethod:
         if self.algorithm.shorthand:
             spellings.append(str(getattr(self.algorithm, self.algorithm.shorthand)))
         return spellings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlannedAnalysis:
+    name: str
+    method: AnalysisMethod[Any]
+    where: Location
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,6 +112,15 @@ def plan_methods(spec: Spec) -> list[PlannedMethod]:
             where=("cluster", position, algorithm.kind),
         )
         for position, algorithm in distinct.values()
+    ]
+
+
+def plan_analyses(spec: Spec) -> list[PlannedAnalysis]:
+    namer = _Namer()
+    return [
+        PlannedAnalysis(name=namer.name(method.kind, []), method=method, where=("analyses", position, method.kind))
+        for position, entry in enumerate(spec.analyses)
+        for method in entry.variants
     ]
 
 

@@ -1,14 +1,13 @@
-"""The parts of a spec that point at its own candidates: `choose`, `expect` and the clusters' names."""
+"""The parts of a spec that point at its own pipelines and candidates."""
 
 from ksweep.result.expect import FIGURES, OF_PIPELINE, SEVERAL_VALUES
-from ksweep.spec.model import Expectation, Selection, Spec
-from ksweep.spec.yaml_text import FULL_WIDTH
+from ksweep.spec.model import Expectation, Selection
 from ksweep.study.planned import PlannedCandidate, PlannedPipeline
-from ksweep_steps.errors import Problem, StudyError, collecting
+from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.names import listing, suggest
 
 
-def _check_names(selection: Selection, planned: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
+def check_names(selection: Selection, planned: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
     pipelines = [name for pipeline in planned for name in (pipeline.written, pipeline.name)]
     algorithms = [name for candidate in candidates for name in candidate.method.spellings]
     problems = []
@@ -18,39 +17,6 @@ def _check_names(selection: Selection, planned: list[PlannedPipeline], candidate
             problems.append(Problem(f"This study has no {key} '{name}'. {suggest(name, dict.fromkeys(valid))}", (key,)))
     if problems:
         raise StudyError(*problems)
-
-
-def _is_tried(k: int, candidates: list[PlannedCandidate]) -> bool:
-    """An algorithm that finds its own k might find any."""
-    return any(candidate.k in (0, k) for candidate in candidates)
-
-
-def check_selections(spec: Spec, pipelines: list[PlannedPipeline], candidates: list[PlannedCandidate]) -> None:
-    """Raises every fault that can be seen without the table."""
-    with collecting() as attempt:
-        with attempt("choose"):
-            _check_names(spec.choose, pipelines, candidates)
-        for position, expectation in enumerate(spec.expect):
-            with attempt("expect", position):
-                _check_names(expectation, pipelines, candidates)
-        with attempt("report", "names", "labels"):
-            labels = spec.report.names.labels if spec.report.names else []
-            if labels and (len(labels) == 1 or not _is_tried(len(labels), candidates)):
-                hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
-                raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
-        with attempt("choose", "k"):
-            if spec.choose.k and not candidates:
-                raise StudyError("There is no k to choose, since the spec says `cluster: []`.")
-            untried = [k for k in spec.choose.k or [] if not _is_tried(k, candidates)]
-            if untried:
-                raise StudyError(f"k = {untried[0]} is chosen but not tried. Add it to `k`.")
-        for position, selector in enumerate(spec.report.show):
-            with attempt("report", "show", position):
-                _check_names(selector, pipelines, candidates)
-                if not candidates:
-                    raise StudyError("There is nothing to show, since `cluster` is empty.")
-                if selector.k and not _is_tried(selector.k, candidates):
-                    raise StudyError(Problem(f"k = {selector.k} is shown but not tried. Add it to `k`.", ("k",)))
 
 
 def _gives(pipeline: PlannedPipeline, figure: str) -> bool:

@@ -6,6 +6,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from ksweep.result.migrations import migrate
 from ksweep_steps.errors import StudyError
 from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
 from ksweep_steps.table.spec import Reading
@@ -46,6 +47,7 @@ def test_a_study_s_own_table_gives_its_features(study, case, spec, table, keys):
 def test_recipes_of_the_first_release_give_the_features_they_gave(case):
     stored = json.loads(case("../recipes-0.1.0.json").read_text(encoding="utf-8"))
     for name, old in stored.items():
+        migrate("model.json", {"format": 1, "recipe": old["recipe"]})
         _, dataset = prepare_new(read_new(case(name), old["recipe"]), old["recipe"])
         assert len(dataset.used) == old["rows"], name
         np.testing.assert_allclose(dataset.features.values.sum(axis=0), old["sums"], err_msg=name)

@@ -183,11 +183,11 @@ class Details:
     dataset: TableDetails
     rows: ShownRows
     distributions: dict[str, DistributionRecord]
-    leaf_ids: list[list[str]]
+    leaf_ids: list[list[str]] = field(default_factory=list)
     """For each of the trees in results.json."""
     correlation: Correlation
     matrix: MatrixRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
     panel: PanelRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
     spaces: dict[str, SpaceDetails]
     """By pipeline."""
-    candidates: dict[str, CandidateDetails]
+    candidates: dict[str, CandidateDetails] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from ksweep_steps.describe.differences import Difference
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import OMITTED_IF_NONE, StepFacts
+from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, StepFacts
 from ksweep_steps.message import Message
 
 Number = int | float
@@ -48,16 +48,16 @@ class SplitRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class Recommendation:
-    rule: str = "stable"
+    rule: str = "consensus"
     """What it was picked by: today's `stable`, or `consensus` or `silhouette` in a result of an earlier release."""
-    best: str | None
+    best: str | None = None
     """None, as `chosen` is, for a study with no candidates."""
-    structure: bool | None
+    structure: bool | None = None
     """Whether there are clusters at all; None if that was not tested."""
-    reasons: list[str]
+    reasons: list[str] = field(default_factory=list)
     """`messages` in English."""
-    messages: list[Message]
-    ranking: list[str]
+    messages: list[Message] = field(default_factory=list)
+    ranking: list[str] = field(default_factory=list)
     """The best candidate of each pipeline, the winner first."""
     shortlist: list[str] = field(default_factory=list)
     """Up to three really different answers, the winner first."""
@@ -69,10 +69,10 @@ class Recommendation:
 class Choice:
     """The same contest among the candidates that fit the spec's `choose`."""
 
-    choose: dict[str, Any]
-    reasons: list[str]
-    messages: list[Message]
-    ranking: list[str]
+    choose: dict[str, Any] = field(default_factory=dict)
+    reasons: list[str] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
+    ranking: list[str] = field(default_factory=list)
 
     @property
     def sets_k(self) -> bool:
@@ -315,16 +315,16 @@ class ChoiceOfKRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceRecord:
-    resamples: int
-    null_draws: int
-    finalists: list[str]
-    cross_space: dict[str, dict[str, SpaceScores]]
+    resamples: int = 0
+    null_draws: int = 0
+    finalists: list[str] = field(default_factory=list)
+    cross_space: dict[str, dict[str, SpaceScores]] = field(default_factory=dict)
     """By finalist, then by space."""
-    agreement: list[list[float]]
+    agreement: list[list[float]] = field(default_factory=list)
     """The adjusted Rand index between finalists."""
-    structure: dict[str, StructureTest]
+    structure: dict[str, StructureTest] = field(default_factory=dict)
     """By pipeline."""
-    choice_of_k: list[ChoiceOfKRecord]
+    choice_of_k: list[ChoiceOfKRecord] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -342,21 +342,25 @@ class Reproduction:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
+    """The clustering's keys stand at the top level, and are empty in a study without one."""
+
     format: int
     seed: int
     dataset: TableSize
-    verdict: Recommendation
-    chosen: str | None
-    choice: Choice
+    verdict: Recommendation = field(default_factory=Recommendation)
+    chosen: str | None = None
+    choice: Choice = field(default_factory=Choice)
     findings: list[FindingRecord]
     pipelines: dict[str, PipelineRecord]
-    candidates: list[CandidateRecord]
-    skipped: list[Skipped]
-    trees: list[TreeRecord]
-    evidence: EvidenceRecord
-    expect: list[Reproduction]
+    candidates: list[CandidateRecord] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    trees: list[TreeRecord] = field(default_factory=list)
+    evidence: EvidenceRecord = field(default_factory=EvidenceRecord)
+    expect: list[Reproduction] = field(default_factory=list)
     shown: list[str] = field(default_factory=list)
     """The candidates that `report.show` sets side by side."""
+    analyses: dict[str, Any] = field(default_factory=dict, metadata=OMITTED_IF_EMPTY)
+    """The record of each entry of the spec's `analyses`, as plain values, by its name."""
 
     def candidate(self, name: str | None = None) -> CandidateRecord:
         """By default the chosen one."""

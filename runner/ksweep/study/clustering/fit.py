@@ -1,24 +1,24 @@
-"""Runs a plan's pipelines, and fits and scores its candidates."""
+"""Fits and scores a study's candidates."""
 
 from dataclasses import dataclass
 
 from ksweep.engine.engine import Engine
-from ksweep.study.check import Skips, check
-from ksweep.study.plan import Plan
+from ksweep.study.analysis import Fitted
 from ksweep.study.planned import PlannedCandidate
 from ksweep.texts import english
-from ksweep_steps.candidate import Candidate, Pipeline
+from ksweep_steps.candidate import Candidate
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.fitting import SharedWork, memberships_of
 from ksweep_steps.message import Message
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Dataset
 
+Skips = dict[PlannedCandidate, Message]
+"""Candidates that are not computed, each with the reason."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fits:
-    dataset: Dataset
-    pipelines: dict[str, Pipeline]
+class Fits(Fitted):
     planned: dict[Candidate, PlannedCandidate]
     """Each candidate with its nodes, in the spec's order."""
     skipped: Skips
@@ -34,9 +34,9 @@ class Fits:
         return memberships_of(candidate.clustering, candidate.algorithm, self.pipelines[candidate.pipeline].space, rows)
 
 
-def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:
+def _scored(dataset: Dataset, engine: Engine, fitted: list[PlannedCandidate]) -> dict[Candidate, PlannedCandidate]:
     engine.run(node for planned in fitted for node in (planned.scores, planned.truth) if node)
-    matrix = engine[plan.dataset].features.matrix
+    matrix = dataset.features.matrix
     scored = {}
     for planned in fitted:
         candidate = Candidate(
@@ -53,33 +53,21 @@ def _scored(plan: Plan, engine: Engine, fitted: list[PlannedCandidate]) -> dict[
     return scored
 
 
-def fit(plan: Plan, engine: Engine) -> Fits:
-    """Raises StudyError if the plan does not suit its table, or no candidate can be computed."""
-    dataset = engine[plan.dataset]
-    skipped = check(plan, dataset)
-    engine.run(stage for pipeline in plan.pipelines for stage in pipeline.stages)
-
-    wanted = [candidate for candidate in plan.candidates if candidate not in skipped]
+def fit(candidates: list[PlannedCandidate], skips: Skips, engine: Engine, start: Fitted) -> Fits:
+    """Raises StudyError if no candidate can be computed."""
+    wanted = [candidate for candidate in candidates if candidate not in skips]
     engine.run(candidate.fit for candidate in wanted)
-    skipped |= {candidate: engine[candidate.fit] for candidate in wanted if isinstance(engine[candidate.fit], Message)}
-    fitted = [candidate for candidate in wanted if candidate not in skipped]
-    if plan.candidates and not fitted:
+    failed = {candidate: engine[candidate.fit] for candidate in wanted if isinstance(engine[candidate.fit], Message)}
+    skipped = skips | failed
+    fitted = [candidate for candidate in wanted if candidate not in failed]
+    if not fitted:
         reasons = dict.fromkeys(map(english, skipped.values()))
         raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
 
-    pipelines = {
-        pipeline.name: Pipeline(
-            pipeline.name,
-            pipeline.steps,
-            stages=[engine[stage] for stage in pipeline.stages],
-            fidelity=engine[plan.fidelity(pipeline)],
-        )
-        for pipeline in plan.pipelines
-    }
     trees = {
         (candidate.pipeline.name, candidate.method.name): engine[candidate.shared_work]
         for candidate in fitted
         if candidate.shared_work and engine[candidate.shared_work].facts
     }
-    planned = _scored(plan, engine, fitted)
-    return Fits(dataset=dataset, pipelines=pipelines, planned=planned, skipped=skipped, trees=trees)
+    planned = _scored(start.dataset, engine, fitted)
+    return Fits(dataset=start.dataset, pipelines=start.pipelines, planned=planned, skipped=skipped, trees=trees)

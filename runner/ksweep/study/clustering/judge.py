@@ -5,8 +5,8 @@ from functools import cached_property
 
 from ksweep.engine.engine import Engine
 from ksweep.engine.graph import Node
-from ksweep.study.fit import Fits
-from ksweep.study.plan import Plan
+from ksweep.study.clustering.fit import Fits
+from ksweep.study.clustering.nodes import ClusterNodes
 from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.errors import Problem, StudyError
@@ -64,13 +64,13 @@ def _curve(candidates: list[Candidate], method: str | None, name: str) -> dict[i
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    plan: Plan
+    nodes: ClusterNodes
     engine: Engine
     fits: Fits
 
     def choosable(self) -> list[Candidate]:
         """The candidates that fit `choose`."""
-        choose = self.plan.spec.choose
+        choose = self.nodes.spec.choose
         named = [
             candidate
             for candidate, planned in self.fits.planned.items()
@@ -93,7 +93,7 @@ class Judge:
     def scores_in(self, spaces: dict[str, Node], candidates: list[Candidate]) -> dict[Candidate, dict[str, Scores]]:
         """Each candidate's scores in each of these spaces."""
         nodes = {
-            (candidate, name): self.plan.score(name, space, "euclidean", self.fits.planned[candidate].fit)
+            (candidate, name): self.nodes.score(name, space, "euclidean", self.fits.planned[candidate].fit)
             for name, space in spaces.items()
             for candidate in candidates
         }
@@ -105,11 +105,11 @@ class Judge:
         planned = self.fits.planned
         fitted = [candidate for candidate in planned if candidate.algorithm.fitted] or list(planned)
         nodes = {
-            candidate: self.plan.reference(planned[candidate].pipeline, distance_for(candidate.algorithm.metric))
+            candidate: self.nodes.reference(planned[candidate].pipeline, distance_for(candidate.algorithm.metric))
             for candidate in fitted
         }
         if len({node.key for node in nodes.values()}) > MOST_WEIGHED:
-            nodes = dict.fromkeys(nodes, self.plan.reference(None))
+            nodes = dict.fromkeys(nodes, self.nodes.reference(None))
         self.engine.run(nodes.values())
         own = {candidate: self.engine[node] for candidate, node in nodes.items() if self.engine[node]}
         return ReferenceSpaces(list(dict.fromkeys(own.values())), own)
@@ -123,7 +123,7 @@ class Judge:
     def _stabilities(self, depths: dict[str, Depth]) -> dict[str, stability.Stability]:
         """By name, of those that can be resampled."""
         chunks = {
-            candidate.name: self.plan.resamples(
+            candidate.name: self.nodes.resamples(
                 planned, depth, of_shapes=self.race.assessments[candidate.name].is_shape
             )
             for candidate, planned in self.fits.planned.items()
@@ -141,13 +141,13 @@ class Judge:
         """Score each finalist in every space, and resample it."""
         planned = self.fits.planned
         spaces = {candidate.pipeline: planned[candidate].pipeline.space for candidate in finalists}
-        scores = self.scores_in(spaces | {ORIGINAL: self.plan.standardised}, finalists)
+        scores = self.scores_in(spaces | {ORIGINAL: self.nodes.plan.standardised}, finalists)
         self.race.check([self.race.assessments[candidate.name] for candidate in finalists], Depth.FINALIST)
         stabilities = self._stabilities({candidate.name: self.race.depths[candidate.name] for candidate in finalists})
         return {candidate: Finalist(scores[candidate], stabilities.get(candidate.name)) for candidate in finalists}
 
     def test_structure(self, finalists: list[Candidate]) -> dict[str, structure.NullTest]:
-        nulls = {candidate.pipeline: self.plan.nulls(self.fits.planned[candidate].pipeline) for candidate in finalists}
+        nulls = {candidate.pipeline: self.nodes.nulls(self.fits.planned[candidate].pipeline) for candidate in finalists}
         self.engine.run(node for nodes in nulls.values() for node in nodes)
         draws = {name: [self.engine[node] for node in nodes] for name, nodes in nulls.items()}
         return structure.test({name: parts for name, parts in draws.items() if parts and parts[0]})
@@ -167,8 +167,8 @@ class Judge:
 
         pipeline = self.fits.planned[leader].pipeline
         most = max(candidate.k for candidate in swept) if simulate else 0
-        gaps = self._simulated(self.plan.gaps(pipeline, most))
-        strengths = self._simulated(self.plan.strengths(pipeline, most))
+        gaps = self._simulated(self.nodes.gaps(pipeline, most))
+        strengths = self._simulated(self.nodes.strengths(pipeline, most))
         return ChoiceOfK(
             pipeline=leader.pipeline,
             method=method,
@@ -178,9 +178,9 @@ class Judge:
         )
 
 
-def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
+def judge(nodes: ClusterNodes, engine: Engine, fits: Fits) -> Judgement:
     """Rank the candidates, gather the evidence on the finalists, and look for findings."""
-    work = Judge(plan, engine, fits)
+    work = Judge(nodes, engine, fits)
     choosable = work.choosable()
     race = work.race
     best = contest(fits.candidates, race)
@@ -206,8 +206,8 @@ def judge(plan: Plan, engine: Engine, fits: Fits) -> Judgement:
         finalists=finalists,
         best=best.winner,
         chosen=chosen.winner,
-        auto=plan.study.auto,
-        names=plan.spec.report.names,
+        auto=nodes.plan.study.auto,
+        names=nodes.spec.report.names,
     )
     return Judgement(
         assessments=race.assessments,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ksweep.result.schema.results import CandidateRecord, Results
 from ksweep.spec.selection import MOST_SHOWN, Shown
-from ksweep.study.fit import Fits
+from ksweep.study.clustering.fit import Fits
 from ksweep.study.plan import Plan
 from ksweep_steps.describe.differences import Tester
 from ksweep_steps.errors import Problem, StudyError

@@ -1,101 +1,47 @@
-"""Builds results.json."""
+"""The clustering's part of results.json."""
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from ksweep.result.expect import reproductions
 from ksweep.result.plain import plain, recast
-from ksweep.result.schema import FORMAT
 from ksweep.result.schema.results import (
     CandidateRecord,
     Choice,
     ChoiceOfKRecord,
     EvidenceRecord,
-    FidelityRecord,
-    FindingRecord,
     KnownClasses,
-    PipelineRecord,
     Recommendation,
     Results,
     Skipped,
     SpaceScores,
     SplitRecord,
     StabilityRecord,
-    StepRecord,
     StructureTest,
-    TableSize,
     TreeRecord,
 )
-from ksweep.study.fit import Fits
-from ksweep.study.judge import Judgement
+from ksweep.study.clustering.fit import Fits
+from ksweep.study.clustering.judge import Judgement
 from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedCandidate
-from ksweep.study.selections import subjects
-from ksweep.texts import english, tell
-from ksweep_steps.candidate import Candidate, Finalist, Pipeline
-from ksweep_steps.distance import GIVEN, distance_in
+from ksweep.study.results import stored, stored_params
+from ksweep.texts import english
+from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.evidence.structure import NullTest
-from ksweep_steps.facts import ComponentFacts, StepFacts, listed
-from ksweep_steps.findings.registry import Finding
+from ksweep_steps.facts import listed
 from ksweep_steps.message import Message, say
-from ksweep_steps.method import Method
 from ksweep_steps.scores.base import Value
 from ksweep_steps.scores.truth import Match
-from ksweep_steps.space import Space
-from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.assessing import rule_scores
-
-
-def _stored(message: Message) -> Message:
-    return Message(message.code, plain(message.args))
-
-
-def _facts(facts: StepFacts) -> StepFacts:
-    if isinstance(facts, ComponentFacts) and facts.undefined_message:
-        return replace(facts, undefined=english(facts.undefined_message))
-    return plain(facts) if isinstance(facts, dict) else facts
-
-
-def _params(method: Method, space: Space) -> dict[str, Any]:
-    """Its options. On a matrix the default distance is not the Euclidean, so the one that it stands for is given."""
-    params = method.params()
-    if space.matrix and "distance" in params:
-        params["distance"] = distance_in(space.matrix, params["distance"])
-        if params["distance"] == GIVEN:
-            del params["distance"]
-    return params
-
-
-def _pipeline(pipeline: Pipeline) -> PipelineRecord:
-    steps = [
-        StepRecord(
-            kind=step.kind,
-            params=plain(_params(step, before.space)),
-            columns=list(stage.space.columns),
-            facts=_facts(stage.facts),
-        )
-        for before, (step, stage) in zip(pipeline.stages[:-1], pipeline.fitted_steps, strict=True)
-    ]
-    shares = plain(pipeline.variance_shares())
-    fidelity = recast(FidelityRecord, pipeline.fidelity) if pipeline.fidelity else None
-    return PipelineRecord(
-        steps=steps,
-        columns=list(pipeline.space.columns),
-        fidelity=fidelity,
-        variance_shares=shares,
-        clustered=list(pipeline.clustered_features().columns),
-    )
 
 
 def _why_undefined(values: dict[str, Value]) -> dict[str, Message]:
     undefined = {}
     for name, value in values.items():
         if isinstance(value, Message):
-            undefined[name] = _stored(value)
+            undefined[name] = stored(value)
         elif not math.isfinite(value):
             undefined[name] = say("undefined_overflow")
     return undefined
@@ -142,7 +88,7 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
         pipeline=candidate.pipeline,
         method=candidate.method,
         algorithm=candidate.algorithm.kind,
-        params=plain(_params(candidate.algorithm, fits.pipelines[candidate.pipeline].space) | settled),
+        params=plain(stored_params(candidate.algorithm, fits.pipelines[candidate.pipeline].space) | settled),
         distance=scores.distance,
         k=clustering.k,
         sizes=listed(clustering.sizes),
@@ -174,7 +120,7 @@ def _recommendation(plan: Plan, judgement: Judgement) -> Recommendation:
         best=best.winner.name,
         structure=structure,
         reasons=[english(message) for message in messages],
-        messages=[_stored(message) for message in messages],
+        messages=[stored(message) for message in messages],
         ranking=[candidate.name for candidate in best.ranking],
         shortlist=[candidate.name for candidate in judgement.shortlist],
         splits=[recast(SplitRecord, split) for split in judgement.splits],
@@ -189,14 +135,9 @@ def _choice(plan: Plan, judgement: Judgement) -> Choice:
     return Choice(
         choose=choose,
         reasons=[english(message) for message in messages],
-        messages=[_stored(message) for message in messages],
+        messages=[stored(message) for message in messages],
         ranking=[candidate.name for candidate in chosen.ranking],
     )
-
-
-def _finding(finding: Finding) -> FindingRecord:
-    text = tell(finding.code, finding.args)
-    return FindingRecord(code=finding.code, pipeline=finding.pipeline, args=plain(finding.args), message=text)
 
 
 def _skipped(candidate: PlannedCandidate, why: Message) -> Skipped:
@@ -205,7 +146,7 @@ def _skipped(candidate: PlannedCandidate, why: Message) -> Skipped:
         pipeline=candidate.pipeline.name,
         k=candidate.k or None,
         reason=english(why),
-        message=_stored(why),
+        message=stored(why),
     )
 
 
@@ -248,57 +189,12 @@ def _evidence(plan: Plan, judgement: Judgement) -> EvidenceRecord:
     )
 
 
-def _with_reproductions(plan: Plan, results: Results) -> Results:
-    checked = []
-    for expectation in plan.spec.expect:
-        checked += reproductions(results, expectation, subjects(expectation, plan.pipelines, plan.candidates))
-    return replace(results, expect=checked)
-
-
-def _table_size(dataset: Dataset) -> TableSize:
-    matrix = dataset.features.matrix
-    return TableSize(
-        rows=dataset.rows,
-        rows_used=len(dataset.used),
-        features=list(dataset.features.columns),
-        matrix=matrix.kind if matrix else None,
-        observations=matrix.observations if matrix else None,
-    )
-
-
-def build_results_without_clusters(plan: Plan, fits: Fits, findings: list[Finding]) -> Results:
-    """Of a study that runs its pipelines alone."""
-    results = Results(
-        format=FORMAT,
-        seed=plan.spec.seed,
-        dataset=_table_size(fits.dataset),
-        verdict=Recommendation(best=None, structure=None, reasons=[], messages=[], ranking=[]),
-        chosen=None,
-        choice=Choice(choose={}, reasons=[], messages=[], ranking=[]),
-        findings=[_finding(finding) for finding in findings],
-        pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
-        candidates=[],
-        skipped=[],
-        trees=[],
-        evidence=EvidenceRecord(
-            resamples=0, null_draws=0, finalists=[], cross_space={}, agreement=[], structure={}, choice_of_k=[]
-        ),
-        expect=[],
-    )
-    return _with_reproductions(plan, results)
-
-
-def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
-    dataset = fits.dataset
-    results = Results(
-        format=FORMAT,
-        seed=plan.spec.seed,
-        dataset=_table_size(dataset),
+def with_clusters(results: Results, plan: Plan, fits: Fits, judgement: Judgement) -> Results:
+    return replace(
+        results,
         verdict=_recommendation(plan, judgement),
         chosen=judgement.chosen.winner.name,
         choice=_choice(plan, judgement),
-        findings=[_finding(finding) for finding in judgement.findings],
-        pipelines={name: _pipeline(pipeline) for name, pipeline in fits.pipelines.items()},
         candidates=[_candidate(candidate, judgement, fits) for candidate in fits.candidates],
         skipped=[_skipped(candidate, why) for candidate, why in fits.skipped.items()],
         trees=[
@@ -306,6 +202,4 @@ def build_results(plan: Plan, fits: Fits, judgement: Judgement) -> Results:
             for (pipeline, method), tree in fits.trees.items()
         ],
         evidence=_evidence(plan, judgement),
-        expect=[],
     )
-    return _with_reproductions(plan, results)

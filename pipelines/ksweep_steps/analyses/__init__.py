@@ -1,0 +1,1 @@
+"""What a spec may list under `analyses`, one a file."""
