@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import shapes
 import yaml
-from ksweep.study.judge import Judge
 from sklearn.metrics import adjusted_rand_score
 
 from ksweep.engine.cache import Cache
@@ -20,6 +19,7 @@ from ksweep.spec.draft import draft_spec
 from ksweep.spec.load import from_mapping
 from ksweep.study import source
 from ksweep.study.clustering.fit import fit
+from ksweep.study.clustering.judge import Judge
 from ksweep.study.compute import fit_pipelines
 from ksweep.study.plan import Plan
 from ksweep_steps.method import one_thread

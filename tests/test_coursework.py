@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 import ksweep
-from ksweep.report import paper
 from ksweep.report.blocks import Figure, Table, Text
+from ksweep.report.paper.author import Author
+from ksweep.report.paper.whole import write_paper
 from studies import ROOT
 
 PAGE = (ROOT / "docs" / "coursework.md").read_text(encoding="utf-8")
@@ -30,7 +31,7 @@ def facts_of(files, pipeline):
 
 
 def paper_blocks(files):
-    return [block for chapter in paper.write(paper.Author(files)).chapters for block in chapter.blocks]
+    return [block for chapter in write_paper(Author(files)).chapters for block in chapter.blocks]
 
 
 def prose(files):

@@ -32,6 +32,7 @@ class ScaleFacts:
 @dataclass(frozen=True, kw_only=True)
 class PowerFacts:
     lambdas: list[float]
+    variables: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,3 +76,12 @@ def firsts_of_runs(same_as_previous: np.ndarray) -> Ints:
     first_row = np.zeros((1, *same_as_previous.shape[1:]), np.intp)
     rows = np.ones_like(same_as_previous, np.intp).cumsum(axis=0)
     return np.maximum.accumulate(np.concatenate([first_row, np.where(same_as_previous, 0, rows)]), axis=0)
+
+
+def power_of_two_above(size: Any) -> Any:
+    """The least power of two above `size`, or above each of an array of sizes; 1 for a size of 0.
+
+    Dividing by it is exact, and brings values near 1, where their squares neither overflow nor vanish.
+    """
+    _, exponent = np.frexp(size)
+    return np.ldexp(1.0, exponent)

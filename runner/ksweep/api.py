@@ -13,13 +13,14 @@ lazy import pandas as pd
 lazy from sklearn.pipeline import Pipeline
 
 from ksweep.commands import exporting, runs, saving, watched
-from ksweep.commands.drafts import remembered_draft
 from ksweep.commands.installation import cache, examples, method, methods, warm_up
 from ksweep.commands.overviews import compare, movement, renew_index, write_index
 from ksweep.commands.preview import init, input_files, inspect, plan, reading, validate, write_spec
+from ksweep.commands.runs import remembered_draft
 from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
-from ksweep.report.brief.terminal import TerminalNarrator
+from ksweep.report.blocks import Heading, Points, Table, Text, cell
+from ksweep.report.terminal import TerminalNarrator
 from ksweep.result import rows as row_files
 from ksweep.result import writer
 from ksweep.result.files import ResultFiles
@@ -30,14 +31,19 @@ from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError
 lazy from ksweep.predict import new_rows
 lazy from ksweep.predict.estimators import fitted_pipeline
-lazy from ksweep.report.render.summary import summary_html
+lazy from ksweep.report.render.page import summary_html
 lazy from ksweep.result.names import cluster_names
 lazy from ksweep_steps.names import distinct_names
 
 __all__ = [
+    "Heading",
+    "Points",
     "Result",
+    "Table",
     "TerminalNarrator",
+    "Text",
     "cache",
+    "cell",
     "compare",
     "examples",
     "export",

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 import ksweep
-from ksweep.commands import drafts
+from ksweep.commands import runs
 from ksweep.spec.load import Draft, from_file
 from ksweep.study import source
 from ksweep_steps.message import say
@@ -50,11 +50,11 @@ def test_a_data_file_is_drafted_again_only_when_it_changes(tmp_path, monkeypatch
         drafted.append(file.read_text())
         return Draft(text=f"title: {file.read_text()}", sentences=[say("shape_ticks", columns=["100%"])], reasons={})
 
-    monkeypatch.setattr(drafts, "draft_for", drafting)
+    monkeypatch.setattr(runs, "draft_for", drafting)
     file = tmp_path / "table.csv"
     for content in ("a", "a", "b"):
         file.write_text(content)
-        assert from_file(file, drafter=drafts.remembered_draft).title == content
+        assert from_file(file, drafter=runs.remembered_draft).title == content
     assert drafted == ["a", "b"]
     assert sum(message.endswith(": 100%.") for message in caplog.messages) == 3
 
@@ -64,7 +64,7 @@ def test_a_drafted_table_is_parsed_once_unless_its_bytes_or_its_reading_change(t
 
     def table_after(change, **reading):
         file.write_text(f"a,b\n1.5,2\n3.5,9\n2.5,{next(fresh)}\n")
-        study = from_file(file, drafter=drafts.remembered_draft)
+        study = from_file(file, drafter=runs.remembered_draft)
         parsed = study.draft.parsed.table
         file.write_text(file.read_text() + change)
         table = source.find(study).table(Reading(**reading))

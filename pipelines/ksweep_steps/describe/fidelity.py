@@ -7,7 +7,7 @@ import numpy as np
 from ksweep_steps import threads
 from ksweep_steps.fitting import Stage
 from ksweep_steps.geometry import Geometry
-from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats, sample_rows
 
 NEIGHBOURS = 10

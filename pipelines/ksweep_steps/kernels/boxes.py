@@ -13,7 +13,7 @@ import numpy as np
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import part
 from ksweep_steps.kernels.lanes import fill, greater, load
-from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 W = lanes.BYTES // 8

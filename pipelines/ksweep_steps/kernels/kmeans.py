@@ -14,8 +14,8 @@ from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part, ready, square
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store, where_less
-from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.method import Effort
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 _CELLS_IN_FLOAT64 = {Effort.EXACT: math.inf, Effort.FULL: 20_000, Effort.START: 20_000, Effort.ROUGH: 2000}

@@ -12,7 +12,7 @@ from ksweep_steps.kernels import lanes, merging
 from ksweep_steps.kernels.boxes import W, squares
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import at_most, fill, least, lesser, load, lowest_bit, store
-from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats
 
 LINKAGES = ("complete", "average", "mcquitty")

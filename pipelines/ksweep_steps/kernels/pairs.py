@@ -16,7 +16,7 @@ from ksweep_steps import threads
 from ksweep_steps.kernels import lanes
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import bits, fill, greater, lesser, load, magnitude, mul_add, root, store, where_equal
-from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats, Ints
 
 W = lanes.BYTES // 8

@@ -10,7 +10,7 @@ import numpy as np
 from ksweep_steps.kernels import lanes, merging
 from ksweep_steps.kernels.compiling import kernel, part
 from ksweep_steps.kernels.lanes import fill, lesser, load, mul_add, store
-from ksweep_steps.kernels.scaling import power_of_two_above
+from ksweep_steps.rounding import power_of_two_above
 from ksweep_steps.space import Floats
 
 W = lanes.BYTES // 8

@@ -1,4 +1,4 @@
-"""Scores that only some algorithms have. Their values come in `Partition.scores`."""
+"""Scores without a function. An algorithm gives its own in `Partition.scores`, and `verdict/rule.py` adds up merit."""
 
 from ksweep_steps.scores.base import Direction, Score
 
@@ -8,3 +8,6 @@ BIC = Score("bic", Direction.LOWER)
 MEDOID_DISTANCE = Score("medoid_distance", Direction.LOWER)
 FUZZY_OBJECTIVE = Score("fuzzy_objective", Direction.NEITHER)
 PARTITION_COEFFICIENT = Score("partition_coefficient", Direction.NEITHER)
+
+
+MERIT = Score("merit", Direction.HIGHER, decimals=2, headline=0)

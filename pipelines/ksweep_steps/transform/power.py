@@ -105,4 +105,5 @@ class Power(Columnwise):
         return (_raised(values, state) - state["shift"]) / state["spread"]
 
     def facts(self, state: State, space: Space) -> PowerFacts:
-        return PowerFacts(lambdas=listed(state["lambdas"]))
+        variables = [space.columns[position] for position in self._chosen(space)]
+        return PowerFacts(lambdas=listed(state["lambdas"]), variables=variables)

@@ -7,9 +7,8 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ScaleFacts
-from ksweep_steps.kernels.scaling import power_of_two_above
 from ksweep_steps.method import State
-from ksweep_steps.rounding import noise
+from ksweep_steps.rounding import noise, power_of_two_above
 from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform.base import Step
 

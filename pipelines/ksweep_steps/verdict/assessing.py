@@ -11,7 +11,7 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.scores.base import Batch, Value, undivided
 from ksweep_steps.scores.borders import THIN, Borders, all_borders
 from ksweep_steps.scores.distinctness import DISTINCTNESS, likelihood
-from ksweep_steps.scores.of_rule import MERIT
+from ksweep_steps.scores.of_fits import MERIT
 from ksweep_steps.scores.reference_space import ReferenceSpace
 from ksweep_steps.scores.sizes import coverage, real_clusters
 from ksweep_steps.verdict.rule import Assessment

@@ -25,3 +25,6 @@ FAIR_KMO = 0.6
 
 ORIGINAL = "(standardised original)"
 """The name of the one space that belongs to no pipeline."""
+
+STANDS_OUT = 0.4
+"""A cluster's mean is called high or low if it lies so many standard deviations from the mean of all rows."""

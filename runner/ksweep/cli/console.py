@@ -3,12 +3,14 @@
 import logging
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 lazy from rich.console import Console
 lazy from rich.text import Text
+
+lazy from ksweep import api
 
 
 def say(text: str = "", to: Any = None) -> None:
@@ -27,6 +29,20 @@ def table(rows: Sequence[Sequence[Any]]) -> None:
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         say("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def show(blocks: Iterable[Any]) -> None:
+    """Print the blocks of a report that are made of text."""
+    for block in blocks:
+        match block:
+            case api.Heading(text):
+                say(f"\n{text}")
+            case api.Text(text):
+                say(text)
+            case api.Points(title, items) if items:
+                say("\n".join([f"\n{title}", *(f"- {item}" for item in items)]))
+            case api.Table():
+                table([[api.cell(entry).written for entry in row] for row in (block.head, *block.rows)])
 
 
 class _Progress(logging.Handler):

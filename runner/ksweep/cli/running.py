@@ -13,7 +13,7 @@ import typer
 from typer import Argument, Option
 
 from ksweep import StudyError
-from ksweep.cli import console, summary
+from ksweep.cli import console
 from ksweep.cli.reading import Answers, Sheet
 lazy from ksweep import api
 lazy from ksweep.api import Result
@@ -121,14 +121,14 @@ class _RunCommand:
 
     def _show(self, spec: Path, result: Result, page: Path) -> None:
         narrator = api.TerminalNarrator(result.files)
-        summary.show(narrator)
+        console.show(narrator.blocks())
         console.say(narrator.text("terminal_report" if self.report else "terminal_results", file=page))
         word_file = page.parent / "export/report.docx"
         if word_file.is_file() and word_file.stat().st_mtime < page.stat().st_mtime:
             console.say(narrator.text("terminal_old_export", export=word_file.parent, folder=page.parent))
         if spec in self.previous and result.chosen and self.previous[spec].chosen:
             before = self.previous[spec].files
-            summary.show_changes(before, narrator, api.movement(before, result.files))
+            console.say("\n".join(narrator.changes(before, api.movement(before, result.files))))
 
 
 def run(

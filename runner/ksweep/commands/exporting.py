@@ -60,7 +60,7 @@ def _as_used(rows: pd.DataFrame, files: ResultFiles) -> pd.DataFrame:
         for column in columns
         if column.role not in ("left out", "source") or column.reason.code == "role_labels"
     }
-    by_row = files.labels if files.results.candidates else files.coordinates
+    by_row = files.labels if len(files.labels.columns) else files.coordinates
     clustered = by_row.iloc[:, 0].notna().to_numpy()
     return rows.loc[clustered, [name for name in rows if name in used]].reindex(rows.index)
 

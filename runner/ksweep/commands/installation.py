@@ -9,7 +9,7 @@ import numpy as np
 from ksweep.engine.cache import Cache
 from ksweep.result import writer
 from ksweep.spec import reference
-from ksweep.spec.bundled import CONFIGS
+from ksweep.spec.reference import CONFIGS
 from ksweep_steps.errors import StudyError, collecting
 from ksweep_steps.method import on_offer
 from ksweep_steps.names import suggest

@@ -2,7 +2,9 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -18,9 +20,10 @@ from ksweep.result.plain import encode, plain
 from ksweep.result.schema import FORMAT
 from ksweep.result.schema.run import DataRecord, RunRecord, WorkCount
 from ksweep.result.writer import sha256
-from ksweep.spec.load import Study
+from ksweep.spec.load import Draft, ParsedTable, Study, draft_for
 from ksweep.study.plan import Plan
-from ksweep.study.source import Source
+from ksweep.study.source import Source, of_file
+from ksweep_steps.errors import StudyError
 from ksweep_steps.method import memory_limit
 from ksweep_steps.table.spec import SOURCE_KEYS
 lazy from ksweep.report.render.page import render
@@ -127,3 +130,27 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     cache.evict()
     finished = _with_work(record, engine, node_count, perf_counter() - start)
     return files.with_files({folder.RUN: encode(finished)}), model
+
+
+def _hash_of(file: Path) -> str | None:
+    """None if the file cannot be read. Drafting then says why."""
+    try:
+        return of_file(file).sha256
+    except StudyError:
+        return None
+
+
+def remembered_draft(file: Path, sheet: str | None, answers: Sequence[int]) -> Draft:
+    """The drafted spec of a data file, kept in the cache so that an unchanged rerun need not parse the file."""
+    cache = Cache()
+    content = _hash_of(file)
+    code = [fingerprint("ksweep"), fingerprint("ksweep_steps")]
+    key = digest("draft", code, content, file.name, sheet, list(answers), memory_limit())
+    draft = cache.load(key)
+    if draft is MISS:
+        draft = draft_for(file, sheet, answers)
+        unchanged_meanwhile = content is not None and content == _hash_of(file)
+        if unchanged_meanwhile:
+            draft.parsed.sha256 = content
+            cache.save(key, replace(draft, parsed=ParsedTable()))
+    return draft

@@ -10,19 +10,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ksweep.predict import scales
 from ksweep.predict.model import Model
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
+from ksweep.result.schema.details import DistributionRecord
 from ksweep.texts import english, tell
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
-from ksweep_steps.space import Ints
+from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Dataset, RowNote
 from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
+
+_ENOUGH_VALUES = 10
+_RATIO_WITHIN_RANGE = 30
+"""For enough values, wherever they lie. Chance and a skewed column seldom give as much."""
+_FEW_VALUES = 3
+_RATIO_OUTSIDE_RANGE = 8
+"""For a few values that all lie outside the original range."""
+_RATIO_OF_ONE_VALUE = 100
+
+
+def _ratio_if_odd(values: Floats, original: DistributionRecord) -> float | None:
+    """The typical size of the values over that of the original ones, if it is too far from 1 to be chance.
+
+    So it is with grams for kilograms. Values that are too small are seldom far outside the original range.
+    """
+    original_size = max(abs(original.q1), abs(original.q3))
+    shares = [0.25, 0.75]
+    if original_size == 0:  # mostly zeros, so only the extremes tell the scale
+        original_size = max(abs(original.min), abs(original.max))
+        shares = [0, 1]
+        values = values[values != 0]
+    if not len(values) or original_size == 0:
+        return None
+    size = float(np.abs(np.quantile(values, shares)).max())
+    if size == 0:
+        return None
+    ratio = size / original_size
+    factor = max(ratio, 1 / ratio)
+    if len(values) >= _ENOUGH_VALUES and factor >= _RATIO_WITHIN_RANGE:
+        return ratio
+    all_outside = ((values < original.min) | (values > original.max)).all()
+    needed = _RATIO_OUTSIDE_RANGE if len(values) >= _FEW_VALUES else _RATIO_OF_ONE_VALUE
+    return ratio if all_outside and factor >= needed else None
+
 
 log = logging.getLogger("ksweep")
 
@@ -57,7 +91,7 @@ def _other_scales(files: ResultFiles, rows: pd.DataFrame, dataset: Dataset) -> l
         original = files.details.distributions.get(name)
         # A value that was filled in is on the study's scale, whatever the others are on.
         measured = rows.iloc[dataset.used, positions[j]].notna().to_numpy()
-        ratio = scales.ratio_if_odd(features.values[measured, j], original) if original else None
+        ratio = _ratio_if_odd(features.values[measured, j], original) if original else None
         if ratio is not None:
             code = "note_scale_larger" if ratio > 1 else "note_scale_smaller"
             times = float(f"{max(ratio, 1 / ratio):.2g}")

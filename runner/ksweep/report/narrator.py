@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import cast
 from urllib.parse import quote
@@ -58,9 +58,10 @@ class Narrator:
         """Only a study with `candidates` has one."""
         return self.results.candidate()
 
-    @property
-    def chosen_if_any(self) -> CandidateRecord | None:
-        return self.chosen if self.candidates else None
+    @cached_property
+    def chosen_pipeline(self) -> str | None:
+        """The one that the answer rests on, if there is one."""
+        return next((own.pipeline for own in self.results.candidates if own.name == self.results.chosen), None)
 
     @property
     def is_asked_for(self) -> bool:
@@ -77,7 +78,12 @@ class Narrator:
         return code in catalogue(self.language)
 
     def text(self, code: str, /, **blanks: object) -> str:
-        """The catalogue's text for `code`, with its blanks filled. `pipeline` takes a pipeline's name."""
+        """The catalogue's text for `code`, with its blanks filled. `pipeline` takes a pipeline's name.
+
+        A study without clusters takes the text `CODE_unclustered` instead, if there is one.
+        """
+        if not self.candidates and self.has_text(f"{code}_unclustered"):
+            code = f"{code}_unclustered"
         if isinstance(blanks.get("pipeline"), str):
             blanks["pipeline"] = self.pipeline(str(blanks["pipeline"]))
         return _SPACE_IN_CHINESE.sub("", filled(self.template(code), blanks, self.language))
@@ -132,9 +138,8 @@ class Narrator:
 
     def scope(self) -> str:
         """The line under the title: the table, and how much was tried on it."""
-        code = "scope" if self.candidates else "scope_alone"
         return self.text(
-            "scope_matrix" if self.results.dataset.matrix else code,
+            "scope_matrix" if self.results.dataset.matrix else "scope",
             data=self.files.run.data.name,
             rows=self.results.dataset.rows_used,
             columns=len(self.results.dataset.features),
@@ -166,6 +171,10 @@ class Narrator:
         said = self.term("drafted", name)
         return name if said in self.results.pipelines else said
 
+    def key_of(self, pipeline: str) -> str:
+        """It begins the keys of the pipeline's tables and figures."""
+        return f"pipeline-{list(self.results.pipelines).index(pipeline) + 1}"
+
     def space(self, name: str) -> str:
         """A space's name as it is said."""
         original = "our_matrix" if self.results.dataset.matrix else "our_space"
@@ -174,6 +183,28 @@ class Narrator:
     def settings(self, written: str) -> str:
         """Options and their values, as in `linkage = average`, in the language's own terms where it has any."""
         return _SETTING_WORD.sub(lambda word: self.term("setting", word[0]), written)
+
+    def _setting(self, value: object) -> str:
+        """As a spec would have it. What stands in braces or brackets is the names of columns, and is not translated."""
+        match value:
+            case dict():
+                return "{" + ", ".join(f"{key}: {self._setting(item)}" for key, item in value.items()) + "}"
+            case list():
+                return "[" + ", ".join(map(str, value)) + "]"
+            case bool():
+                return self.term("setting", str(value).lower())
+            case float():
+                return f"{value:.4g}"
+        return self.term("setting", str(value))
+
+    def with_settings(self, text: str, params: Mapping[str, object]) -> str:
+        """The text, then in brackets the settings that are not empty."""
+        settings = [
+            f"{self.term('setting', key)} = {self._setting(value)}"
+            for key, value in params.items()
+            if value not in (None, [], {})
+        ]
+        return self.with_aside(text, settings)
 
     def method(self, method: str) -> str:
         """`hierarchical(ward.D2)` as it is said."""

@@ -1,14 +1,35 @@
 """The sections that there are, and what they say about one result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from ksweep.report.analyses import analyses_of
 from ksweep.report.blocks import Block, Table, Varying
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
 from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.describe.profiles import WIDE
 from ksweep_steps.discovery import declared_in
+
+_POSITION_OF_ANALYSES = 55
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """Each module or package in `sections/` declares one, as `SECTION`."""
+
+    key: str
+    """Its anchor on the page. Its title is the text `section_KEY`."""
+    position: int
+    """Sections stand in rising order of this."""
+    blocks: Callable[[Narrator], Iterable[Block]]
+    """A section that yields none is left out."""
+    switched: bool = False
+    """Whether it follows the page's switch between candidates. Only then may it yield a `Varying` block.
+
+    The page has one switch, so the positions of such sections must lie together.
+    """
+    analysis: str | None = "clustering"
+    """The analysis that it is about. None for a section that every study has."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,13 +41,13 @@ class Chapter:
     blocks: list[Block]
     switched: bool = False
 
-    def blocks_for(self, candidate: CandidateRecord | None) -> Iterator[Block]:
-        """Its blocks, with each `Varying` one replaced by what it shows for this candidate."""
+    def blocks_for(self, narrator: Narrator, candidate: CandidateRecord | None = None) -> Iterator[Block]:
+        """Its blocks, with each `Varying` one replaced by what it shows for this candidate, or the chosen one."""
         for block in self.blocks:
             if not isinstance(block, Varying):
                 yield block
-            elif candidate:
-                yield from block.blocks(candidate)
+            else:
+                yield from block.blocks(candidate or narrator.chosen)
 
 
 def declared_sections() -> list[Section]:
@@ -45,16 +66,28 @@ def _shortened(narrator: Narrator, block: Block) -> Block:
     return replace(block, rows=block.rows[:WIDE], note=narrator.sentences(note, block.note))
 
 
+def _in_order(narrator: Narrator) -> list[Chapter]:
+    """The first analysis opens the report. Any other's section follows those of the clustering."""
+    analyses = analyses_of(narrator)
+    sections = [own for own in declared_sections() if own.analysis in (None, *(one.kind for one in analyses))]
+    positions = {section.key: section.position for section in sections} | {analyses[0].section: 0}
+    written: dict[str, Chapter] = {}
+    for analysis in analyses:
+        cautions = analysis.cautions(narrator) if analysis is analyses[0] else ()
+        blocks = [*analysis.answer(narrator), *cautions, *analysis.results(narrator)]
+        written[analysis.section] = Chapter(key=analysis.section, title=analysis.title(narrator), blocks=blocks)
+    for section in sections:
+        empty = Chapter(
+            key=section.key, title=narrator.text(f"section_{section.key}"), blocks=[], switched=section.switched
+        )
+        written.setdefault(section.key, empty).blocks.extend(section.blocks(narrator))
+    return sorted(written.values(), key=lambda chapter: positions.get(chapter.key, _POSITION_OF_ANALYSES))
+
+
 def chapters(narrator: Narrator, whole: bool = False) -> list[Chapter]:
     """One for each section that has something to say. Unless `whole`, the longest tables are cut short."""
-    written = []
-    sections = declared_sections()
-    if not narrator.candidates:
-        sections = [section for section in sections if section.position_alone is not None]
-        sections.sort(key=lambda section: section.position_alone or 0)
-    for section in sections:
-        blocks = [block if whole else _shortened(narrator, block) for block in section.blocks(narrator)]
-        if blocks:
-            title = narrator.text(f"section_{section.key}")
-            written.append(Chapter(key=section.key, title=title, blocks=blocks, switched=section.switched))
-    return written
+    return [
+        chapter if whole else replace(chapter, blocks=[_shortened(narrator, block) for block in chapter.blocks])
+        for chapter in _in_order(narrator)
+        if chapter.blocks
+    ]

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
 from ksweep.texts import tell
+from ksweep_steps.verdict.thresholds import STANDS_OUT
 
-_MARKED = 0.4
-"""A mean this many standard deviations from the overall mean is worth a word."""
 _COMMON = 0.6
 _RAISED = 0.15
 """A category is worth a word if its share of a cluster is at least _COMMON, and _RAISED above its overall share."""
@@ -70,7 +69,7 @@ class Traits:
         """An index's name does not say which way it points, so its most marked indicator goes with it."""
         for index, profile in self._details.indices.items():
             z = profile.contrasts[cluster] or 0
-            if abs(z) < _MARKED:
+            if abs(z) < STANDS_OUT:
                 continue
             text = self._say("trait_high" if z > 0 else "trait_low", column=index)
             indicators = [column for column in self._directions[index] if column in self._numeric]
@@ -83,7 +82,7 @@ class Traits:
     def _of_columns(self, cluster: int) -> Iterator[Trait]:
         for column in self._numeric:
             z = self._contrast(column, cluster)
-            if abs(z) >= _MARKED:
+            if abs(z) >= STANDS_OUT:
                 yield Trait(abs(z), column, self._say("trait_high" if z > 0 else "trait_low", column=column))
         for column in self._categorical:
             profile = self._details.categorical[column]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ksweep.spec.bundled import CONFIGS
 from ksweep.spec.drafted_comparison import comparison_lines
 from ksweep.spec.drafted_dataset import draft_dataset
 from ksweep.spec.drafted_matrix import draft_matrix, turned_method
 from ksweep.spec.load import Draft, ParsedTable
+from ksweep.spec.reference import CONFIGS
 from ksweep.spec.writing import as_unicode, scalar
 from ksweep.texts import english
 from ksweep_steps.errors import StudyError

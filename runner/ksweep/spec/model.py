@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from ksweep.spec import entries
-from ksweep.spec.ks import Ks
 from ksweep.spec.report_options import ReportOptions
-from ksweep.spec.selection import Choose, Selection
+from ksweep.spec.selection import Choose, Ks, Selection
 from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import BY_CORRELATION

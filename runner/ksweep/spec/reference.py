@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -10,11 +11,13 @@ from pydantic.json_schema import models_json_schema
 
 from ksweep.spec.entries import takes_list
 from ksweep.spec.model import Spec, models_in
+from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.method import Method, on_offer
 from ksweep_steps.transform.base import Step
 
-KINDS: dict[str, Any] = {"step": Step, "algorithm": Algorithm}
+KINDS: dict[str, Any] = {"step": Step, "algorithm": Algorithm, "analysis": AnalysisMethod}
+_HEADINGS = {"step": "Steps", "algorithm": "Algorithms", "analysis": "Analyses"}
 
 
 class OptionHelp(NamedTuple):
@@ -64,6 +67,7 @@ def schema() -> str:
     keys["pipelines"]["additionalProperties"] = {"type": ["array", "null"], "items": {"$ref": "#/$defs/step"}}
     cluster = _or_several({"$ref": "#/$defs/algorithm", "description": keys["cluster"]["description"]})
     keys["cluster"] = cluster | {"anyOf": [{"const": "auto"}, *cluster["anyOf"]]}
+    keys["analyses"] = _or_several({"$ref": "#/$defs/analysis", "description": keys["analyses"]["description"]})
     for key in ("dataset", "choose", "evidence", "report"):
         keys[key].pop("default", None)
     whole = {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": definitions}
@@ -109,9 +113,14 @@ def markdown() -> str:
     ]
     lines += ["## Keys", "", *_sections(Spec, "")]
     for name, base in KINDS.items():
-        lines += [f"## {name.capitalize()}s", ""]
+        lines += [f"## {_HEADINGS[name]}", ""]
         for kind, method in on_offer(base).items():
             short = f" `{kind}: VALUE` sets `{method.shorthand}`." if method.shorthand else ""
             limit = f" At most {method.most_rows:,} rows." if method.most_rows else ""
             lines += [f"### `{kind}`", "", f"{inspect.getdoc(method)}{short}{limit}", "", *_table(method)]
     return "\n".join(lines)
+
+
+_PACKAGE = Path(__file__).parents[1]
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
+"""The examples and the schema: inside the package in a wheel, and at the top of a checkout."""

@@ -1,11 +1,47 @@
-"""How a spec points at some of its own candidates."""
+"""How a spec writes numbers of clusters, and points at some of its own candidates."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, PlainValidator, WithJsonSchema
 
-from ksweep.spec.ks import Ks
+from ksweep.spec.yaml_text import FULL_WIDTH
 from ksweep_steps.options import Options
+
+MOST_K = 200
+
+
+def _k_hint(text: str) -> str:
+    numbers = re.findall(r"[0-9]+", text)
+    if re.search("[,，、]", text):
+        guess = f"Did you mean [{', '.join(numbers)}]?"
+        return f"{FULL_WIDTH} {guess}" if "，" in text else guess
+    if len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", text):
+        return f"Did you mean {numbers[0]}..{numbers[1]}?"
+    return "Write 3, 2..10 or [2, 3, 5]."
+
+
+def _ks(written: Any) -> list[int]:
+    ks: list[int] = []
+    for item in written if isinstance(written, list | tuple | range) else [written]:
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))
+        if not match:
+            raise ValueError(f"'{item}' is not a whole number or a range. {_k_hint(str(item))}")
+        low = int(match[1])
+        high = int(match[2] or match[1])
+        if not 1 <= low <= high <= MOST_K:
+            raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
+        ks.extend(range(low, high + 1))
+    if not ks:
+        raise ValueError("Give at least one k.")
+    return list(dict.fromkeys(ks))
+
+
+_K_SCHEMA = {"type": ["integer", "string"], "pattern": r"^\s*\d+\s*(\.\.\s*\d+\s*)?$"}
+Ks = Annotated[
+    list[int], PlainValidator(_ks), WithJsonSchema({"anyOf": [_K_SCHEMA, {"type": "array", "items": _K_SCHEMA}]})
+]
+
 
 MOST_SHOWN = 12
 """The most candidates that `report.show` sets side by side."""

@@ -24,8 +24,7 @@ from ksweep.spec.model import Spec
 from ksweep.study.analysis import Fitted, Outcome
 from ksweep_steps.candidate import Pipeline
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
-from ksweep_steps.describe.indices import indices_of
-from ksweep_steps.describe.supplementary import axis_correlations, category_means
+from ksweep_steps.describe.made_columns import axis_correlations, category_means, indices_of
 from ksweep_steps.describe.view import View, view_of
 from ksweep_steps.evidence import stability
 from ksweep_steps.facts import listed

@@ -8,10 +8,9 @@ from scipy import stats
 from scipy.cluster import hierarchy
 
 from ksweep.report.render.overview import Listed, render_comparison, render_index
-from ksweep.report.render.page import render
-from ksweep.report.render.summary import summary_html
+from ksweep.report.render.page import render, summary_html
 from ksweep.result.compare import compare
-from ksweep.spec.bundled import CONFIGS
+from ksweep.spec.reference import CONFIGS
 
 
 def test_the_term_paper_has_all_its_figures(countries, blocks_of):

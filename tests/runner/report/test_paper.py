@@ -9,8 +9,9 @@ import pytest
 import yaml
 
 import ksweep
-from ksweep.report import paper
 from ksweep.report.blocks import Figure, Table
+from ksweep.report.paper.author import Author
+from ksweep.report.paper.whole import write_paper
 from ksweep.report.render import word
 from ksweep.report.render.word import formula
 from ksweep.result.files import ResultFiles
@@ -24,8 +25,8 @@ TREES = {"cluster": [{"hierarchical": ["complete", "ward.D", "centroid"]}, "kmea
 
 def written(files):
     """The paper without its pictures, and its figures and tables in order."""
-    author = paper.Author(files)
-    whole = paper.write(author)
+    author = Author(files)
+    whole = write_paper(author)
     exhibits = [block for chapter in whole.chapters for block in chapter.blocks if isinstance(block, Figure | Table)]
     assert len({block.key for block in exhibits}) == len(exhibits)
     return docx.Document(io.BytesIO(word.build_paper(author, whole, {}))), exhibits

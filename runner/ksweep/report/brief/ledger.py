@@ -40,7 +40,7 @@ def unused_numbers(narrator: Narrator, most_named: int) -> str:
     groups = defaultdict(list)
     for column in unused:
         groups[_OWN_WAYS_BACK.get(column.reason.code, "ledger_unused")].append(column.name)
-    pipeline = narrator.chosen.pipeline if narrator.candidates else None
+    pipeline = narrator.chosen_pipeline
     if pipeline:
         clustered = set(narrator.results.pipelines[pipeline].clustered)
         groups["ledger_not_chosen"] = [name for name in narrator.results.dataset.features if name not in clustered]

@@ -1,10 +1,12 @@
 """A result in the words of a paper."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import groupby
 
-from ksweep.report.blocks import Cell, Figure, Table, Text
+from ksweep.report.blocks import Block, Cell, Figure, Table, Text
 from ksweep.report.narrator import Narrator
 from ksweep.report.paper.references import WORKS, Article
 from ksweep.result.files import ResultFiles
@@ -25,6 +27,7 @@ class Author(Narrator):
     def __init__(self, files: ResultFiles) -> None:
         super().__init__(files)
         self.cited: list[str] = []
+        self._explained: set[str] = set()
         self._counts: Counter[str] = Counter()
 
     def template(self, code: str) -> str:
@@ -53,6 +56,12 @@ class Author(Narrator):
         sections = self.files.options.sections
         return sections is None or section in sections
 
+    def is_new(self, topic: str) -> bool:
+        """True the first time that it is asked, so that the paper explains a topic once."""
+        is_new = topic not in self._explained
+        self._explained.add(topic)
+        return is_new
+
     # What the paper is about
 
     @cached_property
@@ -65,10 +74,8 @@ class Author(Narrator):
     @cached_property
     def compared(self) -> list[CandidateRecord]:
         """Those of `report.show`, or else the best of each pipeline."""
-        if not self.candidates:
-            return []
         names = self.results.shown or self.results.choice.ranking[:_MOST_PIPELINES]
-        return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])]
+        return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])] if names else []
 
     @cached_property
     def clustered_pipelines(self) -> list[str]:
@@ -178,3 +185,22 @@ class Author(Narrator):
         self._counts[kind] += 1
         mention = f"{self.text(kind)}\u00a0{self._counts[kind]}"
         return mention, replace(block, title=title, note=block.note if note is None else note)
+
+    def with_mentions(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """The page's blocks as the paper has them: each paragraph ends by naming the tables and figures after it."""
+        before: list[Block] = []
+        for is_exhibit, run in groupby(blocks, lambda block: isinstance(block, Table | Figure)):
+            if not is_exhibit:
+                before = list(run)
+                continue
+            exhibits = [self.exhibit(own, own.title.rstrip(".。")) for own in run if isinstance(own, Table | Figure)]
+            mentions = self.series([mention for mention, _ in exhibits])
+            last = before.pop() if before and isinstance(before[-1], Text) else None
+            yield from before
+            if isinstance(last, Text):
+                yield Text(self.text("with_mention", text=last.text.rstrip(".。"), exhibits=mentions))
+            else:
+                yield Text(self.text("see", exhibits=mentions))
+            yield from (exhibit for _, exhibit in exhibits)
+            before = []
+        yield from before

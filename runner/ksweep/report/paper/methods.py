@@ -1,9 +1,9 @@
-"""The paper's section on the methods: only those that were used, each with its formula."""
+"""The paper's account of the clustering methods: only those that were used, each with its formula."""
 
 from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Formula, Heading, Text
-from ksweep.report.paper import formulas, steps
+from ksweep.report.paper import formulas
 from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import CandidateRecord
 
@@ -103,10 +103,6 @@ def _evaluation(author: Author) -> Iterator[Block]:
 
 
 def blocks(author: Author) -> Iterator[Block]:
-    yield from steps.preparation(author)
-    yield from steps.reductions(author)
-    if not author.candidates:
-        return
     methods = list({candidate.method: candidate for candidate in author.tried}.values())
     yield Heading(author.text("cluster_analysis"))
     yield from _distances(author)

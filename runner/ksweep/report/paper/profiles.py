@@ -9,10 +9,8 @@ from ksweep.report.paper.clusters import member_names
 from ksweep.report.sections import geography
 from ksweep.report.sections.clusters import boxes, categories, differences, indices, layout, profiles
 from ksweep.report.sections.shape import scatter
-from ksweep_steps.verdict.thresholds import LEVEL, STABLE
+from ksweep_steps.verdict.thresholds import LEVEL, STABLE, STANDS_OUT
 
-_MARKED = 0.5
-"""The text names the means that lie this many standard deviations from the overall mean."""
 _MOST_TOLD = 12
 _MOST_BOXED = 6
 _FEWEST_BOXED = 5
@@ -24,7 +22,7 @@ def portrait(author: Author, label: int, most: int = 8) -> str:
     chosen = author.chosen
     details = author.details_of(chosen)
     contrasts = {name: by_cluster[label - 1] or 0 for name, by_cluster in details.contrasts.items()}
-    marked = [name for name in contrasts if abs(contrasts[name]) >= _MARKED]
+    marked = [name for name in contrasts if abs(contrasts[name]) >= STANDS_OUT]
     marked.sort(key=lambda name: -abs(contrasts[name]))
     high = [name for name in marked[:most] if contrasts[name] > 0]
     low = [name for name in marked[:most] if contrasts[name] < 0]
@@ -109,7 +107,7 @@ def blocks(author: Author) -> Iterator[Block]:
         means = profiles.means(author, chosen)
         mention, means = author.exhibit(means, author.text("means_caption"))
         most_telling = layout.most_telling(author, chosen, 1)[0]
-        yield Text(author.text("see_means", table=mention, column=most_telling, least=_MARKED))
+        yield Text(author.text("see_means", table=mention, column=most_telling, least=STANDS_OUT))
         yield means
         yield from (Text(portrait(author, label)) for label in range(1, min(chosen.k, _MOST_TOLD) + 1))
     yield from _introduced(author, indices.means(author, chosen), "indices")

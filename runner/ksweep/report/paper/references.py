@@ -118,6 +118,14 @@ WORKS: dict[str, Article | Book] = {
         volume=47,
         pages="583–621",
     ),
+    "alpha": Article(
+        authors="Cronbach L J",
+        year=1951,
+        title="Coefficient alpha and the internal structure of tests",
+        journal="Psychometrika",
+        volume=16,
+        pages="297–334",
+    ),
     "hierarchical": Book(
         authors="Sneath P H A, Sokal R R", year=1973, title="Numerical Taxonomy", publisher="San Francisco: Freeman"
     ),

@@ -6,12 +6,9 @@ from ksweep_steps.message import Message
 
 
 def _bears_on_chosen(narrator: Narrator, finding: FindingRecord) -> bool:
-    chosen = narrator.chosen_if_any
-    if chosen is None:
-        return True
     if finding.args.get("name") in narrator.candidates:
-        return bool(finding.args["name"] == chosen.name)
-    return finding.pipeline in (None, chosen.pipeline)
+        return bool(finding.args["name"] == narrator.chosen.name)
+    return finding.pipeline in (None, narrator.chosen.pipeline)
 
 
 def about_the_answer(narrator: Narrator) -> list[Message]:

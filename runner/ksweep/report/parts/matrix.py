@@ -25,7 +25,7 @@ def figure(narrator: Narrator) -> Iterator[Figure]:
     dataset = narrator.results.dataset
     shown = len(matrix.names)
     note = narrator.sentences(
-        narrator.text("matrix_ordered") if narrator.candidates else "",
+        narrator.text("matrix_ordered"),
         narrator.text("matrix_some", shown=shown, count=dataset.rows_used) if shown < dataset.rows_used else "",
     )
     reach = max(abs(value) for row in matrix.values for value in row) or 1

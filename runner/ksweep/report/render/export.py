@@ -5,10 +5,12 @@ from itertools import pairwise
 
 lazy import pandas as pd
 
-from ksweep.report import outline, paper
+from ksweep.report import outline
 from ksweep.report.blocks import Block, Figure, Flows, Heading, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
+from ksweep.report.paper.author import Author
+from ksweep.report.paper.whole import write_paper
 from ksweep.report.render import images, word, workbook
 from ksweep.result.files import ResultFiles
 
@@ -39,7 +41,7 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
     appendix: list[Block] = []
     for position, chapter in enumerate(outline.chapters(narrator, whole=True), 1):
         body: list[Block] = []
-        for block in chapter.blocks_for(narrator.chosen_if_any):
+        for block in chapter.blocks_for(narrator):
             if _is_for_appendix(block):
                 appendix.append(block)
             elif not isinstance(block, Members | Flows):
@@ -51,8 +53,8 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
 
 def _paper(files: ResultFiles, drawn: dict[str, bytes]) -> bytes:
     """`drawn` holds the PNG of each SVG that the report has already."""
-    author = paper.Author(files)
-    written = paper.write(author)
+    author = Author(files)
+    written = write_paper(author)
     figures = [block for chapter in written.chapters for block in chapter.blocks if isinstance(block, Figure)]
     svgs = {figure.key: images.svg(figure) for figure in figures}
     pngs = {key: drawn.get(svg) or images.png(svg) for key, svg in svgs.items() if not images.lacks_font(svg)}

@@ -4,16 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ksweep.report.analyses import lead_of
 from ksweep.report.blocks import Block, Cell, Heading, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.render.markup import fill
 from ksweep.result.files import ResultFiles
 from ksweep.texts import tell
-from ksweep_steps.verdict.thresholds import LEVEL
 lazy from ksweep.result.compare import Comparison, Movement, SpecChange
 
 _MOST_UNFOLDED = 30
+_BLANK_ROW: dict[str, Cell | str] = {
+    "study": "–",
+    "chosen": "–",
+    "rows": number(None),
+    "score_silhouette": number(None),
+    "score_r2": number(None),
+    "least_jaccard": number(None),
+    "structure": "–",
+    "finding_count": number(None),
+}
+"""By the code of each heading."""
 
 
 class Listed(NamedTuple):
@@ -43,41 +54,22 @@ def _page(title_code: str, blocks: list[Block], language: str) -> str:
     return fill("base.html", title=text(title_code), language=language, blocks=blocks, text=text)
 
 
-def _structure(narrator: Narrator) -> str:
-    """Of the chosen pipeline, as the report's first screen tells it."""
-    test = narrator.evidence.structure.get(narrator.chosen.pipeline)
-    if test is None:
-        return "–"
-    return narrator.text("structure_real" if test.p <= LEVEL else "structure_continuum")
-
-
 def _chosen_row(result: _Named) -> Row:
     narrator = result.narrator
-    study = Cell(result.name, link=result.link) if result.link else result.name
-    if not narrator.candidates:
-        rows = number(narrator.results.dataset.rows_used)
-        blank = number(None)
-        return [study, "–", rows, blank, blank, blank, "–", number(len(narrator.results.findings))]
-    chosen = narrator.chosen
-    return [
-        study,
-        narrator.label(chosen, full=True),
-        number(narrator.results.dataset.rows_used),
-        narrator.score(chosen, "silhouette"),
-        narrator.score(chosen, "r2"),
-        number(chosen.least_jaccard, 2),
-        _structure(narrator),
-        number(len(narrator.results.findings)),
-    ]
+    cells = lead_of(narrator).in_overview(narrator) | {
+        "study": Cell(result.name, link=result.link) if result.link else result.name,
+        "rows": number(narrator.results.dataset.rows_used),
+        "finding_count": number(len(narrator.results.findings)),
+    }
+    return [cells.get(code, blank) for code, blank in _BLANK_ROW.items()]
 
 
 def _chosen_table(results: list[_Named]) -> Table:
     narrator = results[0].narrator
-    head = ("study", "chosen", "rows", "score_silhouette", "score_r2", "least_jaccard", "structure", "finding_count")
     return Table(
         key="runs",
         title=narrator.text("compare_scores"),
-        head=narrator.texts(*head),
+        head=narrator.texts(*_BLANK_ROW),
         rows=[_chosen_row(result) for result in results],
         note=narrator.text("compare_note"),
     )

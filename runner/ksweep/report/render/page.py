@@ -10,6 +10,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from ksweep.report import charts, colours, outline
+from ksweep.report.analyses import lead_of
 from ksweep.report.blocks import Block, Figure, Flows, Members, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
@@ -58,7 +59,7 @@ def _candidate(
     if candidate.name in undrawn.labels:
         labels.append(page_data.add("labels of undrawn rows", undrawn.labels[candidate.name]))
     parts = {
-        chapter.key: [_add_block(page_data, narrator, block) for block in chapter.blocks_for(candidate)]
+        chapter.key: [_add_block(page_data, narrator, block) for block in chapter.blocks_for(narrator, candidate)]
         for chapter in chapters
         if chapter.switched
     }
@@ -102,12 +103,13 @@ def _page_data(narrator: Narrator, chapters: list[Chapter], shown: dict[str, lis
     candidates = [_candidate(page_data, narrator, one, chapters, undrawn) for one in narrator.results.candidates]
     texts = catalogue(narrator.language)
     words = {code.removeprefix(_SCRIPT_WORDS): texts[code] for code in texts if code.startswith(_SCRIPT_WORDS)}
+    places: dict[str | None, int] = {name: place for place, name in enumerate(narrator.candidates)}
     manifest = {
         "config": charts.CONFIG,
         "words": words | {"comma": texts["comma"]},
         "rows": _rows(narrator, undrawn),
         "first": {key: page_data.add("first", _live(blocks)) for key, blocks in shown.items()},
-        "chosen": list(narrator.candidates).index(narrator.chosen.name) if narrator.candidates else None,
+        "chosen": places.get(narrator.results.chosen),
         "candidates": candidates,
     }
     return page_data.packed(manifest)
@@ -117,7 +119,7 @@ def render(files: ResultFiles) -> str:
     """The whole of report.html."""
     narrator = Narrator(files)
     chapters = outline.chapters(narrator)
-    shown = {chapter.key: list(chapter.blocks_for(narrator.chosen_if_any)) for chapter in chapters}
+    shown = {chapter.key: list(chapter.blocks_for(narrator)) for chapter in chapters}
     return fill(
         "report.html",
         title=files.run.title,
@@ -130,3 +132,12 @@ def render(files: ResultFiles) -> str:
         switchable=len(narrator.candidates) > 1,
         page_data=Markup(_page_data(narrator, chapters, shown)),
     )
+
+
+def summary_html(files: ResultFiles) -> str:
+    """The first screen, as a fragment for a notebook."""
+    narrator = Narrator(files)
+    lead = lead_of(narrator)
+    every = [*lead.answer(narrator), *lead.cautions(narrator)]
+    blocks = [block for block in every if not isinstance(block, Figure)]  # a fragment has no script to draw them
+    return fill("summary.html", title=files.run.title, scope=narrator.scope(), blocks=blocks, text=narrator.text)

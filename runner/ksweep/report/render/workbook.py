@@ -11,6 +11,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from ksweep.report import charts
+from ksweep.report.analyses import lead_of
 from ksweep.report.blocks import Cell, Table, cell, printable
 from ksweep.report.narrator import Narrator
 from ksweep.result.folder import COORDINATES
@@ -51,11 +52,8 @@ def _columns_of(frame: pd.DataFrame) -> list[_Column]:
 
 
 def _figure_titles(narrator: Narrator) -> dict[str, str]:
-    """The report's words for the columns of members.csv."""
-    titles = {"silhouette": narrator.text("score_silhouette"), "stability": narrator.text("row_stability")}
-    k = narrator.chosen.k if narrator.candidates else 0
-    for cluster in range(1, k + 1):
-        titles[f"membership {cluster}"] = narrator.text("membership", cluster=cluster)
+    """The report's words for the pipelines' columns of members.csv."""
+    titles = {}
     for pipeline in narrator.results.pipelines:
         titles[f"{pipeline} score"] = f"{pipeline} {narrator.text('overall_score')}"
         titles[f"{pipeline} rank"] = f"{pipeline} {narrator.text('rank')}"
@@ -78,25 +76,18 @@ def _scores(narrator: Narrator) -> list[_Column]:
 
 def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]:
     """The id, the cluster, the table's own columns, then what else is known of each row."""
-    members = narrator.files.members.reset_index(drop=False, allow_duplicates=True)
-    ids, *figures = _columns_of(members)
-    clusters = []
-    if narrator.candidates:
-        labels = figures.pop(0).values
-        names = dict(enumerate(narrator.names(narrator.chosen)))
-        clusters = [
-            _Column(narrator.text("cluster"), labels),
-            _Column(narrator.text("cluster_name"), labels.map(names)),
-        ]
+    members = narrator.files.members.reset_index(drop=True)
+    ids = _Column(narrator.files.members.index.name, narrator.files.members.index.to_series())
+    groups = lead_of(narrator).in_workbook(narrator, members)
     if rows is None:
         shown = narrator.details.rows
         rows = pd.DataFrame(shown.columns, index=shown.positions).reindex(range(len(members)))
     titles = _figure_titles(narrator)
     columns = [
         ids,
-        *clusters,
+        *(_Column(title, values) for title, values in groups.items()),
         *(column for column in _columns_of(rows) if column.title != ids.title),
-        *(_Column(titles.get(column.title, column.title), column.values) for column in figures),
+        *(_Column(titles.get(column.title, column.title), column.values) for column in _columns_of(members)),
         *_scores(narrator),
     ]
     return columns[:_MOST_COLUMNS]
@@ -185,7 +176,7 @@ def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) ->
     sink = io.BytesIO()
     writer = _Writer(sink)
     row_sheets = writer.add_rows(narrator.text("rows_sheet"), _row_columns(narrator, rows))
-    rows_title = narrator.text("all_rows" if narrator.candidates else "all_rows_alone")
+    rows_title = narrator.text("all_rows")
     entries = [_Entry(sheet, rows_title) for sheet in row_sheets]
     contents = writer.book.add_worksheet(narrator.text("contents"))
     for position, table in enumerate(tables, 1):
@@ -193,8 +184,8 @@ def build(narrator: Narrator, tables: list[Table], rows: pd.DataFrame | None) ->
         entries.append(_Entry(sheet, table.title))
 
     contents.set_column(0, 1, 40)
-    title = narrator.files.run.title
-    _put(contents, 0, 0, f"{title}: {narrator.label(narrator.chosen)}" if narrator.candidates else title, writer.bold)
+    title = ": ".join(filter(None, [narrator.files.run.title, lead_of(narrator).label(narrator)]))
+    _put(contents, 0, 0, title, writer.bold)
     if rows is None and narrator.files.dataset_spec.keeps_its_rows:
         _put(contents, 1, 0, narrator.text("rows_without_data"))
     for i, entry in enumerate(entries, 3):

@@ -6,7 +6,6 @@ from ksweep.report import charts
 from ksweep.report.blocks import Block, Cell, Figure, Points, Row, Table, Text, number
 from ksweep.report.brief import Option, brief, ledger
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
 from ksweep.report.sections.shape import scatter
 from ksweep.report.sections.shape.view import View
 
@@ -83,6 +82,3 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     published = narrator.results.expect
     if published:
         yield Text(narrator.text("published_met", count=sum(one.met for one in published), total=len(published)))
-
-
-SECTION = Section(key="answer", position=10, blocks=blocks)

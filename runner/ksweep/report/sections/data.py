@@ -6,10 +6,10 @@ from itertools import combinations
 from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number
 from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
+from ksweep.report.outline import Section
 from ksweep.report.parts import matrix
 from ksweep.report.parts.distributions import histograms, summary
 from ksweep.report.parts.heatmap import heatmap
-from ksweep.report.section import Section
 
 _MOST_NAMED_COLUMNS = 15
 _MOST_NAMED_ROWS = 60
@@ -22,8 +22,6 @@ def _opening(narrator: Narrator) -> Text:
     if dataset.matrix:
         return Text(matrix.described(narrator))
     code = "data_used" if dataset.rows_used < dataset.rows else "data_all"
-    if not narrator.candidates:
-        code = "data_alone"
     columns = narrator.listing(dataset.features, _MOST_NAMED_COLUMNS)
     return Text(narrator.text(code, rows=dataset.rows, used=dataset.rows_used, columns=columns))
 
@@ -40,9 +38,7 @@ def _rows(narrator: Narrator) -> Table:
 def _roles(narrator: Narrator) -> Table:
     rows: list[Row] = []
     for column in ledger.columns(narrator):
-        role = narrator.term("part", column.role.replace(" ", "_"))
-        if column.role == "feature" and not narrator.candidates:
-            role = narrator.text("part_analysed")
+        role = narrator.text(f"part_{column.role}".replace(" ", "_"))
         rows.append([column.name, role, narrator.message(column.reason), number(column.missing)])
     head = narrator.texts("column", "part", "reason", "missing")
     return Table(key="columns", title=narrator.text("columns_title"), head=head, rows=rows, folded=True)
@@ -90,4 +86,4 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     yield from correlations(narrator)
 
 
-SECTION = Section(key="data", position=60, blocks=blocks, position_alone=20)
+SECTION = Section(key="data", position=60, blocks=blocks, analysis=None)

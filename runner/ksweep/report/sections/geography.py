@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Chart, Figure, LegendEntry, Pooled, Row, Table, Varying, number
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.result import maps
 from ksweep.result.maps.shapes import Shape
 from ksweep.result.schema.results import CandidateRecord

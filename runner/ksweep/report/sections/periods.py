@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ksweep.report import charts
 from ksweep.report.blocks import Block, Cell, Figure, Row, Table, Text, Varying, number
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.result.schema.details import PanelRecord
 from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.describe.transitions import Mover, Transitions

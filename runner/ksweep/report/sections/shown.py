@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ksweep.report.blocks import Block, Figure, Heading, Row, Table, number
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.report.sections.clusters import members
 from ksweep.report.sections.shape import tree
 from ksweep.result.schema.results import CandidateRecord

@@ -98,7 +98,8 @@ _FACT_RECORDS = [kind for kind in typing.get_args(StepFacts) if dataclasses.is_d
 def _kind_of_facts(facts: dict[str, Any]) -> str:
     """The first record whose required fields are all there. A user's own method may match none."""
     for kind in _FACT_RECORDS:
-        required = (field.name for field in dataclasses.fields(kind) if field.default is dataclasses.MISSING)
+        fields = dataclasses.fields(kind)
+        required = (own.name for own in fields if own.default is own.default_factory is dataclasses.MISSING)
         if all(name in facts for name in required):
             return str(kind)
     return "own"

@@ -26,7 +26,9 @@ from ksweep.report.blocks import (
 )
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
-from ksweep.report.paper import Paper
+from ksweep.report.paper.author import Author as Author
+from ksweep.report.paper.whole import Paper
+from ksweep.report.paper.whole import write_paper as write_paper
 from ksweep.report.render import images
 from ksweep.report.render.word import formula
 from ksweep.report.render.word.elements import add_field

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Flows, Heading, Points
 from ksweep.report.narrator import Narrator
+from ksweep.report.outline import Section
 from ksweep.report.parts.findings import about_other_pipelines
-from ksweep.report.section import Section
 from ksweep.report.sections.across_pipelines import spaces, tables
 from ksweep.result.schema.results import CandidateRecord
 
@@ -43,4 +43,4 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield _flows(narrator, leaders)
 
 
-SECTION = Section(key="side-by-side", position=15, blocks=blocks, position_alone=75)
+SECTION = Section(key="side-by-side", position=15, blocks=blocks)

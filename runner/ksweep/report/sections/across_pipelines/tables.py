@@ -47,12 +47,12 @@ def fidelity(narrator: Narrator) -> Iterator[Table]:
         narrator.text("fidelity_note", neighbours=first.neighbours),
         narrator.text("on_sample", rows=first.rows) if first.rows < narrator.results.dataset.rows_used else "",
     )
-    chosen = narrator.chosen_if_any
+    places = {name: place for place, name in enumerate(measured)}
     yield Table(
         key="fidelity",
         title=narrator.text("fidelity_title"),
         head=narrator.texts("pipeline", "steps", "dimensions", "trustworthiness", "continuity", "distances_kept"),
         rows=rows,
         note=note,
-        marked=list(measured).index(chosen.pipeline) if chosen and chosen.pipeline in measured else None,
+        marked=places.get(narrator.chosen_pipeline or ""),
     )

@@ -5,7 +5,7 @@ from functools import partial
 
 from ksweep.report.blocks import Block, Heading, Text, Varying
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.report.sections.clusters import boxes, categories, differences, indices, members, overview, profiles
 from ksweep.result.schema.results import CandidateRecord
 

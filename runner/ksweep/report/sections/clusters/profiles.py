@@ -7,9 +7,8 @@ from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import heatmap
 from ksweep.report.sections.clusters import layout
 from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.verdict.thresholds import STANDS_OUT
 
-_MARKED = 1
-"""A mean this many standard deviations from the overall mean is set in bold."""
 _REACH = 2
 """The contrast that has the heatmap's fullest colour."""
 _MOST_MAPPED = 60
@@ -40,7 +39,7 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
         profile = details.numeric[column]
         units = Units.of(narrator.details.distributions[column])
         figures = [
-            units.cell(mean, strong=abs(contrast or 0) >= _MARKED)
+            units.cell(mean, strong=abs(contrast or 0) >= STANDS_OUT)
             for mean, contrast in zip(profile.mean, details.contrasts[column], strict=True)
         ]
         overall = units.cell(narrator.details.distributions[column].mean)

@@ -5,7 +5,7 @@ from itertools import chain
 
 from ksweep.report.blocks import Block, Heading
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.report.sections.comparison import (
     candidates,
     curves,

@@ -3,11 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Block, Row, Table, number, percent
+from ksweep.report.blocks import Block, Cell, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.comparison.scores import main_scores, score_cell
+from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.scores.base import Direction
 from ksweep_steps.scores.registry import SCORES
+
+
+def main_scores() -> list[str]:
+    """The names of those that get the first table, in its order."""
+    places = {name: score.headline for name, score in SCORES.items() if score.headline is not None}
+    return sorted(places, key=lambda name: places[name])
+
+
+def score_cell(narrator: Narrator, candidate: CandidateRecord, name: str) -> Cell:
+    """With the decimals that the score declares, or else as many as its size calls for."""
+    places = SCORES[name].decimals if name in SCORES else None
+    return narrator.score(candidate, name, places)
+
 
 _ARROWS = {Direction.HIGHER: "\u00a0↑", Direction.LOWER: "\u00a0↓", Direction.NEITHER: ""}
 _MOST_UNFOLDED_SKIPS = 6

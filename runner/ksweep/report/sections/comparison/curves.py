@@ -6,7 +6,7 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.usual_rules import choice_for_chosen
-from ksweep.report.sections.comparison.scores import score_cell
+from ksweep.report.sections.comparison.candidates import score_cell
 from ksweep.result.schema.results import CandidateRecord
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ksweep.report.analyses import analyses_of
 from ksweep.report.blocks import Block, Heading, Table, Text
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
-from ksweep.report.sections.method import graph, paragraphs
+from ksweep.report.outline import Section
 
 
 def _provenance(narrator: Narrator) -> Table:
@@ -23,14 +23,11 @@ def _provenance(narrator: Narrator) -> Table:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    if narrator.candidates:
-        yield Text(paragraphs.on_the_data(narrator))
-        yield Text(paragraphs.on_the_algorithms(narrator))
-        yield Text(paragraphs.on_the_evidence(narrator))
-        yield graph.figure(narrator)
+    for analysis in analyses_of(narrator):
+        yield from analysis.in_method_section(narrator)
     yield Heading(narrator.text("the_spec"))
     yield Text(narrator.files.run.spec.strip(), "code")
     yield _provenance(narrator)
 
 
-SECTION = Section(key="method", position=80, blocks=blocks, position_alone=30)
+SECTION = Section(key="method", position=80, blocks=blocks, analysis=None)

@@ -2,7 +2,7 @@
 
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts import matrix
-from ksweep.report.parts.recipe import recipe, with_settings
+from ksweep.report.steps import recipe
 
 _MOST_NAMED_COLUMNS = 15
 
@@ -30,7 +30,7 @@ def _method_with_settings(narrator: Narrator, method: str) -> str:
         for option, value in first.params.items()
         if all(other.params.get(option) == value for other in others)
     }
-    return with_settings(narrator, narrator.term("algorithm", first.algorithm), common)
+    return narrator.with_settings(narrator.term("algorithm", first.algorithm), common)
 
 
 def _span(ks: list[int]) -> str | list[int]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from ksweep.report.blocks import Block, Varying
 from ksweep.report.narrator import Narrator
-from ksweep.report.section import Section
+from ksweep.report.outline import Section
 from ksweep.report.sections.shape import k_distance, scatter, silhouettes, tree
 from ksweep.result.schema.results import CandidateRecord
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ksweep.report.analyses import lead_of
 from ksweep.report.blocks import Row, Table, number
 from ksweep.report.narrator import Narrator
 
@@ -26,12 +27,9 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
         for row in shown
     ]
     head = [narrator.text("rank"), narrator.id_title(), narrator.text("overall_score")]
-    if narrator.candidates:
-        labels = narrator.details_of(narrator.chosen).labels
-        head.append(narrator.text("cluster"))
-        rows = [
-            [*cells, narrator.cluster(narrator.chosen, labels[row])] for cells, row in zip(rows, shown, strict=True)
-        ]
+    for title, cells in lead_of(narrator).row_cells(narrator).items():
+        head.append(title)
+        rows = [[*own, cells[row]] for own, row in zip(rows, shown, strict=True)]
     note = narrator.sentences(
         narrator.text("ranking_note"),
         narrator.text("ranking_ends") if ends_only else "",

@@ -1,7 +1,7 @@
 """Whether the columns suit a PCA or a factor analysis, and how much each component explains."""
 
 from ksweep.report import charts, colours
-from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number, p_is, percent
+from ksweep.report.blocks import Chart, Figure, Row, Table, number, p_is, percent
 from ksweep.report.narrator import Narrator
 from ksweep_steps.facts import ComponentFacts, EigenFacts
 from ksweep_steps.verdict.thresholds import FAIR_KMO, GOOD_KMO, LEVEL
@@ -18,16 +18,19 @@ def _kmo_grade(kmo: float) -> str:
     return "kmo_fair" if kmo >= FAIR_KMO else "kmo_poor"
 
 
-def adequacy(narrator: Narrator, facts: ComponentFacts) -> Text:
+def adequacy(narrator: Narrator, facts: ComponentFacts) -> str:
     """KMO and Bartlett's test, or why they are undefined."""
-    test = facts.bartlett
-    if test is None and facts.kmo is not None:
-        return Text(narrator.text("kmo_alone", kmo=facts.kmo))
-    if test is None or facts.kmo is None:
+    if facts.kmo is None:
         reason = narrator.message(facts.undefined_message) if facts.undefined_message else ""
-        return Text(narrator.text("undefined", scores=["KMO", "Bartlett"], reason=reason))
-    grade = narrator.text(_kmo_grade(facts.kmo))
-    return Text(narrator.text("adequacy", kmo=facts.kmo, grade=grade, chi2=test.chi2, df=test.df, p=p_is(test.p)))
+        return narrator.text("undefined", scores=["KMO", "Bartlett"], reason=reason)
+    kmo = narrator.text("kmo_is", kmo=facts.kmo, grade=narrator.text(_kmo_grade(facts.kmo)))
+    test = facts.bartlett
+    if test is None:
+        return narrator.sentences(kmo, narrator.text("no_bartlett"))
+    outcome = narrator.text("correlated" if test.p <= LEVEL else "uncorrelated")
+    return narrator.sentences(
+        kmo, narrator.text("bartlett_is", chi2=test.chi2, df=test.df, p=p_is(test.p), outcome=outcome)
+    )
 
 
 def likelihood(narrator: Narrator, facts: ComponentFacts) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.shape.view import Domain
+from ksweep.report.sections.shape.view import Domain, View
 from ksweep.result.schema.details import ComponentScores
 from ksweep_steps.facts import ComponentFacts
 
@@ -231,3 +231,23 @@ def biplot(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores,
     )
     title = narrator.text("biplot_title", pipeline=pipeline)
     return Figure(key=f"{key}-biplot", title=title, note=note, panels=[plane.drawing()])
+
+
+def row_map(narrator: Narrator, pipeline: str) -> Iterator[Figure]:
+    """The rows on the first two axes of a pipeline's space, if they differ on both."""
+    view = View.of(narrator, pipeline)
+    xs, ys, *_ = view.coordinates
+    if len(view.axes) < 2 or max(xs) == min(xs):
+        return
+    rows = [_Spot(x, y, name, colours.MUTED) for x, y, name in zip(xs, ys, narrator.ids, strict=True)]
+    plane = _plane_around(view.titles, rows)
+    named = narrator.details.dataset.has_ids and len(rows) <= _MOST_NAMED_ROWS
+    plane.points(rows, size=24 if named else 10, opacity=0.7)
+    if named:
+        plane.name(rows, _ROW_FONT, reach=2)
+    yield Figure(
+        key=f"{narrator.key_of(pipeline)}-map",
+        title=narrator.text("row_map_title", pipeline=pipeline),
+        note=narrator.sentences(narrator.text("row_map_note"), narrator.sample_note()),
+        panels=[plane.drawing()],
+    )
