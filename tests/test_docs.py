@@ -54,7 +54,7 @@ def test_the_wheel_carries_its_examples_and_a_new_method_score_or_finding_is_one
     for name, text in zip(["transform/root", "scores/evenness", "findings/rows"], examples, strict=False):
         (site / f"ksweep_steps/{name}.py").write_text(text, encoding="utf-8")
     words = [text for _, language, text in blocks("architecture.md") if language == "toml"]
-    (site / "ksweep/texts/en/added.toml").write_text("".join(words), encoding="utf-8")
+    (site / "ksweep_steps/texts/en/added.toml").write_text("".join(words), encoding="utf-8")
     command("examples", "demo", cwd=site)  # `python -m` puts the current folder first on the path
     spec = "dataset: {path: data/poverty.csv}\npipelines: {p: [root]}\nk: 3\nreport: {map: world}"
     (site / "demo/root.yaml").write_text(spec, encoding="utf-8")

@@ -10,6 +10,7 @@ lazy from scipy.spatial.distance import cdist, pdist
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.indicators import Indicators
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.rounding import firsts_of_runs, noise
 from ksweep_steps.space import Floats, Ints, Matrix, Space
@@ -65,8 +66,8 @@ def distance_in(matrix: Matrix, distance: str) -> str:
     if distance == "euclidean":
         return allowed[0]
     if distance not in allowed:
-        cure = "Use correlation or abs_correlation" if matrix.of_variables else "Leave `distance` out"
-        raise StudyError(f"The {distance} distance needs columns, and this is a matrix of {matrix.kind}. {cure}.")
+        cure = say("error_use_correlation") if matrix.of_variables else say("error_leave_distance_out")
+        raise StudyError(say("error_distance_needs_columns", distance=distance, kind=matrix.kind, cure=cure))
     return distance
 
 
@@ -140,8 +141,8 @@ def _angular_points(values: Floats, distance: str) -> Floats:
     directions, blur = _directions(values, distance)
     undirected = len(values) - int((blur < 1).sum())
     if undirected:
-        same = "0" if distance == "cosine" else "the same value"
-        raise StudyError(f"The {distance} distance is undefined for {undirected} row(s) with {same} in every column.")
+        same = "0" if distance == "cosine" else say("error_same_value")
+        raise StudyError(say("error_distance_undefined", distance=distance, undirected=undirected, same=same))
     if distance == "abs_correlation":
         # A row and its opposite are at no distance, so they become one point.
         leading = (np.abs(directions) > _WIDEST_SAME_ANGLE).argmax(axis=1)
@@ -156,10 +157,7 @@ def _whitening(values: Floats) -> Floats:
     _, lengths, axes = np.linalg.svd((values - values.mean(axis=0)) / spans, full_matrices=False)
     rank = int((lengths > 1e-10 * lengths[0]).sum())
     if rank >= len(values) - 1:
-        raise StudyError(
-            "The mahalanobis distance needs at least two more rows than columns; with fewer, all rows are equally "
-            "far apart. Use fewer columns, or put a `pca` step first."
-        )
+        raise StudyError(say("error_mahalanobis_rows"))
     return axes[:rank].T / lengths[:rank] / spans[:, None] * np.sqrt(len(values) - 1)
 
 
@@ -170,10 +168,7 @@ def _learn(space: Space, distance: str) -> State:
     if distance == "mahalanobis":
         return {"centre": space.values.mean(axis=0), "whitening": _whitening(space.values)}
     if distance == "jaccard" and space.values.min() != 0:
-        raise StudyError(
-            "The jaccard distance needs 0 for absent and 1, or any count, for present. "
-            "Leave such columns unscaled, with `pipelines: {raw: []}`."
-        )
+        raise StudyError(say("error_jaccard_values"))
     return {}
 
 

@@ -1,31 +1,48 @@
 """Faults that the user can mend."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-Location = tuple[str | int, ...]
+from ksweep_steps.message import Message, in_turn, say
 
-OUT_OF_MEMORY = "The machine ran out of memory. Try fewer rows, columns or candidates, or kmeans alone."
+Location = tuple[str | int, ...]
+OUT_OF_MEMORY = say("error_out_of_memory")
 
 
 @dataclass(frozen=True)
 class Problem:
     """One fault. `where` is the path of keys to the setting to change, from the model that found the fault."""
 
-    text: str
+    text: Message
     where: Location = ()
 
 
-class StudyError(Exception):
-    """Faults in a spec or its data. The command prints them without a traceback and exits 2."""
+def _as_problem(fault: Problem | Message | str) -> Problem:
+    if isinstance(fault, Problem):
+        return fault
+    return Problem(fault if isinstance(fault, Message) else say("as_written", text=fault))
 
-    def __init__(self, *problems: Problem | str) -> None:
-        super().__init__(*problems)
-        self.problems = [Problem(p) if isinstance(p, str) else p for p in problems]
+
+class StudyError(Exception):
+    """Faults in a spec or its data. The command prints them without a traceback and exits 2.
+
+    Ours are messages, and follow `report.language`. A user's own method may give plain text.
+    """
+
+    language = "en"
+
+    def __init__(self, *faults: Problem | Message | str) -> None:
+        super().__init__(*faults)
+        self.problems = list(map(_as_problem, faults))
 
     def __str__(self) -> str:
-        return "\n".join(problem.text for problem in self.problems)
+        return "\n".join(problem.text.told(self.language) for problem in self.problems)
+
+    @property
+    def message(self) -> Message:
+        """All its faults, to be quoted in another message."""
+        return in_turn(*(problem.text for problem in self.problems))
 
     def under(self, *keys: str | int) -> StudyError:
         """The same faults, located below `keys`."""
@@ -34,6 +51,20 @@ class StudyError(Exception):
 
 class TooLargeError(StudyError):
     """A limit of this run, which says nothing lasting about the candidate, so that it must not be cached."""
+
+
+def distinct(problems: Iterable[Problem]) -> list[Problem]:
+    return list({(str(problem.text), problem.where): problem for problem in problems}.values())
+
+
+@contextmanager
+def told_in(language: str) -> Iterator[None]:
+    """Any fault that is raised within is told in this language."""
+    try:
+        yield
+    except StudyError as error:
+        error.language = language
+        raise
 
 
 @contextmanager
@@ -50,4 +81,4 @@ def collecting() -> Iterator[Callable[..., AbstractContextManager[None]]]:
 
     yield attempt
     if problems:
-        raise StudyError(*dict.fromkeys(problems))
+        raise StudyError(*distinct(problems))

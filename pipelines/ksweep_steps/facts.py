@@ -74,7 +74,7 @@ class ComponentFacts:
     kmo_per_variable: list[float | None] | None = None
     bartlett: ChiSquare | None = None
     undefined: str | None = field(default=None, metadata=OMITTED_IF_NONE)
-    """`undefined_message` in English. The runner fills it in, since a step knows no language."""
+    """`undefined_message` in English."""
     uniquenesses: list[float] | None = field(default=None, metadata=OMITTED_IF_NONE)
     factor_correlation: list[list[float]] | None = field(default=None, metadata=OMITTED_IF_NONE)
     coefficients: list[list[float]]

@@ -111,10 +111,10 @@ def _is_refusal(error: Exception) -> bool:
     return any(module.partition(".")[0] in _LIBRARIES for module in modules)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception) -> Message | str:
     """What to tell the user of a failure. One that looks like a bug is logged too."""
     if isinstance(error, StudyError):
-        return str(error)
+        return error.message
     if not _is_refusal(error):
         unexpected_log.debug("An unexpected failure", exc_info=error)
     return f"{type(error).__name__}: {error}"
@@ -144,13 +144,13 @@ def _transform(step: Step, space: Space, seed: int, fitted_on: Space) -> tuple[S
     except MemoryError, StudyError:
         raise
     except Exception as error:
-        raise StudyError(f"{step.kind} failed on this table. {_cause(error)}") from error
+        raise StudyError(say("error_step_failed", kind=step.kind, cause=_cause(error))) from error
     if not result.columns:
-        raise StudyError(f"{step.kind} leaves no column: the rows do not differ.")
+        raise StudyError(say("error_step_no_column", kind=step.kind))
     if not np.isfinite(result.values).all():
         finite = np.isfinite(result.values).all(axis=0)
         broken = [result.columns[i] for i in np.flatnonzero(~finite)]
-        raise StudyError(f"{step.kind} gives values that are not finite in: {listing(broken)}.")
+        raise StudyError(say("error_step_not_finite", kind=step.kind, names=listing(broken)))
     return state, without_noise(space.derived(result.values, result.columns, result.levels))
 
 

@@ -18,6 +18,7 @@ lazy from threadpoolctl import ThreadpoolController
 
 from ksweep_steps.discovery import declared_in
 from ksweep_steps.errors import StudyError, TooLargeError
+from ksweep_steps.message import Message, say
 from ksweep_steps.options import Options
 from ksweep_steps.space import Space
 
@@ -44,6 +45,8 @@ class Effort(StrEnum):
 class Method(Options):
     """A subclass in `transform/` or `cluster/` that sets `kind` is on offer in specs, with its fields as options."""
 
+    role: ClassVar[str]
+    """step, algorithm or analysis."""
     kind: ClassVar[str]
     shorthand: ClassVar[str | None] = None
     """The field that `kind: value` sets."""
@@ -56,7 +59,7 @@ class Method(Options):
     sorts_rows: ClassVar[bool] = True
     """Whether it is fitted on the rows in sorted order, so that their order in the file cannot matter."""
     most_rows: ClassVar[int | None] = None
-    instead: ClassVar[str] = ""
+    instead: ClassVar[str | Message] = ""
     """What to use on a table too large for this method."""
     _effort: Effort = PrivateAttr(Effort.FULL)
 
@@ -101,19 +104,21 @@ class Method(Options):
     def check_size(self, rows: int) -> None:
         """Raises StudyError if the method is not installed, or cannot take so many rows."""
         if self.extra and not importlib.util.find_spec(str(self.backend)):
-            raise StudyError(f'{self.kind} is optional. In the ksweep folder, run: pip install ".[{self.extra}]"')
+            raise StudyError(say("error_optional_method", kind=self.kind, extra=self.extra))
         if self.most_rows and rows > self.most_rows:
-            raise StudyError(f"{self.kind} takes at most {self.most_rows:,} rows, not {rows:,}. Use {self.instead}.")
-        self.check_memory(self.bytes_per_pair() * rows * rows / 2, f"the distances between {rows:,} rows")
+            raise StudyError(
+                say("error_too_many_rows", kind=self.kind, most_rows=self.most_rows, rows=rows, instead=self.instead)
+            )
+        self.check_memory(self.bytes_per_pair() * rows * rows / 2, say("error_for_distances", rows=rows))
 
     def check_shape(self, rows: int, columns: int) -> None:
         """Raises TooLargeError if the rows and the columns together would take too much memory."""
         size = self.bytes_per_pair() * rows * rows / 2 + self.bytes_for_columns(rows, columns)
-        need = f"{self.kind} would need {{}} for {rows:,} rows of {columns:,} columns"
-        check_memory(size, need, "Use fewer rows or columns")
+        purpose = say("error_for_cells", rows=rows, columns=columns)
+        check_memory(size, self.kind, purpose, say("error_use_fewer_cells"))
 
-    def check_memory(self, size: float, purpose: str) -> None:
-        check_memory(size, f"{self.kind} would need {{}} for {purpose}", f"Use {self.instead}")
+    def check_memory(self, size: float, purpose: Message) -> None:
+        check_memory(size, self.kind, purpose, say("error_use_instead", instead=self.instead))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -130,15 +135,14 @@ def memory_limit() -> float:
     try:
         return float(os.environ.get("KSWEEP_MEMORY_GB") or _DEFAULT_MEMORY_GB)
     except ValueError:
-        raise StudyError("KSWEEP_MEMORY_GB must be a number of gigabytes, such as 8.") from None
+        raise StudyError(say("error_memory_setting")) from None
 
 
-def check_memory(size: float, need: str, remedy: str) -> None:
-    """Raises TooLargeError if `size` bytes pass the limit. `need` has a blank, {}, for the amount."""
+def check_memory(size: float, who: str, purpose: Message, remedy: Message) -> None:
+    """Raises TooLargeError if `size` bytes pass the limit."""
     limit = memory_limit()
     if size > limit * 1e9:
-        amount = f"{size / 1e9:,.1f} GB of memory"
-        raise TooLargeError(f"{need.format(amount)}; the limit is {limit:g} GB. {remedy}, or raise KSWEEP_MEMORY_GB.")
+        raise TooLargeError(say("error_memory", who=who, size=size / 1e9, purpose=purpose, limit=limit, remedy=remedy))
 
 
 def derive_seed(*parts: object) -> int:

@@ -7,8 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from ksweep_steps.errors import Location, Problem, StudyError
+from ksweep_steps.message import Message, say
 
 _MOST_LISTED = 12
+_COLUMN = say("error_what_column")
 
 
 def fold(name: str) -> str:
@@ -47,29 +49,31 @@ def natural_order(name: str) -> list[str | int]:
     return [int(part) if position % 2 else part for position, part in enumerate(parts)]
 
 
-def on_one_line(name: str) -> str:
-    """A spreadsheet's heading may hold line breaks, which would tear a sentence or a list apart."""
-    return " ".join(name.splitlines())
-
-
-def listing(names: Iterable[str]) -> str:
+def listing(names: Iterable[str]) -> Message:
+    """The first names, and how many more there are."""
     names = list(names)
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(map(on_one_line, names[:_MOST_LISTED])) + more
+    if len(names) <= _MOST_LISTED:
+        return say("as_written", text=names)
+    return say("error_and_more", names=names[:_MOST_LISTED], count=len(names) - _MOST_LISTED)
 
 
-def suggest(name: str, valid: Iterable[str]) -> str:
+def either(choices: Iterable[str]) -> Message:
+    *others, last = choices
+    return say("error_either", others=others, last=last) if others else say("as_written", text=last)
+
+
+def suggest(name: str, valid: Iterable[str]) -> Message:
     """A sentence that gives the nearest valid spelling, or else the choices."""
     if "，" in name or "：" in name:
-        return "It holds a full-width ， or ：; YAML needs a plain comma, or a plain colon and a space."
+        return say("error_full_width_name")
     valid = list(valid)
     folded = {fold(v): v for v in valid}
     if "," in name and all(fold(part) in folded for part in name.split(",")):
-        return f"A list needs brackets: [{name}]."
+        return say("error_list_needs_brackets", name=name)
     near = difflib.get_close_matches(fold(name)[:200], folded, n=1)
     if near:
-        return f"Did you mean '{folded[near[0]]}'?"
-    return f"The choices are: {listing(valid)}."
+        return say("error_did_you_mean", folded=folded[near[0]])
+    return say("error_choices", names=listing(valid))
 
 
 def matches(pattern: str, columns: Sequence[str]) -> list[str]:
@@ -101,7 +105,9 @@ def expand(names: Iterable[str], columns: Sequence[str]) -> list[str]:
     return expanded
 
 
-def find_columns(names: Iterable[str], columns: Sequence[str], where: Location = (), what: str = "column") -> list[int]:
+def find_columns(
+    names: Iterable[str], columns: Sequence[str], where: Location = (), what: Message = _COLUMN
+) -> list[int]:
     """The position of each name. Case and padding are forgiven when only one column can be meant."""
     exact = {column: i for i, column in enumerate(columns)}
     positions = []
@@ -111,10 +117,12 @@ def find_columns(names: Iterable[str], columns: Sequence[str], where: Location =
         if len(meant) == 1:
             positions.append(meant[0])
         elif meant:
-            options = " or ".join(f"'{columns[i]}'" for i in meant)
-            problems.append(Problem(f"'{name}' could mean {options}. Spell it exactly.", (*where, name)))
+            options = either(f"'{columns[i]}'" for i in meant)
+            problems.append(Problem(say("error_ambiguous_name", name=name, options=options), (*where, name)))
         else:
-            problems.append(Problem(f"There is no {what} '{name}'. {suggest(name, columns)}", (*where, name)))
+            problems.append(
+                Problem(say("error_no_such", what=what, name=name, hint=suggest(name, columns)), (*where, name))
+            )
     if problems:
         raise StudyError(*problems)
     return positions

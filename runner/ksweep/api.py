@@ -3,6 +3,7 @@
 import datetime as dt
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,8 @@ from ksweep.spec.load import Study, from_file, from_mapping
 from ksweep.spec.reference import markdown as reference_page
 from ksweep.spec.reference import schema
 from ksweep.study import source as sources
-from ksweep_steps.errors import StudyError
+from ksweep_steps.errors import StudyError, told_in
+from ksweep_steps.message import say
 lazy from ksweep.predict import new_rows
 lazy from ksweep.predict.estimators import fitted_pipeline
 lazy from ksweep.report.render.page import summary_html
@@ -111,6 +113,9 @@ class Result:
         self._source = source
         self._unsaved_model = model
 
+    def _in_its_language(self) -> AbstractContextManager[None]:
+        return told_in(self.files.options.language)
+
     @cached_property
     def results(self) -> dict[str, Any]:
         """All of results.json."""
@@ -190,7 +195,8 @@ class Result:
     def pipeline(self) -> Pipeline:
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
         results = self.files.results
-        return fitted_pipeline(self._model, results.seed, results.candidate().k)
+        with self._in_its_language():
+            return fitted_pipeline(self._model, results.seed, results.candidate().k)
 
     def predict(
         self,
@@ -207,16 +213,17 @@ class Result:
         than the study's. `settings` are keys of `dataset` that say how to read this file, such as `decimal`.
         Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
         """
-        with np.errstate(all="ignore"):
+        with self._in_its_language(), np.errstate(all="ignore"):
             return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of, any_span)
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""
         if not self._study or not self._source:
-            raise StudyError(f"This result was opened from {self.files.path}; copy that folder instead.")
-        if folder is None:
-            return saving.save_under(self.files, self._study, self._source, Path(under))
-        saving.save(self.files, self._study, self._source, Path(folder))
+            raise StudyError(say("error_cannot_save_opened", path=self.files.path))
+        with self._in_its_language():
+            if folder is None:
+                return saving.save_under(self.files, self._study, self._source, Path(under))
+            saving.save(self.files, self._study, self._source, Path(folder))
         return Path(folder)
 
     def export(
@@ -226,8 +233,9 @@ class Result:
 
         The workbook has the columns that the study used; with `whole_table`, it has all.
         """
-        source = self._source if self._source and data is None else sources.find_again(self.files, data)
-        return exporting.export(self.files, source, Path(folder), whole_table)
+        with self._in_its_language():
+            source = self._source if self._source and data is None else sources.find_again(self.files, data)
+            return exporting.export(self.files, source, Path(folder), whole_table)
 
     def __repr__(self) -> str:
         if self.chosen is None:
@@ -257,9 +265,9 @@ def run(
     if isinstance(spec, str | os.PathLike):
         study = from_file(Path(spec), sheet, answers, remembered_draft)
     elif sheet:
-        raise StudyError("`sheet` is for a data file that is run alone. In a spec, set `dataset.sheet`.")
+        raise StudyError(say("error_sheet_with_spec"))
     elif answers:
-        raise StudyError("`answers` is for a data file that is run alone.")
+        raise StudyError(say("error_answers_with_spec"))
     elif isinstance(spec, Mapping):
         study = from_mapping(spec)
     else:
@@ -283,15 +291,17 @@ def predict(
     folder: Path, file: Path, *, out: Path | None = None, as_of: str | None = None, **settings: Any
 ) -> Prediction:
     """Assign the rows of a file to the clusters of the result in `folder`, as CSV. `out` is a new file for it."""
-    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
-        raise StudyError(f"predict writes CSV, which Excel opens. Use --out {out.with_suffix('.csv')}")
-    rows = load(folder).predict(file, as_of=as_of, **settings)
-    assigned = int(rows["cluster"].count())
-    if not assigned:
-        raise StudyError(f"None of the {len(rows):,} row(s) could be assigned, so nothing was written.")
-    content = row_files.write(list(rows.items()))
-    if out:
-        writer.write_new(out, content)
+    result = load(folder)
+    with told_in(result.files.options.language):
+        if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
+            raise StudyError(say("error_predict_writes_csv", out=out.with_suffix(".csv")))
+        rows = result.predict(file, as_of=as_of, **settings)
+        assigned = int(rows["cluster"].count())
+        if not assigned:
+            raise StudyError(say("error_none_assigned", count=len(rows)))
+        content = row_files.write(list(rows.items()))
+        if out:
+            writer.write_new(out, content)
     return Prediction(
         csv=content.removeprefix(row_files.BOM),
         rows=len(rows),

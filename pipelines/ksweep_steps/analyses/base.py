@@ -13,12 +13,14 @@ from ksweep_steps.table.dataset import Dataset
 class AnalysisMethod[Record](Method):
     """Its record is a dataclass of plain values. results.json has it under `analyses`."""
 
+    role = "analysis"
+
     def check(self, dataset: Dataset) -> None:
         """Raises StudyError for a fault that can be seen before any work, such as a wrong name."""
 
     def columns(self, features: Space, names: list[str], where: Location) -> Space:
         """The features that these names or patterns stand for. They must be numbers that vary."""
-        positions = find_columns(expand(names, features.columns), features.columns, where, "feature")
+        positions = find_columns(expand(names, features.columns), features.columns, where, say("error_what_feature"))
         chosen = features.take(list(dict.fromkeys(positions)))
         if chosen.levels:
             raise StudyError(say("error_analysis_categories", kind=self.kind, columns=listing(chosen.levels))).under(

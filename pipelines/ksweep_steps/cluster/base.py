@@ -10,7 +10,7 @@ import numpy as np
 from ksweep_steps import distance
 from ksweep_steps.errors import StudyError
 from ksweep_steps.geometry import Geometry, Need
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import listing
 from ksweep_steps.space import Floats, Ints, Space
@@ -56,6 +56,7 @@ class Partition:
 class Algorithm(Method):
     """Implement `fit`, or `sweep` where all k are best computed together. One k must not depend on the others."""
 
+    role = "algorithm"
     needs: ClassVar[Need] = Need.COORDINATES
     """Coordinates are read from `job.space`, and distances from `job.geometry`."""
     takes_categories: ClassVar[bool] = False
@@ -67,7 +68,7 @@ class Algorithm(Method):
     """False where the labels are handed in: they are scored, but never resampled or recommended over a fit."""
     soft: ClassVar[bool] = False
     """Whether each of its fits keeps a membership for every row and cluster."""
-    instead = "kmeans"
+    instead: ClassVar[str | Message] = "kmeans"
 
     @property
     def metric(self) -> str:
@@ -102,20 +103,14 @@ class Algorithm(Method):
     def check(self, space: Space) -> None:
         """Raises StudyError if the space lacks what the algorithm needs. It may be given a space with no rows."""
         if space.matrix and self.needs is Need.COORDINATES:
-            raise StudyError(
-                f"{self.kind} needs coordinates, and this is a matrix of {space.matrix.kind}. "
-                "Use hierarchical or kmedoids, or make coordinates with an `mds` step."
-            )
+            raise StudyError(say("error_needs_coordinates", kind=self.kind, other_kind=space.matrix.kind))
         if space.matrix:
             distance.distance_in(space.matrix, self.metric)
         if not space.levels or self.takes_categories or self.needs is Need.LABELS:
             return
         # Categories are no coordinates, and only Gower's distance measures them.
         if self.needs is Need.COORDINATES or self.metric != "gower":
-            raise StudyError(
-                f"{self.kind} needs numbers, but these hold categories: {listing(space.levels)}. Add a `onehot` step, "
-                "or use hierarchical or kmedoids with `distance: gower`."
-            )
+            raise StudyError(say("error_algorithm_needs_numbers", kind=self.kind, names=listing(space.levels)))
 
     def share(self, job: Job) -> Any:
         """Work that serves every k. `fit` gets it as `job.shared`."""

@@ -9,6 +9,7 @@ lazy from sklearn.cluster import Birch as Model
 from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Ints, Space
 lazy from ksweep_steps.kernels import kmeans, ward
@@ -57,9 +58,7 @@ class Birch(Algorithm):
         groups: _SmallGroups = job.shared
         count = len(groups.centres)
         if k > count:
-            raise StudyError(
-                f"birch made only {count} small groups. Lower its `threshold` from {groups.threshold:.3g}."
-            )
+            raise StudyError(say("error_birch_too_few", count=count, threshold=groups.threshold))
         labels = tree.cut(groups.merges, k)
         state = {"centres": groups.centres, "labels": labels}
         return Partition(labels[groups.of_rows], state, facts={"threshold": groups.threshold})

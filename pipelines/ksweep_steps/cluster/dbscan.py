@@ -9,6 +9,7 @@ lazy from sklearn.cluster import DBSCAN
 
 from ksweep_steps import threads
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Space, evenly_spaced
 
 _MOST_SHOWN = 300
@@ -30,7 +31,7 @@ class Dbscan(Algorithm):
     backend = "sklearn.cluster"
     takes_k = False
     most_rows = 200_000
-    instead = "a smaller `eps`, or kmeans"
+    instead = say("error_instead_of_dbscan")
     eps: float | None = Field(
         None, gt=0, description="The radius of a neighbourhood. Default: 1.25 times the knee of the sorted k-distances."
     )
@@ -65,7 +66,7 @@ class Dbscan(Algorithm):
         # scikit-learn holds every neighbourhood at once.
         sample = points[:: max(1, rows // 200)]
         crowd = KDTree(points).query_ball_point(sample, eps, return_length=True).mean()
-        self.check_memory(16 * rows * crowd, f"neighbourhoods of {crowd:,.0f} rows")
+        self.check_memory(16 * rows * crowd, say("error_for_neighbourhoods", crowd=crowd))
 
         jobs = threads.count() if rows > _ROWS_FOR_THREADS else 1
         labels = DBSCAN(eps, min_samples=min_samples, algorithm="kd_tree", n_jobs=jobs).fit_predict(points)

@@ -10,6 +10,7 @@ from ksweep_steps import threads
 from ksweep_steps.cluster import em, tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.method import Effort, State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform import loadings
@@ -103,13 +104,12 @@ class Gmm(Algorithm):
         needed = {"full": k * (d + 1), "tied": k + d}.get(self.covariance, 0)
         if rows < needed:
             raise StudyError(
-                f"{k} cluster(s) with {self.covariance} covariances on {d:,} columns need at least {needed:,} rows, "
-                f"and there are {rows:,}. Use `components: auto`, `covariance: diag` or a smaller k."
+                say("error_gmm_too_few_rows", k=k, covariance=self.covariance, d=d, needed=needed, rows=rows)
             )
         copies_of_table = 8
         estimates = 3 * (self.starts + 1)
         numbers = copies_of_table * rows * d + 4 * estimates * (k * d + self._covariance_parameters(k, d))
-        self.check_memory(8 * numbers, f"{k} cluster(s) on {d:,} columns")
+        self.check_memory(8 * numbers, say("error_for_clusters", k=k, d=d))
 
     def _projection(self, space: Space) -> State:
         most = self._most_columns(len(space))

@@ -8,6 +8,7 @@ from pydantic import Field
 from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Ints, Space
 lazy from ksweep_steps.kernels import merging
 
@@ -76,7 +77,7 @@ class Hdbscan(Algorithm):
         min_samples = self.min_samples or min(size, 10, rows)
         fewest = max(min_samples, 2)
         if rows < fewest:
-            raise StudyError(f"With `min_samples: {min_samples}` it needs {fewest:,} rows, and there are {rows:,}.")
+            raise StudyError(say("error_hdbscan_too_few_rows", min_samples=min_samples, fewest=fewest, rows=rows))
         core_distances = job.geometry.reach(min_samples - 1)  # a row counts itself
         ends, lengths = job.geometry.spanning_tree(core_distances)
         # Many links tie, and their order can move a row. NumPy's default sort orders them by the processor at hand.

@@ -46,7 +46,7 @@ class Hierarchical(Algorithm):
     shares = True
     sorts_rows = False
     most_rows = 200_000
-    instead = "kmeans or birch, or up to 200,000 rows `linkage: ward.D2` (or single) with euclidean distance"
+    instead = say("error_instead_of_tree")
     linkage: Linkage = Field("ward.D2", description="ward.D2 is Ward's method, as in SciPy and SPSS.")
     distance: Distance = "euclidean"
     squared: bool | None = Field(
@@ -58,7 +58,7 @@ class Hierarchical(Algorithm):
     @model_validator(mode="after")
     def _squared_is_for_centres(self) -> Self:
         if self.squared and self.linkage not in _BY_CENTRES:
-            raise ValueError(f"`squared` is for centroid and median. For {self.linkage}, use `distance: sqeuclidean`.")
+            raise ValueError(say("error_squared_linkage", linkage=self.linkage))
         return self
 
     @property

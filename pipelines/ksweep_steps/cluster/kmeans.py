@@ -9,6 +9,7 @@ from ksweep_steps.cluster import tree
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.cluster.hierarchical import Hierarchical, Linkage
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Ints, Space, sample_rows
 from ksweep_steps.table.dataset import Dataset
@@ -45,7 +46,7 @@ class Kmeans(Algorithm):
     @model_validator(mode="after")
     def _one_kind_of_start(self) -> Self:
         if self.start and self.start_from:
-            raise ValueError("Give `start` or `start_from`, not both.")
+            raise ValueError(say("error_two_starts"))
         return self
 
     def check_size(self, rows: int) -> None:

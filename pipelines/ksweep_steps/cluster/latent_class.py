@@ -8,6 +8,7 @@ from pydantic import Field
 
 from ksweep_steps.cluster import em
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.message import say
 from ksweep_steps.method import Effort, State, derive_seed
 from ksweep_steps.space import Floats, Ints, Space
 lazy from ksweep_steps.kernels import kmeans, mixture
@@ -45,7 +46,7 @@ class LatentClass(Algorithm):
     kind = "latent_class"
     soft = True
     takes_categories = True
-    instead = "fewer categories, or a `famd` step and kmeans"
+    instead = say("error_instead_of_latent_class")
     starts: int = Field(20, ge=1, le=1000, description="The likeliest fit of so many is kept.")
     most_values: int = Field(
         10,
@@ -77,7 +78,7 @@ class LatentClass(Algorithm):
         measured = len(coding["shift"])
         columns = measured + len(coding["answers"])
         self.check_memory(
-            3 * 8 * len(job.space) * columns, f"{len(job.space):,} rows with {columns:,} possible answers"
+            3 * 8 * len(job.space) * columns, say("error_for_answers", count=len(job.space), columns=columns)
         )
         points = _coded(coding, job.space)
         sample = points[em.start_rows(points, job.seed)]

@@ -6,6 +6,7 @@ from pydantic import Field
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
 from ksweep_steps.cluster.laplacian import Laplacian
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 lazy from ksweep_steps.kernels import kmeans
 
 
@@ -20,7 +21,7 @@ class Spectral(Algorithm):
     def sweep(self, job: Job, ks: list[int]) -> list[Partition]:
         distinct, distinct_of_row = np.unique(job.geometry.first_duplicates(), return_inverse=True)
         if len(distinct) < max(*ks, 2):
-            raise StudyError(f"Only {len(distinct)} row(s) differ.")
+            raise StudyError(say("error_few_rows_differ", count=len(distinct)))
         near = job.geometry.subset(distinct).neighbours(min(self.neighbours, len(distinct) - 1))
         laplacian = Laplacian(near, job.seed)
 

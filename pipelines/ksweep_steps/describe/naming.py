@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from ksweep_steps.message import say
 from ksweep_steps.options import Names, Options
 
 
@@ -17,5 +18,5 @@ class ClusterNames(Options):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if bool(self.by) != bool(self.labels) or not (self.labels or self.containing):
-            raise ValueError("Give both `by` and `labels`, or give `containing`.")
+            raise ValueError(say("error_names_incomplete"))
         return self

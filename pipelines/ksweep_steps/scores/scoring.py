@@ -70,7 +70,7 @@ def score_all(stage: Stage, distance: str, costly: bool, seed: int, fits: list[C
         except StudyError as error:
             # The sums of squares can still be had.
             geometry = Geometry.of(stage.space)
-            no_distance = say("skipped_failed", cause=str(error))
+            no_distance = say("skipped_failed", cause=error.message)
         if geometry.coordinates is not None:
             geometry = replace(geometry, coordinates=stage.space.compact.points)
         clusterings = [fit for fit in fits if isinstance(fit, Clustering)]

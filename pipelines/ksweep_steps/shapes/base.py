@@ -60,7 +60,7 @@ class Question:
     def answered(self, number: int) -> Shape | Question | None:
         """Answers count from 1."""
         if not 1 <= number <= len(self.choices):
-            raise StudyError(f"There is no answer {number}: the question has {len(self.choices)}.")
+            raise StudyError(say("error_no_such_answer", number=number, count=len(self.choices)))
         if self.outcomes:
             return self.outcomes[number - 1]
         keys = self.choices[number - 1]

@@ -73,7 +73,9 @@ class _Orders:
 
     @property
     def keys(self) -> Keys:
-        days, _ = read_dates(self.table.columns[self.date].labels, self.date, usual=self.date_format)
+        days, _ = read_dates(
+            self.table.columns[self.date].labels, say("error_in_column", name=self.date), usual=self.date_format
+        )
         day_after = (days.max() + pd.Timedelta(days=1)).date()
         date = wording.column(self.date)
         order = wording.column(self.order) if self.order else ""
@@ -238,7 +240,7 @@ def orders(table: Table) -> Shape | Question | None:
     if not amounts:
         return None
 
-    formats = day_formats(table.columns[date].labels, f"column '{date}'")
+    formats = day_formats(table.columns[date].labels, say("error_in_column", name=date))
     undone = _marked_as_undone(table)
     treatments = [(undone, False), (undone, True), (None, False)] if undone else [(None, False)]
     readings = [

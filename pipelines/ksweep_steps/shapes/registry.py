@@ -87,7 +87,7 @@ def recognise(table: Table, answers: Sequence[int] = ()) -> Recognition:
         if answer.final:
             break
     if waiting and not question:
-        raise StudyError(f"The table raises no question for the answer {waiting[0]}.")
+        raise StudyError(say("error_no_question", waiting=waiting[0]))
 
     ids = keys.get("id") or shaped.keys or find_id(current, shaped.options)
     known = {name: guess for shape in shapes for name, guess in shape.roles.items()}
@@ -107,7 +107,7 @@ def recognise(table: Table, answers: Sequence[int] = ()) -> Recognition:
 
 
 def _to_mend(error: StudyError) -> Question:
-    return Question(asked=say("ask_to_mend", fault=str(error)), choices=[])
+    return Question(asked=say("ask_to_mend", fault=error.message), choices=[])
 
 
 def _merged(earlier: Keys, later: Keys) -> Keys:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.ledger import MOST_NAMED, Entry, Ledger
@@ -49,7 +49,11 @@ class Panel:
 
     def find_period(self, wanted: str | None) -> int:
         """The position of a period, or of the last one."""
-        return len(self.periods) - 1 if wanted is None else find_columns([wanted], self.periods, what="period")[0]
+        return (
+            len(self.periods) - 1
+            if wanted is None
+            else find_columns([wanted], self.periods, what=say("error_what_period"))[0]
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,8 +107,8 @@ class Dataset:
         if not ids:
             return []
         used = self.ids_of(self.used)
-        rows = find_columns(ids, used, what="clustered row with the id")
+        rows = find_columns(ids, used, what=say("error_what_row"))
         for row in rows:
             if used.count(used[row]) > 1 or rows.count(row) > 1:
-                raise StudyError(Problem(f"The id '{used[row]}' occurs more than once.", (used[row],)))
+                raise StudyError(Problem(say("error_repeated_id", used=used[row]), (used[row],)))
         return rows

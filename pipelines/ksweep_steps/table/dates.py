@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import words_of
 from ksweep_steps.space import Floats
 from ksweep_steps.table.table import Cells, Column, matching
@@ -85,7 +86,7 @@ def _parsed(text: pd.Series, form: str) -> pd.Series:
     try:
         return pd.to_datetime(text, format=form, errors="coerce", utc=True)
     except ValueError, re.error:
-        raise StudyError(f"'{form}' is not a date format such as \"%d/%m/%Y\".") from None
+        raise StudyError(say("error_date_format", form=form)) from None
 
 
 def _as_stated(text: Cells, form: str) -> pd.Series:
@@ -97,7 +98,7 @@ def _as_stated(text: Cells, form: str) -> pd.Series:
     return days.where(days.notna(), _parsed(without_times, form))
 
 
-def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, pd.Series]:
+def _readings(spellings: pd.Index, what: Message, stated: str | None) -> dict[str, pd.Series]:
     """The days under each format that fits them all."""
     text = pa.array(spellings, pa.string())
     if not stated and len(text) and matching(text, _DAY_NUMBER).all():
@@ -111,14 +112,11 @@ def _readings(spellings: pd.Index, what: str, stated: str | None) -> dict[str, p
     fitting = [form for form, days in readings.items() if days.notna().all()]
     if not fitting:
         nearest = max(readings.values(), key=lambda days: days.notna().sum())
-        raise StudyError(
-            f"'{spellings[int(nearest.isna().argmax())][:60]}' in {what} is not a date like the others. Mend it, "
-            'list it under `na`, or give the format, as in date(column, "%d/%m/%Y").'
-        )
+        raise StudyError(say("error_odd_date", spelling=spellings[int(nearest.isna().argmax())][:60], what=what))
     return {form: readings[form] for form in fitting}
 
 
-def day_formats(text: Cells, what: str) -> list[str]:
+def day_formats(text: Cells, what: Message) -> list[str]:
     """The formats that fit the dates and give different days: two, if either the day or the month could be first."""
     _, spellings = pd.factorize(text.to_pandas())
     readings = _readings(spellings, what, None)
@@ -126,7 +124,9 @@ def day_formats(text: Cells, what: str) -> list[str]:
     return [first, *(form for form in others if (readings[form] != readings[first]).any())]
 
 
-def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | None = None) -> tuple[pd.Series, str]:
+def read_dates(
+    text: Cells, what: Message, stated: str | None = None, usual: str | None = None
+) -> tuple[pd.Series, str]:
     """The days in `text`, and their format. `usual` is the format to take if several fit."""
     codes, spellings = pd.factorize(text.to_pandas())
     readings = _readings(spellings, what, stated)
@@ -135,10 +135,7 @@ def read_dates(text: Cells, what: str, stated: str | None = None, usual: str | N
     for other in rivals:
         differs = readings[other] != readings[form]
         if differs.any():
-            raise StudyError(
-                f"'{spellings[int(differs.argmax())]}' in {what} could have the day or the month first. "
-                'Give the format, as in date(column, "%d/%m/%Y") or date(column, "%m/%d/%Y").'
-            )
+            raise StudyError(say("error_day_or_month", spelling=spellings[int(differs.argmax())], what=what))
     days = readings[form].dt.tz_localize(None).to_numpy().astype("datetime64[D]")
     # A missing cell has the code -1, and so takes the last entry.
     days = np.append(days, np.datetime64("NaT", "s"))

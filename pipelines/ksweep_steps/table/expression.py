@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Callable
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import in_turn, say
 from ksweep_steps.table.spec import DatasetSpec
 
 LONGEST = 2000
-SYNTAX = "Use + - * / **, == != < <= > >=, and, or, not, in. Put text in quotes, and odd column names in backticks."
+SYNTAX = say("error_expression_syntax")
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`((?:[^`]|``)+)`""")
 _RANGE = re.compile(r"(?<![\w.])([^\W\d]\w*|\d+)\s*\.\.\s*(\w+)")
 _STARRED = re.compile(r"(?<=[(,])\s*(\*?\w+\*|\*\w+|\*)\s*(?=[,)])")
@@ -21,7 +22,7 @@ class Expression:
 
     def __init__(self, source: str) -> None:
         if len(source) > LONGEST:
-            raise StudyError(f"An expression may have at most {LONGEST:,} characters. Derive its parts first.")
+            raise StudyError(say("error_expression_too_long", longest=LONGEST))
         self.quoted: dict[str, str] = {}
         self.across: set[ast.Call] = set()
         """The calls that go across the columns of a pattern, though it may match only one."""
@@ -30,9 +31,9 @@ class Expression:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(one_line, mode="eval").body
         except SyntaxError, ValueError, RecursionError, MemoryError:
-            text = f"'{source}' is not an expression. {SYNTAX}"
+            text = say("error_not_an_expression", source=source, syntax=SYNTAX)
             if re.search("[（），“”‘’＞＜＝]", source):
-                text += " Brackets, commas and quotes must be the plain ones."
+                text = in_turn(text, say("error_plain_marks"))
             raise StudyError(text) from None
 
     def _in_python(self, source: str) -> str:

@@ -1,6 +1,7 @@
 """How large a table may be."""
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message, say
 
 MOST_BYTES = 2_000_000_000
 MOST_COLUMNS = 20_000
@@ -9,11 +10,8 @@ LARGEST_VALUE = 1e100
 """Of a feature. Sums of squares stay finite below this."""
 
 
-def too_large(size: str) -> StudyError:
-    return StudyError(
-        f"The file holds {size}, and the limit is {MOST_BYTES / 1e9:g} GB. "
-        "Save a sample of the rows, or only the columns you need."
-    )
+def too_large(size: str | Message) -> StudyError:
+    return StudyError(say("error_file_too_large", size=size, most_bytes=MOST_BYTES / 1000000000.0))
 
 
 def check_bytes(size: int) -> None:
@@ -24,6 +22,5 @@ def check_bytes(size: int) -> None:
 def check_shape(rows: int, columns: int) -> None:
     if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise StudyError(
-            f"The table has {rows:,} rows and {columns:,} columns. "
-            f"The limits are {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+            say("error_table_too_large", rows=rows, columns=columns, most_columns=MOST_COLUMNS, most_cells=MOST_CELLS)
         )

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.options import Options
 from ksweep_steps.table.expression import columns_in_expressions
 from ksweep_steps.table.spec import DatasetSpec
@@ -117,4 +118,4 @@ class Recipe(Options):
         try:
             return cls.model_validate(saved)
         except ValidationError:
-            raise StudyError("The stored preparation of this study is damaged. Run the study again.") from None
+            raise StudyError(say("error_damaged_recipe")) from None

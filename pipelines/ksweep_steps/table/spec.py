@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from ksweep_steps.message import say
 from ksweep_steps.options import Names, Options
 
 WHITESPACE = "whitespace"
@@ -57,7 +58,7 @@ class Reading(Options):
         try:
             "".encode(name if name is not None else "utf-8")
         except LookupError, ValueError:
-            raise ValueError(f"'{name}' is not an encoding. Usual ones are utf-8, utf-16, gbk and cp1252") from None
+            raise ValueError(say("error_not_an_encoding", name=name)) from None
         return name
 
     @field_validator("delimiter")
@@ -67,7 +68,7 @@ class Reading(Options):
             return None
         mark = _SPELT.get(mark.lower(), mark)
         if mark != WHITESPACE and (len(mark) != 1 or mark in '"\r\n\0'):
-            raise ValueError('give one character in quotes, such as ";", or tab, or whitespace')
+            raise ValueError(say("error_bad_delimiter"))
         return mark
 
 
@@ -147,46 +148,44 @@ class DatasetSpec(Reading):
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url is not None and not url.lower().startswith(("http://", "https://")):
-            raise ValueError("the address must start with http:// or https://. For a file on this computer use `path`")
+            raise ValueError(say("error_bad_address"))
         if url is not None and not urlsplit(url).hostname:
-            raise ValueError("the address names no server")
+            raise ValueError(say("error_no_server"))
         return url
 
     @field_validator("sha256")
     @classmethod
     def _digest(cls, digest: str | None) -> str | None:
         if digest is not None and (len(digest) != 64 or set(digest.lower()) - set("0123456789abcdef")):
-            raise ValueError("a SHA-256 is 64 hexadecimal digits")
+            raise ValueError(say("error_bad_hash"))
         return digest and digest.lower()
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         sources = [key for key in ("path", "url", "builtin") if getattr(self, key)]
         if len(sources) > 1:
-            raise ValueError(f"{' and '.join(sources)} each name a table. Keep one")
+            raise ValueError(say("error_two_tables", names=say("error_both", others=sources[:-1], last=sources[-1])))
         if self.url and not self.sha256:
-            raise ValueError("`url` needs `sha256`, so that everyone who runs the study gets the same file")
+            raise ValueError(say("error_url_needs_hash"))
         return self
 
     @model_validator(mode="after")
     def _suits_its_shape(self) -> Self:
         for key in _NOT_FOR_MATRIX:
             if self.is_matrix and getattr(self, key):
-                raise ValueError(f"`{key}` is for a table of rows, and does not go with `matrix`")
+                raise ValueError(say("error_not_for_matrix", key=key))
         if self.observations and self.matrix not in OF_VARIABLES:
-            raise ValueError("`observations` goes with `matrix: correlations` or `matrix: covariances`")
+            raise ValueError(say("error_observations_misplaced"))
         if self.transpose and (self.describe or self.truth or self.period):
-            raise ValueError(
-                "`describe`, `truth` and `period` tell of the rows, and with `transpose` the columns are clustered"
-            )
+            raise ValueError(say("error_not_for_transpose"))
         return self
 
     @model_validator(mode="after")
     def _units_are_named(self) -> Self:
         if self.pivot and not self.id:
-            raise ValueError("`pivot` needs `id`: the column that says whose value a row holds, such as the country")
+            raise ValueError(say("error_pivot_needs_id"))
         if self.period and not (self.id or self.aggregate):
-            raise ValueError("`period` needs `id`: the column that names the same unit in every period")
+            raise ValueError(say("error_period_needs_id"))
         return self
 
     @property

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.ledger import ColumnRole, Ledger, Role
 from ksweep_steps.table.recipe import Origin
@@ -231,5 +231,10 @@ class Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])
 
-    def place(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}"
+    def place(self, row: int) -> Message:
+        return place_of(self.unit, self.lines[row])
+
+
+def place_of(unit: str, number: int) -> Message:
+    """`unit` is line or row."""
+    return say(f"error_place_{unit}", number=int(number))

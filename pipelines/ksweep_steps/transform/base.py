@@ -8,6 +8,7 @@ from pydantic import Field
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.geometry import Geometry
+from ksweep_steps.message import say
 from ksweep_steps.method import Method, State
 from ksweep_steps.names import expand, find_columns, listing
 from ksweep_steps.options import Names
@@ -15,6 +16,7 @@ from ksweep_steps.space import Floats, Matrix, Space
 
 
 class Step(Method):
+    role = "step"
     predicts: ClassVar[bool] = True
     """Whether `apply` takes rows other than those it was fitted on."""
 
@@ -43,11 +45,8 @@ class Step(Method):
 
     def outline_matrix(self, matrix: Matrix) -> Space:
         """Like `outline`, for a table that is a matrix. A step that takes one has this and `fit_matrix`."""
-        offer = "pca, factor or mds" if matrix.of_variables else "mds"
-        raise StudyError(
-            f"{self.kind} needs columns of measurements, and this is a matrix of {matrix.kind}. "
-            f"Start the pipeline with {offer}, or leave `pipelines` out."
-        )
+        offer = say("error_steps_for_correlations") if matrix.of_variables else "mds"
+        raise StudyError(say("error_step_needs_columns", kind=self.kind, other_kind=matrix.kind, offer=offer))
 
     def fit_matrix(self, matrix: Matrix, seed: int) -> tuple[Space, StepFacts]:
         """A space with a row for each of the matrix, and the step's facts."""
@@ -61,13 +60,10 @@ class Step(Method):
         """The positions of the named columns, which must be numeric; with no names, of all numeric columns."""
         if names is None:
             return space.numeric
-        positions = find_columns(names, space.columns, where, "feature at this step named")
+        positions = find_columns(names, space.columns, where, say("error_what_step_feature"))
         categorical = [space.columns[i] for i in positions if space.columns[i] in space.levels]
         if categorical:
-            raise StudyError(
-                f"{self.kind} needs numbers, but these hold categories: {listing(categorical)}. "
-                "Put a `onehot` step before it, or leave them out."
-            )
+            raise StudyError(say("error_step_needs_numbers", kind=self.kind, names=listing(categorical)))
         return positions
 
 
@@ -129,7 +125,7 @@ class Reduction(Step):
         """The axes that may come out, where there can be no more than `most`."""
         wanted = getattr(self, "components", None)
         if isinstance(wanted, int) and wanted > most:
-            text = f"{self.kind} can give from 1 to {most} components here, not {wanted}."
+            text = say("error_too_many_components", kind=self.kind, most=most, wanted=wanted)
             raise StudyError(Problem(text, ("components",)))
         return self.axes(np.empty((0, wanted if isinstance(wanted, int) else most)))
 

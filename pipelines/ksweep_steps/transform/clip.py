@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
@@ -21,7 +22,7 @@ class Clip(Columnwise):
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.min is not None and self.max is not None and self.min >= self.max:
-            raise ValueError(f"min ({self.min:g}) must be below max ({self.max:g}).")
+            raise ValueError(say("error_clip_range", min=self.min, max=self.max))
         return self
 
     def learn(self, chosen: Space) -> State:

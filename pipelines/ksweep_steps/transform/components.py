@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.facts import ComponentFacts, listed
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Matrix, Space
@@ -30,10 +31,10 @@ class Components(Reduction):
         names = self.names or []
         count = getattr(self, "components", None)
         if isinstance(count, int) and len(names) > count:
-            raise ValueError(f"{len(names)} names are too many for {count} components.")
+            raise ValueError(say("error_too_many_names", count=len(names), other_count=count))
         numbered = [name for name in names if name.removeprefix(self.prefix).isdigit() and not name.isdigit()]
         if len(set(names)) < len(names) or any(name != f"{self.prefix}{names.index(name) + 1}" for name in numbered):
-            raise ValueError("Each name must differ from the others, and from the numbers of the other axes.")
+            raise ValueError(say("error_axis_names"))
         return self
 
     def axes(self, values: Floats) -> Space:
@@ -45,7 +46,7 @@ class Components(Reduction):
         if not matrix.of_variables:
             return super().outline_matrix(matrix)
         if getattr(self, "components", None) == "parallel" and not knows_observations(matrix):
-            text = "Parallel analysis of a matrix needs `dataset.observations`, and more of them than variables."
+            text = say("error_parallel_on_matrix")
             raise StudyError(Problem(text, ("components",)))
         return self.outline_axes(len(matrix.names))
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.facts import CompositeFacts, Index, listed
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.names import expand
 from ksweep_steps.options import Names
@@ -65,7 +66,7 @@ class Composite(Step):
         for key, positions in (("reverse", reverse), ("weights", weighted)):
             stray = [space.columns[i] for i in positions if i not in grouped]
             if stray:
-                raise StudyError(Problem(f"'{stray[0]}' is in none of the groups.", (key, stray[0])))
+                raise StudyError(Problem(say("error_in_no_group", stray=stray[0]), (key, stray[0])))
         return _Positions(groups=groups, reverse=reverse, weighted=weighted)
 
     @property

@@ -10,6 +10,7 @@ lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
+from ksweep_steps.message import say
 from ksweep_steps.method import Effort, State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
@@ -98,21 +99,16 @@ def _principal_axes(z: Floats, factors: int, singular: bool, effort: Effort) -> 
             break
     common = int((values > 1e-6).sum())
     if common < factors:
-        raise StudyError(f"Principal axes find {common} common factor(s) here, not {factors}. Use fewer, or pc.")
+        raise StudyError(say("error_too_few_common_factors", common=common, factors=factors))
     return pattern
 
 
 def _check_for_likelihood(space: Space, factors: int) -> None:
     if loadings.singular_because(space):
-        raise StudyError(
-            "Maximum likelihood needs more rows than columns, and no constant or perfectly dependent columns. "
-            "Use `extraction: pc`."
-        )
+        raise StudyError(say("error_likelihood_singular"))
     columns = len(space.columns)
     if (columns - factors) ** 2 < columns + factors:  # the model would have negative degrees of freedom
-        raise StudyError(
-            f"{columns} columns are too few for {factors} factors by maximum likelihood. Use fewer, or pc."
-        )
+        raise StudyError(say("error_likelihood_columns", columns=columns, factors=factors))
 
 
 def _correlation(z: Floats) -> Floats:

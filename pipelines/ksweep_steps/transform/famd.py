@@ -5,6 +5,7 @@ from pydantic import Field
 
 from ksweep_steps.facts import FamdFacts, listed
 from ksweep_steps.indicators import Indicators
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Space
@@ -23,7 +24,7 @@ class Famd(Reduction):
 
     kind = "famd"
     prefix = "Dim"
-    instead = "fewer categories"
+    instead = say("error_instead_of_famd")
     components: int | None = Field(
         None, ge=1, description="How many to keep. Default: those with an eigenvalue above the mean, from 2 to 10."
     )
@@ -40,7 +41,7 @@ class Famd(Reduction):
         rows = len(space)
         indicators = Indicators(space, space.levels)
         sources = indicators.sources
-        self.check_memory(4 * 8 * rows * len(sources), f"{rows:,} rows with {len(sources):,} numbers and categories")
+        self.check_memory(4 * 8 * rows * len(sources), say("error_for_categories", rows=rows, count=len(sources)))
         coded = indicators.values()
         numeric = ~indicators.is_indicator
         centre = coded.mean(axis=0)

@@ -76,7 +76,7 @@ def eigen(centred: Floats, sizes: Floats | None = None) -> tuple[Floats, Floats]
         # Rounding errors mostly cancel, so their deviation is far below the bound that `noise` gives for a range.
         real &= singular / np.sqrt(n) > noise(np.abs(axes) @ sizes) / 20
     if not real.any():
-        raise StudyError("Every row is the same, so there is nothing to reduce.")
+        raise StudyError(say("error_nothing_to_reduce"))
     eigenvalues = np.pad(singular[real] ** 2 / (n - 1), (0, d - real.sum()))
     vectors = axes[real].T
     return eigenvalues, vectors * signs(vectors)
@@ -167,7 +167,7 @@ def summary(space: Space, state: State, coefficients: Floats) -> ComponentFacts:
         undefined_message=singular_because(space),
     )
     if facts.undefined_message:
-        return facts
+        return replace(facts, undefined=str(facts.undefined_message))
     correlation = correlations(space.values)
     kmo, by_column = _kmo(correlation)
     return replace(facts, kmo=kmo, kmo_per_variable=listed(by_column), bartlett=_bartlett(correlation, len(space)))

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Columnwise
@@ -19,8 +20,8 @@ class Log(Columnwise):
         problems = []
         for name, low in zip(chosen.columns, chosen.values.min(axis=0), strict=True):
             if low + self.offset <= 0:
-                remedy = "`offset: 1` or the `power` step" if low > -1 else "the `power` step"
-                text = f"'{name}' goes down to {low:g}, and log needs values above 0. Use {remedy}."
+                remedy = say("error_offset_or_power") if low > -1 else say("error_power_step")
+                text = say("error_log_range", name=name, low=low, remedy=remedy)
                 problems.append(Problem(text, ("columns", name)))
         if problems:
             raise StudyError(*problems)

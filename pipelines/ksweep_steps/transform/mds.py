@@ -8,6 +8,7 @@ from ksweep_steps.distance import Distance, distance_in
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import StepFacts
 from ksweep_steps.geometry import Geometry
+from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.base import Embedding
@@ -46,7 +47,7 @@ class Mds(Embedding):
         try:
             points = model.fit_transform(-0.5 * Geometry.of(space, self.distance).square() ** 2)
         except ValueError as error:
-            raise StudyError(f"These distances have fewer than {self.components} real dimensions.") from error
+            raise StudyError(say("error_too_few_dimensions", components=self.components)) from error
         has_spread = np.ptp(points, axis=0) > 1e-7 * np.ptp(points)
         points = points[:, has_spread]
         return points * loadings.signs(points)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.indicators import Indicators
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.names import expand, find_columns
 from ksweep_steps.options import Names
@@ -25,14 +26,12 @@ class Onehot(Step):
 
     def _chosen(self, space: Space) -> list[str]:
         if not space.levels:
-            raise StudyError(
-                "No feature is categorical. List text columns in `dataset.features`, codes in `categorical`."
-            )
+            raise StudyError(say("error_no_categories"))
         names = list(space.levels)
         if not self.columns:
             return names
         wanted = expand(self.columns, names)
-        return [names[i] for i in find_columns(wanted, names, ("columns",), "categorical feature")]
+        return [names[i] for i in find_columns(wanted, names, ("columns",), say("error_what_categorical"))]
 
     def reads(self, made: set[str], space: Space) -> set[str]:
         encoded = {name for name, levels in space.levels.items() for level in levels if f"{name}={level}" in made}

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ksweep_steps.facts import ComponentFacts
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
@@ -34,7 +35,7 @@ class Pca(Components):
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
         if self.components and self.variance:
-            raise ValueError("Give `components` or `variance`, not both.")
+            raise ValueError(say("error_components_or_variance"))
         return self
 
     def _enough(self, eigenvalues: Floats) -> int:

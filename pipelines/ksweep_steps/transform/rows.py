@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.names import listing
 from ksweep_steps.rounding import noise
@@ -35,7 +36,7 @@ class Rows(Columnwise):
 
     def outline(self, space: Space) -> Space:
         if len(self._chosen(space)) < 2:
-            raise StudyError("rows needs at least two columns of numbers.")
+            raise StudyError(say("error_rows_one_column"))
         return space
 
     def reads(self, made: set[str], space: Space) -> set[str]:
@@ -49,9 +50,9 @@ class Rows(Columnwise):
             return {}
         names = listing(name for name, is_unfit in zip(chosen.columns, unfit, strict=True) if is_unfit)
         if lowest.min() < 0:
-            text = f"{self.to} is for amounts, but these have negative values: {names}. Use `rows: standard`."
+            text = say("error_rows_negative", to=self.to, names=names)
         else:
-            text = f"clr needs values above 0, but these have zeros: {names}. Use `rows: root_share`, or an `offset`."
+            text = say("error_clr_zeros", names=names)
         raise StudyError(Problem(text, ("to",)))
 
     def change(self, state: State, values: Floats) -> Floats:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import ScaleFacts
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.rounding import noise, power_of_two_above
 from ksweep_steps.space import Floats, Matrix, Space
@@ -21,7 +22,7 @@ def _positive_means(names: tuple[str, ...], columns: Floats, sizes: Floats) -> F
         rounding = 1e-12 * size
         if mean <= rounding:
             shown = "0" if mean >= -rounding else f"{mean:.4g}"
-            raise StudyError(f"'{name}' cannot be divided by its mean, which is {shown}. Use minmax or standard.")
+            raise StudyError(say("error_mean_unusable", name=name, shown=shown))
     return means
 
 
@@ -30,7 +31,7 @@ def _medians_and_ranges(names: tuple[str, ...], columns: Floats, varies: np.ndar
     lower, medians, upper = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
     for i, name in enumerate(names):
         if varies[i] and upper[i] - lower[i] <= noise(abs(medians[i])):
-            raise StudyError(f"'{name}' has no robust scale: half its values are {medians[i]:g}. Use standard for it.")
+            raise StudyError(say("error_no_robust_scale", name=name, median=medians[i]))
     return medians, upper - lower
 
 

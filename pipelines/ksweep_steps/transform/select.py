@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ksweep_steps.errors import StudyError, collecting
+from ksweep_steps.message import say
 from ksweep_steps.method import State
 from ksweep_steps.names import expand, find_columns
 from ksweep_steps.options import Names
@@ -23,7 +24,7 @@ class Select(Step):
 
     def apply(self, state: State, space: Space) -> Space:
         wanted = space.columns if self.columns is None else self.columns
-        what = "feature at this step named"
+        what = say("error_what_step_feature")
         with collecting() as attempt:
             with attempt("columns"):
                 chosen = find_columns(expand(wanted, space.columns), space.columns, what=what)
@@ -31,5 +32,5 @@ class Select(Step):
                 dropped = find_columns(expand(self.drop, space.columns), space.columns, what=what)
         kept = [i for i in dict.fromkeys(chosen) if i not in dropped]
         if not kept:
-            raise StudyError("select leaves no column.")
+            raise StudyError(say("error_select_none"))
         return space.take(kept)

@@ -7,6 +7,7 @@ that have exactly these. No figure about those rows is ever shown: the space tha
 import numpy as np
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.method import check_memory
 from ksweep_steps.space import Matrix, Space
 
@@ -23,13 +24,12 @@ def stand_in(matrix: Matrix) -> Space:
     """Rows whose covariances, dividing by n - 1, are the matrix."""
     count = len(matrix.names)
     rows = max(matrix.observations or 0, count + 1)
-    check_memory(40 * rows * count, f"{rows:,} observations would need {{}}", "Leave `observations` out")
+    check_memory(
+        40 * rows * count, "ksweep", say("error_for_observations", rows=rows), say("error_leave_observations_out")
+    )
     eigenvalues, vectors = np.linalg.eigh(matrix.as_correlations().values)
     if eigenvalues[0] < _MOST_NEGATIVE:
-        raise StudyError(
-            f"No table can have these {matrix.kind}: one eigenvalue is negative ({eigenvalues[0]:.3g}). "
-            "Look for a mistyped value or sign, or compute them all from the same rows."
-        )
+        raise StudyError(say("error_impossible_matrix", kind=matrix.kind, eigenvalue=eigenvalues[0]))
     deviations = np.sqrt(np.where(eigenvalues > 1e-12, eigenvalues, 0))
     noise = np.random.default_rng(0).normal(size=(rows, count))
     uncorrelated = np.linalg.qr(noise - noise.mean(axis=0)).Q * np.sqrt(rows - 1)

@@ -8,6 +8,7 @@ from pydantic import Field
 lazy from scipy import sparse
 
 from ksweep_steps.geometry import Geometry, Neighbours
+from ksweep_steps.message import say
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform.base import Embedding
 from ksweep_steps.transform.loadings import eigen
@@ -86,6 +87,6 @@ class Tsne(Embedding):
         rows = len(space)
         perplexity = min(self.perplexity, (rows - 1) / 3)
         count = min(int(3 * perplexity) + 1, rows - 1)
-        self.check_memory(64 * rows * count, f"{count:,} neighbours of each row")
+        self.check_memory(64 * rows * count, say("error_for_neighbours", count=count))
         start = self._start(space.compact.points, seed)
         return _descend(affinities(Geometry.of(space).neighbours(count), perplexity), start)

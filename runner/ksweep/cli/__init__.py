@@ -42,7 +42,7 @@ def main() -> None:
         console.say(str(error), sys.stderr)
         sys.exit(2)
     except MemoryError:
-        console.say(OUT_OF_MEMORY, sys.stderr)
+        console.say(str(OUT_OF_MEMORY), sys.stderr)
         sys.exit(2)
     finally:
         fault = streams.output_fault()

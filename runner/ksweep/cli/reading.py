@@ -8,6 +8,8 @@ from typing import Annotated
 from typer import Option
 
 from ksweep import StudyError
+from ksweep_steps.errors import told_in
+from ksweep_steps.message import say
 
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook, or the table of a zip.", metavar="NAME")]
 Encoding = Annotated[str | None, Option(help="Such as utf-8, gbk or cp1252.")]
@@ -29,6 +31,9 @@ def naming_options(file: Path | None = None) -> Iterator[None]:
         texts = []
         for problem in error.problems:
             key = str(problem.where[0]) if problem.where else ""
-            hint = f" Here that is the option --{key.replace('_', '-')}." if key in _READING_OPTIONS else ""
-            texts.append(f"{file}: {problem.text}{hint}" if file else problem.text + hint)
-        raise StudyError(*texts) from None
+            text = problem.text
+            if key in _READING_OPTIONS:
+                text = say("error_as_option", text=text, key=key.replace("_", "-"))
+            texts.append(say("error_at", place=file, text=text) if file else text)
+        with told_in(error.language):
+            raise StudyError(*texts) from None

@@ -15,6 +15,7 @@ from typer import Argument, Option
 from ksweep import StudyError
 from ksweep.cli import console
 from ksweep.cli.reading import Answers, Sheet
+from ksweep_steps.message import say
 lazy from ksweep import api
 lazy from ksweep.api import Result
 lazy from ksweep.cli.watch import saves
@@ -147,7 +148,7 @@ def run(
 ) -> None:
     """Run studies, and write each to outputs/<spec name>/."""
     if open_report and not report:
-        raise StudyError("--open shows the report, so it cannot go with --no-report.")
+        raise StudyError(say("error_open_without_report"))
     command = _RunCommand(
         specs=_expanded(specs),
         out=out,

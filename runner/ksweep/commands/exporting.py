@@ -10,6 +10,7 @@ from ksweep.result import writer
 from ksweep.result.files import ResultFiles
 from ksweep.study.source import Source
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.table.recipe import Recipe
 lazy from ksweep.report.render.export import export_files
 lazy from ksweep_steps.table.preparing.prepare import rows_of
@@ -49,7 +50,7 @@ def _joined(files: ResultFiles, source: Source) -> pd.DataFrame:
         places = row_files.keys(ids).get_indexer(row_files.keys(stored))
         if (places >= 0).all():
             return rows.iloc[places].reset_index(drop=True)
-    raise StudyError(f"{source.name} is now read with other rows than when the study ran. Run the study again.")
+    raise StudyError(say("error_other_rows", name=source.name))
 
 
 def _as_used(rows: pd.DataFrame, files: ResultFiles) -> pd.DataFrame:
@@ -71,7 +72,7 @@ def _workbook_rows(files: ResultFiles, source: Source | None, whole_table: bool)
         return None
     try:
         if source is None:
-            raise StudyError("The study's data file was not found unchanged. Pass it with --data.")
+            raise StudyError(say("error_data_not_found"))
         rows = _joined(files, source)
     except StudyError as error:
         if whole_table:

@@ -11,6 +11,7 @@ from ksweep.result import writer
 from ksweep.spec import reference
 from ksweep.spec.reference import CONFIGS
 from ksweep_steps.errors import StudyError, collecting
+from ksweep_steps.message import say
 from ksweep_steps.method import on_offer
 from ksweep_steps.names import suggest
 lazy from ksweep_steps.kernels import kmeans, moments, pairs
@@ -67,7 +68,7 @@ def methods() -> list[MethodHelp]:
 def method(name: str) -> MethodHelp:
     by_name = {item.name: item for item in methods()}
     if name not in by_name:
-        raise StudyError(f"There is no method '{name}'. {suggest(name, by_name)}")
+        raise StudyError(say("error_no_method", name=name, hint=suggest(name, by_name)))
     return by_name[name]
 
 

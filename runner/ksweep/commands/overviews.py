@@ -12,6 +12,7 @@ from ksweep.result import folder, privacy, writer
 from ksweep.result.compare import Comparison, Movement
 from ksweep.result.files import ResultFiles
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 lazy from ksweep.report.render.overview import Listed, render_comparison, render_index
 
 _MOST_COMPARED = 20
@@ -26,7 +27,7 @@ class ComparisonPage:
 
 def _write_page(file: Path, page: str) -> None:
     if file.name in folder.our_files(file.parent):
-        raise StudyError(f"{file} is part of a study's results. Give another --out.")
+        raise StudyError(say("error_out_is_result", file=file))
     writer.write_page(file, page)
 
 
@@ -64,7 +65,7 @@ def movement(before: ResultFiles, after: ResultFiles) -> Movement:
 def compare(folders: list[Path], out: Path) -> ComparisonPage:
     """Write one page on how finished runs differ. `out` is the page, or a folder for it."""
     if not 2 <= len(folders) <= _MOST_COMPARED:
-        raise StudyError(f"compare takes from 2 to {_MOST_COMPARED} result folders, not {len(folders)}.")
+        raise StudyError(say("error_compare_count", most_compared=_MOST_COMPARED, count=len(folders)))
     results = [ResultFiles.open(path) for path in folders]
     names = [path.resolve().name for path in folders]
     if len(set(names)) < len(names):

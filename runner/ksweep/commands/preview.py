@@ -19,6 +19,7 @@ from ksweep.spec.faults import problems_of
 from ksweep.study import source
 from ksweep.study.plan import Plan
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.table.spec import Reading
 lazy from ksweep.spec.draft import draft_spec
@@ -78,7 +79,7 @@ def init(file: Path, settings: Reading, place: Path | None = None, answers: Sequ
 def write_spec(place: Path, text: str) -> None:
     """Save a spec as a new file."""
     if place.suffix.lower() not in load.SPEC_SUFFIXES:
-        raise StudyError(f"The name of a spec ends in .yaml, which {place} does not.")
+        raise StudyError(say("error_spec_suffix", place=place))
     writer.write_new(place, text.encode(errors="replace"))
 
 

@@ -14,6 +14,7 @@ import platformdirs
 lazy import joblib
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 
 MISS: Any = sentinel("MISS")
 _DEFAULT_LIMIT_GB = 2.0
@@ -36,7 +37,7 @@ class Cache:
         try:
             self.limit = float(os.environ.get("KSWEEP_CACHE_GB") or _DEFAULT_LIMIT_GB) * 1e9
         except ValueError:
-            raise StudyError("KSWEEP_CACHE_GB must be a number of gigabytes, such as 2.") from None
+            raise StudyError(say("error_cache_setting")) from None
         self._grown = False
 
     def _file(self, key: str) -> Path:

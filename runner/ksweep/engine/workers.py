@@ -13,6 +13,7 @@ from ksweep.engine.graph import Node
 from ksweep.engine.versions import fingerprint
 from ksweep_steps import threads
 from ksweep_steps.errors import Location, StudyError
+from ksweep_steps.message import say
 lazy from ksweep_steps.evidence.null_model import NullModel
 lazy from ksweep_steps.fitting import Clustering, SharedWork, Stage
 
@@ -45,7 +46,7 @@ class Workers(ExitStack):
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         super().__init__()
         if jobs is not None and not 1 <= jobs <= _MOST_JOBS:
-            raise StudyError(f"jobs runs from 1 to {_MOST_JOBS}, not {jobs}.")
+            raise StudyError(say("error_jobs_range", most_jobs=_MOST_JOBS, jobs=jobs))
         self.jobs = jobs
         self.scheduler = scheduler
         self.parallel = bool(scheduler) or (jobs or 1) > 1
@@ -85,28 +86,22 @@ class Workers(ExitStack):
         except StudyError, MemoryError:
             raise
         except Exception as error:
-            text = (
-                f"The workers failed ({type(error).__name__}: {error}). Finished steps are kept; run again to resume."
-            )
+            text = say("error_workers_failed", type=type(error).__name__, error=str(error))
             raise StudyError(text) from error
 
     def _connect(self) -> None:
         try:
             from distributed import Client
         except ImportError:
-            raise StudyError('--scheduler needs Dask. In the ksweep folder, run: pip install ".[dask]"') from None
+            raise StudyError(say("error_needs_dask")) from None
         try:
             self._client = self.enter_context(Client(self.scheduler, timeout=10, set_as_default=False))
             self._client.wait_for_workers(1, timeout=30)
             theirs = self._client.run(fingerprint, "ksweep_steps")
         except Exception as error:
-            raise StudyError(
-                f"No Dask scheduler with workers that have ksweep answers at {self.scheduler}: {error}"
-            ) from error
+            raise StudyError(say("error_no_scheduler", scheduler=self.scheduler, error=str(error))) from error
         if set(theirs.values()) != {fingerprint("ksweep_steps")}:
-            raise StudyError(
-                "The Dask workers have other versions of ksweep or its libraries, so results could differ."
-            )
+            raise StudyError(say("error_worker_versions"))
 
     def _once(self, argument: Any) -> Any:
         """A space or a tree goes to each Dask worker once, however many tasks read it."""

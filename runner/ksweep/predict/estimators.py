@@ -8,12 +8,11 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
 from ksweep.predict.model import Model
-from ksweep.texts import english
 from ksweep_steps import fitting
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.transform.base import Step
@@ -50,7 +49,7 @@ class Features(TransformerMixin, BaseEstimator):
         positions = find_columns(self.columns, [str(name) for name in frame.columns])
         frame = frame.iloc[:, positions].set_axis(self.columns, axis=1)
         if frame.isna().any(axis=None):
-            raise StudyError("These rows have missing values. `Result.predict` prepares them as the study did.")
+            raise StudyError(say("error_pipeline_gaps"))
         for name, levels in self.levels.items():
             numeric = frame[name].dtype.kind in "iuf"  # the level 1 may come as 1.0
             known = pd.Index(pd.to_numeric(levels, errors="coerce") if numeric else levels)
@@ -85,13 +84,13 @@ class Clusterer(ClusterMixin, BaseEstimator):
         stage = fitting.Stage(_space(X))
         algorithm = self.algorithm
         if not algorithm.fitted or getattr(algorithm, "start_from", None):
-            raise StudyError("This algorithm names rows or columns of the study's table, so it cannot be refitted.")
+            raise StudyError(say("error_cannot_refit"))
         shared = fitting.share(stage, algorithm, self.seed) if algorithm.shares else None
         (clustering,) = fitting.cluster(
             stage, stage, algorithm, None, shared, self.seed, algorithm.ks([self.n_clusters])
         )
         if isinstance(clustering, Message):
-            raise StudyError(english(clustering))
+            raise StudyError(clustering)
         self.labels_ = clustering.labels
         self.assigner_ = Assigner.of(algorithm, clustering, stage.space)
         return self

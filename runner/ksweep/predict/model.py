@@ -5,28 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from ksweep.result.plain import plain
+from ksweep.result.plain import plain, restore
 from ksweep.result.schema import FORMAT
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.method import Method, State, on_offer
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
 _FAR = 0.5
 """A value is far outside when it passes the original range by this share of that range."""
-_CANNOT = "This study cannot assign new rows."
 
 
 @dataclass(frozen=True)
 class Refusal:
     """It takes the place of the model of a study that has no way to place a new row."""
 
-    why: str
+    why: Message
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "refusal": f"{_CANNOT} {self.why}"}
+        return {"format": FORMAT, "refusal": str(self.error()), "why": plain(self.why)}
+
+    def error(self) -> StudyError:
+        return StudyError(say("error_cannot_assign", why=self.why))
 
 
 def _saved(method: Method, state: State) -> dict[str, Any]:
@@ -47,24 +50,21 @@ class Model:
     high: Floats
     """`low` and `high` are each feature's range in the study's table."""
 
+    def _without_formula(self) -> Refusal | None:
+        embeddings = (step for step, _ in self.steps if not step.predicts)
+        return next((Refusal(say("error_why_embedding", kind=step.kind)) for step in embeddings), None)
+
     def check(self) -> None:
         """Raises if the model has no way to place a new row."""
-        for step, _ in self.steps:
-            if not step.predicts:
-                raise StudyError(
-                    f"{_CANNOT} Its chosen pipeline has a {step.kind} step, which places only the rows that it was "
-                    "fitted on and has no formula for others. Choose a pipeline with pca instead."
-                )
+        if refusal := self._without_formula():
+            raise refusal.error()
 
     def to_json(self) -> dict[str, Any]:
         """The contents of model.json: the model, or why there is none."""
-        methods: list[tuple[Method, State]] = [*self.steps, (self.assigner.algorithm, self.assigner.state)]
-        try:
-            self.check()
-            if any(method.external for method, _ in methods):
-                raise StudyError(f"{_CANNOT} It uses a scikit-learn object, which is code: run it again in Python.")
-        except StudyError as error:
-            return {"format": FORMAT, "refusal": str(error)}
+        if refusal := self._without_formula():
+            return refusal.to_json()
+        if any(method.external for method in (*(step for step, _ in self.steps), self.assigner.algorithm)):
+            return Refusal(say("error_why_own_code")).to_json()
         saved = {
             "format": FORMAT,
             "steps": [_saved(step, state) for step, state in self.steps],
@@ -78,6 +78,8 @@ class Model:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Model:
+        if "why" in saved:
+            raise Refusal(restore(Message, saved["why"])).error()
         if "refusal" in saved:
             raise StudyError(str(saved["refusal"]))
         algorithm, state = _restored(Algorithm, saved["algorithm"])

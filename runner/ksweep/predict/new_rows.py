@@ -14,7 +14,6 @@ from ksweep.predict.model import Model
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
 from ksweep.result.schema.details import DistributionRecord
-from ksweep.texts import english, tell
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
@@ -23,6 +22,7 @@ from ksweep_steps.table.dataset import Dataset, RowNote
 from ksweep_steps.table.preparing.new_rows import prepare_new, read_new
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import Reading
+from ksweep_steps.texts import tell
 
 _ENOUGH_VALUES = 10
 _RATIO_WITHIN_RANGE = 30
@@ -67,7 +67,7 @@ def _date(as_of: dt.date | str | None) -> dt.date | None:
     try:
         return dt.date.fromisoformat(as_of)
     except ValueError, TypeError:
-        raise StudyError(f"'{as_of}' is not a date. Write it as year-month-day, such as 2025-02-01.") from None
+        raise StudyError(say("error_not_a_date", as_of=as_of)) from None
 
 
 def _far_rows(model: Model, dataset: Dataset) -> list[RowNote]:
@@ -111,7 +111,7 @@ def _note_column(notes: list[RowNote], count: int) -> np.ndarray:
     texts = np.full(count, "", object)
     for note in notes:
         earlier = texts[note.rows]
-        texts[note.rows] = np.where(earlier == "", earlier, earlier + "; ") + english(note.text)
+        texts[note.rows] = np.where(earlier == "", earlier, earlier + "; ") + str(note.text)
     return texts
 
 
@@ -119,7 +119,7 @@ def _notices(dataset: Dataset, other_scales: list[RowNote], unassigned: list[Row
     return [
         *dataset.told,
         *(note.text for note in other_scales),
-        *(say("rows_unassigned", count=len(note.rows), reason=english(note.text)) for note in unassigned),
+        *(say("rows_unassigned", count=len(note.rows), reason=str(note.text)) for note in unassigned),
     ]
 
 
@@ -138,7 +138,7 @@ def predict(
     if isinstance(data, str | os.PathLike):
         data = Path(data)
     elif not isinstance(data, pd.DataFrame):
-        raise StudyError(f"New rows come as a DataFrame or a path, not {type(data).__name__}.")
+        raise StudyError(say("error_new_rows_type", type=type(data).__name__))
     rows, dataset = prepare_new(read_new(data, model.recipe, reading), model.recipe, _date(as_of), any_span=any_span)
     labels = np.full(len(rows), -1)
     labels[dataset.used] = model.assign(dataset.features)
@@ -165,7 +165,7 @@ def predict(
     aggregated = Recipe.load(model.recipe).spec.aggregate
     if isinstance(data, pd.DataFrame) and len(data) == len(assigned) and not aggregated:
         assigned = assigned.set_axis(data.index)
-    assigned.attrs["notices"] = [english(notice) for notice in _notices(dataset, other_scales, unassigned)]
+    assigned.attrs["notices"] = [str(notice) for notice in _notices(dataset, other_scales, unassigned)]
     for notice in assigned.attrs["notices"]:
         log.warning("%s", notice)
     return assigned

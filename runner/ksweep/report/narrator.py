@@ -15,13 +15,11 @@ from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
 from ksweep.result.schema.details import CandidateDetails, Details
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import catalogue, filled
 from ksweep_steps.facts import listed
 from ksweep_steps.message import Message
+from ksweep_steps.texts import catalogue, filled
 from ksweep_steps.verdict.thresholds import ORIGINAL
 
-_SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9fff，：；（])")
-"""Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
 _SETTING_WORD = re.compile(r"[A-Za-z][\w.]*")
 _MOST_FINE_ROWS = 500
 _CANDIDATE_BLANKS = ("name", "other", "others")
@@ -86,7 +84,7 @@ class Narrator:
             code = f"{code}_unclustered"
         if isinstance(blanks.get("pipeline"), str):
             blanks["pipeline"] = self.pipeline(str(blanks["pipeline"]))
-        return _SPACE_IN_CHINESE.sub("", filled(self.template(code), blanks, self.language))
+        return filled(self.template(code), blanks, self.language)
 
     def texts(self, *codes: str) -> list[str]:
         """Several texts without blanks, as for the head of a table."""

@@ -75,10 +75,11 @@ class TerminalNarrator(Narrator):
 
     def changes(self, before: ResultFiles, moves: Movement) -> list[str]:
         """What an edit did, under --watch."""
+        computed = self.files.run.computed
         old = before.results.verdict.best
         new = self.results.verdict.best
         return [
-            self.text("terminal_recomputed", steps=listing(self.files.run.computed) or self.text("terminal_no_step")),
+            self.text("terminal_recomputed", steps=listing(computed) if computed else self.text("terminal_no_step")),
             self.text("terminal_same_best" if old == new else "terminal_new_best", old=old, new=new),
             self.text("terminal_moved", moved=moves.moved_count, rows=moves.common),
         ]

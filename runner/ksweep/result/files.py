@@ -22,6 +22,7 @@ from ksweep.result.schema.run import RunRecord
 from ksweep.result.writer import sha256
 from ksweep.spec.report_options import ReportOptions
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.table.spec import DatasetSpec
 
 
@@ -52,11 +53,11 @@ class ResultFiles:
         return record in vars(self)
 
     def _damaged(self, name: str) -> StudyError:
-        return StudyError(f"{name} in {self.path} is damaged, or was not written by ksweep.")
+        return StudyError(say("error_damaged_result", name=name, path=self.path))
 
     def _present(self, name: str) -> bytes:
         if name not in self.contents:
-            raise StudyError(f"{self.path} has no {name}. Is it a folder that `ksweep run` wrote?")
+            raise StudyError(say("error_not_a_result", path=self.path, name=name))
         return self.contents[name]
 
     def _as_written(self, name: str) -> bytes | None:
@@ -76,10 +77,7 @@ class ResultFiles:
         """A file that every result has, as the run wrote it."""
         content = self._as_written(name)
         if content is None:
-            raise StudyError(
-                f"{name} in {self.path} has been changed since the run, so it is not used. "
-                "Run the study again: that restores it, and keeps your version beside it."
-            )
+            raise StudyError(say("error_changed_result", name=name, path=self.path))
         return content
 
     def read(self, name: str) -> bytes | None:
@@ -97,7 +95,7 @@ class ResultFiles:
         except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             raise self._damaged(name) from None
         if version > FORMAT:
-            raise StudyError(f"{self.path} was written by a newer ksweep (format {version}). Upgrade to open it.")
+            raise StudyError(say("error_newer_format", path=self.path, version=version))
         return values
 
     def altered(self) -> list[str]:
@@ -161,5 +159,5 @@ class ResultFiles:
     def coordinates(self) -> Any:
         """A DataFrame with every input row and a column for each axis of each pipeline."""
         if folder.COORDINATES not in self.contents:
-            raise StudyError(f"{self.path} has no {folder.COORDINATES}. Run the study again to get one.")
+            raise StudyError(say("error_no_coordinates", path=self.path, coordinates=folder.COORDINATES))
         return rows.read(self.file(folder.COORDINATES))

@@ -20,6 +20,7 @@ from ksweep.result.migrations import OBSOLETE_FILES
 from ksweep.result.plain import plain, restore
 from ksweep.result.schema.run import RunRecord
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 
 log = logging.getLogger("ksweep")
 MAP = "map.geojson"
@@ -75,9 +76,7 @@ def _held(path: Path) -> Iterator[None]:
     try:
         lock = FileLock(path / _LOCK).acquire(timeout=_LONGEST_WAIT)
     except Timeout:
-        raise StudyError(
-            f"Another ksweep has held {path} for over {_LONGEST_WAIT} seconds. End that one, then run this again."
-        ) from None
+        raise StudyError(say("error_folder_locked", path=path, longest_wait=_LONGEST_WAIT)) from None
     with lock:
         _finish(path)
         try:
@@ -99,7 +98,7 @@ def read(path: Path) -> dict[str, bytes]:
         with _held(path):
             return contents()
     except OSError as error:
-        raise StudyError(f"{path} cannot be read: {error.strerror}.") from None
+        raise StudyError(say("error_cannot_read", path=path, cause=error.strerror)) from None
 
 
 def _commit(path: Path, files: Mapping[str, bytes], edited: list[str]) -> None:
@@ -121,10 +120,7 @@ def _check_owner(path: Path, may_replace: Callable[[RunRecord], bool]) -> None:
     if earlier is None or may_replace(earlier):
         return
     if any((path / name).is_file() for name in our_files(path)):
-        raise FolderTakenError(
-            f"{path} holds the results of another study ({earlier.title}, on {earlier.data.name}), so they stay. "
-            "Give another folder, or delete that one."
-        )
+        raise FolderTakenError(say("error_folder_taken", path=path, title=earlier.title, name=earlier.data.name))
 
 
 def write(path: Path, files: Mapping[str, bytes], run: RunRecord, may_replace: Callable[[RunRecord], bool]) -> None:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
 from ksweep.result.traits import Trait, Traits
-from ksweep.texts import tell
 from ksweep_steps.names import find_columns
+from ksweep_steps.texts import tell
 
 _USUAL_TRAITS = 2
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import tell
+from ksweep_steps.texts import tell
 from ksweep_steps.verdict.thresholds import STANDS_OUT
 
 _COMMON = 0.6

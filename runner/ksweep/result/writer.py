@@ -14,10 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 
 log = logging.getLogger("ksweep")
-_NOT_OURS = "{} was not written by ksweep, so it stays. Move it, or give another --out."
-_EXISTS = "{} exists already, and stays as it is. Move it, or give another name."
 _OUR_PAGE = b'<meta name="generator" content="ksweep">'
 _EXPORT_LIST = ".ksweep-export.json"
 _STUDY = "of the study"
@@ -49,7 +48,7 @@ class Changes:
     """Our earlier files that have no successor."""
 
 
-def survey(folder: Path, files: Mapping[str, bytes], ours: Hashes, refusal: str = _NOT_OURS) -> Changes:
+def survey(folder: Path, files: Mapping[str, bytes], ours: Hashes, refusal: str = "error_not_ours") -> Changes:
     """Compare `files` with what the folder holds, given the hashes of what we wrote there before.
 
     Raises if a file in the way is not ours, or is held open by another program. It changes nothing.
@@ -60,7 +59,7 @@ def survey(folder: Path, files: Mapping[str, bytes], ours: Hashes, refusal: str 
     for name in to_write:
         file = folder / name
         if os.path.lexists(file) and name not in ours:
-            raise StudyError(refusal.format(file))
+            raise StudyError(say(refusal, file=file))
         if file.exists():
             file.open("r+b").close()  # Windows refuses now, before anything has changed
     still_there = [name for name in ours if name in present]
@@ -114,15 +113,15 @@ def explaining(target: Path) -> Iterator[None]:
         yield
     except PermissionError as error:
         file = error.filename2 or error.filename or target
-        raise StudyError(f"{file} cannot be written. If it is open in Excel or Word, close it and run again.") from None
+        raise StudyError(say("error_file_in_use", file=file)) from None
     except OSError as error:
-        raise StudyError(f"{target} cannot be written: {error.strerror}. What was there before is unchanged.") from None
+        raise StudyError(say("error_cannot_write", target=target, cause=error.strerror)) from None
 
 
 def write_new(file: Path, content: bytes) -> None:
     """A file that carries no mark of ours, so it may not replace anything."""
     with explaining(file):
-        _apply(file.parent, survey(file.parent, {file.name: content}, {}, _EXISTS))
+        _apply(file.parent, survey(file.parent, {file.name: content}, {}, "error_exists"))
 
 
 def write_hidden(file: Path, content: bytes) -> None:
@@ -161,7 +160,7 @@ def write_export(folder: Path, files: Mapping[str, bytes], study: str = "", chec
         figures = [f"figures/{file.name}" for file in (folder / "figures").glob("*")]
         ours = {name: listed[name] for name in [*files, *figures] if name in listed}
         if check_study and listed.get(_STUDY, study) != study and _on_disk(folder, list(ours)):
-            raise StudyError(f"{folder} holds the export of another study, so it stays. Give another folder.")
+            raise StudyError(say("error_export_taken", folder=folder))
         changes = survey(folder, files, ours)
         try:
             _apply(folder, changes)

@@ -11,8 +11,8 @@ from ksweep.spec.drafted_matrix import draft_matrix, turned_method
 from ksweep.spec.load import Draft, ParsedTable
 from ksweep.spec.reference import CONFIGS
 from ksweep.spec.writing import as_unicode, scalar
-from ksweep.texts import english
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.table.reading.read import read_cells, read_table
 from ksweep_steps.table.roles.alone import MEASUREMENT
@@ -25,7 +25,7 @@ log = logging.getLogger("ksweep")
 def drafted(path: Path, reading: Reading, written_path: str, answers: Sequence[int], *, must_be_sure: bool) -> Draft:
     """With `must_be_sure`, for a spec that runs unread, a question about the table's shape is raised."""
     if as_unicode(written_path) != written_path:
-        raise StudyError("A spec cannot name this file, since its path is not UTF-8. Rename the file or its folder.")
+        raise StudyError(say("error_path_not_utf8"))
     read = partial(read_table, path, reading)
     table = table_unless_matrix(read, lambda: read_cells(path, reading), reading)
     sentences = []
@@ -58,5 +58,5 @@ def draft_spec(
         path, reading, path.as_posix() if data_path is None else data_path, answers, must_be_sure=must_be_sure
     )
     for sentence in draft.sentences:
-        log.warning("%s", english(sentence))
+        log.warning("%s", str(sentence))
     return f"# yaml-language-server: $schema={(CONFIGS / 'schema.json').as_uri()}\n{draft.text}"

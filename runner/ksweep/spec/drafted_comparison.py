@@ -6,7 +6,6 @@ import numpy as np
 
 from ksweep.spec.drafted_dataset import DraftedDataset
 from ksweep.spec.writing import comment, flow
-from ksweep.texts import english
 from ksweep_steps.scores.reference_space import SKEWED, skewness
 from ksweep_steps.shapes.siblings import sibling_groups
 from ksweep_steps.space import FEW_VALUES, Floats
@@ -139,7 +138,7 @@ def _pipelines(dataset: DraftedDataset) -> dict[str, list[str]]:
     usual = _usual_pipelines(dataset, [name for name in dataset.numbers if name not in doubtful])
     pipelines = dict(list(usual.items())[: 2 if dataset.rows > _LONG_ROWS else None])
     if doubtful:
-        reasons = dict.fromkeys(english(dataset.recognition.roles[name].reason) for name in doubtful)
+        reasons = dict.fromkeys(str(dataset.recognition.roles[name].reason) for name in doubtful)
         without = f"select: {{drop: {flow(doubtful)}}}  {comment('; '.join(reasons))}"
         pipelines = {name: [without, *steps] for name, steps in pipelines.items()}
         pipelines["all_columns"] = next(iter(_usual_pipelines(dataset, dataset.numbers).values()))

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from ksweep.spec.writing import comment, flow, formula, scalar
-from ksweep.texts import english
 from ksweep_steps.errors import StudyError
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import matches
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.registry import Recognition, recognise
@@ -55,10 +54,10 @@ def draft_dataset(
     roles = recognition.roles
     features = _with_role(recognition, "feature")
     if question and (must_be_sure or not features):
-        raise StudyError("\n".join(question_lines(question, answers)))
+        raise StudyError(*question_lines(question, answers))
     if not features:
-        reasons = [f"  {name}: {english(guess.reason)}" for name, guess in roles.items()]
-        raise StudyError("\n".join(["No column holds measurements to cluster on.", *reasons[:_MOST_REASONS]]))
+        reasons = [say("error_at", place=f"  {name}", text=guess.reason) for name, guess in roles.items()]
+        raise StudyError(say("error_no_measurements"), *reasons[:_MOST_REASONS])
 
     reshaping = {key: value for key, value in recognition.keys.items() if key != "id"}
     missing, rows = _missing(recognition.table, features)
@@ -67,9 +66,9 @@ def draft_dataset(
     lines = [
         f"path: {scalar(data_path)}",
         *setting_lines(reading),
-        *(comment(english(decision)) for decision in table.told),
-        *(comment(english(shape.seen)) for shape in recognition.shapes),
-        *(map(comment, question_lines(question, answers)) if question else []),
+        *(comment(str(decision)) for decision in table.told),
+        *(comment(str(shape.seen)) for shape in recognition.shapes),
+        *(comment(str(line)) for line in (question_lines(question, answers) if question else [])),
         *_key_lines(reshaping, recognition.notes),
         *_role_lines(recognition),
         *missing,
@@ -95,14 +94,15 @@ def _with_role(recognition: Recognition, role: str) -> list[str]:
     return [name for name, guess in recognition.roles.items() if guess.role == role]
 
 
-def question_lines(question: Question, earlier: Sequence[int]) -> Iterator[str]:
+def question_lines(question: Question, earlier: Sequence[int]) -> Iterator[Message]:
     """The question, and each likely answer with the keys that it stands for. `earlier` questions had these answers."""
-    yield english(question.asked)
+    yield question.asked
     if question.choices:
-        yield "Run the command again with one of these options, or put its keys under `dataset` in a spec of your own."
+        yield say("error_run_with_answer")
     for number, keys in enumerate(question.choices, 1):
-        yield " ".join(f"--answer {answer}" for answer in [*earlier, number])
-        yield from (_INDENT + line for line in _key_lines(keys, {}))
+        option = " ".join(f"--answer {answer}" for answer in [*earlier, number])
+        lines = [option, *(_INDENT + line for line in _key_lines(keys, {}))]
+        yield from (say("as_written", text=line) for line in lines)
 
 
 def _inline(value: Any) -> str:
@@ -117,7 +117,7 @@ def _key_lines(keys: Mapping[str, Any], notes: Mapping[str, Message]) -> Iterato
     """Keys as YAML. Each condition gets a line of its own, so that it can be deleted."""
 
     def noted(line: str, subject: str) -> str:
-        return f"{line}  {comment(english(notes[subject]))}" if subject in notes else line
+        return f"{line}  {comment(str(notes[subject]))}" if subject in notes else line
 
     for key, value in keys.items():
         if isinstance(value, Mapping):
@@ -182,14 +182,14 @@ def _role_lines(recognition: Recognition) -> Iterator[str]:
 
     def explained(key: str, names: list[str], purpose: str) -> Iterator[str]:
         if len(columns) > _MOST_NAMED and len(names) > _MOST_REASONS:
-            reasons = {roles[name].reason.code: english(roles[name].reason) for name in names}
+            reasons = {roles[name].reason.code: str(roles[name].reason) for name in names}
             yield comment(f"{purpose}. For example: {'; '.join(reasons.values())}")
             yield f"{key}: {flow(_in_ranges(names, columns))}"
             return
         if names:
             yield f"{key}:  # {purpose}"
         for name in names:
-            yield f"{_INDENT}- {scalar(name)}  {comment(english(roles[name].reason))}"
+            yield f"{_INDENT}- {scalar(name)}  {comment(str(roles[name].reason))}"
 
     if ids:
         yield f"id: {scalar(ids[0]) if len(ids) == 1 else flow(ids)}"
@@ -198,7 +198,7 @@ def _role_lines(recognition: Recognition) -> Iterator[str]:
     yield f"features: {flow(_feature_list(_unsplit(features, recognition), columns))}"
     for name in features:
         if len(recognition.table.columns[name].unreadable):
-            yield comment(f"{name}: {english(roles[name].reason)}")
+            yield comment(f"{name}: {roles[name].reason!s}")
     yield from explained("describe", describe, "profiled for each cluster, never clustered")
     categorical = [name for name in [*features, *describe] if roles[name].categorical]
     if categorical:

@@ -7,7 +7,6 @@ import numpy as np
 from ksweep.spec.drafted_comparison import BY_SHARES, k_line
 from ksweep.spec.drafted_dataset import DraftedDataset, question_lines, setting_lines
 from ksweep.spec.writing import comment, scalar
-from ksweep.texts import english
 from ksweep_steps.errors import StudyError
 from ksweep_steps.shapes.base import Question, Shape
 from ksweep_steps.table.spec import OF_VARIABLES, Reading
@@ -19,10 +18,10 @@ def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str, answ
     if isinstance(shape, Question):
         answered = shape.answered(answers[0]) if answers else None
         if not isinstance(answered, Shape):
-            raise StudyError("\n".join(question_lines(shape, [])))
+            raise StudyError(*question_lines(shape, []))
         shape = answered
     kind = shape.keys["matrix"]
-    dataset = [f"path: {scalar(data_path)}", *setting_lines(reading), comment(english(shape.seen)), f"matrix: {kind}"]
+    dataset = [f"path: {scalar(data_path)}", *setting_lines(reading), comment(str(shape.seen)), f"matrix: {kind}"]
     if kind in OF_VARIABLES:
         dataset.append("# observations: 100  # how many rows they were computed from, for Bartlett's test")
         method = [

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ksweep_steps.cluster.base import Algorithm
+from ksweep_steps.message import say
 from ksweep_steps.method import Method, on_offer
 from ksweep_steps.names import listing, suggest
 lazy from ksweep_steps.external import ExternalAlgorithm, ExternalStep
@@ -56,34 +57,32 @@ def _options(method: type[Method], value: Any) -> dict[str, Any]:
     if value is None:
         return {}
     if short is None:
-        raise ValueError(f"Name the option, as in `{method.kind}: {{option: value}}`: {listing(method.model_fields)}.")
+        raise ValueError(say("error_name_the_option", kind=method.kind, names=listing(method.model_fields)))
     return {short: value}
 
 
 def parse[M: Method](base: type[M], written: Any) -> Entry[M]:
     """One item of a pipeline or of `cluster`, with a variant for each combination of its swept options."""
     methods = on_offer(base)
-    what = "algorithm" if base is Algorithm else "step"
-    if hasattr(written, "get_params") and not isinstance(written, type):
+    what = say(f"error_what_{base.role}")
+    if base.role != "analysis" and hasattr(written, "get_params") and not isinstance(written, type):
         wrapper: Any = ExternalAlgorithm if base is Algorithm else ExternalStep
         return Entry([wrapper(estimator=written)])
     if isinstance(written, str):
         written = {written: None}
     if not isinstance(written, dict) or len(written) != 1:
-        raise ValueError(
-            f"Each {what} is one name, after a dash of its own; its options are indented further below it."
-        )
+        raise ValueError(say("error_one_name", what=what))
     ((kind, value),) = written.items()
     if kind not in methods:
-        ward = what == "algorithm" and str(kind).lower().startswith("ward")
-        hint = "Did you mean `hierarchical: ward.D2`?" if ward else suggest(str(kind), methods)
-        raise ValueError(f"There is no {what} '{kind}'. {hint}")
+        ward = base is Algorithm and str(kind).lower().startswith("ward")
+        hint = say("error_did_you_mean_ward") if ward else suggest(str(kind), methods)
+        raise ValueError(say("error_no_such", what=what, name=kind, hint=hint))
     method = methods[kind]
     options = _options(method, value)
     swept = {key: items for key, items in options.items() if isinstance(items, list) and not takes_list(method, key)}
     count = math.prod(map(len, swept.values()))
     if not 0 < count <= MOST_CANDIDATES:
-        raise ValueError(f"A sweep needs from 1 to {MOST_CANDIDATES:,} combinations of values; this has {count:,}.")
+        raise ValueError(say("error_sweep_size", most_candidates=MOST_CANDIDATES, count=count))
     variants = [
         _validator(method).validate_python({kind: options | dict(zip(swept, values, strict=True))})[kind]
         for values in itertools.product(*swept.values())

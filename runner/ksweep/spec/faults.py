@@ -1,6 +1,7 @@
 """Faults in a spec, in its author's terms: pydantic's errors explained, and each fault given its file and line."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,27 @@ from pydantic import BaseModel, ValidationError
 
 from ksweep.spec import yaml_text
 from ksweep.spec.model import Spec, models_in
+from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
-from ksweep_steps.errors import Location, Problem, StudyError
+from ksweep_steps.errors import Location, Problem, StudyError, distinct
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.method import on_offer
 from ksweep_steps.names import listing, suggest
+from ksweep_steps.texts import catalogue
 from ksweep_steps.transform.base import Step
 
 _BRANCHES = ("constrained-", "literal[", "dict[", "list[", "function-")
 """How pydantic names the branches of a union within the location of an error."""
 _LONGEST_QUOTE = 60
+_LIMITS = {
+    "greater_than": "gt",
+    "greater_than_equal": "ge",
+    "less_than": "lt",
+    "less_than_equal": "le",
+    "too_short": "min_length",
+    "too_long": "max_length",
+}
+"""pydantic's errors about a size, each with its name for the limit."""
 
 Detail = Mapping[str, Any]
 """One of pydantic's errors."""
@@ -24,27 +37,20 @@ Detail = Mapping[str, Any]
 
 def located(problems: list[Problem], file: Path | None, document: yaml_text.Document | None) -> StudyError:
     """One error for all the problems, in the order of their lines. Without a file, each names its keys."""
-    texts_by_line: dict[int, list[str]] = {}
+    lines = []
     for problem in problems:
-        line = 0
-        if document and problem.where:
-            line = document.line_of(problem.where)
-            place = f"{file}:{line}"
-        elif file:
-            place = str(file)
-        else:
-            place = ".".join(map(str, problem.where))
-        texts_by_line.setdefault(line, []).append(f"{place}: {problem.text}" if place else problem.text)
-    texts = [text for line in sorted(texts_by_line) for text in texts_by_line[line]]
-    return StudyError(*dict.fromkeys(texts))
+        line = document.line_of(problem.where) if document and problem.where else 0
+        place = f"{file}:{line}" if line else str(file or ".".join(map(str, problem.where)))
+        lines.append((line, Problem(say("error_at", place=place, text=problem.text) if place else problem.text)))
+    return StudyError(*distinct(problem for _, problem in sorted(lines, key=itemgetter(0))))
 
 
 def _trace(model: type[BaseModel], where: Location) -> tuple[type[BaseModel], str]:
     """The model that holds the end of this path, and the last of its keys on the path."""
-    methods: dict[Any, type[BaseModel]] = {**on_offer(Step), **on_offer(Algorithm)}
+    methods: dict[Any, type[BaseModel]] = {**on_offer(Step), **on_offer(Algorithm), **on_offer(AnalysisMethod)}
     key = ""
     for before, part in zip((None, *where), where, strict=False):
-        if isinstance(before, int) and part in methods and where[0] in ("pipelines", "cluster"):
+        if isinstance(before, int) and part in methods and where[0] in ("pipelines", "cluster", "analyses"):
             key = str(part)
             model = methods[part]
         elif part in model.model_fields:
@@ -61,65 +67,59 @@ def _home_of(name: str) -> str | None:
     return None
 
 
-def _unknown_key(name: str, model: type[BaseModel], parent: str) -> str:
+def _unknown_key(name: str, model: type[BaseModel], parent: str) -> Message:
     home = _home_of(name)
     if name in Spec.model_fields:
-        hint = "It belongs at the top level, with no indent."
+        hint = say("error_belongs_at_top")
     elif home and model is Spec and f"{name}s" not in Spec.model_fields:
-        hint = f"It belongs under `{home}:`, indented."
+        hint = say("error_belongs_under", home=home)
     else:
         hint = suggest(name, model.model_fields)
-    under = f" under {parent}" if parent else ""
-    return f"There is no key '{name}'{under}. {hint}"
+    under = say("error_under", parent=parent) if parent else ""
+    return say("error_no_key", name=name, under=under, hint=hint)
 
 
-def _unknown_choice(key: str, detail: Detail) -> str:
+def _unknown_choice(key: str, detail: Detail) -> Message:
     given = str(detail["input"])
     if key == "components" and not any(map(str.isalpha, given)):
-        return f"components is a whole number, not {given}. For a share, pca has `variance: 0.9`."
+        return say("error_components_share", given=given)
     expected = detail["ctx"]["expected"].replace(" or ", ", ")
     choices = [choice.strip("' ") for choice in expected.split(", ")]
-    return f"{key} cannot be '{given}'. {suggest(given, choices)}"
+    return say("error_not_a_choice", key=key, given=given, hint=suggest(given, choices))
 
 
-def _sentence(text: str) -> str:
-    if text.startswith("k "):  # the key, which stays in lower case
-        return text
-    stop = "" if text[-1] in ".?" else "."
-    return text[0].upper() + text[1:] + stop
-
-
-def _wanted(key: str, model: type[BaseModel], detail: Detail) -> str:
+def _wanted(key: str, model: type[BaseModel], detail: Detail) -> Message:
     """What a value of the wrong type or size should be."""
-    if detail["type"] not in ("model_type", "dict_type"):
-        wanted = detail["msg"].removeprefix("Input ").partition(", unable")[0].replace(" after validation", "")
-        return wanted[0].lower() + wanted[1:]
-    pairs = "should be `key: value` pairs"
-    if key == "pipelines":
-        return f"{pairs}, each with a name and a list of steps"
-    if detail["type"] == "model_type":
-        return f"{pairs}, with keys from: {listing(model.model_fields)}"
-    return pairs
+    kind = detail["type"]
+    if key == "pipelines" and kind == "dict_type":
+        return say("error_wants_pipelines")
+    if kind == "model_type":
+        return say("error_wants_keys", names=listing(model.model_fields))
+    if kind in _LIMITS:
+        return say(f"error_wants_{kind}", limit=f"{detail['ctx'][_LIMITS[kind]]:.19g}")
+    code = f"error_wants_{kind.partition('_')[0]}"
+    return say(code) if code in catalogue("en") else say("error_wants_other", rule=detail["msg"])
 
 
-def _wrong_value(key: str, model: type[BaseModel], detail: Detail) -> str:
-    rule = f"{key or 'A spec'} {_wanted(key, model, detail)}"
+def _wrong_value(key: str, model: type[BaseModel], detail: Detail) -> Message:
+    blanks = {"key": key or say("error_a_spec"), "wanted": _wanted(key, model, detail)}
     given = detail["input"]
     if not isinstance(given, str):
-        return f"{rule}."
-    text = f"{rule}; it is '{given[:_LONGEST_QUOTE]}'."
-    return f"{text} {yaml_text.FULL_WIDTH}" if "：" in given or "，" in given else text
+        return say("error_wrong_value", **blanks)
+    text = say("error_wrong_text", given=given[:_LONGEST_QUOTE], **blanks)
+    return in_turn(text, yaml_text.FULL_WIDTH) if "：" in given or "，" in given else text
 
 
-def _explain(root: type[BaseModel], detail: Detail) -> str:
+def _explain(root: type[BaseModel], detail: Detail) -> Message:
     where = detail["loc"]
     if detail["type"] == "extra_forbidden":
         model, parent = _trace(root, where[:-1])
         return _unknown_key(str(where[-1]), model, parent)
     if detail["type"] == "missing":
-        return f"The key '{where[-1]}' is missing here."
+        return say("error_key_missing", where=where[-1])
     if detail["type"] == "value_error":
-        return _sentence(str(detail["ctx"]["error"]))
+        error = detail["ctx"]["error"]
+        return next((told for told in error.args if isinstance(told, Message)), say("as_written", text=str(error)))
     model, key = _trace(root, where)
     if detail["type"] == "literal_error":
         return _unknown_choice(key, detail)

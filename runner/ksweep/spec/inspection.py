@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ksweep.texts import english
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.matrix import table_unless_matrix
 from ksweep_steps.shapes.registry import recognise
@@ -49,7 +48,7 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
     table = table_unless_matrix(lambda: read_table(path, reading), lambda: read_cells(path, reading), reading)
     if not isinstance(table, Table):
         seen = table.asked if isinstance(table, Question) else table.seen
-        return Inspection(rows=seen.args["count"], id=None, columns=[], decisions=[english(seen)])
+        return Inspection(rows=seen.args["count"], id=None, columns=[], decisions=[str(seen)])
     recognition = recognise(table)
     ids = recognition.ids
     guesses = recognition.roles | {column.name: Guess(column.role, column.reason) for column in recognition.gone}
@@ -61,7 +60,7 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
             numeric=column.numeric and name not in ids,
             missing=int(column.absent.sum()),
             sum=None if name in ids else _sum(column),
-            reason=english(guesses[name].reason),
+            reason=str(guesses[name].reason),
         )
         for name, column in table.columns.items()
     ]
@@ -69,5 +68,5 @@ def inspect_file(path: Path, reading: Reading) -> Inspection:
         rows=len(table),
         id=ids[0] if len(ids) == 1 else ids or None,
         columns=columns,
-        decisions=[english(message) for message in told],
+        decisions=[str(message) for message in told],
     )

@@ -18,9 +18,8 @@ from ksweep.spec import yaml_text
 from ksweep.spec.faults import located, problems_of
 from ksweep.spec.model import AUTO, Spec
 from ksweep.spec.writing import as_unicode
-from ksweep.texts import english
-from ksweep_steps.errors import OUT_OF_MEMORY, Problem, StudyError
-from ksweep_steps.message import Message
+from ksweep_steps.errors import OUT_OF_MEMORY, Problem, StudyError, told_in
+from ksweep_steps.message import Message, say
 from ksweep_steps.table.spec import Reading
 lazy from ksweep.spec.draft import drafted
 
@@ -110,21 +109,27 @@ class Study:
                 content = file.read_bytes()
                 if b'"features"' in content:  # it is copied into the results, so not just any file will do
                     return content
-        fault = f"map is `world` or a GeoJSON file of up to {_MOST_MAP_BYTES // 10**6} MB; {written} is neither."
+        fault = say("error_bad_map", most_map_bytes=_MOST_MAP_BYTES // 10**6, written=written)
         raise StudyError(Problem(fault, ("report", "map")))
 
     @contextmanager
     def locating(self) -> Iterator[None]:
-        """Gives any fault raised within its file and line."""
-        try:
-            yield
-        except StudyError as error:
-            problems = list(error.problems)
-            if self.drafted_for:
-                problems.append(Problem("To change a setting, first write a spec: ksweep init FILE --out study.yaml"))
-            raise located(problems, self.file, self.document) from None
-        except MemoryError:
-            raise located([Problem(OUT_OF_MEMORY)], self.file, self.document) from None
+        """Gives any fault raised within its file and line, and the report's language."""
+        with told_in(self.spec.report.language):
+            try:
+                yield
+            except StudyError as error:
+                problems = list(error.problems)
+                if self.drafted_for:
+                    problems.append(Problem(say("error_write_a_spec")))
+                raise located(problems, self.file, self.document) from None
+            except MemoryError:
+                raise located([Problem(OUT_OF_MEMORY)], self.file, self.document) from None
+
+
+def _language_in(text: str) -> str:
+    """Of a spec that is not valid, and may not even be YAML."""
+    return "zh" if re.search(r"""(?m)^[^#\n]*\blanguage["']?\s*[:：]\s*["']?zh""", text) else "en"
 
 
 def _without_blanks(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -150,7 +155,8 @@ def _validated(
     except ValidationError as error:
         problems += problems_of(error)
     if problems:
-        raise located(problems, file, document)
+        with told_in(_language_in(text)):
+            raise located(problems, file, document)
     return Study(spec=spec, auto=auto, name=name, text=text, file=file, document=document)
 
 
@@ -164,7 +170,7 @@ def draft_for(file: Path, sheet: str | None, answers: Sequence[int]) -> Draft:
 
 def _drafted(file: Path, sheet: str | None, draft: Draft) -> Study:
     for sentence in draft.sentences:
-        log.warning("%s", english(sentence))
+        log.warning("%s", str(sentence))
     name = re.sub(r'[<>:"/\\|?*]', "_", f"{file.stem}-{sheet}") if sheet else file.stem
     return replace(_validated(yaml_text.Document(draft.text).value, name=name, text=draft.text, file=file), draft=draft)
 
@@ -179,17 +185,19 @@ def from_file(
     if file.suffix.lower() not in SPEC_SUFFIXES:
         return _drafted(file, sheet, drafter(file, sheet, answers))
     if sheet:
-        raise StudyError(f"{file}: --sheet is for a data file. In a spec, set `dataset.sheet`.")
+        raise StudyError(say("error_sheet_option_with_spec", file=file))
     if answers:
-        raise StudyError(f"{file}: --answer is for a data file. A spec raises no questions.")
+        raise StudyError(say("error_answer_option_with_spec", file=file))
+    text = ""
     try:
         with file.open("rb") as stream:
             text = yaml_text.decode(stream.read(yaml_text.MOST_BYTES + 1))
         document = yaml_text.Document(text)
     except OSError as error:
-        raise StudyError(f"{file}: cannot be read: {error.strerror}.") from None
+        raise StudyError(say("error_cannot_read_spec", file=file, cause=error.strerror)) from None
     except yaml_text.YamlError as error:
-        raise StudyError(f"{file}:{error.line}: {error.text}") from None
+        with told_in(_language_in(text)):
+            raise StudyError(say("error_at", place=f"{file}:{error.line}", text=error.text)) from None
     return _validated(document.value or {}, name=file.stem, text=text, file=file, document=document)
 
 

@@ -14,6 +14,7 @@ from ksweep.spec.selection import Choose, Ks, Selection
 from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.distance import BY_CORRELATION
+from ksweep_steps.message import say
 from ksweep_steps.options import Options
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.transform.base import Step
@@ -75,8 +76,7 @@ class Evidence(Options):
     @model_validator(mode="after")
     def _enough_draws(self) -> Self:
         if 0 < self.null_draws < _FEWEST_DRAWS:
-            fault = f"With fewer than {_FEWEST_DRAWS} null_draws, no test could reach 5%."
-            raise ValueError(f"{fault} Give {_FEWEST_DRAWS} or more, or 0.")
+            raise ValueError(say("error_few_draws", fewest=_FEWEST_DRAWS))
         return self
 
 

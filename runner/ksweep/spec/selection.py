@@ -6,19 +6,20 @@ from typing import Annotated, Any
 from pydantic import Field, PlainValidator, WithJsonSchema
 
 from ksweep.spec.yaml_text import FULL_WIDTH
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.options import Options
 
 MOST_K = 200
 
 
-def _k_hint(text: str) -> str:
+def _k_hint(text: str) -> Message:
     numbers = re.findall(r"[0-9]+", text)
     if re.search("[,，、]", text):
-        guess = f"Did you mean [{', '.join(numbers)}]?"
-        return f"{FULL_WIDTH} {guess}" if "，" in text else guess
+        guess = say("error_did_you_mean_list", names=", ".join(numbers))
+        return in_turn(FULL_WIDTH, guess) if "，" in text else guess
     if len(numbers) == 2 and not re.fullmatch(r"[0-9]+\.[0-9]+", text):
-        return f"Did you mean {numbers[0]}..{numbers[1]}?"
-    return "Write 3, 2..10 or [2, 3, 5]."
+        return say("error_did_you_mean_range", number=numbers[0], other_number=numbers[1])
+    return say("error_write_k")
 
 
 def _ks(written: Any) -> list[int]:
@@ -26,14 +27,14 @@ def _ks(written: Any) -> list[int]:
     for item in written if isinstance(written, list | tuple | range) else [written]:
         match = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:\.\.\s*([0-9]{1,9})\s*)?", str(item))
         if not match:
-            raise ValueError(f"'{item}' is not a whole number or a range. {_k_hint(str(item))}")
+            raise ValueError(say("error_not_a_k", item=item, k_hint=_k_hint(str(item))))
         low = int(match[1])
         high = int(match[2] or match[1])
         if not 1 <= low <= high <= MOST_K:
-            raise ValueError(f"k runs from 1 to {MOST_K}, and a range must rise; {item} does not fit.")
+            raise ValueError(say("error_k_range", most_k=MOST_K, item=item))
         ks.extend(range(low, high + 1))
     if not ks:
-        raise ValueError("Give at least one k.")
+        raise ValueError(say("error_no_k"))
     return list(dict.fromkeys(ks))
 
 

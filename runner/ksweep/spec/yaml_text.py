@@ -7,17 +7,18 @@ from typing import Any
 import yaml
 
 from ksweep_steps.errors import Location, Problem
+from ksweep_steps.message import Message, say
 
 MOST_BYTES = 1_000_000
 MOST_DEPTH = 20
 MOST_VALUES = 100_000
-FULL_WIDTH = "It holds a full-width ： or ，; YAML needs a plain colon and a space, or a plain comma."
-_TOO_DEEP = f"The spec is nested more than {MOST_DEPTH} levels deep."
+FULL_WIDTH = say("error_full_width")
+_TOO_DEEP = say("error_too_deep", most_depth=MOST_DEPTH)
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class YamlError(Exception):
-    def __init__(self, line: int, text: str) -> None:
+    def __init__(self, line: int, text: Message) -> None:
         self.line = line
         self.text = text
 
@@ -25,11 +26,11 @@ class YamlError(Exception):
 def decode(raw: bytes) -> str:
     """UTF-8, or the UTF-16 that PowerShell's `>` writes."""
     if len(raw) > MOST_BYTES:
-        raise YamlError(1, f"A spec may have {MOST_BYTES:,} bytes at most. Is this the data file?")
+        raise YamlError(1, say("error_spec_too_large", most_bytes=MOST_BYTES))
     try:
         return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
-        raise YamlError(raw.count(b"\n", 0, error.start) + 1, "This is not UTF-8. Save the spec as UTF-8.") from None
+        raise YamlError(raw.count(b"\n", 0, error.start) + 1, say("error_spec_not_utf8")) from None
 
 
 class Document:
@@ -46,12 +47,12 @@ class Document:
             for event in self._events:
                 if isinstance(event, yaml.NodeEvent):
                     if self._count:
-                        raise YamlError(_line(event), "A spec is one YAML document; remove the `---` above this line.")
+                        raise YamlError(_line(event), say("error_two_documents"))
                     self.value = self._read(event, ())
         except yaml.MarkedYAMLError as error:
             raise _syntax(error, text.split("\n")) from None
         except yaml.YAMLError:
-            raise YamlError(1, "The spec holds a control character; it is not a text file.") from None
+            raise YamlError(1, say("error_control_character")) from None
 
     def _read(self, event: Any, where: Location) -> Any:
         if not where or isinstance(where[-1], int):
@@ -59,17 +60,13 @@ class Document:
         before = self._count
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise YamlError(
-                    _line(event), f"No anchor &{event.anchor} is complete above. Put text with * in quotes."
-                )
+                raise YamlError(_line(event), say("error_no_anchor", anchor=event.anchor))
             value, size = self._anchors[event.anchor]
             self._spend(size, event)
             return value
         self._spend(1, event)
         if event.tag and not event.tag.endswith((":str", ":int", ":float", ":bool", ":map", ":seq")):
-            raise YamlError(
-                _line(event), "Tags such as !!python are not allowed. Put text that starts with ! in quotes."
-            )
+            raise YamlError(_line(event), say("error_no_tags"))
         if len(where) > MOST_DEPTH:
             raise YamlError(_line(event), _TOO_DEEP)
         if isinstance(event, yaml.ScalarEvent):
@@ -86,10 +83,10 @@ class Document:
         mapping: dict[str, Any] = {}
         for event in self._until(yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
-                raise YamlError(_line(event), "A key must be plain text. Put a name with brackets in quotes.")
+                raise YamlError(_line(event), say("error_key_not_text"))
             at = (*where, event.value)
             if event.value in mapping:
-                text = f"The key '{event.value}' is given twice; it is also on line {self.lines[at]}."
+                text = say("error_key_twice", value=event.value, line=self.lines[at])
                 self.repeats.append(Problem(text, at))
             self.lines[at] = _line(event)
             item = next(self._events)
@@ -110,7 +107,7 @@ class Document:
     def _spend(self, values: int, event: Any) -> None:
         self._count += values
         if self._count > MOST_VALUES:
-            raise YamlError(_line(event), f"With its aliases written out, the spec has over {MOST_VALUES:,} values.")
+            raise YamlError(_line(event), say("error_too_many_values", most_values=MOST_VALUES))
 
     def line_of(self, where: Location) -> int:
         """The line of the deepest part of `where` that the document has. A list item may be named by its text."""
@@ -136,15 +133,15 @@ def _syntax(error: yaml.MarkedYAMLError, lines: list[str]) -> YamlError:
     start = min(error.context_mark.line if error.context_mark else line, line)
     for near in range(line, max(-1, line - 3), -1):
         if any(mark in lines[near].partition("#")[0].partition(": ")[0] for mark in "：，"):
-            return YamlError(near + 1, f"This line is not valid YAML. {FULL_WIDTH}")
+            return YamlError(near + 1, say("error_line_not_yaml", full_width=FULL_WIDTH))
     if "nesting" in (error.problem or ""):
         return YamlError(line + 1, _TOO_DEEP)
     if "\t" in lines[line]:
-        hint = "Indent with spaces, not tabs."
+        hint = say("error_indent_with_spaces")
     elif "\\" in lines[line]:
-        hint = "Write a Windows path with / or in 'single quotes'."
+        hint = say("error_windows_path")
     elif "flow" in (error.context or ""):
-        hint = f"Close the bracket opened on line {start + 1}, and put names that hold [ ] {{ }} , or : in quotes."
+        hint = say("error_close_bracket", start=start + 1)
     else:
-        hint = "Check the indentation, and that each colon has a space after it."
-    return YamlError(line + 1, f"This is not valid YAML: {error.problem}. {hint}")
+        hint = say("error_check_indentation")
+    return YamlError(line + 1, say("error_not_yaml", problem=error.problem, hint=hint))

@@ -11,6 +11,7 @@ from ksweep.study.analysis import Analysis, Fitted, Outcome, Outlines
 from ksweep.study.planned import PlannedAnalysis
 from ksweep_steps.analyses.base import analyse
 from ksweep_steps.errors import StudyError, collecting
+from ksweep_steps.message import say
 from ksweep_steps.table.dataset import Dataset
 lazy from ksweep_steps.findings.base import FittedView
 lazy from ksweep_steps.findings.registry import find
@@ -44,7 +45,7 @@ class PipelinesAlone(Analysis):
             for keys, value in about_clusters.items():
                 with attempt(*keys):
                     if value:
-                        raise StudyError(f"`{'.'.join(keys)}` is about clusters, and the spec says `cluster: []`.")
+                        raise StudyError(say("error_needs_clusters", names=".".join(keys)))
 
     def perform(self, engine: Engine, fitted: Fitted) -> Outcome:
         return _Coordinates(fitted)

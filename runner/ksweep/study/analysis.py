@@ -16,6 +16,7 @@ from ksweep.result.schema.details import Details
 from ksweep.result.schema.results import Results
 from ksweep.study.planned import PlannedCandidate, PlannedPipeline
 from ksweep_steps.candidate import Pipeline
+from ksweep_steps.message import say
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.table.dataset import Dataset
 lazy from ksweep.predict.model import Model, Refusal
@@ -60,7 +61,7 @@ class Outcome:
 
     def model(self) -> Model | Refusal:
         """For new rows. Asked of a study's first analysis."""
-        return Refusal("It has no clusters, since its spec says `cluster: []`.")
+        return Refusal(say("error_why_no_clusters"))
 
     def labels(self) -> Columns:
         """For labels.csv."""

@@ -8,6 +8,7 @@ from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedPipeline
 from ksweep.study.selections import subjects
 from ksweep_steps.errors import Problem, StudyError, collecting
+from ksweep_steps.message import say
 from ksweep_steps.method import check_memory
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
@@ -42,15 +43,14 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> _Outline:
 
 def _check_levels(name: str, levels: tuple[str, ...]) -> None:
     if len(levels) > MOST_LEVELS:
-        many = f"{len(levels):,} categories; a feature may have {MOST_LEVELS}"
-        raise StudyError(f"'{name}' has {many}. Move it to `describe` or `id`.")
+        raise StudyError(say("error_too_many_levels", name=name, count=len(levels), most=MOST_LEVELS))
 
 
 def _check_map(plan: Plan, dataset: Dataset) -> None:
     options = plan.spec.report
     panel = dataset.panel
     if options.map_period and not plan.spec.dataset.period:
-        raise StudyError(Problem("`map_period` is for a panel. Set `dataset.period`.", ("report", "map_period")))
+        raise StudyError(Problem(say("error_map_period_without_panel"), ("report", "map_period")))
     if panel:
         with collecting() as attempt, attempt("report", "map_period"):
             panel.find_period(options.map_period)
@@ -64,8 +64,8 @@ def _check_memory(plan: Plan, dataset: Dataset, columns_held: int) -> None:
     one_hot_columns = len(dataset.features.columns) + sum(map(len, dataset.features.levels.values()))
     # Reading and scoring hold about four copies of the features.
     bytes_a_row = 8 * (4 * one_hot_columns + columns_held) + sum(analysis.bytes_a_row() for analysis in plan.analyses)
-    need = f"{rows:,} rows with these pipelines and {len(plan.candidates):,} candidates would need {{}}"
-    check_memory(rows * bytes_a_row, need, "Use fewer of them")
+    purpose = say("error_for_study", rows=rows, count=len(plan.candidates))
+    check_memory(rows * bytes_a_row, "ksweep", purpose, say("error_use_fewer"))
 
 
 def check(plan: Plan, dataset: Dataset) -> None:

@@ -14,6 +14,7 @@ from ksweep.study.selections import check_names
 from ksweep_steps import fitting
 from ksweep_steps.describe.fidelity import fidelity
 from ksweep_steps.errors import Problem, StudyError, collecting
+from ksweep_steps.message import say
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.scale import Scale
 
@@ -55,11 +56,17 @@ class Plan:
         pipelines = sum(math.prod(len(entry.variants) for entry in steps) for steps in self.spec.pipelines.values())
         each = sum(len(method.algorithm.ks(self.spec.k)) for method in self.methods)
         if not each and pipelines > MOST_CANDIDATES:
-            text = f"The sweeps make {pipelines:,} pipelines; the limit is {MOST_CANDIDATES:,}. Narrow them."
+            text = say("error_too_many_pipelines", pipelines=pipelines, most_candidates=MOST_CANDIDATES)
             raise StudyError(Problem(text, ("pipelines",)))
         if pipelines * each > MOST_CANDIDATES:
-            text = f"{pipelines:,} pipeline(s) with {each:,} fits each make {pipelines * each:,} candidates"
-            raise StudyError(Problem(f"{text}; the limit is {MOST_CANDIDATES:,}. Narrow k or the sweeps.", ("k",)))
+            text = say(
+                "error_too_many_candidates",
+                pipelines=pipelines,
+                each=each,
+                count=pipelines * each,
+                most=MOST_CANDIDATES,
+            )
+            raise StudyError(Problem(text, ("k",)))
 
     def _check_spec(self) -> None:
         with collecting() as attempt:

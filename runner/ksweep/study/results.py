@@ -18,15 +18,15 @@ from ksweep.result.schema.results import (
 from ksweep.study.analysis import Fitted, Outcome
 from ksweep.study.plan import Plan
 from ksweep.study.selections import subjects
-from ksweep.texts import english, tell
 from ksweep_steps.candidate import Pipeline
 from ksweep_steps.distance import GIVEN, distance_in
-from ksweep_steps.facts import ComponentFacts, StepFacts
+from ksweep_steps.facts import StepFacts
 from ksweep_steps.findings.registry import Finding
 from ksweep_steps.message import Message
 from ksweep_steps.method import Method
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.texts import tell
 
 
 def stored(message: Message) -> Message:
@@ -34,8 +34,6 @@ def stored(message: Message) -> Message:
 
 
 def _facts(facts: StepFacts) -> StepFacts:
-    if isinstance(facts, ComponentFacts) and facts.undefined_message:
-        return replace(facts, undefined=english(facts.undefined_message))
     return plain(facts) if isinstance(facts, dict) else facts
 
 

@@ -14,8 +14,8 @@ from ksweep.engine.cache import MISS, Cache
 from ksweep.engine.graph import digest
 from ksweep.result.files import ResultFiles
 from ksweep.spec.load import ParsedTable, Study
-from ksweep.texts import english
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.table.recipe import Recipe
 from ksweep_steps.table.spec import DatasetSpec
@@ -66,7 +66,7 @@ class Source:
         assert self.file
         content = read(self.file)
         if of_file(self.file).sha256 != self.sha256:
-            raise StudyError(f"{self.file} changed while it was being read. Run again.")
+            raise StudyError(say("error_changed_while_read", file=self.file))
         return content
 
 
@@ -74,18 +74,18 @@ def of_file(file: Path) -> Source:
     """Hashes the file, and does not parse it."""
     try:
         if file.exists() and not file.is_file():
-            raise StudyError(Problem(f"{file} is not a file.", ("dataset", "path")))
+            raise StudyError(Problem(say("error_not_a_file", path=file), ("dataset", "path")))
         with file.open("rb") as stream:
             return Source(file.name, hashlib.file_digest(stream, "sha256").hexdigest(), file)
     except (OSError, ValueError) as error:
-        hint = " A path in a spec is relative to the spec." if isinstance(error, FileNotFoundError) else ""
-        text = f"The data file {file} cannot be read: {getattr(error, 'strerror', error)}.{hint}"
+        hint = say("error_relative_to_spec") if isinstance(error, FileNotFoundError) else ""
+        text = say("error_cannot_read_data", file=file, cause=getattr(error, "strerror", str(error)), hint=hint)
         raise StudyError(Problem(text, ("dataset", "path"))) from None
 
 
 def _of_frame(frame: Any) -> Source:
     if not isinstance(frame, pd.DataFrame):
-        raise StudyError(f"`data` must be a pandas DataFrame or a path, not {type(frame).__name__}.")
+        raise StudyError(say("error_data_type", type=type(frame).__name__))
     layout = (list(frame.columns), frame.index.names, [str(dtype) for dtype in frame.dtypes])
     hasher = hashlib.sha256(repr(layout).encode())
     index = frame.index.to_flat_index().to_series()
@@ -117,7 +117,7 @@ def find(study: Study, data: Any = None) -> Source:
         return Source(address.rpartition("/")[2], str(spec.sha256), url=spec.url)
     if spec.builtin:
         return _builtin(spec.builtin)
-    raise StudyError(Problem("The spec names no table. Give `dataset.path`, or pass --data FILE.", ("dataset",)))
+    raise StudyError(Problem(say("error_no_table"), ("dataset",)))
 
 
 def _table_of_rows(source: Source, spec: DatasetSpec) -> Any:
@@ -126,12 +126,12 @@ def _table_of_rows(source: Source, spec: DatasetSpec) -> Any:
         return source.table(spec)
     table = table_unless_matrix(lambda: source.table(spec), lambda: source.cells(spec), spec)
     if isinstance(table, Shape):
-        cure = f"{english(table.seen)} If so, add `matrix: {table.keys['matrix']}` under `dataset`."
+        cure = say("error_say_matrix", fault=table.seen, key=table.keys["matrix"])
     elif isinstance(table, Question):
-        cure = f"{english(table.asked)} Say which under `dataset`, as in `matrix: distances`."
+        cure = say("error_say_which_matrix", fault=table.asked)
     else:
         return table
-    raise StudyError(f"{cure} To take its columns for measurements all the same, add `matrix: none`.")
+    raise StudyError(say("error_or_matrix_none", cure=cure))
 
 
 def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = False) -> Dataset:
@@ -144,7 +144,9 @@ def load(source: Source, spec: DatasetSpec, also: list[str], correlate: bool = F
             return matrix_dataset(source.cells(spec), spec, also)
         table = _table_of_rows(source, spec)
     except StudyError as error:
-        problems = [Problem(f"{source.name}: {problem.text}", problem.where) for problem in error.problems]
+        problems = [
+            Problem(say("error_at", place=source.name, text=problem.text), problem.where) for problem in error.problems
+        ]
         raise StudyError(*problems) from None
     dataset = prepare(table, spec, also)
     return transposed(dataset, spec.missing, correlate=correlate) if spec.transpose else dataset
@@ -166,7 +168,7 @@ def find_again(files: ResultFiles, data: Any = None) -> Source | None:
     if data is not None:
         given = _given(data)
         if given.sha256 != wanted.sha256:
-            raise StudyError(f"{given.name} is not the table that this study was run on: its hash differs.")
+            raise StudyError(say("error_other_table", name=given.name))
         return given
     builtin = _builtin(files.dataset_spec.builtin or "")
     if builtin.sha256 == wanted.sha256:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from ksweep import texts
 from ksweep.report import outline, sections
 from ksweep.report.blocks import Figure, Table, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.render.page import render
 from ksweep.report.sections.comparison import scores
+from ksweep_steps import texts
 
 ARCHITECTURE = Path(__file__).parents[3] / "docs" / "architecture.md"
 SECTIONS = outline.declared_sections()

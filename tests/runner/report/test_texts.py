@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ksweep import texts
 from ksweep.result.names import cluster_names
+from ksweep_steps import texts
 
 
 def blanks(text):

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ksweep.texts import catalogue, tell
 from ksweep_steps.candidate import Candidate, Finalist, Pipeline
 from ksweep_steps.cluster.dbscan import Dbscan
 from ksweep_steps.cluster.kmeans import Kmeans
@@ -19,6 +18,7 @@ from ksweep_steps.fitting import Clustering, SharedWork, Stage, fit_step
 from ksweep_steps.method import one_thread
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.space import Space
+from ksweep_steps.texts import catalogue, tell
 from ksweep_steps.transform.composite import Composite
 from ksweep_steps.transform.factor import Factor
 from ksweep_steps.transform.pca import Pca

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from ksweep.texts import catalogue
 from ksweep_steps.geometry import Need
 from ksweep_steps.scores.base import Direction
 from ksweep_steps.scores.registry import SCORES
+from ksweep_steps.texts import catalogue
 from studies import RAW, ROOT, blobs, run
 
 COMPUTED = [name for name, score in SCORES.items() if score.function]

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ksweep.texts import tell
 from ksweep_steps.shapes.base import Shape
 from ksweep_steps.shapes.registry import RECOGNISERS, recognise
 from ksweep_steps.table.reading.read import builtin_table, read_table, table_from_frame
 from ksweep_steps.table.spec import DatasetSpec, Reading
+from ksweep_steps.texts import tell
 
 ROOT = Path(__file__).parents[3]
 CASES = ROOT / "tests/data/cases"

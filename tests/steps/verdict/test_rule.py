@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ksweep.texts import tell
+from ksweep_steps.texts import tell
 from ksweep_steps.verdict import reasons
 from ksweep_steps.verdict.contest import runner_up, shortlist
 from ksweep_steps.verdict.race import Depth, Race

@@ -38,9 +38,9 @@ def read_arff(raw: bytes, reading: ResolvedReading) -> RawTable:
     rows = [_QUOTED_CELL_OR_COMMENT.sub(_as_csv, line) for line in lines[start:]]
     filled = np.flatnonzero([bool(row) for row in rows])
     if not names or not len(filled):
-        raise StudyError("The ARFF file has no attributes, or no rows after @data.")
+        raise StudyError(say("error_arff_empty"))
     if rows[filled[0]].startswith("{") or any(kind.startswith("relational") for kind in kinds):
-        raise refusal("sparse or relational ARFF")
+        raise refusal(say("error_format_sparse_arff"))
 
     delimiter = "\t" if "\t" in rows[filled[0]] and "," not in rows[filled[0]] else ","
     # The lines of the head stay as blank ones, so that messages count from the top of the file.
@@ -50,7 +50,7 @@ def read_arff(raw: bytes, reading: ResolvedReading) -> RawTable:
     wrong = body[grid.widths[body] != len(names)]
     if len(wrong):
         row = wrong[0]
-        raise StudyError(f"Line {grid.lines[row]} has {grid.widths[row]} cells for {len(names)} attributes.")
+        raise StudyError(say("error_arff_width", line=grid.lines[row], width=grid.widths[row], count=len(names)))
     return RawTable(
         names=names,
         columns=[pick(column, body) for column in grid.columns[: len(names)]],

@@ -13,6 +13,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import fold, listing
 from ksweep_steps.table import limits
 from ksweep_steps.table.formats.decoding import detect
@@ -94,16 +95,13 @@ class Content:
     """Its name in the zip that it came from."""
 
 
-def refusal(name: str) -> StudyError:
+def refusal(name: str | Message) -> StudyError:
     """The error for a format that is known but not read."""
-    return StudyError(
-        f"The file's format is {name}, which is not read. Save the table as CSV or xlsx. Also read: xls, ods, Parquet, "
-        "SPSS, Stata, SAS, R, ARFF, and a zip or gz of one table."
-    )
+    return StudyError(say("error_format_not_read", name=name))
 
 
 @contextmanager
-def reading_as(kind: str) -> Iterator[None]:
+def reading_as(kind: str | Message) -> Iterator[None]:
     """Turns whatever a library raises on a damaged file into a message."""
     try:
         yield
@@ -111,9 +109,7 @@ def reading_as(kind: str) -> Iterator[None]:
         raise
     # These libraries raise many types, and a panic in calamine is not even an Exception.
     except BaseException as error:
-        raise StudyError(
-            f"The file cannot be read as {kind} ({error}). It may be damaged or have a password: save it again."
-        ) from None
+        raise StudyError(say("error_damaged_file", kind=kind, error=str(error))) from None
 
 
 def identify(data: bytes, name: str, reading: ResolvedReading) -> Content:
@@ -129,7 +125,7 @@ def identify(data: bytes, name: str, reading: ResolvedReading) -> Content:
             member, data = _table_in_zip(data, reading)
         else:
             return Content(_format(data), data, member)
-    raise StudyError("The file holds archives within archives. Unpack it, and give the table itself.")
+    raise StudyError(say("error_nested_archives"))
 
 
 def _format(data: bytes) -> Format:
@@ -143,7 +139,7 @@ def _format(data: bytes) -> Format:
 
 
 def _is_workbook(data: bytes) -> bool:
-    with reading_as("a workbook or a zip"):
+    with reading_as(say("error_format_zip")):
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
     names = {part.filename for part in parts}
     for part, program in _REFUSED_PARTS.items():
@@ -185,7 +181,7 @@ def _table_in_zip(data: bytes, reading: ResolvedReading) -> tuple[str, bytes]:
         names = [name for name in names if not _PAPERS.fullmatch(PurePosixPath(name).stem)] or names
         names = [name for name in names if not _is_prose(archive, members[name])] or names
         if len(names) != 1:
-            text = f"The zip holds {len(names)} tables: {listing(names)}. Choose one with `sheet` or --sheet."
+            text = say("error_zip_tables", count=len(names), names=listing(names))
             raise StudyError(Problem(text, ("sheet",)))
         part = members[names[0]]
         limits.check_bytes(part.file_size)
@@ -195,10 +191,10 @@ def _table_in_zip(data: bytes, reading: ResolvedReading) -> tuple[str, bytes]:
 
 def _decompressed(data: bytes) -> bytes:
     compression = {b"\x1f": gzip, b"B": bz2, b"\xfd": lzma}[data[:1]]
-    with reading_as("a compressed file"), compression.open(io.BytesIO(data)) as stream:
+    with reading_as(say("error_format_compressed")), compression.open(io.BytesIO(data)) as stream:
         # Seeking measures the content without keeping it.
         size = stream.seek(limits.MOST_BYTES + 1)
         if size > limits.MOST_BYTES:
-            raise limits.too_large("too much once unpacked")
+            raise limits.too_large(say("error_too_much_unpacked"))
         stream.seek(0)
         return stream.read(size)

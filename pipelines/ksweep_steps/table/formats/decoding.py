@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.space import Ints
 from ksweep_steps.table.resolved import Precedent, ResolvedReading
 from ksweep_steps.table.table import Cells, Table, pick
@@ -92,9 +92,9 @@ def as_utf8(raw: bytes, encoding: str) -> bytes:
         return raw.decode(encoding).encode("utf-8").removeprefix(codecs.BOM_UTF8)
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        text = f"The encoding is not {encoding}: line {line} cannot be read in it."
-        cure = "Set `encoding`, or save the file as UTF-8. If it is not text, it is not a table in a known format."
-        raise StudyError(Problem(f"{text} {cure}", ("encoding",))) from None
+        text = say("error_not_this_encoding", encoding=encoding, line=line)
+        cure = say("error_set_encoding")
+        raise StudyError(Problem(in_turn(text, cure), ("encoding",))) from None
 
 
 def _as_one_cell(data: bytes) -> pa.Array:
@@ -159,6 +159,6 @@ def _wrong_encoding(table: Table, wanted: str | list[str]) -> Problem | None:
             with suppress(UnicodeError, LookupError):
                 meant = word.encode(used).decode(encoding)
                 if meant in wanted:
-                    text = f"The encoding is wrong: read as {used}, '{meant}' became '{word}'."
-                    return Problem(f"{text} Set `encoding: {encoding}`.", ("encoding",))
+                    text = say("error_garbled", used=used, meant=meant, word=word)
+                    return Problem(say("error_set_this_encoding", text=text, encoding=encoding), ("encoding",))
     return None

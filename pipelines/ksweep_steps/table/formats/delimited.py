@@ -13,7 +13,7 @@ import pyarrow.csv as arrow_csv
 
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.message import Message, say
-from ksweep_steps.names import fold
+from ksweep_steps.names import either, fold
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats import decoding
 from ksweep_steps.table.formats.content import refusal
@@ -46,12 +46,12 @@ def read_text(raw: bytes, reading: ResolvedReading) -> Grid:
 
 def _check_is_table(start: str) -> None:
     if re.match(r"\s*<[?!a-zA-Z][^\n]*>\s*[<\n]", start):
-        raise refusal("HTML or XML")
+        raise refusal(say("error_format_markup"))
     if re.match(r'\s*(\[?\s*\{\s*"|\[\s*\[)', start):
         raise refusal("JSON")
     controls = len(re.findall(r"[\x01-\x08\x0e-\x19]", start))
     if 20 * controls + 3 * start.count("\0") > len(start):
-        text = "This is not a table in a known format. If it is text, set `encoding`."
+        text = say("error_unknown_format")
         raise StudyError(Problem(text, ("encoding",)))
 
 
@@ -106,8 +106,8 @@ def _delimiter(sample: str) -> str:
         rows = [line[:2000].replace("'", "q") for line in lines if any(mark in line for mark in marks)]
         return sniffer.sniff("\n".join(rows[:50]), "".join(marks)).delimiter
     except csv.Error:
-        choices = " or ".join(repr(mark) for mark in marks)
-        text = f"The cells could be separated by {choices}. Set `delimiter`."
+        choices = either(map(repr, marks))
+        text = say("error_which_delimiter", choices=choices)
         raise StudyError(Problem(text, ("delimiter",))) from None
 
 
@@ -123,7 +123,7 @@ def split(data: bytes, origin: Origin, decisions: list[Message]) -> Grid:
     """The cells of UTF-8 text, cut at the origin's delimiter."""
     delimiter = str(origin.delimiter)
     if not data:
-        raise StudyError("The file is empty.")
+        raise StudyError(say("error_empty_file"))
     mark = delimiter
     if delimiter == WHITESPACE:
         mark = " "
@@ -189,7 +189,7 @@ def _read_rows(
     try:
         table = arrow_csv.read_csv(pa.BufferReader(text.data), blocks, splitting, as_text)
     except pa.ArrowInvalid as error:
-        raise StudyError(f"The file cannot be split into rows ({error}). A row may hold 4 MB at most.") from None
+        raise StudyError(say("error_cannot_split", error=str(error))) from None
     return table.columns, others
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 lazy import pooch
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 
 _TIMEOUT_SECONDS = 20
 
@@ -29,13 +30,14 @@ def fetch(url: str, sha256: str, folder: Path) -> Path:
         )
     except OSError as error:
         response = getattr(error, "response", None)
-        cause = f"the server answered {response.status_code}" if response is not None else type(error).__name__
-        text = f"The table could not be fetched ({cause}). Download {url} yourself and pass it with `--data FILE`."
+        cause = (
+            say("error_server_answered", status_code=response.status_code)
+            if response is not None
+            else type(error).__name__
+        )
+        text = say("error_not_fetched", cause=cause, url=url)
         raise StudyError(Problem(text, ("url",))) from None
     except ValueError:
-        text = (
-            f"The file at {url} does not have the SHA-256 that the spec gives, so it has changed or is another file. "
-            "Correct `sha256`, or pass the right file with `--data FILE`."
-        )
+        text = say("error_wrong_hash", url=url)
         raise StudyError(Problem(text, ("sha256",))) from None
     return target

@@ -18,7 +18,7 @@ def of_frame(frame: pd.DataFrame) -> RawTable:
     """An index that has a name, or is not whole numbers, becomes a column."""
     check_shape(*frame.shape)
     if frame.empty:
-        raise StudyError("The table is empty.")
+        raise StudyError(say("error_empty_table"))
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     meaningful = [level for level in levels if level.name is not None or level.dtype.kind not in "iu"]
     index = [(level.name, pd.Series(level)) for level in meaningful if level.name not in frame.columns]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 
 _QUOTE = ord('"')
 _LINE_BREAK = ord("\n")
@@ -22,7 +23,7 @@ class Checked:
 
 
 def not_closed(line: int) -> StudyError:
-    return StudyError(f'Line {line} has a quote that is not closed. Inside a quoted cell, write a quote twice: "".')
+    return StudyError(say("error_open_quote", line=line))
 
 
 def check_quotes(data: bytes, mark: str) -> Checked:

@@ -113,12 +113,12 @@ def read_r(data: bytes, reading: ResolvedReading) -> RawTable:
 
 def _choose(names: list[str], reading: ResolvedReading, is_workspace: bool) -> str:
     if not names:
-        raise StudyError("The R file holds no data frame or matrix. In R, save one with saveRDS(table, file).")
+        raise StudyError(say("error_r_no_table"))
     if reading.sheet and is_workspace:
-        return names[find_columns([reading.sheet], names, ("sheet",), "table")[0]]
+        return names[find_columns([reading.sheet], names, ("sheet",), say("error_what_table"))[0]]
     likely = [name for name in reading.usual.sheets if name in names][:1] or names
     if len(likely) > 1:
-        text = f"The file holds {len(names)} tables: {listing(names)}. Choose one with `sheet` or --sheet."
+        text = say("error_file_tables", count=len(names), names=listing(names))
         raise StudyError(Problem(text, ("sheet",)))
     return likely[0]
 

@@ -52,12 +52,12 @@ def _read(content: Content, encoding: str | None, reading: ResolvedReading) -> R
             return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(content.data), **options)
         except (pyreadstat.ReadstatError, UnicodeError) as error:
             if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
-                wrong = encoding or "the one that the file states"
-                text = f"The encoding is not {wrong}. Set `encoding`, for example to gbk or cp1252."
+                wrong = encoding or say("error_stated_encoding")
+                text = say("error_wrong_encoding", wrong=wrong)
                 raise StudyError(Problem(text, ("encoding",))) from None
             raise
 
-    with reading_as(f"{program} data"):
+    with reading_as(say("error_format_program", program=program)):
         _, about = read(metadataonly=True)
         check_shape(about.number_rows or 0, about.number_columns)
         # pyreadstat knows only some formats of dates, and would make 2 o'clock of 26 hours.

@@ -36,7 +36,7 @@ def read_sheet(data: bytes, reading: ResolvedReading) -> Grid:
         is_xlsb = "xl/workbook.bin" in parts
         if is_xlsb and not as_stored:
             # Nothing here can tell its percentages from fractions.
-            raise refusal("Excel's binary xlsb")
+            raise refusal(say("error_format_xlsb"))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name = _choose_sheet(book, reading)
         cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
@@ -75,7 +75,9 @@ def _choose_sheet(book: CalamineWorkbook, reading: ResolvedReading) -> str:
     sheets = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     names = [meta.name for meta in sheets]
     if stated is not None:
-        return _at_position(names, stated) or names[find_columns([stated], names, ("sheet",), "sheet")[0]]
+        return (
+            _at_position(names, stated) or names[find_columns([stated], names, ("sheet",), say("error_what_sheet"))[0]]
+        )
 
     for sheet in reading.usual.sheets:
         namesakes = [name for name in names if fold(name) == fold(sheet)]
@@ -87,10 +89,10 @@ def _choose_sheet(book: CalamineWorkbook, reading: ResolvedReading) -> str:
     if len(candidates) > 1:
         candidates = [name for name in candidates if _holds_numbers(book, name)] or candidates
     if not candidates:
-        raise StudyError("The workbook is empty.")
+        raise StudyError(say("error_empty_workbook"))
     if len(candidates) > 1:
-        text = f"{len(candidates)} sheets could be the table: {', '.join(candidates)}."
-        raise StudyError(Problem(f"{text} Choose one with `sheet` or --sheet.", ("sheet",)))
+        text = say("error_several_sheets", count=len(candidates), names=candidates)
+        raise StudyError(Problem(say("error_choose_sheet", text=text), ("sheet",)))
     return candidates[0]
 
 

@@ -80,7 +80,7 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
     for key in ("id", "period", "truth", "describe", "exclude"):
         for name in listed[key]:
             if name in listed["features"]:
-                text = f"'{name}' is under both `features` and `{key}`. Keep one."
+                text = say("error_two_roles", name=name, key=key)
                 shaped.problems.append(Problem(text, (key, name)))
     if shaped.problems:
         raise StudyError(*shaped.problems)
@@ -93,7 +93,7 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
     if periods:
         units = [name for name in listed["id"] if name not in periods]
         if not units:
-            raise StudyError(Problem("`id` must name the unit, in another column than `period`.", ("period",)))
+            raise StudyError(Problem(say("error_id_is_period"), ("period",)))
         listed["id"] = [*units, period] if period else units
     roles: dict[str, tuple[Role, Message]] = {name: ("left out", say("role_labels")) for name in requested}
     features = listed["features"]
@@ -106,8 +106,8 @@ def assign(shaped: Reshaped, spec: DatasetSpec, also: Sequence[str] = ()) -> Ass
             reasons |= {name: reason for name, reason in weights.items() if name in rest}
         features = [name for name in rest if name not in reasons]
         if not features:
-            cure = "Check how the file was read, or list text under `features`."
-            raise StudyError(Problem(f"No column of numbers is left to cluster on. {cure}", ("features",)))
+            cure = say("error_check_reading")
+            raise StudyError(Problem(say("error_no_features", cure=cure), ("features",)))
         roles |= {name: ("left out", reason) for name, reason in reasons.items()}
         roles |= {name: ("feature", say("role_measurement")) for name in features}
         decisions += _default_decisions(table, features, reasons)
@@ -141,7 +141,7 @@ def _let_patterns_yield(shaped: Reshaped, spec: DatasetSpec, listed: dict[str, l
     others = {name for key, names in listed.items() if key != "features" for name in names}
     listed["features"] = [name for name in listed["features"] if name in exact_features or name not in others]
     if spec.features and not listed["features"] and not shaped.problems:
-        shaped.problems.append(Problem("Every column that `features` matches has another role.", ("features",)))
+        shaped.problems.append(Problem(say("error_features_all_taken"), ("features",)))
 
 
 def _varies(shaped: Reshaped, name: str) -> bool:

@@ -16,7 +16,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ksweep_steps.errors import StudyError
-from ksweep_steps.names import find_columns, suggest
+from ksweep_steps.message import say
+from ksweep_steps.names import either, find_columns, suggest
 from ksweep_steps.rounding import cleaned
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dates import Calendar, read_dates
@@ -58,7 +59,7 @@ def _kind(value: pd.Series) -> str:
 
 
 def _not_allowed() -> StudyError:
-    return StudyError(f"That cannot be used in an expression. {SYNTAX}")
+    return StudyError(say("error_not_allowed", syntax=SYNTAX))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ class Evaluator:
             if self.source is None:
                 raise
             name = self.expression.name(node)
-            raise StudyError(f"'{name}' has several values for each key. Summarise it, as in sum({name}).") from None
+            raise StudyError(say("error_needs_summary", name=name)) from None
 
     def _constant(self, node: ast.Constant) -> pd.Series:
         if not isinstance(node.value, int | float | str):
@@ -172,9 +173,9 @@ class Evaluator:
                 return codes
             fault = not_a_number(self.table, name)
             if fault:
-                raise StudyError(f"{fault} Mend it, or list it under `na`. For dates use days(later, earlier).")
-        given = "a date" if _kind(value) == "date" else "text"
-        raise StudyError(f"A number is needed where there is {given}.")
+                raise StudyError(say("error_mend_number", fault=fault))
+        given = say("error_a_date" if _kind(value) == "date" else "error_what_text")
+        raise StudyError(say("error_number_needed", given=given))
 
     def _date(self, node: ast.expr, value: pd.Series | None = None, stated: str | None = None) -> pd.Series:
         value = self._eval(node) if value is None else value
@@ -182,7 +183,7 @@ class Evaluator:
             return value
         name = self._find(node) if isinstance(node, ast.Name) else None
         text = self.table.columns[name].labels if name else pa.array(value, from_pandas=True).cast(pa.string())
-        what = f"column '{name}'" if name else "the expression"
+        what = say("error_in_column", name=name) if name else say("error_in_expression")
         days, form = read_dates(text, what, stated, self.calendar.formats.get(name or ""))
         if name and not stated:
             self.calendar.formats.setdefault(name, form)
@@ -279,10 +280,10 @@ class Evaluator:
         if name in _SUMMARIES:
             return self._summarise(name, args)
         if name not in _ARGUMENT_COUNTS:
-            raise StudyError(f"There is no function '{name}'. {suggest(name, [*_ARGUMENT_COUNTS, *_SUMMARIES])}")
+            raise StudyError(say("error_no_function", name=name, hint=suggest(name, [*_ARGUMENT_COUNTS, *_SUMMARIES])))
         if len(args) not in _ARGUMENT_COUNTS[name]:
-            counts = " or ".join(map(str, _ARGUMENT_COUNTS[name]))
-            raise StudyError(f"{name}() takes {counts} in its brackets.")
+            counts = either(map(str, _ARGUMENT_COUNTS[name]))
+            raise StudyError(say("error_argument_count", name=name, counts=counts))
         match name:
             case "missing":
                 return self._eval(args[0]).isna().astype(float)
@@ -318,15 +319,13 @@ class Evaluator:
 
     def _summarise(self, name: str, args: list[ast.expr]) -> pd.Series:
         if self.source is None:
-            raise StudyError(
-                f"{name}() sums up the rows of a key, so it belongs under `aggregate`, and not inside another."
-                + (f" Across columns, give several, as in {name}(a, b) or {name}(Q1..Q5)." if name in ACROSS else "")
-            )
+            hint = say("error_across_columns", name=name) if name in ACROSS else ""
+            raise StudyError(say("error_summary_misplaced", name=name, hint=hint))
         groups = self.source.groups
         if name == "count" and not args:
             return pd.Series(np.bincount(groups).astype(float))
         if len(args) != 1:
-            raise StudyError(f"{name}() takes one column or expression.")
+            raise StudyError(say("error_one_argument", name=name))
         inner = Evaluator(self.expression, self.source.table, self.calendar)
         value = inner._eval(args[0])
         column = inner._named(args[0])
@@ -373,7 +372,13 @@ def _literal(node: ast.expr) -> Any:
 
 def _check_same_kind(value: pd.Series, other: pd.Series) -> None:
     if _kind(value) != _kind(other):
-        raise StudyError(f"One result is of the kind {_kind(value)} and the other {_kind(other)}. They must be alike.")
+        raise StudyError(
+            say(
+                "error_kinds_differ",
+                kind=say(f"error_what_{_kind(value)}"),
+                other_kind=say(f"error_what_{_kind(other)}"),
+            )
+        )
 
 
 def _rounded(values: Floats, decimals: Floats) -> Floats:

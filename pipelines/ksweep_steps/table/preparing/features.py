@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.dataset import LeftOut
 from ksweep_steps.table.groups import joined_text
@@ -24,7 +24,7 @@ Levels = dict[str, tuple[str, ...]]
 _MOST_PATTERNS = 10
 
 
-def check_numbers(shaped: Reshaped, listed: dict[str, list[str]], categorical: Collection[str], cure: str) -> None:
+def check_numbers(shaped: Reshaped, listed: dict[str, list[str]], categorical: Collection[str], cure: Message) -> None:
     """Raises a fault for each column, listed under a key of the spec, that has a cell which is no usable number."""
     problems = []
     for key, names in listed.items():
@@ -33,12 +33,12 @@ def check_numbers(shaped: Reshaped, listed: dict[str, list[str]], categorical: C
             if fault is None and key == "features":
                 fault = _too_large(shaped, name)
             if fault:
-                problems.append(Problem(f"{fault} {cure}", (key, name)))
+                problems.append(Problem(in_turn(fault, cure), (key, name)))
     if problems:
         raise StudyError(*problems)
 
 
-def _too_large(shaped: Reshaped, name: str) -> str | None:
+def _too_large(shaped: Reshaped, name: str) -> Message | None:
     values = shaped.table.columns[name].values
     if values is None:
         return None
@@ -46,7 +46,7 @@ def _too_large(shaped: Reshaped, name: str) -> str | None:
     if not len(rows):
         return None
     place = shaped.table.place(int(rows[0]))
-    return f"{values[rows[0]]:g} in column '{name}', {place}, is too large: the limit is {LARGEST_VALUE:g}."
+    return say("error_value_too_large", value=values[rows[0]], name=name, place=place, largest_value=LARGEST_VALUE)
 
 
 def gaps_in(table: Table, names: list[str]) -> Bools:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns, fold, listing
 from ksweep_steps.space import Floats, Ints, Matrix, Space
 from ksweep_steps.table.dataset import Dataset, LeftOut
@@ -38,18 +38,21 @@ def _symmetric(values: Floats, names: list[str]) -> Floats:
     if unequal.any():
         a, b = _first_pair(unequal)
         raise StudyError(
-            f"The matrix is not symmetric: {names[a]} to {names[b]} is {values[a, b]:g}, but {names[b]} to {names[a]} "
-            f"is {values[b, a]:g}. {unequal.sum() // 2:,} pair(s) differ. Mend them, or keep only one triangle."
+            say(
+                "error_not_symmetric",
+                name=names[a],
+                other_name=names[b],
+                value=values[a, b],
+                other_value=values[b, a],
+                count=unequal.sum() // 2,
+            )
         )
     either = np.where(np.isnan(values), values.T, values)
     whole = np.where(np.tri(len(values), dtype=bool), either, either.T)
     gaps = ~np.isfinite(whole) & ~np.eye(len(values), dtype=bool)
     if gaps.any():
         a, b = _first_pair(gaps)
-        raise StudyError(
-            f"The matrix has no value for {names[a]} and {names[b]}; {gaps.sum() // 2:,} pair(s) lack one. "
-            "Fill them in, or leave one of each pair out with `exclude`."
-        )
+        raise StudyError(say("error_matrix_gaps", name=names[a], other_name=names[b], count=gaps.sum() // 2))
     return whole
 
 
@@ -60,27 +63,27 @@ def _own_value(kind: str, values: Floats) -> float:
     return {"distances": 0.0, "correlations": 1.0}.get(kind, np.nan)
 
 
-def _impossible(kind: str, values: Floats) -> tuple[np.ndarray, str]:
+def _impossible(kind: str, values: Floats) -> tuple[np.ndarray, Message]:
     """The cells that a matrix of this kind cannot have, and the rule that they break."""
     too_large = np.abs(values) > LARGEST_VALUE
     if too_large.any():
-        return too_large, f"Values may be {LARGEST_VALUE:g} at most"
+        return too_large, say("error_rule_largest", largest_value=LARGEST_VALUE)
     own = np.diag(values)
     on_diagonal = np.eye(len(values), dtype=bool)
     slack = _TOLERANCE * np.nanmax(np.abs(values))
     if kind == "distances":
         wrong = (values < -slack) | (on_diagonal & (values > slack))
-        return wrong, "Distances are never negative, and 0 on the diagonal"
+        return wrong, say("error_rule_distances")
     if kind == "correlations":
         wrong = (np.abs(values) > 1 + _TOLERANCE) | (on_diagonal & (values < 1 - _TOLERANCE))
-        return wrong, "Correlations lie from -1 to 1, and are 1 on the diagonal"
+        return wrong, say("error_rule_correlations")
     if kind == "covariances":
         if not (own > 0).all():
-            return np.diag(~(own > 0)), "Covariances need a variance above 0 on the diagonal"
+            return np.diag(~(own > 0)), say("error_rule_variances")
         wrong = np.abs(values) > np.sqrt(np.outer(own, own)) * (1 + _TOLERANCE)
-        return wrong, "A covariance is no larger than the product of the two standard deviations"
+        return wrong, say("error_rule_covariances")
     wrong = (values > own.max() + slack) & ~on_diagonal
-    return wrong, "Nothing is more similar to another thing than to itself; if the diagonal means nothing, empty it"
+    return wrong, say("error_rule_similarities")
 
 
 def _checked(kind: str, values: Floats, names: list[str]) -> Floats:
@@ -91,7 +94,7 @@ def _checked(kind: str, values: Floats, names: list[str]) -> Floats:
     if wrong.any():
         a, b = _first_pair(wrong)
         value = "empty" if np.isnan(values[a, b]) else f"{values[a, b]:g}"
-        text = f"{rule}. Here the cell for {names[a]} and {names[b]} is {value}. Check the file, or `matrix`."
+        text = say("error_broken_rule", rule=rule, name=names[a], other_name=names[b], value=value)
         raise StudyError(Problem(text, ("matrix",)))
     return values
 
@@ -100,12 +103,12 @@ def _used(names: list[str], written: WrittenMatrix, spec: DatasetSpec) -> Ints:
     """The things that `features` and `exclude` leave."""
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
-        raise StudyError(f"Each row of a matrix needs a name of its own, but these repeat: {listing(repeated)}.")
-    listed = find_columns(spec.features or names, names, ("features",), "row of the matrix named")
-    excluded = find_columns(spec.exclude, [*names, *written.beside], ("exclude",), "row or column named")
+        raise StudyError(say("error_matrix_names_repeat", names=listing(repeated)))
+    listed = find_columns(spec.features or names, names, ("features",), say("error_what_matrix_row"))
+    excluded = find_columns(spec.exclude, [*names, *written.beside], ("exclude",), say("error_what_row_or_column"))
     used = np.setdiff1d(listed, excluded)
     if len(used) < 2:
-        raise StudyError("A matrix needs at least two rows.")
+        raise StudyError(say("error_matrix_too_small"))
     return used
 
 
@@ -114,7 +117,7 @@ def _beside(written: WrittenMatrix, wanted: list[str], key: str) -> list[str]:
     names = {fold(name): name for name in written.beside}
     for name in wanted:
         if fold(name) not in names:
-            raise StudyError(Problem(f"There is no column '{name}' beside the matrix.", (key,)))
+            raise StudyError(Problem(say("error_not_beside_matrix", name=name), (key,)))
     return [names[fold(name)] for name in wanted]
 
 

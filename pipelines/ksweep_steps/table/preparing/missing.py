@@ -25,10 +25,7 @@ def check_loss(names: list[str], gaps: Bools) -> None:
         return
     counts = gaps.sum(axis=0)
     worst = listing(f"{names[j]} ({counts[j]:,})" for j in np.argsort(-counts, kind="stable") if counts[j])
-    text = (
-        f"{lost:,} of {len(gaps):,} rows ({lost / len(gaps):.0%}) lack a value, which is too many to drop unasked. "
-        f"The gaps are in: {worst}. Leave out the worst columns, or set `missing` to drop, mean, median, knn or zero."
-    )
+    text = say("error_too_many_gaps", lost=lost, count=len(gaps), other_lost=lost / len(gaps), worst=worst)
     raise StudyError(Problem(text, ("missing",)))
 
 

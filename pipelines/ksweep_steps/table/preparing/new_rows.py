@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.names import fold, listing
 from ksweep_steps.table.dataset import Dataset, RowNote
 from ksweep_steps.table.dates import Calendar
@@ -73,7 +73,7 @@ def prepare_new(
     levels = {name: tuple(study.levels[name]) for name in study.features if name in study.levels}
     for name, labels in levels.items():
         columns[named_here[name]] = _with_levels_present(columns[named_here[name]], labels)
-    check_numbers(shaped, {"features": names}, {named_here[name] for name in levels}, "Mend it or empty it.")
+    check_numbers(shaped, {"features": names}, {named_here[name] for name in levels}, say("error_mend_or_empty"))
     gaps = gaps_in(shaped.table, names)
     used, left_out = usable_rows(shaped, names, gaps, filling=study.filling is not None)
     features = space_of({name: columns[here] for name, here in named_here.items()}, levels, used)
@@ -113,13 +113,13 @@ def _feature_columns(shaped: Reshaped, table: Table, study: Recipe) -> list[str]
     absent = [name for name in study.features if not shaped.has(name)]
     if absent:
         lacking = dict.fromkeys(root for name in absent for root in shaped.lacking.get(fold(name), [name]))
-        text = f"The new rows lack these columns: {listing(lacking)}. They have: {listing(table.columns)}."
+        text = say("error_new_rows_lack", names=listing(lacking), other_names=listing(table.columns))
         if list(lacking) != absent:
-            text += f" A table of the features themselves would do too: {listing(study.features)}."
+            text = in_turn(text, say("error_features_would_do", names=listing(study.features)))
         raise StudyError(text, *shaped.problems)
     names = shaped.find(study.features, ("features",))
     if not shaped.problems and len(names) < len(study.features):
-        shaped.problems.append(Problem("Two features of the study match the same column of the new rows."))
+        shaped.problems.append(Problem(say("error_features_collide")))
     if shaped.problems:
         raise StudyError(*shaped.problems)
     return names
@@ -155,7 +155,7 @@ def _reshaped(table: Table, study: Recipe, as_of: dt.date | None) -> Reshaped:
     summed_up = _is_summed_up(table, study)
     references = _reference_dates(study)
     if as_of and not references:
-        raise StudyError("This study counts no days up to a date, so there is no reference date to move.")
+        raise StudyError(say("error_no_reference_date"))
 
     def moved_by(days: float) -> Reshaped:
         moved = {date: date + pd.Timedelta(days=days) for date in references}

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 from ksweep_steps.names import fold, natural_order
 from ksweep_steps.space import Ints
 from ksweep_steps.table.dataset import Panel
@@ -33,7 +34,7 @@ def periods_in_order(column: Column, rows: Ints) -> list[str]:
         return [written[i] for i in np.argsort(numbers[firsts], kind="stable")]
     if holds_dates(column):
         with suppress(StudyError):
-            days, _ = read_dates(periods, "the periods")
+            days, _ = read_dates(periods, say("error_in_periods"))
             return [written[i] for i in np.argsort(days.to_numpy(), kind="stable")]
     if all(re.search(r"\d", period) or _month(period) for period in written):
         return sorted(written, key=_year_first)
@@ -74,17 +75,14 @@ def panel_of(table: Table, unit_names: list[str], period: str, rows: Ints) -> Pa
         blank = table.columns[name].blank[rows]
         if blank.any():
             place = table.place(int(rows[blank.argmax()]))
-            text = f"Column '{name}' is empty in {place}. Fill it in, or leave the row out with `filter`."
+            text = say("error_empty_key", name=name, place=place)
             raise StudyError(Problem(text, ("period",)))
     pairs = groups_of(table, [*unit_names, period])[rows]
     repeats = np.delete(rows, first_rows(pairs))
     if len(repeats):
         row = int(repeats[0])
         pair = joined_text(table, [*unit_names, period])[row].as_py()
-        text = (
-            f"With `period`, each id appears once a period, but {pair} comes again in {table.place(row)}. "
-            "Remove that row, or add to `id` the column that tells the two apart."
-        )
+        text = say("error_repeated_in_period", pair=pair, place=table.place(row))
         raise StudyError(Problem(text, ("period",)))
 
     unit_text = joined_text(table, unit_names).take(rows)

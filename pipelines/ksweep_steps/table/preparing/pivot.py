@@ -20,7 +20,7 @@ def pivoted(table: Table, keys: list[str], names: list[str], values: str) -> tup
     """A row for each key, and the names of the new columns. Other columns stay if they have one value for each key."""
     cells = table.columns[values]
     if len(cells.unreadable):
-        fault = f"{not_a_number(table, values)} Mend it, or list it under `na` if it means a missing value."
+        fault = say("error_mend_value", fault=not_a_number(table, values))
         raise StudyError(Problem(fault, ("pivot", "values")))
     groups = groups_of(table, keys)
     firsts = first_rows(groups)
@@ -49,7 +49,7 @@ def _check_headings(headings: list[str], keys: list[str]) -> None:
     taken = set(keys)
     for heading in headings:
         if heading in taken:
-            text = f"`pivot` would make a second column named '{heading}'. Rename one of them in the file."
+            text = say("error_pivot_name_taken", heading=heading)
             raise StudyError(Problem(text, ("pivot", "names")))
         taken.add(heading)
 
@@ -68,14 +68,11 @@ def _check_one_value(table: Table, rows: Ints, winners: Ints, address: list[str]
     differing = [
         name for name, column in table.columns.items() if name != values and column.text[first] != column.text[second]
     ]
-    cure = "Remove one, or sum them up with `aggregate`."
+    cure = say("error_remove_or_sum")
     if differing:
-        cure = (
-            f"They differ in {listing(differing)}. Keep one kind with `filter`, add that column to `pivot.names`, "
-            "or name it as the `period`."
-        )
+        cure = say("error_pivot_differs", names=listing(differing))
     where = ", ".join(table.columns[name].text[first].as_py() for name in address)
-    text = f"There are two values for {where}, in {table.place(first)} and {table.place(second)}. {cure}"
+    text = say("error_two_values", where=where, place=table.place(first), other_place=table.place(second), cure=cure)
     raise StudyError(Problem(text, ("pivot",)))
 
 

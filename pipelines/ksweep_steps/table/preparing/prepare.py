@@ -33,7 +33,7 @@ from ksweep_steps.table.recipe import Filling, Recipe, source_columns
 from ksweep_steps.table.spec import DatasetSpec
 from ksweep_steps.table.table import Table
 
-_CURE = "Mend it, list it under `na` if it means a missing value, or leave the column out with `exclude`."
+_CURE = say("error_mend_or_exclude")
 
 
 def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Dataset:
@@ -112,17 +112,17 @@ def _categorical(table: Table, roles: Assignment) -> set[str]:
 
 def _rows_to_cluster(shaped: Reshaped, names: list[str], spec: DatasetSpec, fills: bool) -> tuple[Ints, list[LeftOut]]:
     if not shaped.kept.any():
-        raise StudyError(Problem("No row passes `filter`.", ("filter",)))
+        raise StudyError(Problem(say("error_all_filtered"), ("filter",)))
     hollow = [name for name in names if shaped.table.columns[name].absent[shaped.kept].all()]
     if hollow:
-        problems = [Problem(f"Column '{name}' has no values in these rows.", ("features", name)) for name in hollow]
+        problems = [Problem(say("error_empty_in_rows", name=name), ("features", name)) for name in hollow]
         raise StudyError(*problems)
     gaps = gaps_in(shaped.table, names)
     if spec.missing is None:
         check_loss(names, gaps[shaped.kept])
     used, left_out = usable_rows(shaped, names, gaps, fills)
     if len(used) < 2:
-        text = f"Clustering needs at least two rows with values, and {len(used)} of {len(gaps):,} are left."
+        text = say("error_too_few_rows", count=len(used), other_count=len(gaps))
         raise StudyError(Problem(text, ("missing",) if len(gaps) > 1 else ()))
     return used, left_out
 

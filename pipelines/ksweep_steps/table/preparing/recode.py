@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.names import fold
 from ksweep_steps.table.spec import Recoding
 from ksweep_steps.table.table import Column, Table
@@ -26,8 +27,5 @@ def recoded(table: Table, name: str, recoding: Recoding) -> Column:
     unknown = np.array([word not in meanings for word in words], bool)[positions] & ~column.absent
     if unknown.any():
         row = int(unknown.argmax())
-        raise StudyError(
-            f"'{column.text[row].as_py()[:60]}' in column '{name}', {table.place(row)}, is not in the key of `recode`. "
-            "Give it a number there, or list it under that entry's `missing`."
-        )
+        raise StudyError(say("error_not_in_key", text=column.text[row].as_py()[:60], name=name, place=table.place(row)))
     return Column.of_numbers(np.array([meanings.get(word, np.nan) for word in words], float)[positions])

@@ -118,7 +118,7 @@ class Reshaped:
             if name in self.table.columns:
                 meant.append(name)
             elif fold(name) in map(fold, self.table.empty) and not self.has(name):
-                self.problems.append(Problem(f"Column '{name}' has no values.", (*where, name)))
+                self.problems.append(Problem(say("error_empty_column", name=name), (*where, name)))
             else:
                 with self._at((*where, name)):
                     meant.append(columns[find_columns([name], columns)[0]])
@@ -187,7 +187,7 @@ class Reshaped:
             self.table.columns[name] = Column.of_numbers(column.codes)
             self.table.decisions.append(say("prep_numeric", column=name))
         elif column.values is None and not column.absent.all():
-            text = f"{not_a_number(self.table, name)} To give words their numbers, use `recode`."
+            text = say("error_use_recode", fault=not_a_number(self.table, name))
             self.problems.append(Problem(text, ("numeric", name)))
 
     def _recode(self, recoding: Recoding, where: Location) -> None:
@@ -284,14 +284,11 @@ class Reshaped:
             expression = self._expression(text, self.table)
             absent = self._absent(expression, [self.table])
             if absent:
-                raise StudyError(
-                    f"The study keeps only the rows with {text}, and the new rows lack {listing(absent)}. "
-                    "Add that column, or correct its name."
-                )
+                raise StudyError(say("error_filter_lacks", text=text, names=listing(absent)))
             column, _ = Evaluator(expression, self.table, self.calendar).column()
             values = column.values
             if values is None or not np.isin(values[~np.isnan(values)], (0, 1)).all():
-                raise StudyError(f"'{text}' is not a condition. Compare it with something, as in `age >= 18`.")
+                raise StudyError(say("error_not_a_condition", text=text))
             for code, fails in (("row_filtered", values == 0), ("row_undecided", np.isnan(values))):
                 rows = np.flatnonzero(fails & self.kept)
                 if len(rows):
@@ -317,7 +314,7 @@ class Reshaped:
             self.kept &= ~keyless
         rows = np.flatnonzero(self.kept)
         if not keys or not len(rows):
-            empty = Problem(f"No row passes `filter` and has a value for {listing(keys)}.", where)
+            empty = Problem(say("error_no_keyed_row", names=listing(keys)), where)
             raise StudyError(*(self.problems or [empty]))
         return rows
 
@@ -337,7 +334,7 @@ class Reshaped:
         names = self.find(pivot.names, ("pivot", "names"))
         values = self.find([pivot.values], ("pivot", "values"))
         if len({*keys, *names, *values}) < len(keys) + len(names) + len(values) or len(values) > 1:
-            text = "`id`, `period`, `pivot.names` and the one column of `pivot.values` must be different columns."
+            text = say("error_pivot_columns")
             self.problems.append(Problem(text, ("pivot",)))
         if self.problems:
             raise StudyError(*self.problems)

@@ -5,6 +5,7 @@ from contextlib import suppress
 import pandas as pd
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.names import fold
 from ksweep_steps.table.dates import Calendar, holds_dates, read_dates
 from ksweep_steps.table.preparing.evaluator import GroupedRows
@@ -18,7 +19,9 @@ def _days(rows: GroupedRows, name: str, calendar: Calendar) -> pd.Series | None:
     """None if they cannot be told for certain."""
     with suppress(StudyError):
         labels = rows.table.columns[name].labels
-        days, _ = read_dates(labels, name, calendar.stated.get(name), calendar.formats.get(name))
+        days, _ = read_dates(
+            labels, say("error_in_column", name=name), calendar.stated.get(name), calendar.formats.get(name)
+        )
         return days if days.notna().any() else None
     return None
 
@@ -50,7 +53,13 @@ def check_span(rows: GroupedRows, calendar: Calendar, study: Span) -> None:
     new = _span(study.column, days)
     if min(new.days, study.days) < _COMPARABLE * max(new.days, study.days):
         raise StudyError(
-            f"The new rows cover {new.days:,} days ({new.first} to {new.last}), but the study summed up "
-            f"{study.days:,} ({study.first} to {study.last}), so their sums and counts cannot be compared. Give rows "
-            "that cover about as long, or add --any-span (any_span=True in Python) to go on all the same."
+            say(
+                "error_other_span",
+                days=new.days,
+                first=new.first,
+                last=new.last,
+                other_days=study.days,
+                other_first=study.first,
+                other_last=study.last,
+            )
         )

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import say
 from ksweep_steps.names import fold, natural_order
 from ksweep_steps.table.recipe import Choices
 from ksweep_steps.table.table import Column, trim
@@ -27,7 +28,7 @@ def choices_in(name: str, column: Column) -> Choices:
     spellings = sorted({option for options in ticks.values() for option in options}, reverse=True)
     options = {fold(option): option for option in spellings}
     if len(options) > MOST_OPTIONS:
-        raise StudyError(f"'{name}' has {len(options):,} different options, and `split` takes up to {MOST_OPTIONS}.")
+        raise StudyError(say("error_too_many_options", name=name, count=len(options), most_options=MOST_OPTIONS))
     return Choices(separator=separator, options=sorted(options.values(), key=natural_order))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.method import check_memory
 from ksweep_steps.names import distinct_names, listing
 from ksweep_steps.space import Matrix, Space
@@ -15,7 +15,7 @@ from ksweep_steps.table.preparing.missing import fill, filled_entry, fit_filling
 _FEWEST_TO_CORRELATE = 3
 
 
-def _fault(text: str) -> StudyError:
+def _fault(text: Message) -> StudyError:
     return StudyError(Problem(text, ("transpose",)))
 
 
@@ -23,11 +23,11 @@ def _correlations(features: Space) -> Matrix:
     spans = np.ptp(features.values, axis=0)
     constant = [name for name, span in zip(features.columns, spans, strict=True) if not span]
     if constant:
-        raise _fault(f"These columns are constant, so they have no correlations: {listing(constant)}. Leave them out.")
+        raise _fault(say("error_constant_no_correlation", names=listing(constant)))
     if len(features) < _FEWEST_TO_CORRELATE:
-        raise _fault(f"Correlations between columns need at least {_FEWEST_TO_CORRELATE} rows.")
+        raise _fault(say("error_too_few_to_correlate", fewest_to_correlate=_FEWEST_TO_CORRELATE))
     count = len(features.columns)
-    check_memory(32 * count**2, f"The correlations of {count:,} columns would need {{}}", "Use fewer columns")
+    check_memory(32 * count**2, "transpose", say("error_for_correlations", count=count), say("error_use_fewer_columns"))
     values = np.corrcoef((features.values - features.values[0]) / spans, rowvar=False)
     return Matrix("correlations", features.columns, (values + values.T) / 2, observations=len(features))
 
@@ -43,9 +43,9 @@ def transposed(dataset: Dataset, missing: str | None, *, correlate: bool) -> Dat
     """
     features = dataset.features
     if features.levels:
-        raise _fault(f"Only numbers can be turned, but these hold categories: {listing(features.levels)}.")
+        raise _fault(say("error_turn_categories", names=listing(features.levels)))
     if len(features.columns) < 2:
-        raise _fault("Clustering the columns needs at least two of them.")
+        raise _fault(say("error_turn_one_column"))
     count = len(features.columns)
     decisions = [*dataset.decisions, say("turned", columns=count, rows=len(features))]
     if correlate:

@@ -43,7 +43,7 @@ def data_rows(grid: Grid, top: Top, header: Header, below: Ints, *, is_stated: b
     rest = np.delete(below, np.searchsorted(below, repeats))
     blocks = [block for block in np.split(rest, np.searchsorted(rest, starts)) if len(block)]
     if not blocks:
-        raise StudyError("The file has column names but no rows of data.")
+        raise StudyError(say("error_no_data_rows"))
     # Only a few blocks are parted by notes. Thousands come from files that were joined end to end.
     searched = blocks if len(blocks) <= _MOST_GAPS else blocks[-1:]
     notes = [block[len(block) - _count_notes(grid, top, block) :] for block in searched]
@@ -107,9 +107,8 @@ def _lists_the_same_rows_again(grid: Grid, top: Top, blocks: list[Ints], notes: 
 
 
 def _several_tables(grid: Grid, lines: list[int]) -> StudyError:
-    text = (
-        f"The file holds {len(lines)} tables, one below another. Their blocks have headers on {grid.unit}s "
-        f"{listing(map(str, lines))}. Set `header_row` to the one that you want."
+    text = say(
+        "error_stacked_tables", count=len(lines), unit=say(f"error_what_{grid.unit}"), names=listing(map(str, lines))
     )
     return StudyError(Problem(text, ("header_row",)))
 

@@ -122,8 +122,8 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
         else:
             cells[name] = column
     if not cells:
-        cause = " Its formulas have no stored values: open it in a spreadsheet and save it." if uncomputed else ""
-        raise StudyError(f"The table has no values.{cause}")
+        cause = say("error_no_stored_values") if uncomputed else ""
+        raise StudyError(say("error_no_values", cause=cause))
 
     def dropped(name: str) -> ColumnRole:
         reason = "role_uncomputed" if name in uncomputed else "role_empty" if name in empty else "role_beside"

@@ -210,10 +210,7 @@ def parse(cells: dict[str, Cells], table: Table, reading: ResolvedReading) -> Ta
             continue
         cell = as_text(column.cells[row : row + 1])[0].as_py()
         if general is None and ("," in cell or semicolons or proven):
-            text = (
-                f"'{cell}' in column '{name}', {table.place(row)}, can be read with a decimal mark or a thousands "
-                'mark, and no other value settles it. Set `decimal: ","` or `decimal: "."`.'
-            )
+            text = say("error_which_decimal", cell=cell, name=name, place=table.place(row))
             raise StudyError(Problem(text, ("decimal",)))
         marks[name] = general or "."
 
@@ -248,7 +245,7 @@ def _decisions(columns: dict[str, Column], numbers: dict[str, _Numbers], marks: 
     return decisions
 
 
-def not_a_number(table: Table, name: str, among: Bools | None = None) -> str | None:
+def not_a_number(table: Table, name: str, among: Bools | None = None) -> Message | None:
     """A sentence on the first cell of a column that is not a number, if there is one among these rows."""
     column = table.columns[name]
     rows = column.unreadable if column.values is not None else np.flatnonzero(~column.absent)
@@ -261,6 +258,6 @@ def not_a_number(table: Table, name: str, among: Bools | None = None) -> str | N
         row = next((int(other) for other in rows[:_HEAD] if not is_number(column.text[int(other)].as_py())), row)
     cell = column.text[row].as_py()
     odd_one_out = is_number(cell) and column.values is not None
-    fault = "is not written like the other numbers" if odd_one_out else "is not a number"
-    more = f" ({len(rows):,} such cells)" if len(rows) > 1 else ""
-    return f"'{cell[:60]}' in column '{name}', {table.place(row)}, {fault}{more}."
+    fault = say("error_is_written_oddly") if odd_one_out else say("error_is_no_number")
+    more = say("error_such_cells", count=len(rows)) if len(rows) > 1 else ""
+    return say("error_bad_cell", cell=cell[:60], name=name, place=table.place(row), fault=fault, more=more)

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.names import fold
 from ksweep_steps.table.reading import header_names, subheads
 from ksweep_steps.table.reading.top import Row, Top, count_filled, is_year
 from ksweep_steps.table.resolved import Precedent
+from ksweep_steps.table.table import place_of
 
 MOST_GROUP_ROWS = 3
 """How many rows of merged cells may stand above the names."""
@@ -47,7 +49,7 @@ def stated_header(top: Top, line: int) -> Header:
         data = (position for position, row in enumerate(top.rows) if top.numbers(row) or not _is_title(top, position))
         return _no_header(top, next(data, 0))
     if line not in top.lines:
-        raise _ask(top, f"{top.unit.capitalize()} {line} is blank, or is not the start of a row.")
+        raise _ask(top, say("error_header_blank", place=place_of(top.unit, line)))
     return _header_at(top, top.lines.index(line))
 
 
@@ -84,9 +86,9 @@ def guess_header(top: Top) -> Header:
     return _no_header(top, _first_data_row(top, first))
 
 
-def _ask(top: Top, doubt: str) -> StudyError:
-    advice = f"Set `header_row` to the {top.unit} that holds the column names, or to 0 if there is none."
-    return StudyError(Problem(f"{doubt} {advice}", ("header_row",)))
+def _ask(top: Top, doubt: Message) -> StudyError:
+    advice = say("error_set_header_row", unit=say(f"error_what_{top.unit}"))
+    return StudyError(Problem(in_turn(doubt, advice), ("header_row",)))
 
 
 def _rows_near(top: Top, first: int) -> range:
@@ -158,7 +160,7 @@ def _numbers_are_names(top: Top, position: int) -> bool:
         return _is_scale(top, row)
     alike = [cell for cell in below if _WHOLE.fullmatch(cell) and min(values) / 2 <= int(cell) <= 2 * max(values)]
     if 2 * len(alike) > len(below):
-        raise _ask(top, f"{top.place(position).capitalize()} could be column names or data.")
+        raise _ask(top, say("error_header_or_data", place=top.place(position)))
     return True
 
 
@@ -194,7 +196,7 @@ def _best_named_row(top: Top, first: int) -> int:
     for other in candidates:
         tied = other != best and merit(other) == merit(best)
         if tied and not subheads.are_names_and_labels(top, top.rows[best], top.rows[other]):
-            raise _ask(top, f"Both {top.place(best)} and {top.place(other)} look like names.")
+            raise _ask(top, say("error_two_headers", place=top.place(best), other_place=top.place(other)))
     # Under merged group names, the row below names the columns that this one leaves blank.
     below = best + 1
     if below in candidates and top.adjoins[below]:
@@ -211,10 +213,7 @@ def _first_data_row(top: Top, first: int) -> int:
     above = first - 1
     touching = first > 0 and top.adjoins[first] and not _is_comment(top, above)
     if touching and (count_filled(top.rows[above]) > 1 or top.width == 2):
-        doubt = (
-            f"{top.place(above).capitalize()} has fewer cells than the rows below it, so it is "
-            "either a title, or a header above cells that were split at the wrong `delimiter`."
-        )
+        doubt = say("error_title_or_header", place=top.place(above))
         raise _ask(top, doubt)
     return first
 

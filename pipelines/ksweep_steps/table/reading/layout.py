@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ksweep_steps.errors import Problem, StudyError
-from ksweep_steps.message import say
+from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.ledger import Entry, Ledger, not_data
@@ -20,7 +20,7 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
     """The names and the rows of data. Raises StudyError if a row has more or fewer cells than it should."""
     filled = grid.filled()
     if not len(filled):
-        raise StudyError("The file is empty.")
+        raise StudyError(say("error_empty_file"))
     offset, top, header = _find_header(grid, filled, reading)
     rows = filled[offset:]
     body, skipped = data_rows(grid, top, header, rows[header.start :], is_stated=reading.header_row is not None)
@@ -29,7 +29,7 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
 
     names = header.names
     if header.row is None:
-        _check_widths(grid, body, int(np.bincount(grid.widths[body]).argmax()), "most lines have")
+        _check_widths(grid, body, int(np.bincount(grid.widths[body]).argmax()), say("error_most_lines_have"))
     else:
         width = top.widths[header.row]
         body_width = int(grid.widths[body[0]])
@@ -42,7 +42,7 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
                 names = ["", *names[:-1]]
                 width = body_width
                 decisions.append(say("read_row_names"))
-        _check_widths(grid, body, width, "the header has")
+        _check_widths(grid, body, width, say("error_header_has"))
 
     columns = [pick(column, body) for column in grid.columns]
     merged = _merged_sources(grid, body)
@@ -112,7 +112,7 @@ def _merged_sources(grid: Grid, body: Ints) -> dict[int, Ints]:
     return dict(sorted(sources.items()))
 
 
-def _check_widths(grid: Grid, body: Ints, width: int, reference: str) -> None:
+def _check_widths(grid: Grid, body: Ints, width: int, reference: Message) -> None:
     wrong = body[grid.widths[body] != width]
     if not len(wrong):
         return
@@ -120,10 +120,16 @@ def _check_widths(grid: Grid, body: Ints, width: int, reference: str) -> None:
     separator = " " if grid.delimiter == WHITESPACE else str(grid.delimiter)
     start = separator.join(grid.rows(wrong[:1])[0][:count])
     mark = {"\t": "a tab", " ": "a space"}.get(separator, f"'{separator}'")
-    cure = f"Put quotes around a cell that holds {mark}" if count > width else "Add the missing cells, even if empty"
-    others = f" {len(wrong):,} lines differ in all." if len(wrong) > 1 else ""
-    text = (
-        f"Line {grid.lines[wrong[0]]} has {count} cells where {reference} {width}: '{start[:80]}'.{others} "
-        f"{cure}; or set `delimiter` or `header_row`."
+    cure = say("error_quote_the_cell", mark=mark) if count > width else say("error_add_cells")
+    others = say("error_lines_differ", count=len(wrong)) if len(wrong) > 1 else ""
+    text = say(
+        "error_line_width",
+        line=grid.lines[wrong[0]],
+        count=count,
+        reference=reference,
+        width=width,
+        start=start[:80],
+        others=others,
+        cure=cure,
     )
     raise StudyError(Problem(text, ("delimiter",)))

@@ -17,11 +17,11 @@ from ksweep_steps.table.reading.cells import parse
 from ksweep_steps.table.resolved import resolved
 from ksweep_steps.table.spec import Reading
 from ksweep_steps.table.spelling import is_absent, is_number
-from ksweep_steps.table.table import Cells, Column, Table, as_text, pick
+from ksweep_steps.table.table import Cells, Column, Table, as_text, pick, place_of
 
 _MOST_TITLES = 20
 _BYTES_A_CELL = 80
-_NO_NUMBERS = "There is no matrix here: the file holds no rows of numbers."
+_NO_NUMBERS = say("error_no_matrix")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,7 +77,9 @@ def _find_header(grid: Grid, filled: Ints, reading: Reading) -> int | None:
     if reading.header_row is not None:
         stated = np.flatnonzero(grid.lines[filled] == reading.header_row)
         if reading.header_row and not len(stated):
-            raise StudyError(Problem(f"There is nothing on {grid.unit} {reading.header_row}.", ("header_row",)))
+            raise StudyError(
+                Problem(say("error_nothing_on_line", place=place_of(grid.unit, reading.header_row)), ("header_row",))
+            )
         return int(stated[0]) if len(stated) else None
     top = grid.rows(filled[:_MOST_TITLES])
     position = next((position for position, row in enumerate(top) if any(row[1:])), None)
@@ -98,7 +100,7 @@ def _find_header(grid: Grid, filled: Ints, reading: Reading) -> int | None:
     if repeated and not _counts_up(rest) and is_absent(corner) and is_absent(top[position + 1][1], reading.na):
         if all(cell.isdigit() for cell in rest):
             line = grid.lines[filled[position]]
-            text = f"The numbers on {grid.unit} {line} may be names. If so set `header_row: {line}`, and if not, 0."
+            text = say("error_numbers_or_names", place=place_of(grid.unit, line), line=line)
             raise StudyError(Problem(text, ("header_row",)))
         return None
     return position if repeated or _counts_up(rest) else None
@@ -123,7 +125,7 @@ def _typed(cells: Cells, grid: Grid, reading: Reading) -> Column:
 
 def _numbers(grid: Grid, columns: list[int], rows: Ints, reading: Reading) -> Floats:
     """All cells are typed as one column, so that they share a decimal mark. Stars for significance are dropped."""
-    check_memory(_BYTES_A_CELL * len(rows) * len(columns), "This matrix would need {}", "Use a smaller one")
+    check_memory(_BYTES_A_CELL * len(rows) * len(columns), "ksweep", say("error_for_matrix"), say("error_use_smaller"))
     if not columns or not len(rows):
         raise StudyError(_NO_NUMBERS)
     parts = [pick(grid.columns[column], rows) for column in columns]
@@ -132,11 +134,8 @@ def _numbers(grid: Grid, columns: list[int], rows: Ints, reading: Reading) -> Fl
     unreadable = np.flatnonzero(~typed.absent) if typed.values is None else typed.unreadable
     if len(unreadable):
         first = int(unreadable[0])
-        place = f"{grid.unit} {grid.lines[rows[first % len(rows)]]}"
-        raise StudyError(
-            f"'{text[first]}' on {place} is not a number. A matrix holds only numbers and their names; "
-            "list any other column under `describe` or `exclude`."
-        )
+        place = place_of(grid.unit, grid.lines[rows[first % len(rows)]])
+        raise StudyError(say("error_matrix_text", text=text[first], place=place))
     if typed.values is None or typed.absent.all():
         raise StudyError(_NO_NUMBERS)
     return typed.values.reshape(len(columns), len(rows)).T
@@ -149,10 +148,7 @@ def _lower_names(labels: _Labels, count: int) -> list[str] | None:
     by_row = not labels.columns or (_counts_up(labels.columns) and bool(labels.above))
     first = labels.above if by_row else labels.columns[0]
     if not first or first in labels.rows:
-        raise StudyError(
-            f"This triangle has no diagonal, so its {count} rows need {count + 1} names. "
-            "Add a row for the missing name, with no numbers."
-        )
+        raise StudyError(say("error_triangle_names", count=count, other_count=count + 1))
     return [first, *labels.rows]
 
 
@@ -188,10 +184,7 @@ def _from_upper(values: Floats, labels: _Labels, expects_diagonal: bool) -> tupl
 def _from_square(values: Floats, labels: _Labels) -> tuple[Floats, list[str] | None]:
     rows, columns = values.shape
     if rows != columns:
-        raise StudyError(
-            f"A matrix is a square or one triangle, but this one has {rows:,} rows and {columns:,} columns of numbers. "
-            "List any other column under `describe` or `exclude`."
-        )
+        raise StudyError(say("error_matrix_shape", rows=rows, columns=columns))
     if len(set(labels.rows)) == rows and sorted(labels.rows) == sorted(labels.columns):
         values = values[:, find_columns(labels.rows, labels.columns)]
     # A triangle is often padded with zeros.
@@ -228,7 +221,7 @@ def find_matrix(
     """`others` may name columns that are no part of it. Raises StudyError if the cells make no matrix."""
     filled = grid.filled()
     if not len(filled):
-        raise StudyError("The file is empty.")
+        raise StudyError(say("error_empty_file"))
     position = _find_header(grid, filled, reading)
     header = [] if position is None else grid.rows(filled[position : position + 1])[0]
     rows = filled if position is None else filled[position + 1 :]
@@ -254,9 +247,9 @@ def find_matrix(
     )
     layout, square, names = _arranged(values[first : last + 1, :width], labels, expects_diagonal)
     if names and len(names) != len(square):
-        raise StudyError(f"The matrix has {len(square):,} rows, but {len(names):,} names.")
+        raise StudyError(say("error_matrix_name_count", count=len(square), other_count=len(names)))
     if beside and (not names or names != row_names[: len(names)]):
-        raise StudyError("With other columns beside it, the matrix needs one named row for each thing.")
+        raise StudyError(say("error_matrix_rows_unnamed"))
     own_rows = rows[: len(square)]
     return WrittenMatrix(
         values=square,

@@ -65,12 +65,12 @@ def _raw_table(content: Content, reading: ResolvedReading) -> RawTable:
 def _bytes_of(path: Path) -> bytes:
     try:
         if not path.is_file():
-            text = f"{path} is not a file." if path.exists() else f"There is no file {path}."
+            text = say("error_not_a_file", path=path) if path.exists() else say("error_no_file", path=path)
             raise StudyError(Problem(text, ("path",)))
         check_bytes(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
-        text = f"{path} cannot be opened: {error.strerror}. If another program has it open, close it there."
+        text = say("error_cannot_open", path=path, cause=error.strerror)
         raise StudyError(Problem(text, ("path",))) from None
 
 

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_high
 
+from ksweep_steps.message import Message
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.spelling import is_absent, is_flagged, is_number
+from ksweep_steps.table.table import place_of
 
 Row = list[str]
 
@@ -99,5 +101,5 @@ class Top:
         cells = [cell for row in self.data_rows for cell in self.numbers(row)]
         return 2 * sum(map(is_year, cells)) > len(cells)
 
-    def place(self, position: int) -> str:
-        return f"{self.unit} {self.lines[position]}"
+    def place(self, position: int) -> Message:
+        return place_of(self.unit, self.lines[position])

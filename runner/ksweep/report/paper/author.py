@@ -12,8 +12,8 @@ from ksweep.report.paper.references import WORKS, Article
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import given_names
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import catalogue
 from ksweep_steps.table.spec import OF_VARIABLES
+from ksweep_steps.texts import catalogue
 
 _MOST_PIPELINES = 6
 

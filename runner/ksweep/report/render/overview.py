@@ -10,7 +10,7 @@ from ksweep.report.narrator import Narrator
 from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.render.markup import fill
 from ksweep.result.files import ResultFiles
-from ksweep.texts import tell
+from ksweep_steps.texts import tell
 lazy from ksweep.result.compare import Comparison, Movement, SpecChange
 
 _MOST_UNFOLDED = 30

@@ -19,7 +19,7 @@ from ksweep.report.render.page_data import Address, PageData
 from ksweep.report.undrawn_rows import UndrawnRows, undrawn_rows
 from ksweep.result.files import ResultFiles
 from ksweep.result.schema.results import CandidateRecord
-from ksweep.texts import catalogue
+from ksweep_steps.texts import catalogue
 
 _SCRIPT_WORDS = "page_"
 """The texts that the script says begin with this."""

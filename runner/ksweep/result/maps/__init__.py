@@ -10,6 +10,7 @@ from ksweep.result.maps.matching import match, normalised
 from ksweep.result.maps.shapes import Shape, world
 from ksweep.spec.report_options import ReportOptions
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, suggest
 
 
@@ -44,7 +45,7 @@ def place(files: ResultFiles) -> Placement:
 
 
 def _place_column(wanted: str, columns: list[str]) -> str:
-    [position] = find_columns([wanted], columns, ("report", "map_by"), "id or `describe` column")
+    [position] = find_columns([wanted], columns, ("report", "map_by"), say("error_what_map_column"))
     return columns[position]
 
 
@@ -70,7 +71,7 @@ def _check_aliases(aliases: dict[str, str], shapes: list[Shape]) -> None:
     for (alias, target), matches in zip(aliases.items(), match(shapes, list(aliases.values())), strict=True):
         if not matches:
             known = [name for shape in shapes for name in shape.names]
-            text = f"The map has no '{target}'. {suggest(target, known)}"
+            text = say("error_not_on_map", target=target, hint=suggest(target, known))
             raise StudyError(Problem(text, ("report", "aliases", alias)))
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ksweep.result.maps.matching import match
 from ksweep.result.maps.shapes import GRID, Atlas, Point, Ring, Shape, signed_area
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import Message, say
 from ksweep_steps.names import suggest
 
 _DETAILED = 100_000
@@ -121,7 +122,7 @@ def _shapes_matched(shapes: list[Shape], places: list[str]) -> int:
     return len({matches[0] for matches in match(shapes, places) if len(matches) == 1})
 
 
-def _fault(text: str, option: str = "map") -> StudyError:
+def _fault(text: Message, option: str = "map") -> StudyError:
     return StudyError(Problem(text, ("report", option)))
 
 
@@ -130,16 +131,16 @@ def own_atlas(content: bytes, naming: str | None, places: list[str]) -> Atlas:
     try:
         features = _features(content)
     except _MALFORMED:
-        raise _fault("The map must be a GeoJSON FeatureCollection of polygons, saved as UTF-8.") from None
+        raise _fault(say("error_not_geojson")) from None
     usable = (
         name for feature in features for name, value in feature.properties.items() if isinstance(value, str | int)
     )
     offered = list(dict.fromkeys(usable))
     if not offered:
-        raise _fault("The map's shapes have no properties, so nothing names them.")
+        raise _fault(say("error_map_no_properties"))
     if not naming:
         alternatives = (_named_by(features, name) for name in offered)
         return Atlas(max(alternatives, key=lambda shapes: _shapes_matched(shapes, places)))
     if naming not in offered:
-        raise _fault(f"The map's shapes have no property '{naming}'. {suggest(naming, offered)}", "map_property")
+        raise _fault(say("error_map_no_property", naming=naming, hint=suggest(naming, offered)), "map_property")
     return Atlas(_named_by(features, naming))

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 from ksweep_steps.describe.differences import Difference
 from ksweep_steps.errors import StudyError
 from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, StepFacts
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, say
 
 Number = int | float
 """Whole numbers stay whole, since they are printed without decimals."""
@@ -366,5 +366,5 @@ class Results:
     def candidate(self, name: str | None = None) -> CandidateRecord:
         """By default the chosen one."""
         if not self.candidates:
-            raise StudyError("This study has no clusters, since its spec says `cluster: []`.")
+            raise StudyError(say("error_no_clusters"))
         return next(candidate for candidate in self.candidates if candidate.name == (name or self.chosen))

@@ -50,7 +50,7 @@ def _is_tried(k: int, candidates: list[PlannedCandidate]) -> bool:
 def _check_names_column(by: str, dataset: Dataset) -> None:
     numeric = [space.columns[i] for space in (dataset.features, dataset.extras) for i in space.numeric]
     profiled = [name for name in numeric if name in (*dataset.features.columns, *dataset.describe)]
-    find_columns([by], profiled, what="numeric feature or describe column")
+    find_columns([by], profiled, what=say("error_what_numeric"))
 
 
 class ClusterAnalysis(Analysis):
@@ -71,17 +71,17 @@ class ClusterAnalysis(Analysis):
             with attempt("report", "names", "labels"):
                 labels = spec.report.names.labels if spec.report.names else []
                 if labels and (len(labels) == 1 or not _is_tried(len(labels), candidates)):
-                    hint = FULL_WIDTH if "，" in labels[0] else "Give one for each cluster, as in [low, middle, high]."
-                    raise StudyError(f"{len(labels)} label(s) fit no k that divides the rows here. {hint}")
+                    hint = FULL_WIDTH if "，" in labels[0] else say("error_one_label_each")
+                    raise StudyError(say("error_labels_fit_no_k", count=len(labels), hint=hint))
             with attempt("choose", "k"):
                 untried = [k for k in spec.choose.k or [] if not _is_tried(k, candidates)]
                 if untried:
-                    raise StudyError(f"k = {untried[0]} is chosen but not tried. Add it to `k`.")
+                    raise StudyError(say("error_chosen_not_tried", untried=untried[0]))
             for position, selector in enumerate(spec.report.show):
                 with attempt("report", "show", position):
                     check_names(selector, self.plan.pipelines, candidates)
                     if selector.k and not _is_tried(selector.k, candidates):
-                        raise StudyError(Problem(f"k = {selector.k} is shown but not tried. Add it to `k`.", ("k",)))
+                        raise StudyError(Problem(say("error_shown_not_tried", k=selector.k), ("k",)))
 
     def _skip_unfit(self, dataset: Dataset, pipeline: PlannedPipeline, outline: Space | None) -> None:
         """The pipeline's candidates whose algorithm cannot take its space. If that is all of them, it is a fault."""
@@ -98,7 +98,7 @@ class ClusterAnalysis(Analysis):
                 if not is_auto:
                     algorithm.check_shape(rows, len(space.columns))
             except StudyError as error:
-                self.skips[candidate] = say("skipped_failed", cause=str(error))
+                self.skips[candidate] = say("skipped_failed", cause=error.message)
                 if all(other in self.skips for other in candidates):
                     raise error.under("pipelines", pipeline.written) from None
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from ksweep.engine.engine import Engine
 from ksweep.study.analysis import Fitted
 from ksweep.study.planned import PlannedCandidate
-from ksweep.texts import english
 from ksweep_steps.candidate import Candidate
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.fitting import SharedWork, memberships_of
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.space import Floats, Ints
 from ksweep_steps.table.dataset import Dataset
 
@@ -61,8 +60,8 @@ def fit(candidates: list[PlannedCandidate], skips: Skips, engine: Engine, start:
     skipped = skips | failed
     fitted = [candidate for candidate in wanted if candidate not in failed]
     if not fitted:
-        reasons = dict.fromkeys(map(english, skipped.values()))
-        raise StudyError(Problem(f"No candidate could be computed. {' '.join(reasons)}", ("k",)))
+        reasons = {str(reason): reason for reason in skipped.values()}
+        raise StudyError(Problem(say("error_no_candidate", names=in_turn(*reasons.values())), ("k",)))
 
     trees = {
         (candidate.pipeline.name, candidate.method.name): engine[candidate.shared_work]

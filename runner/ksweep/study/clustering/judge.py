@@ -7,14 +7,13 @@ from ksweep.engine.engine import Engine
 from ksweep.engine.graph import Node
 from ksweep.study.clustering.fit import Fits
 from ksweep.study.clustering.nodes import ClusterNodes
-from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.errors import Problem, StudyError
 from ksweep_steps.evidence import stability, structure
 from ksweep_steps.evidence.choice_of_k import Simulated
 from ksweep_steps.findings.base import StudyView
 from ksweep_steps.findings.registry import Finding, find
-from ksweep_steps.message import Message
+from ksweep_steps.message import Message, in_turn, say
 from ksweep_steps.scores.reference_space import distance_for
 from ksweep_steps.scores.scoring import Scores
 from ksweep_steps.verdict.assessing import ReferenceSpaces, assess
@@ -81,14 +80,14 @@ class Judge:
             return choosable
         if named:
             most = max(candidate.clustering.smallest_share for candidate in named)
-            text = f"Each candidate that fits `choose` has a cluster of at most {most:.1%} of the rows."
-            raise StudyError(Problem(f"{text} Lower `min_share`, or allow a smaller k.", ("choose", "min_share")))
+            text = say("error_all_too_small", most=most)
+            raise StudyError(Problem(say("error_lower_min_share", text=text), ("choose", "min_share")))
         why = [
-            english(reason)
+            reason
             for planned, reason in self.fits.skipped.items()
             if planned.matches(choose) and choose.allows(planned.k)
         ]
-        raise StudyError(Problem(" ".join(["No candidate fits `choose`.", *why[:1]]), ("choose",)))
+        raise StudyError(Problem(in_turn(say("error_none_fits_choose"), *why[:1]), ("choose",)))
 
     def scores_in(self, spaces: dict[str, Node], candidates: list[Candidate]) -> dict[Candidate, dict[str, Scores]]:
         """Each candidate's scores in each of these spaces."""

@@ -14,6 +14,7 @@ from ksweep.study.clustering.judge import Judgement
 from ksweep.study.details import ShownTable
 from ksweep.study.plan import Plan
 from ksweep_steps.assigning import Assigner
+from ksweep_steps.message import say
 from ksweep_steps.space import Ints
 
 _FEWEST_OF_A_CLUSTER = 5
@@ -29,9 +30,9 @@ class Clusters(Outcome):
 
     def model(self) -> Model | Refusal:
         if self.plan.spec.dataset.transpose:
-            return Refusal("It clusters the table's columns, since its spec says `transpose`.")
+            return Refusal(say("error_why_transposed"))
         if self.plan.spec.dataset.is_matrix:
-            return Refusal("It was made from a matrix, and has no columns to measure them by.")
+            return Refusal(say("error_why_matrix"))
         pipeline = self.fits.pipelines[self.chosen.pipeline]
         dataset = self.fits.dataset
         return Model(

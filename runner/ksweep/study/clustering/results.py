@@ -26,7 +26,6 @@ from ksweep.study.clustering.judge import Judgement
 from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedCandidate
 from ksweep.study.results import stored, stored_params
-from ksweep.texts import english
 from ksweep_steps.candidate import Candidate, Finalist
 from ksweep_steps.evidence.structure import NullTest
 from ksweep_steps.facts import listed
@@ -98,7 +97,7 @@ def _candidate(candidate: Candidate, judgement: Judgement, fits: Fits) -> Candid
         sound=assessment.sound,
         flaws=[flaw.value for flaw in assessment.flaws] if assessment.sound else [],
         scores={name: None if name in undefined else plain(value) for name, value in values.items()},
-        undefined={name: english(reason) for name, reason in undefined.items()},
+        undefined={name: str(reason) for name, reason in undefined.items()},
         undefined_messages=undefined,
         sampled=scores.interval is not None,
         silhouette_interval=plain(scores.interval),
@@ -119,7 +118,7 @@ def _recommendation(plan: Plan, judgement: Judgement) -> Recommendation:
         rule="stable",
         best=best.winner.name,
         structure=structure,
-        reasons=[english(message) for message in messages],
+        reasons=[str(message) for message in messages],
         messages=[stored(message) for message in messages],
         ranking=[candidate.name for candidate in best.ranking],
         shortlist=[candidate.name for candidate in judgement.shortlist],
@@ -134,7 +133,7 @@ def _choice(plan: Plan, judgement: Judgement) -> Choice:
     messages = chosen.reasons(judgement.finalists, asked_for=bool(choose) or has_its_k)
     return Choice(
         choose=choose,
-        reasons=[english(message) for message in messages],
+        reasons=[str(message) for message in messages],
         messages=[stored(message) for message in messages],
         ranking=[candidate.name for candidate in chosen.ranking],
     )
@@ -145,7 +144,7 @@ def _skipped(candidate: PlannedCandidate, why: Message) -> Skipped:
         name=candidate.name,
         pipeline=candidate.pipeline.name,
         k=candidate.k or None,
-        reason=english(why),
+        reason=str(why),
         message=stored(why),
     )
 

@@ -8,6 +8,7 @@ from ksweep.study.clustering.fit import Fits
 from ksweep.study.plan import Plan
 from ksweep_steps.describe.differences import Tester
 from ksweep_steps.errors import Problem, StudyError
+from ksweep_steps.message import say
 
 
 def _with_tests(plan: Plan, fits: Fits, results: Results) -> list[CandidateRecord]:
@@ -47,10 +48,10 @@ def _shown(plan: Plan, fits: Fits, results: Results) -> list[str]:
     for position, selector in enumerate(plan.spec.report.show):
         names = _selected(selector, fits, results)
         if not names:
-            raise StudyError(Problem("No candidate that could be computed fits this.", ("report", "show", position)))
+            raise StudyError(Problem(say("error_none_to_show"), ("report", "show", position)))
         shown += [name for name in names if name not in shown]
     if len(shown) > MOST_SHOWN:
-        text = f"This would show {len(shown)} candidates; the limit is {MOST_SHOWN}. Name a pipeline or an algorithm."
+        text = say("error_too_many_shown", count=len(shown), most_shown=MOST_SHOWN)
         raise StudyError(Problem(text, ("report", "show")))
     return shown
 
