@@ -17,9 +17,17 @@ ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / "configs"
 CASES = ROOT / "tests/data/cases"
 R = json.loads((ROOT / "tests/data/r.json").read_text(encoding="utf-8"))
+MULTIVARIATE = json.loads((ROOT / "tests/data/multivariate.json").read_text(encoding="utf-8"))
 NO_EVIDENCE = {"resamples": 0, "null_draws": 0}
 RESAMPLED = {"null_draws": 0}
 RAW = {"raw": []}
+OPTIONS_NEEDED = {
+    "composite": {"groups": {"x": ["a"], "y": ["b"], "z": ["c"]}},
+    "weight": {"a": 1.5},
+    "given": {"column": "kind"},
+    "reliability": {"scales": {"s": ["a", "b", "c"]}},
+}
+"""By the methods that have no defaults, on a table of a, b, c and kind."""
 
 
 def table(name):

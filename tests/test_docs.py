@@ -46,18 +46,27 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-def test_the_wheel_carries_its_examples_and_a_new_method_score_or_finding_is_one_file(tmp_path):
+def test_the_wheel_carries_its_examples_and_the_manual_s_additions_work(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
     examples = [text for _, language, text in blocks("architecture.md") if language == "python"]
-    for name, text in zip(["transform/root", "scores/evenness", "findings/rows"], examples, strict=False):
+    examples[2] = "from ksweep_steps.analyses.spread import SpreadRecord\n" + examples[2]
+    places = [
+        "transform/root",
+        "analyses/spread",
+        "../ksweep/report/analyses/spread",
+        "scores/evenness",
+        "findings/rows",
+    ]
+    for name, text in zip(places, examples, strict=False):
         (site / f"ksweep_steps/{name}.py").write_text(text, encoding="utf-8")
     words = [text for _, language, text in blocks("architecture.md") if language == "toml"]
     (site / "ksweep_steps/texts/en/added.toml").write_text("".join(words), encoding="utf-8")
     command("examples", "demo", cwd=site)  # `python -m` puts the current folder first on the path
-    spec = "dataset: {path: data/poverty.csv}\npipelines: {p: [root]}\nk: 3\nreport: {map: world}"
+    spec = "dataset: {path: data/poverty.csv}\npipelines: {p: [root]}\nk: 3\nanalyses: spread\nreport: {map: world}"
     (site / "demo/root.yaml").write_text(spec, encoding="utf-8")
     printed = command("run", "demo/root.yaml", cwd=site).stdout
     assert "p/kmeans/k=3" in printed and "only 32 rows for each cluster" in printed
+    assert "InfantDeath varies most, by 83% of its mean" in printed
     assert "Evenness" in (site / "outputs/root/report.html").read_text(encoding="utf-8")

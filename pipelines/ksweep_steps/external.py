@@ -1,53 +1,17 @@
 """Any scikit-learn transformer or clusterer as a step or an algorithm. A spec file can never name one."""
 
-import sys
-import uuid
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
-from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-lazy import joblib
 lazy import pandas as pd
 lazy from sklearn.base import clone
 
 from ksweep_steps.cluster.base import Algorithm, Job, Partition
+from ksweep_steps.code_key import code_key
 from ksweep_steps.method import Method, State
 from ksweep_steps.space import Ints, Space
 from ksweep_steps.transform.base import Step
-
-
-@cache
-def _release(module: str) -> str | None:
-    """The installed version that a module belongs to. None for code that can be edited under the same version."""
-    top = module.partition(".")[0]
-    if top in sys.stdlib_module_names:
-        return sys.version
-    file = Path(getattr(sys.modules.get(top), "__file__", None) or "")
-    if not {"site-packages", "dist-packages"} & set(file.parts):
-        return None
-    names = metadata.packages_distributions().get(top)
-    return metadata.version(names[0]) if names else None
-
-
-def _modules(value: Any) -> Iterator[str]:
-    """Every module whose code `value` would run."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        yield from (module for item in value for module in _modules(item))
-    elif hasattr(value, "get_params") and not isinstance(value, type):
-        yield type(value).__module__
-        yield from _modules(value.get_params(deep=False))
-    elif value is None or isinstance(value, str | int | float | np.generic | np.ndarray | np.ufunc):
-        yield "numpy"
-    elif hasattr(value, "__qualname__") and "<" not in value.__qualname__ and not hasattr(value, "__self__"):
-        yield value.__module__ or ""
-    else:  # a closure, a partial, a random generator: it may hold anything
-        yield ""
 
 
 class _External(Method):
@@ -59,20 +23,12 @@ class _External(Method):
     def kind(self) -> str:  # type: ignore[override]
         return type(self.estimator).__name__
 
-    @cached_property
-    def _fingerprint(self) -> str | None:
-        releases = {module: _release(module) for module in _modules(self.estimator)}
-        return joblib.hash((clone(self.estimator), releases), "sha1") if all(releases.values()) else None
-
-    @cached_property
-    def _nonce(self) -> str:
-        return uuid.uuid4().hex
-
-    def reusable(self) -> bool:
-        return self._fingerprint is not None
+    def _code_key(self) -> str | None:
+        """Unlike a method of ours, a function within it has made no promise to read nothing but its arguments."""
+        return code_key(self.estimator, enters_own_code=False)
 
     def identity(self) -> dict[str, Any]:
-        return {"estimator": self._fingerprint or self._nonce}
+        return {"estimator": self._code}
 
     def params(self) -> dict[str, Any]:
         own = self.estimator.get_params(deep=False)

@@ -5,8 +5,9 @@ import importlib
 import importlib.util
 import os
 import sys
+import uuid
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -21,12 +22,15 @@ from ksweep_steps.errors import StudyError, TooLargeError
 from ksweep_steps.message import Message, say
 from ksweep_steps.options import Options
 from ksweep_steps.space import Space
+lazy from ksweep_steps.code_key import code_key
+lazy from ksweep_steps.plugins import plugged_in
 
 State = dict[str, Any]
 """What a fit has learned, as named arrays. It is saved as JSON, so opening it can run no code."""
 
 _DEFAULT_MEMORY_GB = 4.0
 _WORKING_COPIES = 5
+_UNKEYED = "unkeyed "
 
 
 class Effort(StrEnum):
@@ -62,6 +66,7 @@ class Method(Options):
     instead: ClassVar[str | Message] = ""
     """What to use on a table too large for this method."""
     _effort: Effort = PrivateAttr(Effort.FULL)
+    _code: str | None = PrivateAttr(None)
 
     @property
     def effort(self) -> Effort:
@@ -85,13 +90,27 @@ class Method(Options):
         """Memory that grows with the columns: by default, a few working copies of the space."""
         return _WORKING_COPIES * 8 * rows * columns
 
+    @property
+    def is_ours(self) -> bool:
+        """False for one from a plug-in, or from a program."""
+        return type(self).__module__.startswith("ksweep_steps.") and not self.external
+
+    def _code_key(self) -> str | None:
+        return code_key(type(self), enters_own_code=True)
+
+    def freshly_keyed(self) -> Self:
+        """A copy that is keyed by its code as it is now. Code that no key can vouch for gets a new one each time."""
+        copy = self.model_copy()
+        copy._code = None if self.is_ours else self._code_key() or f"{_UNKEYED}{uuid.uuid4()}"
+        return copy
+
     def identity(self) -> dict[str, Any]:
-        """All that determines the result, besides the data and the code."""
-        return {"kind": self.kind, "effort": self.effort, **self.model_dump(mode="json")}
+        """All that determines the result, besides the data and our own code."""
+        return {"kind": self.kind, "effort": self.effort, "code": self._code, "options": self.model_dump(mode="json")}
 
     def reusable(self) -> bool:
-        """Whether `identity` is complete enough for results to be cached."""
-        return True
+        """Whether its results may be cached."""
+        return self.is_ours or not (self._code or _UNKEYED).startswith(_UNKEYED)
 
     def params(self) -> dict[str, Any]:
         """The options, as results.json shows them."""
@@ -165,12 +184,22 @@ def one_thread() -> Iterator[None]:
         yield
 
 
+def _methods_among[M: Method](values: Iterable[Any], base: type[M]) -> dict[str, type[M]]:
+    classes = [value for value in values if isinstance(value, type) and issubclass(value, base)]
+    return {own.kind: own for own in classes if "kind" in vars(own)}
+
+
 @cache
-def _classes(package: str) -> list[type[Method]]:
-    classes = [value for value in declared_in(package) if isinstance(value, type)]
-    return [item for item in classes if issubclass(item, Method) and "kind" in vars(item)]
+def _built_in[M: Method](base: type[M]) -> dict[str, type[M]]:
+    return _methods_among(declared_in(base.__module__.rpartition(".")[0]), base)
 
 
 def on_offer[M: Method](base: type[M]) -> dict[str, type[M]]:
-    """The methods in the package of `base`, by kind."""
-    return {item.kind: item for item in _classes(base.__module__.rpartition(".")[0]) if issubclass(item, base)}
+    """By kind: the methods in the package of `base`, then those of plug-ins, which cannot take the name of ours."""
+    ours = _built_in(base)
+    return ours | _methods_among(plugged_in() if base.role != "analysis" else [], base) | ours
+
+
+def method_named[M: Method](base: type[M], kind: str) -> type[M] | None:
+    """No plug-in is loaded for a name of ours."""
+    return _built_in(base).get(kind) or on_offer(base).get(kind)

@@ -32,7 +32,7 @@ from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError, told_in
 from ksweep_steps.message import say
 lazy from ksweep.predict import new_rows
-lazy from ksweep.predict.estimators import fitted_pipeline
+lazy from ksweep.predict.pipeline import fitted_pipeline
 lazy from ksweep.report.render.page import summary_html
 lazy from ksweep.result.names import cluster_names
 lazy from ksweep_steps.names import distinct_names
@@ -194,9 +194,8 @@ class Result:
     @property
     def pipeline(self) -> Pipeline:
         """The chosen steps and algorithm, fitted. It takes a DataFrame of the features."""
-        results = self.files.results
         with self._in_its_language():
-            return fitted_pipeline(self._model, results.seed, results.candidate().k)
+            return fitted_pipeline(self._model, self.files.results)
 
     def predict(
         self,

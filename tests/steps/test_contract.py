@@ -9,27 +9,23 @@ from sklearn.metrics import adjusted_rand_score
 
 import ksweep
 from ksweep.spec.entries import parse
+from ksweep_steps.analyses.base import AnalysisMethod
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.fitting import Stage, fit_step
 from ksweep_steps.method import on_offer
 from ksweep_steps.space import Space
 from ksweep_steps.transform.base import Step
-from studies import NO_EVIDENCE, RAW, blobs, run
+from studies import NO_EVIDENCE, OPTIONS_NEEDED, RAW, blobs, run
 
 STEPS = {
     kind: step for kind, step in on_offer(Step).items() if not step.extra or importlib.util.find_spec(step.backend)
 }
 ALGORITHMS = on_offer(Algorithm)
-NEEDS = {
-    "composite": {"groups": {"x": ["a"], "y": ["b"], "z": ["c"]}},
-    "weight": {"a": 1.5},
-    "given": {"column": "kind"},
-}
 DATA = (blobs(90, apart=14) + 20).assign(kind=list("xyz") * 30)
 
 
 def spec(kind):
-    entry = {kind: NEEDS.get(kind)}
+    entry = {kind: OPTIONS_NEEDED.get(kind)}
     dataset = {"features": list(DATA)} if kind == "onehot" else {}
     return (
         {"dataset": dataset, "pipelines": {"p": [entry]}} if kind in STEPS else {"pipelines": RAW, "cluster": [entry]}
@@ -63,7 +59,7 @@ def test_rows_keep_their_weights_and_classes_through_a_step(kind):
     space = Space(("a", "b", "c"), values, weights=np.arange(1.0, 91), classes=np.arange(90) % 3)
     if kind == "onehot":
         space = space.derived(np.column_stack([values, space.classes]), "abcd", {"d": ("x", "y", "z")})
-    [step] = parse(Step, {kind: NEEDS.get(kind)}).variants
+    [step] = parse(Step, {kind: OPTIONS_NEEDED.get(kind)}).variants
     result = fit_step(Stage(space), step, seed=0).space.rows([7, 2]).take([0])
     assert (result.weights.tolist(), result.classes.tolist()) == ([8, 3], [1, 2])
 
@@ -77,7 +73,7 @@ def test_identical_rows_are_never_split(kind):
         assert "only 9 distinct" in result.results["skipped"][-1]["reason"]
 
 
-@pytest.mark.parametrize("method", [*on_offer(Step).values(), *ALGORITHMS.values()])
+@pytest.mark.parametrize("method", [*on_offer(Step).values(), *ALGORITHMS.values(), *on_offer(AnalysisMethod).values()])
 def test_a_method_documents_itself(method):
     assert method.__doc__
     assert all(field.description for field in method.model_fields.values())

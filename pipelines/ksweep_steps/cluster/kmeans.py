@@ -84,7 +84,7 @@ class Kmeans(Algorithm):
         first_centres = self._first_centres(job, ks)
         facts = {"starts": 1}
         if first_centres:
-            fits = [kmeans.assign(points, kmeans.descend_from(points, centres)) for centres in first_centres]
+            fits = [kmeans.assign(points, kmeans.descend_from(points, centres).centres) for centres in first_centres]
         elif self.sample and self.sample < len(points):
             facts = {"starts": self.starts or 10, "searched_rows": self.sample}
             sample = sample_rows(len(points), self.sample, job.seed)

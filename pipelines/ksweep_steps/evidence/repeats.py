@@ -19,7 +19,7 @@ def repeat[Outcome](
     """`work` for each draw. It runs these `methods` on about as many cells as `table` has."""
     cells = table.values.size
     # A user's own object may not be safe in threads.
-    in_threads = _FEWEST_CELLS < cells <= _MOST_CELLS and not any(method.external for method in methods)
+    in_threads = _FEWEST_CELLS < cells <= _MOST_CELLS and all(method.is_ours for method in methods)
     # The first draw loads every library, so that one limit on their threads and warnings holds for all the others.
     with one_thread():
         outcomes = [work(draw) for draw in draws[:1]]

@@ -20,7 +20,6 @@ from ksweep_steps.space import Floats, Ints
 
 _CELLS_IN_FLOAT64 = {Effort.EXACT: math.inf, Effort.FULL: 20_000, Effort.START: 20_000, Effort.ROUGH: 2000}
 """A larger table is searched in float32. On the smallest, that would save less time than its kernels take to load."""
-_TOLERANCE = 1e-4
 _MOST_ROUNDS = 300
 _MOST_TRIALS = 6
 _FLOAT32_RESOLVES = 1e-3
@@ -36,6 +35,17 @@ _SEARCHED_CELLS_FOR_THREADS = 60_000
 _CELLS_FOR_THREADS = 100_000
 
 
+class Limits(NamedTuple):
+    """Where Lloyd's algorithm stops. The defaults are scikit-learn's."""
+
+    rounds: int = _MOST_ROUNDS
+    tolerance: float = 1e-4
+    """The squared shift of the centres, as a share of a column's mean variance."""
+
+
+_USUAL = Limits()
+
+
 class Fit(NamedTuple):
     centres: Floats
     labels: Ints
@@ -48,6 +58,7 @@ class Optimum(NamedTuple):
     """The total less the between-SS, so it is exact only to about 1e-16 of the total."""
     share_left: float
     """The within-SS as a share of the total."""
+    rounds: int
 
 
 class _Runs(NamedTuple):
@@ -56,6 +67,7 @@ class _Runs(NamedTuple):
     centres: Floats
     """Starts by k by columns."""
     costs: Floats
+    rounds: Ints
 
 
 class _Descent(NamedTuple):
@@ -72,6 +84,7 @@ class _Descent(NamedTuple):
     """The centres as `_assign` reads them: a number for each column, then one that is added to the distance."""
     shifts: Floats
     """How far the centres moved in the last round, squared; 0 once the start has settled."""
+    rounds: Ints
 
 
 @part
@@ -179,7 +192,7 @@ def _book(sums: Any, s: int, j: int, points: Any, row: int, sign: float) -> None
 @part
 def _round(blocks: Any, points: Any, descent: Any) -> None:
     """One round of Lloyd's algorithm for each start whose shift is positive."""
-    ks, centres, sums, sizes, labels, table, shifts = descent
+    ks, centres, sums, sizes, labels, table, shifts, rounds = descent
     n = len(points)
     count, d, width = blocks.shape
     starts = len(ks)
@@ -215,6 +228,7 @@ def _round(blocks: Any, points: Any, descent: Any) -> None:
     for s in range(starts):
         if shifts[s] > 0:
             shifts[s] = 0.0
+            rounds[s] += 1
             for j in range(ks[s]):
                 row = 0 if sizes[s, j] else _farthest(points, labels, centres, s)
                 for c in range(d):
@@ -300,7 +314,8 @@ def assign(points: Floats, centres: Floats) -> Fit:
 class _Search:
     """A table laid out for the kernels: centred, and scaled by a power of two so that float32 can hold it."""
 
-    def __init__(self, points: Floats, effort: Effort) -> None:
+    def __init__(self, points: Floats, effort: Effort, limits: Limits = _USUAL) -> None:
+        self.most_rounds = limits.rounds
         in_float64 = points.size <= _CELLS_IN_FLOAT64[effort]
         self.converges = in_float64 and effort in (Effort.EXACT, Effort.FULL)
         self.origin = points.mean(axis=0)
@@ -310,7 +325,7 @@ class _Search:
         self.blocks = lanes.blocked(self.points, np.float64 if in_float64 else np.float32)
         self.padded = len(self.blocks) * self.blocks.shape[2]
         self.total = float(np.einsum("ij,ij->", self.points, self.points))
-        self.tolerance = 0.0 if self.converges else _TOLERANCE * self.total / points.size
+        self.tolerance = 0.0 if self.converges else limits.tolerance * self.total / points.size
 
     def seeds(self, draws: Floats) -> Ints:
         """Seed rows for each start, from its own (k, trial) uniform draws."""
@@ -327,9 +342,9 @@ class _Search:
         """For each k, Lloyd's algorithm from the first k of each row of seeds."""
         starts = len(seeds)
         first_centres = self.points[np.tile(seeds[:, : max(ks)], (len(ks), 1))]
-        centres, costs = self.descend_from(first_centres, np.repeat(ks, starts))
-        by_k = zip(ks, centres.reshape(len(ks), starts, max(ks), -1), costs.reshape(len(ks), starts), strict=True)
-        return {k: _Runs(own_centres[:, :k], own_costs) for k, own_centres, own_costs in by_k}
+        centres, costs, rounds = self.descend_from(first_centres, np.repeat(ks, starts))
+        places = {k: slice(i * starts, (i + 1) * starts) for i, k in enumerate(ks)}
+        return {k: _Runs(centres[own, :k], costs[own], rounds[own]) for k, own in places.items()}
 
     def descend_from(self, first_centres: Floats, ks: Ints) -> _Runs:
         """The same from given centres, which may be overwritten. Each start uses as many of them as its k."""
@@ -347,18 +362,19 @@ class _Search:
             labels=lanes.aligned((starts + 1, self.padded), dtype, -1),
             table=table,
             shifts=np.ones(starts),
+            rounds=np.zeros(starts, np.int64),
         )
-        for _ in range(_MOST_ROUNDS // _INSTALMENT):
-            if _lloyd(self.blocks, self.points, descent, self.tolerance, _INSTALMENT):
+        for done in range(0, self.most_rounds, _INSTALMENT):
+            if _lloyd(self.blocks, self.points, descent, self.tolerance, min(_INSTALMENT, self.most_rounds - done)):
                 break
         between = np.einsum("sk,skd,skd->s", descent.sizes, centres, centres)
-        return _Runs(centres, self.total - between)
+        return _Runs(centres, self.total - between, descent.rounds)
 
     def settle(self, first_centres: Floats) -> Optimum:
         """Where one run ends that starts from these centres, which are in the table's own units."""
         start = (first_centres - self.origin) / self.scale
-        (centres,), (cost,) = self.descend_from(start[None], np.array([len(start)]))
-        return self.restore(centres, cost)
+        (centres,), (cost,), (rounds,) = self.descend_from(start[None], np.array([len(start)]))
+        return self.restore(centres, cost, rounds)
 
     def polish(self, centres: Floats) -> float:
         """Improves the centres in place, and gives their within-SS."""
@@ -391,34 +407,37 @@ class _Search:
 
         def choose(k: int) -> Optimum:
             own = [by_k[k] for by_k in done if k in by_k]
-            centres = np.concatenate([runs.centres for runs in own])
-            costs = np.concatenate([runs.costs for runs in own])
+            centres, costs, rounds = map(np.concatenate, zip(*own, strict=True))
             if self.converges:
                 best_fifth = np.argsort(costs, kind="stable")[: math.ceil(starts / 5)]
                 centres = centres[best_fifth]
+                rounds = rounds[best_fifth]
                 costs = np.array([self.polish(start) for start in centres])
             cheapest = costs.argmin()
-            return self.restore(centres[cheapest], costs[cheapest])
+            return self.restore(centres[cheapest], costs[cheapest], rounds[cheapest])
 
         chosen = threads.spread(choose, slowest_first, threaded and self.converges)
         return dict(zip(slowest_first, chosen, strict=True))
 
-    def restore(self, centres: Floats, cost: float) -> Optimum:
+    def restore(self, centres: Floats, cost: float, rounds: int) -> Optimum:
         """In the table's own units."""
         return Optimum(
             centres=centres * self.scale + self.origin,
             within_ss=float(cost * self.scale * self.scale),
             share_left=float(cost / self.total) if self.total else 1.0,
+            rounds=int(rounds),
         )
 
 
-def optima(points: Floats, ks: list[int], starts: int, seed: int, effort: Effort) -> list[Optimum]:
+def optima(
+    points: Floats, ks: list[int], starts: int, seed: int, effort: Effort, limits: Limits = _USUAL
+) -> list[Optimum]:
     """The best centres for each k. One k's result does not depend on the others."""
-    search = _Search(points, effort)
+    search = _Search(points, effort, limits)
     best = search.best(ks, starts, seed)
     blurred = [k for k in ks if best[k].share_left < _FLOAT32_RESOLVES]
     if blurred and not search.converges:
-        best |= _Search(points, Effort.EXACT).best(blurred, starts, seed)
+        best |= _Search(points, Effort.EXACT, limits).best(blurred, starts, seed)
     return [best[k] for k in ks]
 
 
@@ -435,11 +454,11 @@ def sweep_from_sample(points: Floats, sample: Ints, ks: list[int], starts: int, 
     def settle(on_sample: Fit) -> Fit:
         optimum = search.settle(on_sample.centres)
         blurred = optimum.share_left < _FLOAT32_RESOLVES
-        return assign(points, descend_from(points, on_sample.centres) if blurred else optimum.centres)
+        return assign(points, descend_from(points, on_sample.centres).centres if blurred else optimum.centres)
 
     return threads.spread(settle, sweep(points[sample], ks, starts, seed))
 
 
-def descend_from(points: Floats, first_centres: Floats) -> Floats:
-    """The centres that one plain run of Lloyd's algorithm reaches from these."""
-    return _Search(points, Effort.EXACT).settle(first_centres).centres
+def descend_from(points: Floats, first_centres: Floats, limits: Limits = _USUAL) -> Optimum:
+    """Where one plain run of Lloyd's algorithm ends that starts from these centres."""
+    return _Search(points, Effort.EXACT, limits).settle(first_centres)

@@ -59,7 +59,7 @@ def examples(target: Path) -> list[Path]:
 def methods() -> list[MethodHelp]:
     """The pipeline steps, then the algorithms."""
     return [
-        MethodHelp(name=name, role=role, summary=str(kind.__doc__), options=list(reference.options(kind)))
+        MethodHelp(name=name, role=role, summary=kind.__doc__ or "", options=list(reference.options(kind)))
         for role, base in reference.KINDS.items()
         for name, kind in on_offer(base).items()
     ]

@@ -100,10 +100,10 @@ def perform(study: Study, source: Source, workers: Workers, report: bool = True)
     engine = Engine(cache, workers)
     plan = Plan(study, source)
     key = _study_key(plan)
-    external = plan.external
+    external = not plan.is_all_ours
     model = None
 
-    # No key can vouch for the user's own code, so such a study is never taken whole from the cache.
+    # A model with the user's own code may live only in memory, so such a study is never taken whole from the cache.
     cached = MISS if external else cache.load(key)
     if cached is MISS:
         computed = compute(plan, engine)

@@ -4,8 +4,9 @@ import hashlib
 import platform
 from contextlib import suppress
 from functools import cache
-from importlib import import_module, metadata
-from pathlib import Path
+from importlib import metadata
+
+from ksweep_steps.code_key import source_hash
 
 _LIBRARIES = (
     *("ksweep", "numpy", "scipy", "pandas", "scikit-learn", "numba", "joblib", "umap-learn", "pydantic"),
@@ -25,9 +26,4 @@ def versions() -> dict[str, str]:
 @cache
 def fingerprint(package: str) -> str:
     """A hash of the package's source, of the libraries' versions and of the kind of processor."""
-    root = Path(next(iter(import_module(package).__path__)))
-    digest = hashlib.sha256(repr((versions(), platform.machine())).encode())
-    for file in sorted(root.rglob("*.*")):
-        if "__pycache__" not in file.parts and file.is_file():
-            digest.update(file.relative_to(root).as_posix().encode() + b"\0" + file.read_bytes())
-    return digest.hexdigest()
+    return hashlib.sha256(repr((versions(), platform.machine(), source_hash(package))).encode()).hexdigest()

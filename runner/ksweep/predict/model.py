@@ -11,7 +11,7 @@ from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
-from ksweep_steps.method import Method, State, on_offer
+from ksweep_steps.method import Method, State, method_named
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.transform.base import Step
 
@@ -32,12 +32,23 @@ class Refusal:
         return StudyError(say("error_cannot_assign", why=self.why))
 
 
+def _can_be_saved(method: Method, state: State) -> bool:
+    """Whether a later process could find it by its name, and its state holds nothing but arrays."""
+    if method.is_ours:
+        return True
+    is_on_offer = type(method) in (method_named(Step, method.kind), method_named(Algorithm, method.kind))
+    return is_on_offer and all(isinstance(value, np.ndarray | np.generic | int | float) for value in state.values())
+
+
 def _saved(method: Method, state: State) -> dict[str, Any]:
     return {"kind": method.kind, "params": method.params(), "state": state}
 
 
 def _restored[M: Method](base: type[M], saved: dict[str, Any]) -> tuple[M, State]:
-    method = on_offer(base)[saved["kind"]].model_validate(saved["params"])
+    named = method_named(base, saved["kind"])
+    if named is None:
+        raise Refusal(say("error_why_not_installed", kind=saved["kind"])).error()
+    method = named.model_validate(saved["params"])
     return method, {name: np.array(values) for name, values in saved["state"].items()}
 
 
@@ -63,7 +74,8 @@ class Model:
         """The contents of model.json: the model, or why there is none."""
         if refusal := self._without_formula():
             return refusal.to_json()
-        if any(method.external for method in (*(step for step, _ in self.steps), self.assigner.algorithm)):
+        fitted: list[tuple[Method, State]] = [*self.steps, (self.assigner.algorithm, self.assigner.state)]
+        if not all(_can_be_saved(method, state) for method, state in fitted):
             return Refusal(say("error_why_own_code")).to_json()
         saved = {
             "format": FORMAT,

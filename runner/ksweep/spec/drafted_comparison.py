@@ -1,14 +1,19 @@
 """The pipelines, algorithms and range of k that a drafted spec compares, chosen for its table."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ksweep.spec.drafted_dataset import DraftedDataset
 from ksweep.spec.writing import comment, flow
+from ksweep.spec.yaml_text import Document
 from ksweep_steps.scores.reference_space import SKEWED, skewness
+from ksweep_steps.shapes.registry import Recognition
 from ksweep_steps.shapes.siblings import sibling_groups
 from ksweep_steps.space import FEW_VALUES, Floats
+from ksweep_steps.table.roles.alone import MEASUREMENT
+from ksweep_steps.table.table import Table
 
 _LARGEST_K = 10
 _ROWS_A_CLUSTER = 5
@@ -174,3 +179,17 @@ def comparison_lines(dataset: DraftedDataset) -> list[str]:
     lines += [heading, *(f"  - {algorithm}" for algorithm in _algorithms(dataset))]
     lines.append(k_line(dataset.rows, at_most=max(dataset.rows // _ROWS_A_CLUSTER, 4)))
     return lines
+
+
+def comparison_for(table: Table) -> dict[str, Any]:
+    """The same keys as plain values, for a table in which every column is a feature."""
+    roles = dict.fromkeys(table.columns, MEASUREMENT)
+    as_it_is = Recognition(shapes=[], question=None, keys={}, table=table, ids=[], roles=roles, options={}, gone=[])
+    dataset = DraftedDataset(
+        lines=[],
+        recognition=as_it_is,
+        numbers=[name for name, column in table.columns.items() if column.numeric],
+        categories=[name for name, column in table.columns.items() if not column.numeric],
+        rows=len(table),
+    )
+    return Document("\n".join(comparison_lines(dataset))).value

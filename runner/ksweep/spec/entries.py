@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.message import say
-from ksweep_steps.method import Method, on_offer
+from ksweep_steps.method import Method, method_named, on_offer
 from ksweep_steps.names import listing, suggest
 lazy from ksweep_steps.external import ExternalAlgorithm, ExternalStep
 
@@ -63,21 +63,26 @@ def _options(method: type[Method], value: Any) -> dict[str, Any]:
 
 def parse[M: Method](base: type[M], written: Any) -> Entry[M]:
     """One item of a pipeline or of `cluster`, with a variant for each combination of its swept options."""
-    methods = on_offer(base)
     what = say(f"error_what_{base.role}")
+    if isinstance(written, type) and issubclass(written, base):
+        written = written()
+    if isinstance(written, base):
+        if not hasattr(written, "kind"):
+            raise ValueError(say("error_no_kind", name=type(written).__name__))
+        return Entry([written.freshly_keyed()])
     if base.role != "analysis" and hasattr(written, "get_params") and not isinstance(written, type):
         wrapper: Any = ExternalAlgorithm if base is Algorithm else ExternalStep
-        return Entry([wrapper(estimator=written)])
+        return Entry([wrapper(estimator=written).freshly_keyed()])
     if isinstance(written, str):
         written = {written: None}
     if not isinstance(written, dict) or len(written) != 1:
         raise ValueError(say("error_one_name", what=what))
     ((kind, value),) = written.items()
-    if kind not in methods:
+    method = method_named(base, kind)
+    if method is None:
         ward = base is Algorithm and str(kind).lower().startswith("ward")
-        hint = say("error_did_you_mean_ward") if ward else suggest(str(kind), methods)
+        hint = say("error_did_you_mean_ward") if ward else suggest(str(kind), on_offer(base))
         raise ValueError(say("error_no_such", what=what, name=kind, hint=hint))
-    method = methods[kind]
     options = _options(method, value)
     swept = {key: items for key, items in options.items() if isinstance(items, list) and not takes_list(method, key)}
     count = math.prod(map(len, swept.values()))
@@ -87,4 +92,4 @@ def parse[M: Method](base: type[M], written: Any) -> Entry[M]:
         _validator(method).validate_python({kind: options | dict(zip(swept, values, strict=True))})[kind]
         for values in itertools.product(*swept.values())
     ]
-    return Entry(variants, tuple(swept))
+    return Entry([variant.freshly_keyed() for variant in variants], tuple(swept))

@@ -32,13 +32,14 @@ def _or_several(one: dict[str, Any]) -> dict[str, Any]:
     return {"anyOf": [bare, {"type": "array", "items": bare}], **notes}
 
 
-def _entry(methods: dict[str, type[Method]], definitions: dict[str, Any]) -> dict[str, Any]:
+def _entry(methods: dict[str, type[Method]], definitions: dict[str, Any], references: dict[Any, Any]) -> dict[str, Any]:
     forms = {}
     for kind, method in methods.items():
-        options = definitions[method.__name__].setdefault("properties", {})
+        reference = references[method, "validation"]  # a plug-in's class may have the name of one of ours
+        options = definitions[reference["$ref"].rpartition("/")[2]].setdefault("properties", {})
         options |= {name: _or_several(option) for name, option in options.items() if not takes_list(method, name)}
         short = [options[method.shorthand]] if method.shorthand else []
-        choices = [{"$ref": f"#/$defs/{method.__name__}"}, *short, {"type": "null"}]
+        choices = [reference, *short, {"type": "null"}]
         forms[kind] = {"description": inspect.getdoc(method), "anyOf": choices}
     named = {
         "type": "object",
@@ -59,9 +60,9 @@ def _untitled(part: Any) -> Any:
 def schema() -> str:
     """The JSON Schema of a spec."""
     models: list[Any] = [Spec, *(method for base in KINDS.values() for method in on_offer(base).values())]
-    _, generated = models_json_schema([(model, "validation") for model in models])
+    references, generated = models_json_schema([(model, "validation") for model in models])
     definitions = generated["$defs"]
-    definitions |= {name: _entry(on_offer(base), definitions) for name, base in KINDS.items()}
+    definitions |= {name: _entry(on_offer(base), definitions, references) for name, base in KINDS.items()}
     root = definitions.pop("Spec")
     keys = root["properties"]
     keys["pipelines"]["additionalProperties"] = {"type": ["array", "null"], "items": {"$ref": "#/$defs/step"}}

@@ -12,6 +12,7 @@ from ksweep_steps.message import say
 from ksweep_steps.method import check_memory
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
+from ksweep_steps.transform.base import Step
 
 MOST_LEVELS = 200
 _IDS_FOR_MAP = 5000
@@ -29,7 +30,8 @@ def _outline(pipeline: PlannedPipeline, dataset: Dataset) -> _Outline:
     space = dataset.features if dataset.features.matrix else dataset.features.rows(slice(0))
     held = 0
     for step, node in zip(pipeline.steps, pipeline.stages[1:], strict=True):
-        if step.external and not space.matrix:
+        hides_its_columns = not step.is_ours and type(step).outline is Step.outline
+        if hides_its_columns and not space.matrix:
             return _Outline(None, held)
         try:
             step.check_size(len(dataset.used))

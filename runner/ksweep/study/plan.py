@@ -47,10 +47,10 @@ class Plan:
         self._check_spec()
 
     @property
-    def external(self) -> bool:
-        """Whether a scikit-learn object from Python takes part."""
-        in_steps = any(step.external for pipeline in self.pipelines for step in pipeline.steps)
-        return in_steps or any(method.algorithm.external for method in self.methods)
+    def is_all_ours(self) -> bool:
+        """Whether no method of a plug-in or a program takes part."""
+        steps = [step for pipeline in self.pipelines for step in pipeline.steps]
+        return all(method.is_ours for method in [*steps, *(method.algorithm for method in self.methods)])
 
     def _check_count(self) -> None:
         pipelines = sum(math.prod(len(entry.variants) for entry in steps) for steps in self.spec.pipelines.values())

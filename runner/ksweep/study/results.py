@@ -1,8 +1,8 @@
 """Builds the part of results.json that every study has."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import is_dataclass, replace
+from typing import Any, get_args
 
 from ksweep.result.expect import reproductions
 from ksweep.result.plain import plain, recast
@@ -14,6 +14,7 @@ from ksweep.result.schema.results import (
     Results,
     StepRecord,
     TableSize,
+    is_plain_facts,
 )
 from ksweep.study.analysis import Fitted, Outcome
 from ksweep.study.plan import Plan
@@ -34,7 +35,11 @@ def stored(message: Message) -> Message:
 
 
 def _facts(facts: StepFacts) -> StepFacts:
-    return plain(facts) if isinstance(facts, dict) else facts
+    """A user's own step may give any keys. They are set apart if they could be taken for those of a record."""
+    if is_dataclass(facts) and type(facts) in get_args(StepFacts):
+        return facts
+    own = plain(facts)
+    return own if is_plain_facts(own) else {"facts": own}
 
 
 def stored_params(method: Method, space: Space) -> dict[str, Any]:

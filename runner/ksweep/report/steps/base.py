@@ -85,6 +85,8 @@ class StepPresenter[Facts]:
             return author.text("reduces", step=self.name, count=len(step.columns))
         if isinstance(columns, list):
             return author.text("applies_to", step=self.name, columns=author.series(columns))
+        if not author.has_text(f"step_{step.kind}"):  # a user's own, which the reader cannot look up
+            return author.text("applies", step=author.with_settings(self.name, step.params))
         return author.text("applies", step=self.name)
 
     @classmethod

@@ -105,6 +105,14 @@ def _kind_of_facts(facts: dict[str, Any]) -> str:
     return "own"
 
 
+_OF_STEP = ("kind", "params", "columns")
+
+
+def is_plain_facts(facts: dict[str, Any]) -> bool:
+    """Whether they would be read back as the dictionary that they are."""
+    return _kind_of_facts(facts) == "own" and not facts.keys() & _OF_STEP
+
+
 if typing.TYPE_CHECKING:
     _TaggedFacts = StepFacts
 else:
@@ -125,7 +133,7 @@ class StepRecord:
 def _gather_facts(step: Any) -> Any:
     if not isinstance(step, dict):
         return step
-    own = {key: value for key, value in step.items() if key in ("kind", "params", "columns")}
+    own = {key: value for key, value in step.items() if key in _OF_STEP}
     return own | {"facts": {key: value for key, value in step.items() if key not in own}}
 
 

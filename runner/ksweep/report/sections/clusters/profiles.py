@@ -50,7 +50,7 @@ def means(narrator: Narrator, candidate: CandidateRecord) -> Table:
         title=narrator.text("means_title"),
         head=[*_head(narrator, candidate), "F", "η²"],
         rows=rows,
-        note=narrator.sentences(narrator.text("means_note"), _columns_note(narrator, candidate)),
+        note=narrator.sentences(narrator.text("means_note", least=STANDS_OUT), _columns_note(narrator, candidate)),
     )
 
 
