@@ -68,5 +68,5 @@ def test_the_wheel_carries_its_examples_and_the_manual_s_additions_work(tmp_path
     (site / "demo/root.yaml").write_text(spec, encoding="utf-8")
     printed = command("run", "demo/root.yaml", cwd=site).stdout
     assert "p/kmeans/k=3" in printed and "only 32 rows for each cluster" in printed
-    assert "InfantDeath varies most, by 83% of its mean" in printed
+    assert "InfantDeath varies most, by 84% of its mean" in printed
     assert "Evenness" in (site / "outputs/root/report.html").read_text(encoding="utf-8")

@@ -120,8 +120,9 @@ def moving():
 def test_the_report_shows_transitions_movers_and_the_map_of_one_period(moving):
     report = {"map": "world", "map_period": 2021}
     result = run(moving, dataset={"id": "land", "period": "year"}, k=2, report=report)
-    chapters = outline.chapters(Narrator(result.files))
-    blocks = [block for chapter in chapters for block in chapter.blocks_for(result.files.results.candidate())]
+    narrator = Narrator(result.files)
+    chapters = outline.chapters(narrator)
+    blocks = [block for chapter in chapters for block in chapter.blocks_for(narrator)]
     by_key = {getattr(block, "key", None): block for block in blocks}
     assert [[cell.value for cell in row[1:3]] for row in by_key["transitions"].rows] == [[9, 1], [2, 4]]
     paths = [(row[0], row[-1]) for row in by_key["movers"].rows]

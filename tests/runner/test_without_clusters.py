@@ -7,7 +7,7 @@ import pytest
 
 import ksweep
 from ksweep import api
-from ksweep.cli import summary
+from ksweep.cli import console
 from ksweep.study import rows
 from studies import CONFIGS
 
@@ -36,7 +36,7 @@ def test_a_pca_alone_gives_scores_a_report_and_an_export(arrests, tmp_path, caps
     page = result.files.file("report.html").decode()
     assert page.index("86.8% of the variance in 2") < page.index('<section id="data"')
     assert '<section id="clusters"' not in page and "86.8%" in result._repr_html_()
-    summary.show(api.TerminalNarrator(result.files))
+    console.show(api.TerminalNarrator(result.files).blocks())
     assert "62.0%" in capsys.readouterr().out
 
     result.export(tmp_path / "export")

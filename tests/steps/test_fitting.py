@@ -38,7 +38,7 @@ def raising(error):
     ],
 )
 def test_every_failure_is_a_skip_and_only_bugs_are_logged(unexpected_failures, work, cause, logged):
-    assert fitting.or_skip(work).args["cause"].startswith(cause)
+    assert str(fitting.or_skip(work).args["cause"]).startswith(cause)
     assert bool(unexpected_failures.take()) == logged
 
 

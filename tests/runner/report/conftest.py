@@ -84,7 +84,8 @@ def blocks_of():
 
     def collect(files, candidate=None):
         record = files.results.candidate(candidate)
-        blocks = [block for chapter in outline.chapters(Narrator(files)) for block in chapter.blocks_for(record)]
+        narrator = Narrator(files)
+        blocks = [block for chapter in outline.chapters(narrator) for block in chapter.blocks_for(narrator, record)]
         return {block.key: block for block in blocks if isinstance(block, Table | Figure)}
 
     return collect

@@ -238,7 +238,7 @@ def test_any_row_of_a_long_table_is_found_or_accounted_for(show, long_table):
     expect(page.locator(".members output")).to_contain_text("r19990 was left out, as it has no value for a")
     find(page, ".members", "r19991")
     expect(page.locator(".members output")).to_contain_text("No row here has that name")
-    assert "r19991" not in json.dumps(page.evaluate("import('page_data').then(({ page_data }) => page_data.rows)"))
+    assert "r19991" not in json.dumps(page.evaluate("import('data').then(({ pageData }) => pageData.rows)"))
     page.locator("#flows").scroll_into_view_if_needed()
     expect(page.locator("#figure-flow output")).to_contain_text("of 19,998 rows move")
 

@@ -49,7 +49,7 @@ class Report:
         narrator = Narrator(ksweep.run(spec, table(rng, seed), report=False).files)
         self.chosen = narrator.chosen
         self.method = narrator.method(self.chosen.method)
-        self.blocks = [block for chapter in outline.chapters(narrator) for block in chapter.blocks_for(self.chosen)]
+        self.blocks = [block for chapter in outline.chapters(narrator) for block in chapter.blocks_for(narrator)]
         self.keyed = {block.key: block for block in self.blocks if isinstance(block, Table | Figure)}
         self.opening = " ".join(next(block for block in self.blocks if isinstance(block, Points)).items)
 

@@ -13,7 +13,7 @@ from ksweep.report import outline, sections
 from ksweep.report.blocks import Figure, Table, Varying
 from ksweep.report.narrator import Narrator
 from ksweep.report.render.page import render
-from ksweep.report.sections.comparison import scores
+from ksweep.report.sections.comparison import candidates as scores
 from ksweep_steps import texts
 
 ARCHITECTURE = Path(__file__).parents[3] / "docs" / "architecture.md"
@@ -41,9 +41,10 @@ def test_sections_have_their_own_keys_and_positions_and_the_switched_stand_toget
 
 
 def test_tables_and_figures_have_unique_keys_that_are_fit_for_file_names(poverty):
-    chapters = outline.chapters(Narrator(poverty))
+    narrator = Narrator(poverty)
+    chapters = outline.chapters(narrator)
     for candidate in poverty.results.candidates:
-        blocks = [block for chapter in chapters for block in chapter.blocks_for(candidate)]
+        blocks = [block for chapter in chapters for block in chapter.blocks_for(narrator, candidate)]
         assert not any(isinstance(block, Varying) for block in blocks)
         keys = Counter(block.key for block in blocks if isinstance(block, Table | Figure))
         assert set(keys.values()) == {1}

@@ -101,7 +101,7 @@ def test_kmeans_gives_each_distinct_row_a_cluster():
 def test_one_run_from_given_rows_is_lloyds():
     points = np.random.default_rng(1).normal(size=(400, 3))
     expected = KMeans(4, init=points[:4], n_init=1, tol=0).fit(points).cluster_centers_
-    assert kmeans.descend_from(points, points[:4]) == pytest.approx(expected)
+    assert kmeans.descend_from(points, points[:4]).centres == pytest.approx(expected)
 
 
 @given(n=st.integers(2, 1200), d=st.integers(1, 6), seed=st.integers(0, 999), offset=st.sampled_from([0, 1e6]))

@@ -225,4 +225,4 @@ def test_ticked_options_get_a_column_each(separator, prepared, new):
     assert dataset.features.values.tolist() == answers.str.get_dummies(";").to_numpy().tolist()
     later = new(dataset, f'q7,n\n"walk{separator}Boat",1\n')
     assert later.features.values.tolist() == [[0, 0, 1]]
-    assert [told.args["options"] for told in later.told if told.code == "prep_unknown_options"] == ["Boat"]
+    assert [str(told.args["options"]) for told in later.told if told.code == "prep_unknown_options"] == ["Boat"]

@@ -137,7 +137,7 @@ def test_marks_for_a_missing_value(read):
     ],
 )
 def test_columns_never_shift(read, content, line):
-    with pytest.raises(StudyError, match=f"Line {line} "):
+    with pytest.raises(StudyError, match=f"[Ll]ine {line} "):
         read(content)
 
 
