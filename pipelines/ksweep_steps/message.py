@@ -25,6 +25,11 @@ def say(code: str, **args: Any) -> Message:
     return Message(code, args)
 
 
+def in_lines(*lines: Message) -> Message:
+    """One message with a line for each."""
+    return reduce(lambda first, second: say("in_lines", first=first, second=second), lines)
+
+
 def in_turn(*sentences: Message) -> Message:
     """One message that tells them all."""
     return reduce(lambda first, second: say("in_turn", first=first, second=second), sentences)

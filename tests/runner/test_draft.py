@@ -175,7 +175,9 @@ def test_the_customer_example_recovers_its_segments():
 
 def test_both_languages_have_every_text_with_the_same_blanks():
     def blanks(language):
-        texts = tomllib.loads((ROOT / "runner/ksweep/texts" / language / "table.toml").read_text(encoding="utf-8"))
+        texts = tomllib.loads(
+            (ROOT / "pipelines/ksweep_steps/texts" / language / "table.toml").read_text(encoding="utf-8")
+        )
         return {code: {part[1] for part in string.Formatter().parse(text)} - {None} for code, text in texts.items()}
 
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "pipelines/ksweep_steps/table").rglob("*.py"))

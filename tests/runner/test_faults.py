@@ -70,7 +70,7 @@ def test_an_interrupted_run_resumes(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(borders, "neighbour_graph", interrupt)
         run(blobs())
-    assert set(run(blobs()).files.run.computed) == {"standardised: scores", "reference"}
+    assert set(run(blobs()).files.run.computed) == {"standardised: scores", "reference space"}
 
 
 def test_a_file_held_by_excel_gives_a_clear_message(tmp_path, monkeypatch, two):
@@ -120,7 +120,7 @@ def test_runs_at_once_all_end_right_and_namesakes_keep_apart(tmp_path):
 
 def test_too_much_memory_is_refused(monkeypatch):
     monkeypatch.setenv("KSWEEP_MEMORY_GB", "0.002")
-    with pytest.raises(StudyError, match=r"9 candidates would need .* KSWEEP_MEMORY_GB"):
+    with pytest.raises(StudyError, match=r"would need .* 9 candidates.* KSWEEP_MEMORY_GB"):
         run(blobs(9000))
 
 

@@ -30,7 +30,7 @@ def test_the_row_may_be_one_that_the_report_would_not_draw():
 
 @pytest.mark.parametrize(
     ("names", "message"),
-    [({"containing": {"r900": "x"}}, "no clustered row with the id 'r900'"), ({"by": "a"}, "both `by` and `labels`")],
+    [({"containing": {"r900": "x"}}, "no row 'r900'"), ({"by": "a"}, "both `by` and `labels`")],
 )
 def test_names_that_cannot_apply_are_refused(names, message):
     with pytest.raises(ksweep.StudyError, match=message):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ksweep.spec.writing import comment, flow, formula, scalar
 from ksweep_steps.errors import StudyError
-from ksweep_steps.message import Message, say
+from ksweep_steps.message import Message, in_lines, say
 from ksweep_steps.names import matches
 from ksweep_steps.shapes.base import Question
 from ksweep_steps.shapes.registry import Recognition, recognise
@@ -54,7 +54,7 @@ def draft_dataset(
     roles = recognition.roles
     features = _with_role(recognition, "feature")
     if question and (must_be_sure or not features):
-        raise StudyError(*question_lines(question, answers))
+        raise StudyError(in_lines(*question_lines(question, answers)))
     if not features:
         reasons = [say("error_at", place=f"  {name}", text=guess.reason) for name, guess in roles.items()]
         raise StudyError(say("error_no_measurements"), *reasons[:_MOST_REASONS])

@@ -8,6 +8,7 @@ from ksweep.spec.drafted_comparison import BY_SHARES, k_line
 from ksweep.spec.drafted_dataset import DraftedDataset, question_lines, setting_lines
 from ksweep.spec.writing import comment, scalar
 from ksweep_steps.errors import StudyError
+from ksweep_steps.message import in_lines
 from ksweep_steps.shapes.base import Question, Shape
 from ksweep_steps.table.spec import OF_VARIABLES, Reading
 from ksweep_steps.table.table import is_whole
@@ -18,7 +19,7 @@ def draft_matrix(shape: Shape | Question, reading: Reading, data_path: str, answ
     if isinstance(shape, Question):
         answered = shape.answered(answers[0]) if answers else None
         if not isinstance(answered, Shape):
-            raise StudyError(*question_lines(shape, []))
+            raise StudyError(in_lines(*question_lines(shape, [])))
         shape = answered
     kind = shape.keys["matrix"]
     dataset = [f"path: {scalar(data_path)}", *setting_lines(reading), comment(str(shape.seen)), f"matrix: {kind}"]

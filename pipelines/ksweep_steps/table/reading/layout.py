@@ -119,7 +119,7 @@ def _check_widths(grid: Grid, body: Ints, width: int, reference: Message) -> Non
     count = int(grid.widths[wrong[0]])
     separator = " " if grid.delimiter == WHITESPACE else str(grid.delimiter)
     start = separator.join(grid.rows(wrong[:1])[0][:count])
-    mark = {"\t": "a tab", " ": "a space"}.get(separator, f"'{separator}'")
+    mark = {"\t": say("error_a_tab"), " ": say("error_a_space")}.get(separator, f"'{separator}'")
     cure = say("error_quote_the_cell", mark=mark) if count > width else say("error_add_cells")
     others = say("error_lines_differ", count=len(wrong)) if len(wrong) > 1 else ""
     text = say(

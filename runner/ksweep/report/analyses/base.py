@@ -63,7 +63,11 @@ class Presenter:
         return {}
 
     def in_workbook(self, narrator: Narrator, members: pd.DataFrame) -> dict[str, pd.Series]:
-        """The columns that follow the id, by title. It takes its own out of `members`, or gives them titles there."""
+        """The columns that follow the id, by title. It takes its own out of `members`."""
+        return {}
+
+    def member_titles(self, narrator: Narrator) -> dict[str, str]:
+        """The report's words for its other columns of members.csv."""
         return {}
 
     def in_overview(self, narrator: Narrator) -> dict[str, Cell | str]:

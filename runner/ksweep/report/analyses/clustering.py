@@ -89,13 +89,15 @@ class Clustering(Presenter):
         return {narrator.text("cluster"): [by_label[label] for label in narrator.details_of(narrator.chosen).labels]}
 
     def in_workbook(self, narrator: Narrator, members: pd.DataFrame) -> dict[str, pd.Series]:
+        labels = members.pop("cluster")
+        names = dict(enumerate(narrator.names(narrator.chosen)))
+        return {narrator.text("cluster"): labels, narrator.text("cluster_name"): labels.map(names)}
+
+    def member_titles(self, narrator: Narrator) -> dict[str, str]:
         titles = {"silhouette": narrator.text("score_silhouette"), "stability": narrator.text("row_stability")}
         for cluster in range(1, narrator.chosen.k + 1):
             titles[f"membership {cluster}"] = narrator.text("membership", cluster=cluster)
-        labels = members.pop("cluster")
-        members.rename(columns=titles, inplace=True)
-        names = dict(enumerate(narrator.names(narrator.chosen)))
-        return {narrator.text("cluster"): labels, narrator.text("cluster_name"): labels.map(names)}
+        return titles
 
     def in_overview(self, narrator: Narrator) -> dict[str, Cell | str]:
         chosen = narrator.chosen

@@ -82,7 +82,7 @@ def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]
     if rows is None:
         shown = narrator.details.rows
         rows = pd.DataFrame(shown.columns, index=shown.positions).reindex(range(len(members)))
-    titles = _figure_titles(narrator)
+    titles = _figure_titles(narrator) | lead_of(narrator).member_titles(narrator)
     columns = [
         ids,
         *(_Column(title, values) for title, values in groups.items()),
