@@ -13,11 +13,12 @@ import numpy as np
 lazy import pandas as pd
 lazy from sklearn.pipeline import Pipeline
 
-from ksweep.commands import exporting, runs, saving, watched
+from ksweep.commands import exporting, runs, saving
 from ksweep.commands.installation import cache, examples, method, methods, warm_up
 from ksweep.commands.overviews import compare, movement, renew_index, write_index
 from ksweep.commands.preview import init, input_files, inspect, plan, reading, validate, write_spec
 from ksweep.commands.runs import remembered_draft
+from ksweep.commands.saving import drafted_spec_in
 from ksweep.engine.workers import Workers
 from ksweep.predict.model import Model
 from ksweep.report.blocks import Heading, Points, Table, Text, cell
@@ -47,6 +48,7 @@ __all__ = [
     "cache",
     "cell",
     "compare",
+    "drafted_spec_in",
     "examples",
     "export",
     "init",
@@ -65,7 +67,6 @@ __all__ = [
     "schema",
     "validate",
     "warm_up",
-    "watched",
     "write_index",
     "write_spec",
 ]

@@ -59,7 +59,7 @@ def test_what_needs_clusters_says_that_there_are_none(arrests, tmp_path):
 
 
 def test_no_k_can_be_chosen(arrests):
-    with pytest.raises(ksweep.StudyError, match="`choose.k` is about clusters"):
+    with pytest.raises(ksweep.StudyError, match="is about clusters"):
         ksweep.run(PCA | {"choose": {"k": 3}}, arrests, report=False)
 
 

@@ -7,11 +7,12 @@ import numpy as np
 from ksweep_steps.candidate import Pipeline
 from ksweep_steps.distance import BY_CORRELATION
 from ksweep_steps.findings.base import FittedView, Remark, StudyView, Topic, finding, remark
-from ksweep_steps.space import Space, sample_rows
+from ksweep_steps.space import Floats, Space, sample_rows
 from ksweep_steps.transform.loadings import correlations
 
 _REDUNDANT = 0.98
 _REDUNDANT_WITHIN_CLUSTERS = 0.95
+_ALONG_A_CURVE = 0.9
 _MOST_PAIRS = 5
 _FEWEST_ROWS = 10
 _MOST_ROWS = 5000
@@ -65,6 +66,12 @@ def scaled_after_turning(study: StudyView) -> Iterator[Remark]:
             yield remark(pipeline.name)
 
 
+def _is_series(correlation: Floats) -> bool:
+    """Whether the columns are the points of a curve, such as hours. Neighbours are then alike, and none is spare."""
+    with_next = np.diagonal(correlation, 1)
+    return len(with_next) > _MOST_PAIRS and bool(np.median(with_next) >= _ALONG_A_CURVE)
+
+
 @finding(Topic.ANSWER)
 def redundant_columns(study: StudyView) -> Iterator[Remark]:
     """Far-apart clusters make unrelated columns correlate, so a pair must also move together within clusters."""
@@ -78,6 +85,8 @@ def redundant_columns(study: StudyView) -> Iterator[Remark]:
     for label in np.unique(labels):
         within[labels == label] -= within[labels == label].mean(axis=0)
     overall = correlations(space.values)
+    if _is_series(overall):
+        return
     tied = (np.abs(overall) >= _REDUNDANT) & (np.abs(correlations(within)) >= _REDUNDANT_WITHIN_CLUSTERS)
     repeats = np.flatnonzero(np.triu(tied, 1).any(axis=0))
     for repeat in repeats[:_MOST_PAIRS]:

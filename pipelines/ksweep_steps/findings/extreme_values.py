@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
 from ksweep_steps.assigning import Assigner
+from ksweep_steps.candidate import Pipeline
 from ksweep_steps.findings.base import Remark, StudyView, Topic, finding, remark
-from ksweep_steps.space import Ints, sample_rows
+from ksweep_steps.space import FEW_VALUES, Floats, Ints, Space, sample_rows
+from ksweep_steps.transform.base import Columnwise
 
 _EXTREME_Z = 4
 _FAR_FENCE = 3
@@ -27,17 +30,33 @@ class _Extreme:
     """The column's median in the row's cluster."""
 
 
+def _deviations(values: Floats) -> Floats:
+    """How many standard deviations each value lies from the mean."""
+    return np.abs(values - values.mean()) / values.std()
+
+
+def _after_opening_steps(pipeline: Pipeline) -> Space:
+    """The features after the first steps that reshape single columns. These may have tamed a value already."""
+    opening = list(takewhile(lambda step: isinstance(step, Columnwise), pipeline.steps))
+    return pipeline.stages[len(opening)].space
+
+
 def _extremes(study: StudyView) -> list[_Extreme]:
     """Values that are extreme both in the table and in their row's own cluster, the most extreme first."""
     features = study.features
     labels = study.chosen.clustering.labels
     clustered = set(study.chosen_pipeline.clustered_features().columns)
+    reshaped = _after_opening_steps(study.chosen_pipeline)
     cells = []
     for column in features.numeric:
-        if features.columns[column] in clustered:
-            values = features.values[:, column]
-            z = np.abs(values - values.mean()) / values.std()
-            rows = np.flatnonzero((z >= _EXTREME_Z) & (labels > 0))
+        if features.columns[column] not in clustered:
+            continue
+        values = features.values[:, column]
+        z = _deviations(values)
+        rows = np.flatnonzero((z >= _EXTREME_Z) & (labels > 0))
+        # The end of a rating scale is no extreme value, however rare it is.
+        if len(rows) and len(np.unique(values)) > FEW_VALUES:
+            rows = rows[_deviations(reshaped.values[:, column])[rows] >= _EXTREME_Z]
             cells += [(z[row], int(row), column) for row in rows[np.argsort(-z[rows])[:_MOST_TRIED]]]
     extremes = []
     for z, row, column in sorted(cells, reverse=True)[:_MOST_TRIED]:

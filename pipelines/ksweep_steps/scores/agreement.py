@@ -29,11 +29,21 @@ def adjusted_rand(table: Ints) -> float:
     return 2 * (together_in_both * all_pairs - by_chance) / room if room else 1.0
 
 
+def paired(table: Ints) -> dict[int, int]:
+    """Each label down a cross table with its partner across, such that as many rows as possible stay.
+
+    Row and column 0 are noise, and have no part in it. Clusters that share no row are not partners.
+    """
+    rows, columns = linear_sum_assignment(table[1:, 1:], maximize=True)
+    pairs = zip((rows + 1).tolist(), (columns + 1).tolist(), strict=True)
+    return {own: other for own, other in pairs if table[own, other]}
+
+
 def moved(a: Ints, b: Ints) -> np.ndarray:
     """Which rows change cluster, once clusters are paired off to keep as many rows as possible. Noise is 0."""
     table = cross_table(a, b)
-    rows, columns = linear_sum_assignment(table[1:, 1:], maximize=True)
     partner = np.full(len(table), -1)
     partner[0] = 0
-    partner[rows + 1] = columns + 1
+    for own, other in paired(table).items():
+        partner[own] = other
     return partner[a] != b

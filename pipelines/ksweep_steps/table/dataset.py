@@ -70,6 +70,10 @@ class Dataset:
     """The used rows, complete and finite, in original units."""
     filled: Ints
     """The rows of `features` in which a missing value was filled in."""
+    gaps: dict[str, Ints] = field(default_factory=dict)
+    """For each feature that had any, the rows of `features` in which it was filled in."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """What the file itself says that a column holds, by its name."""
     row_notes: list[RowNote] = field(default_factory=list)
     """For new rows: which of their values were filled in. A row has at most one note."""
     extras: Space

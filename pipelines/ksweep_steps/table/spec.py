@@ -126,6 +126,11 @@ class DatasetSpec(Reading):
     exclude: Names = Field([], description="Columns to leave out.")
     describe: Names = Field([], description="Columns that are profiled for each cluster but never clustered.")
     truth: str | None = Field(None, description="A column of known classes to compare the clusters with.")
+    labels: dict[str, str] | Literal["none"] = Field(
+        {},
+        description="What the report and the paper call a column, as `x1: Population`. They add to the file's own "
+        "variable labels or row of questions; `none` keeps the names.",
+    )
     categorical: Names = Field([], description="Columns of codes or text to be treated as categories.")
     numeric: Names = Field([], description="Coded variables of an SPSS, Stata or R file to be taken as numbers.")
     recode: list[Recoding] = Field([], description="Keys that turn words into numbers.")
@@ -203,5 +208,5 @@ class DatasetSpec(Reading):
         return [*(self.id or []), *([self.period] if self.period else [])]
 
     def without_source(self) -> Self:
-        """The same settings, less the keys that say where the table is. They may hold a private path."""
-        return self.model_copy(update=dict.fromkeys(SOURCE_KEYS))
+        """The same settings, less the table's place, which may be private, and the labels, which change no figure."""
+        return self.model_copy(update={**dict.fromkeys(SOURCE_KEYS), "labels": {}})

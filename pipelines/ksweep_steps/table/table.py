@@ -189,6 +189,8 @@ class RawTable:
     """By column, how many cells hold a formula but not its value."""
     weights: tuple[str, ...] = ()
     """The columns that the file itself calls sampling weights."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """What the file itself says that a column holds, by its name."""
     ledger: Ledger = field(default_factory=Ledger)
 
 
@@ -207,6 +209,8 @@ class Table:
     origin: Origin = field(default_factory=Origin)
     weights: tuple[str, ...] = ()
     """The columns that the file itself calls sampling weights."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """What the file itself says that a column holds, by its name."""
     ledger: Ledger = field(default_factory=Ledger)
     """Of the file's columns and rows that this table no longer has."""
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,13 +27,19 @@ def on_one_line(name: str) -> str:
     return " ".join(name.splitlines())
 
 
+def joined_by_commas(items: Sequence[str], language: str) -> str:
+    """By semicolons if an item has a comma of its own, as "Congo, Rep." does."""
+    comma = catalogue(language)["comma"]
+    return (catalogue(language)["semicolon"] if any(comma in item for item in items) else comma).join(items)
+
+
 def _filling(value: Any, language: str) -> Any:
     if hasattr(value, "told"):
         return value.told(language)
     if isinstance(value, dict):  # a message, as a result stores it
         return tell(value["code"], value["args"], language)
     if isinstance(value, list | tuple):
-        return catalogue(language)["comma"].join(str(_filling(item, language)) for item in value)
+        return joined_by_commas([str(_filling(item, language)) for item in value], language)
     return on_one_line(value) if isinstance(value, str) else value
 
 

@@ -16,7 +16,7 @@ from ksweep_steps.rounding import column_sizes
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.components import Components
-from ksweep_steps.transform.rotation import rotate
+from ksweep_steps.transform.rotation import rotate, variances
 from ksweep_steps.transform.scale import Scale
 
 _LEAST_UNIQUENESS = 0.005
@@ -170,7 +170,7 @@ class Factor(Components):
             "loadings": pattern,
             "unrotated": unrotated,
             "between": between,
-            "variances": np.diag(between @ pattern.T @ pattern),
+            "variances": variances(unrotated, rotation),
             "communalities": (unrotated**2).sum(axis=1),
         }
 

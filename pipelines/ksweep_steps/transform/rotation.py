@@ -89,8 +89,15 @@ def _promax(by_varimax: Floats) -> Floats:
     return oblique * np.sqrt(np.diag(np.linalg.inv(oblique.T @ oblique)))
 
 
+def variances(loadings: Floats, rotation: Floats) -> Floats:
+    """What each rotated axis accounts for, as in R's psych: its sum of squared loadings, unless they correlate."""
+    pattern = loadings @ rotation
+    between = np.linalg.inv(rotation.T @ rotation)
+    return np.diag(between @ pattern.T @ pattern)
+
+
 def rotate(loadings: Floats, method: str, effort: Effort = Effort.FULL) -> Floats:
-    """The matrix that rotates these loadings, orders them by falling sum of squares and fixes their signs."""
+    """The matrix that rotates these loadings, orders them by falling variance and fixes their signs."""
     rotation: Floats
     if method == "none":
         rotation = np.eye(loadings.shape[1])
@@ -102,6 +109,5 @@ def rotate(loadings: Floats, method: str, effort: Effort = Effort.FULL) -> Float
         rotation = varimax(loadings, effort)
     if method == "promax":
         rotation = rotation @ _promax(loadings @ rotation)
-    sums_of_squares = ((loadings @ rotation) ** 2).sum(axis=0)
-    rotation = rotation[:, np.argsort(-sums_of_squares, kind="stable")]
+    rotation = rotation[:, np.argsort(-variances(loadings, rotation), kind="stable")]
     return rotation * signs(loadings @ rotation)

@@ -19,7 +19,7 @@ def _ground(decision: Decision) -> Message:
     if winner.grave_flaws:
         return say(f"why_flawed_{winner.grave_flaws[0]}")
     if not decision.rivals:
-        return say("why_sole", merit=winner.merit)
+        return say("why_sole")
     if winner.is_shape:
         return say("why_shape", k=winner.k)
     if winner.divides_a_continuum and not winner.flaws:

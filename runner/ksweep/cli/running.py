@@ -48,13 +48,10 @@ class _RunCommand:
     report: bool
     jobs: int | None
     scheduler: str | None
-    refresh: bool
-    """Whether a report that is open in a browser reloads after each run."""
     to_open: bool
     """Whether a page is still to be opened in the browser."""
     previous: _ResultsBySpec = field(default_factory=dict)
     """Each spec's last result."""
-    folders: set[Path] = field(default_factory=set)
 
     @property
     def root(self) -> Path:
@@ -107,23 +104,17 @@ class _RunCommand:
                 sheet=self.sheet,
                 answers=self.answers,
             )
-            if self.refresh:
-                result.files = api.watched.with_stamp(result.files)
             own_folder = self.out if len(self.specs) == 1 else None
             folder = result.save(own_folder, under=self.root)
-        if self.refresh:
-            api.watched.announce(folder, result.files)
-            self.folders.add(folder)
         return result, folder
-
-    def stop_refreshing(self) -> None:
-        for folder in self.folders:
-            api.watched.stop_announcing(folder)
 
     def _show(self, spec: Path, result: Result, page: Path) -> None:
         narrator = api.TerminalNarrator(result.files)
         console.show(narrator.blocks())
         console.say(narrator.text("terminal_report" if self.report else "terminal_results", file=page))
+        drafted = api.drafted_spec_in(page.parent)
+        if drafted:
+            console.say(narrator.text("terminal_spec", file=drafted))
         word_file = page.parent / "export/report.docx"
         if word_file.is_file() and word_file.stat().st_mtime < page.stat().st_mtime:
             console.say(narrator.text("terminal_old_export", export=word_file.parent, folder=page.parent))
@@ -158,7 +149,6 @@ def run(
         report=report,
         jobs=jobs,
         scheduler=scheduler,
-        refresh=watch and report,
         to_open=open_report,
     )
     if not watch:
@@ -166,7 +156,6 @@ def run(
     with suppress(KeyboardInterrupt):
         for _ in saves(command.inputs, lambda: console.say("Watching for changes. Ctrl-C stops.")):
             command.perform()
-    command.stop_refreshing()
 
 
 def validate(spec: SpecFile, data: Data = None) -> None:

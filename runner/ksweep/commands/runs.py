@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from ksweep.commands.reloading import with_stamp
 from ksweep.engine.cache import MISS, Cache
 from ksweep.engine.engine import Engine
 from ksweep.engine.graph import digest
@@ -34,7 +35,7 @@ log = logging.getLogger("ksweep")
 _PRESENTATION: dict[str, Any] = {
     "title": True,
     "dataset": set(SOURCE_KEYS),
-    "report": {"language"},
+    "report": {"language", "introduction", "source", "ranking", "loadings"},
 }
 """The keys of a spec that neither change a result nor need checking against the table. Any other key, a new one
 included, is part of the study's key. The table counts by its contents, not by where it is."""
@@ -90,7 +91,7 @@ def _with_work(record: RunRecord, engine: Engine, node_count: int, seconds: floa
 
 def _report(files: ResultFiles) -> bytes:
     log.info("write the report")
-    return render(files).encode(errors="replace")
+    return with_stamp(render(files).encode(errors="replace"))
 
 
 def perform(study: Study, source: Source, workers: Workers, report: bool = True) -> tuple[ResultFiles, Model | None]:

@@ -1,20 +1,28 @@
 """Where a result is saved: over the earlier results of its own study, and never over those of another."""
 
 import os
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ksweep.commands import reloading
 from ksweep.engine.graph import digest
-from ksweep.result import folder, privacy
+from ksweep.result import folder, privacy, writer
 from ksweep.result.files import ResultFiles
-from ksweep.result.schema.run import RunRecord
+from ksweep.result.schema.run import DataRecord, RunRecord
+from ksweep.result.writer import sha256
 from ksweep.spec.load import UNTITLED, Study
+from ksweep.spec.writing import as_unicode, scalar
 from ksweep.study import source as sources
+
+_PATH_LINE = re.compile(r"(?m)^  path: .*$")
 
 
 def _same_spec_file(earlier: RunRecord, now: RunRecord, path: Path) -> bool:
     if earlier.spec_tag == now.spec_tag:
+        return True
+    if earlier.drafted_spec and earlier.drafted_spec.name == now.spec_file:  # the draft is now run as a spec
         return True
     if not earlier.spec_file or not now.spec_file:
         return False
@@ -40,6 +48,19 @@ def _same_python_spec(earlier: RunRecord, now: RunRecord, columns: set[str]) -> 
     return earlier.data.name == now.data.name and bool(earlier.features) and columns >= set(earlier.features)
 
 
+def _drafted_spec(study: Study, data_file: Path, path: Path) -> bytes:
+    """The spec that was drafted for a data file, as it must read in the result folder."""
+    way = privacy.route(data_file, path) or privacy.without_homes(data_file.resolve().as_posix())
+    text = _PATH_LINE.sub(lambda _: f"  path: {scalar(as_unicode(way))}", study.text, count=1)
+    return text.encode()
+
+
+def drafted_spec_in(path: Path) -> Path | None:
+    """The spec that the last run left in a result folder, if that was a run of a data file."""
+    run = folder.our_run(path)
+    return path / run.drafted_spec.name if run and run.drafted_spec else None
+
+
 def save(files: ResultFiles, study: Study, source: sources.Source, path: Path) -> None:
     """Write a fresh result to a folder. Raises `FolderTakenError` if that holds the results of another study."""
     record = replace(
@@ -54,7 +75,16 @@ def save(files: ResultFiles, study: Study, source: sources.Source, path: Path) -
         columns = {column.name for column in files.table_details.ledger.columns}
         may_replace = partial(_same_python_spec, now=record, columns=columns)
     contents = {name: content for name, content in files.contents.items() if name != folder.RUN}
+    earlier = folder.our_run(path) if study.drafted_for else None
+    draft = _drafted_spec(study, study.drafted_for, path) if study.drafted_for else b""
+    if draft:
+        record = replace(record, drafted_spec=DataRecord(name=as_unicode(f"{study.name}.yaml"), sha256=sha256(draft)))
     folder.write(path, contents, record, may_replace)
+    if record.drafted_spec:
+        untouched = earlier.drafted_spec.sha256 if earlier and earlier.drafted_spec else ""
+        writer.write_for_editing(path / record.drafted_spec.name, draft, untouched)
+    if folder.REPORT in contents:
+        reloading.announce(path, contents[folder.REPORT])
     if not record.data_file:
         sources.remember(source)
 

@@ -114,13 +114,15 @@ def percent(share: float | None) -> Cell:
 def p_value(p: float) -> Cell:
     if p < _LEAST_P:
         return Cell(f"< {_LEAST_P}", p)
+    if p > 1 - _LEAST_P:
+        return Cell(f"> {1 - _LEAST_P}", p)
     places = 4 if p < 0.01 else 3
     return Cell(f"{p:.{places}f}", p)
 
 
 def p_is(p: float) -> str:
     """What follows "p" in a sentence."""
-    return p_value(p).text if p < _LEAST_P else f"= {p_value(p).text}"
+    return f"= {p_value(p).text}" if _LEAST_P <= p <= 1 - _LEAST_P else p_value(p).text
 
 
 class Pooled:
@@ -143,6 +145,11 @@ class Text:
     text: str
     style: Literal["plain", "lead", "note", "code", "symbols"] = "plain"
     """In "symbols", which only the paper has, what stands between ⟪ and ⟫ is a formula."""
+
+
+def own_words(written: str) -> list[Text]:
+    """The user's own text, with a paragraph for each of its lines."""
+    return [Text(line.strip()) for line in written.splitlines() if line.strip()]
 
 
 @dataclass(frozen=True)
@@ -225,6 +232,8 @@ class Members:
     head: list[str]
     columns: list[Pooled]
     """Those after the id and the cluster, on the shown rows."""
+    filled: dict[int, list[int]]
+    """By position in `columns`, the rows whose value was missing."""
     note: str
 
 
@@ -259,6 +268,13 @@ class Flows:
     """The names of the two candidates that are compared at first."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Paths:
+    """The clusters that the units of a panel pass through, with a search box. Only the page has it."""
+
+    note: str
+
+
 @dataclass(frozen=True)
 class Varying:
     """Blocks that follow the reader's choice of candidate."""
@@ -266,4 +282,4 @@ class Varying:
     blocks: Callable[[CandidateRecord], Iterable[Block]]
 
 
-Block = Heading | Text | Formula | Points | Tiles | Table | Members | Figure | Flows | Varying
+Block = Heading | Text | Formula | Points | Tiles | Table | Members | Figure | Flows | Paths | Varying

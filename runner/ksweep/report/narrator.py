@@ -10,6 +10,7 @@ from urllib.parse import quote
 import numpy as np
 
 from ksweep.report.blocks import Cell, LegendEntry, Pooled, number
+from ksweep.report.labelled import Labels, labelled_details, labelled_results
 from ksweep.report.palettes import palettes
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
@@ -17,13 +18,16 @@ from ksweep.result.schema.details import CandidateDetails, Details
 from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.facts import listed
 from ksweep_steps.message import Message
-from ksweep_steps.texts import catalogue, filled
+from ksweep_steps.texts import catalogue, filled, joined_by_commas
 from ksweep_steps.verdict.thresholds import ORIGINAL
 
 _SETTING_WORD = re.compile(r"[A-Za-z][\w.]*")
+_SETTING = re.compile(r"[^,()\s][^,()]*")
 _MOST_FINE_ROWS = 500
 _CANDIDATE_BLANKS = ("name", "other", "others")
 """The blanks of a message that may hold a candidate's name."""
+_COLUMN_BLANKS = ("column", "columns", "other", "parts")
+_CROSSED = " × "
 _CLUSTER_BLANKS = ("home", "elsewhere")
 """The blanks that hold the number of one of the chosen clusters."""
 
@@ -34,7 +38,8 @@ class Narrator:
     def __init__(self, files: ResultFiles, language: str | None = None) -> None:
         self.files = files
         self.language = language or files.options.language
-        self.results = files.results
+        self.labels = Labels(files.table_details.labels)
+        self.results = labelled_results(files.results, self.labels)
         self.evidence = self.results.evidence
         self.candidates = {candidate.name: candidate for candidate in self.results.candidates}
         self.finalists = [self.candidates[name] for name in self.evidence.finalists]
@@ -44,7 +49,8 @@ class Narrator:
     @cached_property
     def details(self) -> Details:
         """Read only when it is wanted, since it is by far the largest file."""
-        return self.files.details
+        rows_are_columns = not self.files.dataset_spec.keeps_its_rows
+        return labelled_details(self.files.details, self.results, self.labels, rows_are_columns=rows_are_columns)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -60,6 +66,14 @@ class Narrator:
     def chosen_pipeline(self) -> str | None:
         """The one that the answer rests on, if there is one."""
         return next((own.pipeline for own in self.results.candidates if own.name == self.results.chosen), None)
+
+    @cached_property
+    def leaders(self) -> list[CandidateRecord]:
+        """The best candidate of each pipeline, the chosen one first. One that fits `choose` goes before any other."""
+        by_pipeline: dict[str, CandidateRecord] = {}
+        for name in (*self.results.choice.ranking, *self.results.verdict.ranking):
+            by_pipeline.setdefault(self.candidates[name].pipeline, self.candidates[name])
+        return list(by_pipeline.values())
 
     @property
     def is_asked_for(self) -> bool:
@@ -78,10 +92,13 @@ class Narrator:
     def text(self, code: str, /, **blanks: object) -> str:
         """The catalogue's text for `code`, with its blanks filled. `pipeline` takes a pipeline's name.
 
-        A study without clusters takes the text `CODE_unclustered` instead, if there is one.
+        A study without clusters takes the text `CODE_unclustered` instead, and a `count` of 1 takes `CODE_one`, where
+        there is such a text.
         """
         if not self.candidates and self.has_text(f"{code}_unclustered"):
             code = f"{code}_unclustered"
+        if blanks.get("count") == 1 and self.has_text(f"{code}_one"):
+            code = f"{code}_one"
         if isinstance(blanks.get("pipeline"), str):
             blanks["pipeline"] = self.pipeline(str(blanks["pipeline"]))
         return filled(self.template(code), blanks, self.language)
@@ -106,15 +123,38 @@ class Narrator:
         """The first names, and how many more there are. Give `total` if `names` is already cut short."""
         total = total or len(names)
         shown = names[:most]
-        joined = self.text("comma").join(shown)
+        joined = joined_by_commas(shown, self.language)
         if total == len(shown):
             return joined
         return self.text("and_more", names=joined, count=total - len(shown), total=total)
 
+    def series(self, items: Sequence[str], most: int = 12) -> str:
+        """As in "a, b and c"."""
+        if not 1 < len(items) <= most:
+            return self.listing(items, most)
+        return self.text("series", others=list(items[:-1]), last=items[-1])
+
+    def column(self, name: str) -> str:
+        """A column in a message. It has its name beside its label, since the reader may have to find it in the spec."""
+        return self.with_aside(self.labels.of(name), [name] if name in self.labels.by_name else [])
+
+    def _columns(self, names: object) -> object:
+        if isinstance(names, list):
+            return [self._columns(name) for name in names]
+        return _CROSSED.join(map(self.column, names.split(_CROSSED))) if isinstance(names, str) else names
+
     def message(self, message: Message) -> str:
         """A stored message, with the candidates and spaces in it named as the report names them."""
         blanks = {blank: self._filling(blank, value) for blank, value in message.args.items()}
-        return self.text(message.code, **blanks)
+        told = self.text(message.code, **blanks)
+        if not self.labels.by_name:
+            return told
+        labelled = blanks | {blank: self._columns(blanks[blank]) for blank in _COLUMN_BLANKS if blank in blanks}
+        pieces = self.text(message.code, **labelled).split("`")
+        as_written = told.split("`")
+        if len(pieces) == len(as_written):
+            pieces[1::2] = as_written[1::2]  # what stands between backticks goes into a spec
+        return "`".join(pieces)
 
     def messages(self, messages: Iterable[Message]) -> list[str]:
         return [self.message(message) for message in messages]
@@ -204,11 +244,44 @@ class Narrator:
         ]
         return self.with_aside(text, settings)
 
+    def linkage(self, name: str) -> str:
+        return self.text(f"linkage_{name}".replace(".", "_"))
+
+    def distance(self, name: str) -> str:
+        return self.text("a_distance", name=self.term("distance", name))
+
+    def _plain_name(self, candidate: CandidateRecord) -> str:
+        if candidate.algorithm == "hierarchical":
+            return self.linkage(candidate.params["linkage"])
+        return self.term("algorithm", candidate.algorithm)
+
+    def variant(self, method: str, namesakes: list[str]) -> list[str]:
+        """What tells a method from the others that have its plain name: the settings that not all of them share."""
+        settings = {own: _SETTING.findall(own.partition("(")[2]) for own in namesakes}
+        if len({tuple(own) for own in settings.values()}) < len(namesakes):
+            return [str(namesakes.index(method) + 1)]
+        differing = [setting for setting in settings[method] if any(setting not in own for own in settings.values())]
+        return [self.settings(self.term("plain", setting)) for setting in differing]
+
+    @cached_property
+    def _method_names(self) -> dict[str, str]:
+        examples = {candidate.method: candidate for candidate in self.results.candidates}
+        plain = {method: self._plain_name(candidate) for method, candidate in examples.items()}
+        names = {}
+        for method, name in plain.items():
+            namesakes = [other for other in plain if plain[other] == name]
+            if len(namesakes) == 1:
+                aside = []
+            elif len({examples[other].distance for other in namesakes}) == len(namesakes):
+                aside = [self.distance(examples[method].distance)]
+            else:
+                aside = self.variant(method, namesakes)
+            names[method] = self.with_aside(name, aside)
+        return names
+
     def method(self, method: str) -> str:
-        """`hierarchical(ward.D2)` as it is said."""
-        kind, bracket, settings = method.partition("(")
-        aside = [self.settings(settings.removesuffix(")"))] if bracket else []
-        return self.with_aside(self.term("algorithm", kind), aside)
+        """Its name in a textbook, with only what it takes to tell it from the study's other methods."""
+        return self._method_names.get(method) or self.term("algorithm", method)
 
     # A candidate
 
@@ -240,13 +313,6 @@ class Narrator:
             low, high = interval
             return figure._replace(text=f"≈ {figure.text} [{low:.3f}, {high:.3f}]")
         return figure
-
-    def agreement_with_chosen(self, candidate: CandidateRecord) -> float | None:
-        """The adjusted Rand index, which is known only between finalists."""
-        finalists = self.evidence.finalists
-        if self.chosen.name not in finalists or candidate.name not in finalists:
-            return None
-        return self.evidence.agreement[finalists.index(self.chosen.name)][finalists.index(candidate.name)]
 
     def sizes(self, candidate: CandidateRecord, most: int) -> str:
         """The sizes of its first clusters."""

@@ -7,7 +7,7 @@ from ksweep.result import rows as row_files
 
 _MOST_ROWS = 100_000
 _MOST_ID_LETTERS = 800_000
-_MOST_LABELS = 2_000_000
+_MOST_LABELS = 3_000_000
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class FolderTakenError(StudyError):
     """The folder holds the results of another study."""
 
 
-def _our_run(path: Path) -> RunRecord | None:
+def our_run(path: Path) -> RunRecord | None:
     """The folder's run.json, if it is ours."""
     try:
         run = restore(RunRecord, json.loads((path / RUN).read_bytes()))
@@ -50,7 +50,7 @@ def _our_run(path: Path) -> RunRecord | None:
 
 def our_files(path: Path) -> writer.Hashes:
     """The files that the last run wrote to the folder, but for run.json."""
-    run = _our_run(path)
+    run = our_run(path)
     hashes = run.files if run and run.files else {}
     return {name: digest for name, digest in hashes.items() if name in NAMES}
 
@@ -61,7 +61,7 @@ def _finish(path: Path) -> None:
     if not ready.is_dir() or ready.is_symlink():
         return
     if (ready / RUN).is_file():
-        successors = our_files(ready) if _our_run(ready) else NAMES
+        successors = our_files(ready) if our_run(ready) else NAMES
         for name in our_files(path):
             if name not in successors:
                 (path / name).unlink(missing_ok=True)
@@ -116,7 +116,7 @@ def _commit(path: Path, files: Mapping[str, bytes], edited: list[str]) -> None:
 
 
 def _check_owner(path: Path, may_replace: Callable[[RunRecord], bool]) -> None:
-    earlier = _our_run(path)
+    earlier = our_run(path)
     if earlier is None or may_replace(earlier):
         return
     if any((path / name).is_file() for name in our_files(path)):
@@ -135,7 +135,7 @@ def write(path: Path, files: Mapping[str, bytes], run: RunRecord, may_replace: C
             if MAP not in ours and MAP not in changes.to_write:  # it is the user's own, and stays theirs
                 hashes.pop(MAP, None)
             run_file = {RUN: json.dumps(plain(replace(run, files=hashes)), indent=1).encode()}
-            earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if _our_run(path) else {}
+            earlier_run = {RUN: writer.sha256((path / RUN).read_bytes())} if our_run(path) else {}
             writer.survey(path, run_file, earlier_run)
             _commit(path, changes.to_write | run_file, changes.edited)
             for name in OBSOLETE_FILES:

@@ -76,7 +76,8 @@ def _tell_apart(descriptions: list[list[Trait]], traits: Traits) -> None:
 def _of_typical_rows(files: ResultFiles, candidate: CandidateRecord, cluster: int) -> str:
     """A matrix has no columns to describe a cluster by, so it is called after its most typical rows."""
     typical = files.details.candidates[candidate.name].typical[cluster]
-    names = [files.details.rows.ids[row] for row in typical]
+    ids = [files.details.rows.ids[row] for row in typical]
+    names = [files.details.dataset.labels.get(name, name) for name in ids]
     if len(names) < candidate.sizes[cluster]:
         names[_USUAL_TRAITS:] = ["…"]
     return tell("comma", {}, files.options.language).join(names)

@@ -51,6 +51,7 @@ class Traits:
     def __init__(self, files: ResultFiles, candidate: CandidateRecord) -> None:
         self._candidate = candidate
         self._language = files.options.language
+        self._labels = files.details.dataset.labels
         self._rows = files.results.dataset.rows_used
         self._overall = files.details.distributions
         self._details = files.details.candidates[candidate.name]
@@ -61,6 +62,10 @@ class Traits:
 
     def _say(self, code: str, **blanks: object) -> str:
         return tell(code, blanks, self._language)
+
+    def _on(self, column: str, code: str, **blanks: object) -> str:
+        """Words about one of the table's columns, which is called by its label."""
+        return self._say(code, column=self._labels.get(column, column), **blanks)
 
     def _contrast(self, column: str, cluster: int) -> float:
         return self._details.contrasts[column][cluster] or 0
@@ -76,21 +81,21 @@ class Traits:
             if indicators:
                 indicator = max(indicators, key=lambda column: abs(self._contrast(column, cluster)))
                 arrow = "↑" if self._contrast(indicator, cluster) > 0 else "↓"
-                text = self._say("trait_index", trait=text, column=indicator, arrow=arrow)
+                text = self._on(indicator, "trait_index", trait=text, arrow=arrow)
             yield Trait(abs(z), index, text)
 
     def _of_columns(self, cluster: int) -> Iterator[Trait]:
         for column in self._numeric:
             z = self._contrast(column, cluster)
             if abs(z) >= STANDS_OUT:
-                yield Trait(abs(z), column, self._say("trait_high" if z > 0 else "trait_low", column=column))
+                yield Trait(abs(z), column, self._on(column, "trait_high" if z > 0 else "trait_low"))
         for column in self._categorical:
             profile = self._details.categorical[column]
             for level, count, overall in zip(profile.levels, profile.counts[cluster], profile.overall, strict=True):
                 share = count / self._candidate.sizes[cluster]
                 excess = share - overall / self._rows
                 if share >= _COMMON and excess >= _RAISED:
-                    yield Trait(_CATEGORY_WEIGHT * excess, column, self._say("trait_level", column=column, level=level))
+                    yield Trait(_CATEGORY_WEIGHT * excess, column, self._on(column, "trait_level", level=level))
 
     def marked(self, cluster: int) -> list[Trait]:
         """How a cluster differs from the table as a whole, the strongest first."""
@@ -102,16 +107,16 @@ class Traits:
             profile = self._details.numeric[column]
             unit = self._overall[column].sd or 1
             means = [profile.mean[cluster] or 0 for cluster in clusters]
-            texts = [self._say("trait_about", column=column, value=value) for value in _distinctly(means)]
+            texts = [self._on(column, "trait_about", value=value) for value in _distinctly(means)]
             yield Difference(_range(means) / unit, column, texts)
             spreads = [profile.sd[cluster] or 0 for cluster in clusters]
-            texts = [self._say("trait_spread", column=column, value=value) for value in _distinctly(spreads)]
+            texts = [self._on(column, "trait_spread", value=value) for value in _distinctly(spreads)]
             yield Difference(_SPREAD_WEIGHT * _range(spreads) / unit, column, texts)
         for column in self._categorical:
             categories = self._details.categorical[column]
             for i, level in enumerate(categories.levels):
                 shares = [categories.counts[cluster][i] / self._candidate.sizes[cluster] for cluster in clusters]
-                texts = [self._say("trait_share", column=column, level=level, share=share) for share in shares]
+                texts = [self._on(column, "trait_share", level=level, share=share) for share in shares]
                 yield Difference(_CATEGORY_WEIGHT * _range(shares), column, texts)
 
     def sharpest_difference(self, clusters: list[int]) -> Difference:

@@ -124,6 +124,16 @@ def write_new(file: Path, content: bytes) -> None:
         _apply(file.parent, survey(file.parent, {file.name: content}, {}, "error_exists"))
 
 
+def write_for_editing(file: Path, content: bytes, untouched: str) -> None:
+    """A file that the user is meant to change. `untouched` is the hash of what we wrote there before.
+
+    One that has been changed is the user's, and stays as it is.
+    """
+    with explaining(file):
+        if not os.path.lexists(file) or (file.is_file() and sha256(file.read_bytes()) == untouched):
+            _put(file, content)
+
+
 def write_hidden(file: Path, content: bytes) -> None:
     """A file whose name, .ksweep-SOMETHING, shows that it is ours."""
     with explaining(file):

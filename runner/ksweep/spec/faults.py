@@ -1,5 +1,6 @@
 """Faults in a spec, in its author's terms: pydantic's errors explained, and each fault given its file and line."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from operator import itemgetter
 from pathlib import Path
@@ -18,6 +19,9 @@ from ksweep_steps.names import listing, suggest
 from ksweep_steps.texts import catalogue
 from ksweep_steps.transform.base import Step
 
+_MOST_ALIKE = 8
+_TOLD_OF_MANY = 2
+
 _BRANCHES = ("constrained-", "literal[", "dict[", "list[", "function-")
 """How pydantic names the branches of a union within the location of an error."""
 _LONGEST_QUOTE = 60
@@ -35,10 +39,25 @@ Detail = Mapping[str, Any]
 """One of pydantic's errors."""
 
 
+def _without_repeats(problems: list[Problem]) -> list[Problem]:
+    """A fault that many columns have is told for the first few, and then once for all the others."""
+    alike: dict[tuple[str, Location], list[Problem]] = defaultdict(list)
+    for problem in problems:
+        alike[problem.text.code, problem.where[:-1]].append(problem)
+    told = []
+    for (_, where), group in alike.items():
+        if not where or len(group) <= _MOST_ALIKE:
+            told += group
+            continue
+        others = listing(str(problem.where[-1]) for problem in group[_TOLD_OF_MANY:])
+        told += [*group[:_TOLD_OF_MANY], Problem(say("error_same_for", names=others), group[_TOLD_OF_MANY].where)]
+    return told
+
+
 def located(problems: list[Problem], file: Path | None, document: yaml_text.Document | None) -> StudyError:
     """One error for all the problems, in the order of their lines. Without a file, each names its keys."""
     lines = []
-    for problem in problems:
+    for problem in _without_repeats(problems):
         line = document.line_of(problem.where) if document and problem.where else 0
         place = f"{file}:{line}" if line else str(file or ".".join(map(str, problem.where)))
         lines.append((line, Problem(say("error_at", place=place, text=problem.text) if place else problem.text)))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import yaml
 
@@ -15,6 +16,7 @@ def as_unicode(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
+@lru_cache(1024)
 def scalar(text: str) -> str:
     """The text, in quotes where it needs them."""
     # An editor's YAML, unlike ours, would take a bare NO or null for something other than text.

@@ -1,15 +1,20 @@
 """A plan against its table, before any work: names, kinds of column, and size."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ksweep.result import maps
+from ksweep.spec.report_options import MOST_PLOTTED_AXES, ReportOptions
 from ksweep.study.analysis import Outlines
+from ksweep.study.column_labels import column_labels
 from ksweep.study.plan import Plan
 from ksweep.study.planned import PlannedPipeline
 from ksweep.study.selections import subjects
+from ksweep_steps.candidate import Pipeline
 from ksweep_steps.errors import Problem, StudyError, collecting
 from ksweep_steps.message import say
 from ksweep_steps.method import check_memory
+from ksweep_steps.names import find_columns
 from ksweep_steps.space import Space
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.base import Step
@@ -88,7 +93,26 @@ def check(plan: Plan, dataset: Dataset) -> None:
                 analysis.check(dataset, outlines)
         with attempt():
             _check_map(plan, dataset)
+        with attempt():
+            column_labels(dataset, plan.spec.dataset)
         for position, expectation in enumerate(plan.spec.expect):
             with attempt("expect", position):
                 subjects(expectation, plan.pipelines, plan.candidates)
     _check_memory(plan, dataset, columns_held)
+
+
+def check_plots(options: ReportOptions, dataset: Dataset, pipelines: Collection[Pipeline]) -> None:
+    """Once the pipelines are fitted, since only then is it known how many axes they keep."""
+    spaces = [dataset.features, dataset.described]
+    of_table = [space.columns[i] for space in spaces for i in space.numeric]
+    of_pipelines = [name for pipeline in pipelines for name in pipeline.space.columns[:MOST_PLOTTED_AXES]]
+    with collecting() as attempt:
+        for position, pair in enumerate(options.plots):
+            with attempt("report", "plots", position):
+                find_columns(pair, list(dict.fromkeys([*of_table, *of_pipelines])), what=say("error_what_numeric"))
+        with attempt("report", "boxes"):
+            find_columns(options.boxes, of_table, what=say("error_what_numeric"))
+    reductions = filter(None, (pipeline.last_components() for pipeline in pipelines))
+    most = max((len(stage.space.columns) for stage in reductions), default=0)
+    if options.axes and max(options.axes) > most:
+        raise StudyError(Problem(say("error_no_such_axis", axis=max(options.axes), most=most), ("report", "axes")))

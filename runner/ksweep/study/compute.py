@@ -7,7 +7,7 @@ from ksweep.engine.engine import Engine
 from ksweep.predict.model import Model
 from ksweep.result.plain import encode
 from ksweep.study.analysis import Fitted
-from ksweep.study.check import check
+from ksweep.study.check import check, check_plots
 from ksweep.study.details import build_details
 from ksweep.study.plan import Plan
 from ksweep.study.results import build_results
@@ -40,6 +40,7 @@ def fit_pipelines(plan: Plan, engine: Engine) -> Fitted:
         )
         for pipeline in plan.pipelines
     }
+    check_plots(plan.spec.report, dataset, pipelines.values())
     return Fitted(dataset=dataset, pipelines=pipelines)
 
 

@@ -21,7 +21,9 @@ from ksweep.result.schema.details import (
     ViewRecord,
 )
 from ksweep.spec.model import Spec
+from ksweep.spec.report_options import MOST_PLOTTED_AXES
 from ksweep.study.analysis import Fitted, Outcome
+from ksweep.study.column_labels import column_labels
 from ksweep_steps.candidate import Pipeline
 from ksweep_steps.describe.distributions import QUANTILE_ROWS, Distribution, distributions, ranks
 from ksweep_steps.describe.made_columns import axis_correlations, category_means, indices_of
@@ -35,8 +37,7 @@ from ksweep_steps.transform.loadings import correlations
 _MOST_ROWS = 5000
 _MOST_CELLS = 500_000
 _MOST_CORRELATED = 100
-_MOST_OF_A_MATRIX = 60
-_MOST_AXES = 8
+MOST_OF_A_MATRIX = 60
 _MOST_SPACE_COLUMNS = 20
 
 
@@ -63,7 +64,7 @@ def _distribution_records(by_column: dict[str, Distribution]) -> dict[str, Distr
     return {name: recast(DistributionRecord, distribution) for name, distribution in by_column.items()}
 
 
-def _table(dataset: Dataset) -> TableDetails:
+def _table(dataset: Dataset, spec: Spec) -> TableDetails:
     return TableDetails(
         id_name=dataset.id_name,
         has_ids=dataset.ids is not None,
@@ -71,6 +72,7 @@ def _table(dataset: Dataset) -> TableDetails:
         truth=dataset.truth,
         decisions=dataset.decisions,
         ledger=dataset.ledger,
+        labels=column_labels(dataset, spec.dataset),
     )
 
 
@@ -86,6 +88,7 @@ class ShownTable:
     def __init__(self, fitted: Fitted, spec: Spec, lead: Outcome) -> None:
         dataset = self.dataset = fitted.dataset
         self.seed = spec.seed
+        self.has_plots = bool(spec.report.plots)
         self.described = dataset.described
         self.overall = distributions(dataset.features, self.seed) | distributions(self.described, self.seed)
 
@@ -108,7 +111,7 @@ class ShownTable:
         if matrix is None:
             return None
         order = np.arange(len(matrix.names)) if self.emphasis.order is None else self.emphasis.order
-        shown = matrix.among(order[evenly_spaced(len(order), _MOST_OF_A_MATRIX)])
+        shown = matrix.among(order[evenly_spaced(len(order), MOST_OF_A_MATRIX)])
         return MatrixRecord(names=list(shown.names), values=listed(shown.values))
 
     def panel(self, spec: Spec) -> PanelRecord | None:
@@ -133,19 +136,24 @@ class ShownTable:
             positions=listed(positions),
             ids=dataset.ids_of(positions),
             columns=_cells(dataset.features.rows(self.rows)) | _cells(self.described.rows(self.rows)),
+            filled={name: listed(np.flatnonzero(np.isin(self.rows, gaps))) for name, gaps in dataset.gaps.items()},
         )
 
     def _components(self, pipeline: Pipeline) -> ComponentScores | None:
         stage = pipeline.last_components()
         if stage is None or pipeline.from_matrix:
             return None
-        scores = stage.space.values[:, :_MOST_AXES]
+        scores = stage.space.values[:, :MOST_PLOTTED_AXES]
         return ComponentScores(
-            axes=list(stage.space.columns[:_MOST_AXES]),
+            axes=list(stage.space.columns[:MOST_PLOTTED_AXES]),
             rows=listed(scores[self.rows]),
             correlations=plain(axis_correlations(self.described, scores)),
             categories=plain(category_means(self.described, scores)),
         )
+
+    def _plotted(self, shown: Space) -> dict[str, Cells] | None:
+        """Of a space with many columns, only those that a plot may ask for."""
+        return _cells(shown.take(range(MOST_PLOTTED_AXES))) if self.has_plots else None
 
     def space(self, pipeline: Pipeline) -> SpaceDetails:
         shown = self.spaces[pipeline.name]
@@ -157,7 +165,7 @@ class ShownTable:
             ranking = Ranking(score=listed(overall[self.rows]), rank=listed(ranks(overall)[self.rows]))
         return SpaceDetails(
             view=recast(ViewRecord, self.views[pipeline.name]),
-            values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else None,
+            values=_cells(shown) if len(shown.columns) <= _MOST_SPACE_COLUMNS else self._plotted(shown),
             distributions=_distribution_records(spread),
             ranking=ranking,
             components=self._components(pipeline),
@@ -169,7 +177,7 @@ def build_details(fitted: Fitted, spec: Spec, outcomes: Sequence[Outcome]) -> De
     shown = ShownTable(fitted, spec, lead=outcomes[0])
     details = Details(
         format=FORMAT,
-        dataset=_table(fitted.dataset),
+        dataset=_table(fitted.dataset, spec),
         rows=shown.shown_rows(),
         distributions=_distribution_records(shown.overall),
         correlation=_correlation(fitted.dataset.features),

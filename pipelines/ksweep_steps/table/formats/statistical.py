@@ -91,6 +91,7 @@ def _read(content: Content, encoding: str | None, reading: ResolvedReading) -> R
             encoding=encoding or (about.file_encoding or "utf-8").lower(), non_answers=raw.origin.non_answers
         ),
         decisions=[*raw.decisions, *_saved_filter(frame)],
+        labels={name: label for name, label in described.items() if label},
         weights=tuple(name for name in codings if name == weight or is_called_sampling_weight(described[name] or "")),
     )
 

@@ -71,13 +71,16 @@ def prepare(table: Table, spec: DatasetSpec, also: Sequence[str] = ()) -> Datase
         codes = extras.values[:, extras.columns.index(truth)]
         features = replace(features, classes=np.nan_to_num(codes, nan=-1).astype(np.intp))
     ledger = closed_ledger(shaped, roles.columns, ids, left_out, used)
+    is_gap = np.isnan(features.values)
     return Dataset(
         rows=len(shaped.table),
         id_name=" ".join(roles.id) or "row",
         ids=ids,
         used=used,
         features=without_noise(fill(features, filling) if filling else features),
-        filled=np.flatnonzero(np.isnan(features.values).any(axis=1)),
+        filled=np.flatnonzero(is_gap.any(axis=1)),
+        gaps={features.columns[i]: np.flatnonzero(is_gap[:, i]) for i in np.flatnonzero(is_gap.any(axis=0))},
+        labels=table.labels,
         extras=extras,
         describe=tuple(roles.describe),
         truth=truth,

@@ -67,6 +67,7 @@ def transposed(dataset: Dataset, missing: str | None, *, correlate: bool) -> Dat
         filled=np.flatnonzero(np.isnan(features.values).any(axis=0)),
         ledger=dataset.ledger.plus(cells=filled_entry(variables, missing)),
         extras=Space((), np.empty((count, 0))),
+        gaps={},
         left_out=[],
         decisions=decisions,
         recipe={},

@@ -145,6 +145,7 @@ def _named(raw: RawTable) -> tuple[dict[str, Cells], Table]:
         empty=tuple(empty),
         origin=raw.origin,
         weights=raw.weights,
+        labels={name: raw.labels[own] for name, own in zip(names, raw.names, strict=True) if own in raw.labels},
         ledger=raw.ledger.plus(columns=map(dropped, [*empty, *beside])),
     )
     return cells, table

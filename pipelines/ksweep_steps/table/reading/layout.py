@@ -8,6 +8,7 @@ from ksweep_steps.message import Message, say
 from ksweep_steps.space import Ints
 from ksweep_steps.table.formats.grid import Grid
 from ksweep_steps.table.ledger import Entry, Ledger, not_data
+from ksweep_steps.table.reading import subheads
 from ksweep_steps.table.reading.body import data_rows
 from ksweep_steps.table.reading.header import MOST_GROUP_ROWS, Header, guess_header, stated_header, usual_header
 from ksweep_steps.table.reading.top import Top
@@ -59,6 +60,7 @@ def cut(grid: Grid, reading: ResolvedReading) -> RawTable:
         origin=grid.origin.model_copy(update={"label_rows": len(header.skipped)}),
         categories={name: {} for name in header.categories},
         uncomputed=grid.uncomputed,
+        labels=_labels(top, header),
         ledger=Ledger(rows=[*_header_entries(top, header, offset, int(grid.lines[filled[0]])), *skipped]),
     )
 
@@ -95,6 +97,15 @@ def _header_entries(top: Top, header: Header, offset: int, first_line: int) -> l
         entries.append(not_data(titles, say("read_title", first=first_line, count=titles)))
     entries += [not_data(1, say("read_joined", line=top.lines[position])) for position in header.joined]
     return entries + [not_data(1, say("read_units", line=top.lines[position])) for position in header.skipped]
+
+
+def _labels(top: Top, header: Header) -> dict[str, str]:
+    """From a row that spells the names out, as a survey's questions do."""
+    for position in header.skipped:
+        row = top.rows[position]
+        if subheads.spells_out(top, header.names, row):
+            return {name: label for name, label in zip(header.names, row, strict=True) if name and label}
+    return {}
 
 
 def _is_blank(cells: Cells) -> bool:

@@ -73,6 +73,15 @@ def are_names_and_labels(top: Top, upper: Row, lower: Row) -> bool:
     return longer >= max(_SHORTEST_LABEL, 2 * shorter)
 
 
+def spells_out(top: Top, names: Row, row: Row) -> bool:
+    """Whether a row below the names says at more length what each column holds."""
+    if is_units(top, row) or is_import_ids(row) or is_orange_types(top, row) or not is_wording(top, row):
+        return False
+    words = top.words(row)
+    are_varied = 2 * len(set(words)) > len(words)
+    return are_varied and len("".join(row).encode()) > len("".join(names).encode())
+
+
 def is_column_numbers(top: Top, row: Row) -> bool:
     """Whether a row counts the columns, as in (1), (2), (3)."""
     cells = [unicodedata.normalize("NFKC", cell) for cell in row if cell]

@@ -8,6 +8,7 @@ from ksweep.report.analyses.base import Presenter
 from ksweep.report.blocks import Block, Cell, Heading, Points, Table, Text, number
 from ksweep.report.brief import brief
 from ksweep.report.narrator import Narrator
+from ksweep.report.rivals import words
 from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.verdict.thresholds import LEVEL, STABLE
 lazy from ksweep.report.paper import choice, clusters, methods, profiles
@@ -19,6 +20,7 @@ _MOST_LINES = 12
 _MOST_SIZES = 6
 _MOST_PORTRAITS = 6
 _TRAITS_IN_BRIEF = 3
+_TRAITS_IN_ABSTRACT = 2
 
 
 def _figure(value: float | None, digits: int = 4) -> str:
@@ -133,15 +135,22 @@ class Clustering(Presenter):
                 yield from blocks(author)
 
     def summary(self, author: Author, *, in_full: bool) -> list[str]:
+        """The abstract has the figures and the members. The conclusion says what they come to."""
         chosen = author.chosen
-        if not in_full:
-            labels = [author.label(candidate) for candidate in author.compared]
-            compares = author.text("compares", labels=author.series(labels)) if len(labels) > 1 else ""
-            return [compares, clusters.division(author, chosen), profiles.quality(author)]
         told = range(1, chosen.k + 1) if 1 < chosen.k <= _MOST_PORTRAITS else ()
-        portraits = [profiles.portrait(author, label, _TRAITS_IN_BRIEF) for label in told]
+        sentences = []
+        for standings in author.standings:
+            sentences.append(words.verdict(author, standings))
+            if in_full:
+                sentences.append(words.confounding(author, standings))
+            else:
+                sentences += [words.margin(author, standings, rival) for rival in standings.different[:1]]
+        if not in_full:
+            portraits = [profiles.portrait(author, chosen, label, _TRAITS_IN_ABSTRACT) for label in told]
+            return [*sentences, clusters.division(author, chosen), *portraits]
+        sketches = [profiles.sketch(author, label, _TRAITS_IN_BRIEF) for label in told]
         outcomes = profiles.outcomes_of_tests(author) if author.wants("tests") else []
-        return [clusters.division(author, chosen), *portraits, *clusters.agreements(author), *outcomes]
+        return [*sentences, clusters.division(author, chosen), *sketches, profiles.quality(author), *outcomes]
 
     def limitations(self, author: Author) -> list[str]:
         chosen = author.chosen
@@ -149,6 +158,6 @@ class Clustering(Presenter):
         limits = []
         if chosen.least_jaccard is not None and chosen.least_jaccard < STABLE:
             limits.append(author.text("limit_stability"))
-        if test and test.p > LEVEL:
+        if test and test.p > LEVEL and chosen.algorithm != "given":
             limits.append(author.text("limit_continuum"))
         return limits

@@ -1,6 +1,7 @@
 """The reliability of scales, with a table of the items of each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ksweep.report.analyses.base import RecordPresenter
 from ksweep.report.blocks import Block, Formula, Row, Table, Text, number
@@ -37,6 +38,12 @@ def _on_items(narrator: Narrator, name: str, scale: ScaleRecord) -> str:
 class ReliabilityPresenter(RecordPresenter[dict[str, ScaleRecord]]):
     kind = "reliability"
     record_type = dict[str, ScaleRecord]
+
+    def record(self, narrator: Narrator) -> dict[str, ScaleRecord]:
+        return {
+            name: replace(scale, items=[replace(item, name=narrator.labels.of(item.name)) for item in scale.items])
+            for name, scale in super().record(narrator).items()
+        }
 
     def sentences(self, narrator: Narrator) -> list[str]:
         return [_verdict(narrator, name, scale) for name, scale in self.record(narrator).items()]

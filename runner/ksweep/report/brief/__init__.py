@@ -7,6 +7,8 @@ from ksweep.report.brief.disagreement import with_usual_rules
 from ksweep.report.brief.shortlist import Option
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.findings import about_other_pipelines, about_the_answer
+from ksweep.report.rivals import standings, words
+from ksweep.report.steps import steps_in_words
 from ksweep_steps.verdict.rule import Flaw
 
 __all__ = ["Brief", "Option", "brief"]
@@ -16,8 +18,8 @@ __all__ = ["Brief", "Option", "brief"]
 class Brief:
     headline: str
     sentences: list[str]
-    """Why this one, whether it is a toss-up, whether it is stable, whether its groups are natural, whether the
-    usual rules disagree, and whether a sample was used."""
+    """How it was found, why this one, whether it is a toss-up, whether it is stable, whether its groups are
+    natural, whether the usual rules disagree, and whether a sample was used."""
     options: list[Option]
     findings: list[str]
     other_findings: list[str]
@@ -41,7 +43,28 @@ def _headline(narrator: Narrator) -> str:
         code = "headline_within"
     else:
         code = "headline_worthless" if trust.is_worthless(narrator) else "headline"
-    return narrator.text(code, k=chosen.k, method=narrator.method(chosen.method), pipeline=chosen.pipeline)
+    return narrator.text(code, k=chosen.k, rows=narrator.results.dataset.rows_used)
+
+
+def _how(narrator: Narrator) -> str:
+    chosen = narrator.chosen
+    steps = steps_in_words(narrator, chosen.pipeline)
+    pipeline = narrator.with_aside(
+        narrator.text("quoted", text=narrator.pipeline(chosen.pipeline)), [steps] if steps else []
+    )
+    return narrator.text("found_by", method=narrator.method(chosen.method), named=pipeline)
+
+
+def _which_pipeline(narrator: Narrator) -> str:
+    """Nothing where the rule's own sentence on a toss-up says it."""
+    pipelines = standings.of_pipelines(narrator)
+    if pipelines is None or (_toss_up(narrator) and pipelines.those(standings.Outcome.TOSS_UP)):
+        return ""
+    return words.verdict(narrator, pipelines)
+
+
+def _toss_up(narrator: Narrator) -> list[str]:
+    return narrator.messages(own for own in narrator.results.choice.messages if own.code == "why_toss_up")
 
 
 def _why(narrator: Narrator) -> str:
@@ -63,8 +86,9 @@ def _why(narrator: Narrator) -> str:
 def brief(narrator: Narrator) -> Brief:
     """Of a study that has candidates."""
     sentences = [
+        narrator.sentences(_how(narrator), _which_pipeline(narrator)),
         _why(narrator),
-        *narrator.messages(own for own in narrator.results.choice.messages if own.code == "why_toss_up"),
+        *_toss_up(narrator),
         trust.stability(narrator),
         trust.structure(narrator),
         with_usual_rules(narrator),

@@ -39,7 +39,7 @@ def _why_not(narrator: Narrator, k: int) -> str:
         return ""
     if theirs >= ours:
         return narrator.text("rules_less_backed", k=k)
-    return narrator.text(f"rules_lose_{_weakness(chosen, rival)}", k=k, ours=ours, theirs=theirs)
+    return narrator.text(f"rules_lose_{_weakness(chosen, rival)}", k=k)
 
 
 def with_usual_rules(narrator: Narrator) -> str:
@@ -50,6 +50,12 @@ def with_usual_rules(narrator: Narrator) -> str:
     is_outvoted = counted.total() >= _FEWEST_RULES and against > counted[chosen.k]
     if not is_outvoted or not chosen.sound or narrator.results.choice.sets_k:
         return ""
-    favourite = max((k for k in counted if k != chosen.k), key=lambda k: (counted[k], -abs(k - chosen.k)))
-    told = narrator.text("rules_disagree", against=against, total=counted.total(), k=favourite)
-    return narrator.sentences(told, _why_not(narrator, favourite))
+    most = max(counted.values())
+    favourites = sorted(k for k in counted if counted[k] == most)
+    if len(favourites) > 1:
+        ks = narrator.series([str(k) for k in favourites])
+        return narrator.text("rules_tie", total=counted.total(), ks=ks, votes=most)
+    if favourites == [chosen.k]:
+        return narrator.text("rules_scatter", total=counted.total(), k=chosen.k, votes=most)
+    told = narrator.text("rules_disagree", against=against, total=counted.total(), k=favourites[0])
+    return narrator.sentences(told, _why_not(narrator, favourites[0]))

@@ -42,8 +42,9 @@ def unused_numbers(narrator: Narrator, most_named: int) -> str:
         groups[_OWN_WAYS_BACK.get(column.reason.code, "ledger_unused")].append(column.name)
     pipeline = narrator.chosen_pipeline
     if pipeline:
-        clustered = set(narrator.results.pipelines[pipeline].clustered)
-        groups["ledger_not_chosen"] = [name for name in narrator.results.dataset.features if name not in clustered]
+        results = narrator.files.results
+        clustered = set(results.pipelines[pipeline].clustered)
+        groups["ledger_not_chosen"] = [name for name in results.dataset.features if name not in clustered]
     told = {code: narrator.listing(names, most_named) for code, names in groups.items() if names}
     return narrator.sentences(*(narrator.text(code, columns=names, pipeline=pipeline) for code, names in told.items()))
 

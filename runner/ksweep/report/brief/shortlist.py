@@ -7,9 +7,6 @@ from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord, SplitRecord
 from ksweep_steps.verdict.rule import Flaw
 
-_NESTED = 0.85
-"""Below this, a finer answer regroups the rows rather than splitting the clusters of the coarser one."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Option:
@@ -20,25 +17,30 @@ class Option:
     """Empty for the coarsest."""
 
 
+def _gain(narrator: Narrator, coarser: CandidateRecord, finer: CandidateRecord) -> str:
+    """Only within one pipeline, since R² cannot be compared between two."""
+    before = coarser.scores.get("r2")
+    after = finer.scores.get("r2")
+    if coarser.pipeline != finer.pipeline or before is None or after is None:
+        return ""
+    return narrator.text("split_gain" if after > before else "split_loss", points=abs(100 * (after - before)))
+
+
 def _adds(narrator: Narrator, split: SplitRecord) -> str:
+    """A cluster is said to split into parts only if those are whole clusters of the finer answer."""
     coarser = narrator.candidates[split.coarser]
+    finer = narrator.candidates[split.finer]
     size = coarser.sizes[split.cluster - 1]
-    strays = size - sum(split.sizes)
-    parts = [*split.sizes, strays] if strays else split.sizes
-    divides = len(split.into) > 1
-    division = narrator.text(
-        "split_by" if split.columns else "split",
-        k=coarser.k,
-        size=size,
-        parts=" + ".join(f"{part:,}" for part in parts),
-        columns=split.columns,
-    )
-    gain = split.r2_gain
-    return narrator.sentences(
-        division if divides else "",
-        narrator.text("split_regroups") if split.nested < _NESTED or not divides else "",
-        "" if gain is None else narrator.text("split_gain" if gain > 0 else "split_loss", points=abs(100 * gain)),
-    )
+    parts = [finer.sizes[label - 1] for label in split.into]
+    if len(parts) < 2:
+        code = "split_regroups"
+    else:
+        code = "split" if parts == split.sizes and sum(parts) == size else "split_roughly"
+    if split.columns and len(parts) > 1:
+        code = f"{code}_by"
+    sums = " + ".join(f"{part:,}" for part in parts)
+    division = narrator.text(code, k=coarser.k, size=size, parts=sums, columns=split.columns)
+    return narrator.sentences(division, _gain(narrator, coarser, finer))
 
 
 def _role(narrator: Narrator, candidate: CandidateRecord) -> str:

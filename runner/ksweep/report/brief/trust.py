@@ -1,6 +1,5 @@
 """How far the chosen clusters can be trusted."""
 
-from ksweep.report.blocks import p_is
 from ksweep.report.narrator import Narrator
 from ksweep.result.schema.results import CandidateRecord
 from ksweep_steps.verdict.rule import Flaw
@@ -51,7 +50,7 @@ def structure(narrator: Narrator) -> str:
     if own is None:
         return narrator.text("why_matrix" if narrator.results.dataset.matrix else "why_untested")
     if own.p <= LEVEL:
-        return narrator.text("trust_natural", p=p_is(own.p))
+        return narrator.text("trust_natural")
     clearest = min(tests, key=lambda pipeline: tests[pipeline].p)
     elsewhere = narrator.text("trust_elsewhere", pipeline=clearest) if tests[clearest].p <= LEVEL else ""
-    return narrator.sentences(narrator.text("trust_continuum", p=p_is(own.p)), elsewhere)
+    return narrator.sentences(narrator.text("trust_continuum"), elsewhere)

@@ -1,5 +1,6 @@
 """A result in the words of a paper."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
@@ -9,6 +10,7 @@ from itertools import groupby
 from ksweep.report.blocks import Block, Cell, Figure, Table, Text
 from ksweep.report.narrator import Narrator
 from ksweep.report.paper.references import WORKS, Article
+from ksweep.report.rivals.standings import Standings, of_both
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import given_names
 from ksweep.result.schema.results import CandidateRecord
@@ -16,6 +18,7 @@ from ksweep_steps.table.spec import OF_VARIABLES
 from ksweep_steps.texts import catalogue
 
 _MOST_PIPELINES = 6
+_ENOUGH_NAMES = 20
 
 
 class Author(Narrator):
@@ -45,12 +48,6 @@ class Author(Narrator):
     def paragraph(self, *sentences: str) -> Text:
         return Text(self.sentences(*sentences))
 
-    def series(self, items: list[str], most: int = 12) -> str:
-        """As in "a, b and c"."""
-        if not 1 < len(items) <= most:
-            return self.listing(items, most)
-        return self.text("series", others=items[:-1], last=items[-1])
-
     def wants(self, section: str) -> bool:
         """Whether `report.sections` lets the paper have this section."""
         sections = self.files.options.sections
@@ -66,16 +63,28 @@ class Author(Narrator):
 
     @cached_property
     def chosen(self) -> CandidateRecord:
-        """The one described in full: the chosen one, unless `choose` is empty and `report.show` passes it over."""
+        """The one described in full: the chosen one, or the best of a `report.show` that passes it over unasked."""
         results = self.results
-        passed_over = results.shown and results.chosen not in results.shown and not results.choice.choose
-        return results.candidate(results.shown[0] if passed_over else None)
+        if results.shown and results.chosen not in results.shown and not results.choice.choose:
+            return min((self.candidates[name] for name in results.shown), key=lambda own: own.rank or 0)
+        return results.candidate()
 
     @cached_property
     def compared(self) -> list[CandidateRecord]:
         """Those of `report.show`, or else the best of each pipeline."""
-        names = self.results.shown or self.results.choice.ranking[:_MOST_PIPELINES]
+        names = self.results.shown or [leader.name for leader in self.leaders[:_MOST_PIPELINES]]
         return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])] if names else []
+
+    @cached_property
+    def has_named_rows(self) -> bool:
+        """Whether the ids are names that a reader would know, and not serial numbers such as R017."""
+        stems = {re.sub(r"\d+", "", name) for name in self.ids}
+        return self.details.dataset.has_ids and 2 * len(stems) > min(len(self.ids), _ENOUGH_NAMES)
+
+    @cached_property
+    def standings(self) -> list[Standings]:
+        """Of the pipelines and of the methods, as far as there are several."""
+        return of_both(self, self.compared if self.results.shown else None)
 
     @cached_property
     def clustered_pipelines(self) -> list[str]:
@@ -97,46 +106,22 @@ class Author(Narrator):
 
     # The course's terms
 
-    def _method_name(self, candidate: CandidateRecord) -> str:
-        if candidate.algorithm != "hierarchical":
-            return self.term("algorithm", candidate.algorithm)
-        return self.linkage(candidate.params["linkage"])
-
-    @cached_property
-    def _method_names(self) -> dict[str, str]:
-        """Methods that share a name are told apart by their distance, or failing that by a number."""
-        examples = {candidate.method: candidate for candidate in self.results.candidates}
-        names = {}
-        for method, candidate in examples.items():
-            name = self._method_name(candidate)
-            namesakes = [other for other in examples.values() if self._method_name(other) == name]
-            if len(namesakes) == 1:
-                aside = []
-            elif len({other.distance for other in namesakes}) == len(namesakes):
-                aside = [self.distance(candidate.distance)]
-            else:
-                aside = [self.text("variant", number=namesakes.index(candidate) + 1)]
-            names[method] = self.with_aside(name, aside)
-        return names
+    def variant(self, method: str, namesakes: list[str]) -> list[str]:
+        """A number, since settings mean nothing to the paper's reader."""
+        return [self.text("variant", number=namesakes.index(method) + 1)]
 
     def pipeline(self, name: str) -> str:
         """As the spec has it."""
         return name
 
-    def method(self, method: str) -> str:
-        return self._method_names[method]
-
-    def linkage(self, name: str) -> str:
-        return self.text(f"linkage_{name}".replace(".", "_"))
-
-    def distance(self, name: str) -> str:
-        return self.text("a_distance", name=self.term("distance", name))
+    def column(self, name: str) -> str:
+        return self.labels.of(name)
 
     def label(self, candidate: CandidateRecord, full: bool = False) -> str:
         """Its method, and what else tells it from the others that are compared."""
         aside = []
         if len(self.clustered_pipelines) > 1:
-            aside.append(self.text("route", name=candidate.pipeline))
+            aside.append(self.text("of_pipeline", name=candidate.pipeline))
         if len({other.k for other in self.compared}) > 1:
             aside.append(f"k\u00a0=\u00a0{candidate.k}")
         return self.with_aside(self.method(candidate.method), aside)

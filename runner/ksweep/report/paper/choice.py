@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report.blocks import Block, Figure, Heading
 from ksweep.report.paper.author import Author
-from ksweep.report.parts.usual_rules import picks_by_method
+from ksweep.report.parts.usual_rules import choice_for_chosen, picks_by_method
 from ksweep.report.sections.comparison import curves
 
 _CURVES = {"within-ss-by-k": "within_ss", "silhouette-by-k": "silhouette", "bic-by-k": "bic"}
@@ -13,15 +13,17 @@ _RULES = ("elbow", "silhouette", "bic")
 _FEWEST_KS = 3
 
 
-def _picks(author: Author) -> list[str]:
-    """What the curves of the described method show."""
-    chosen = author.chosen
-    for choice in author.evidence.choice_of_k:
-        if (choice.pipeline, choice.method) == (chosen.pipeline, chosen.method):
-            own = picks_by_method(author, choice)[chosen.method]
-            picked = {rule: own[rule].k for rule in _RULES if rule in own}
-            return [author.text(f"picks_{rule}", k=k) for rule, k in picked.items() if k]
-    return []
+def _picks(author: Author) -> str:
+    """What the curves show in the described pipeline."""
+    choice = choice_for_chosen(author)
+    if choice is None:
+        return ""
+    own = picks_by_method(author, choice)[choice.method]
+    picks = [author.text(f"picks_{rule}", k=own[rule].k) for rule in _RULES if rule in own and own[rule].k]
+    joined = author.text("and_also").join(picks)
+    aside = [author.text("of_pipeline", name=choice.pipeline)] if len(author.results.pipelines) > 1 else []
+    label = author.with_aside(author.method(choice.method), aside)
+    return author.text("curves_show", label=label, picks=joined) if picks else ""
 
 
 def _exhibit(author: Author, figure: Figure) -> tuple[str, Figure]:
@@ -33,19 +35,20 @@ def _exhibit(author: Author, figure: Figure) -> tuple[str, Figure]:
 def blocks(author: Author) -> Iterator[Block]:
     chosen = author.chosen
     same_method = [
-        other for other in author.tried if (other.pipeline, other.method) == (chosen.pipeline, chosen.method)
+        other
+        for other in author.results.candidates
+        if (other.pipeline, other.method) == (chosen.pipeline, chosen.method)
     ]
     ks = sorted(candidate.k for candidate in same_method)
     figures = [block for block in curves.blocks(author) if isinstance(block, Figure) and block.key in _CURVES]
-    if len(ks) < _FEWEST_KS or not figures or author.results.shown:
+    if len(ks) < _FEWEST_KS or not figures:
         return
     exhibits = [_exhibit(author, figure) for figure in figures]
     mentions = author.series([mention for mention, _ in exhibits])
-    picks = author.text("and_also").join(_picks(author))
     yield Heading(author.text("number_of_clusters"))
     yield author.paragraph(
         author.text("ks_tried", low=ks[0], high=ks[-1], figures=mentions),
-        author.text("curves_show", label=author.label(chosen), picks=picks) if picks else "",
-        author.text("k_set" if author.results.choice.sets_k else "k_taken", k=chosen.k),
+        _picks(author),
+        author.text("k_set" if author.results.choice.sets_k or author.results.shown else "k_taken", k=chosen.k),
     )
     yield from (figure for _, figure in exhibits)

@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ksweep.report.blocks import Block, Chart, Figure, Heading
+from ksweep.report.blocks import Block, Chart, Figure, Heading, Text
 from ksweep.report.paper.author import Author
+from ksweep.report.parts import matrix as pictures
+from ksweep.report.rivals import words
+from ksweep.report.rivals.standings import Standings
 from ksweep.report.sections import shown
 from ksweep.report.sections.clusters import members
 from ksweep.report.sections.shape import tree
@@ -88,21 +91,34 @@ def agreements(author: Author) -> list[str]:
     return [author.text("identical", labels=author.series(labels)) for labels in alike.values() if len(labels) > 1]
 
 
-def _against_chosen(author: Author) -> Iterator[str]:
-    """For the best of each other pipeline."""
-    chosen = author.chosen
-    for other in author.compared:
-        index = author.agreement_with_chosen(other)
-        if other.pipeline != chosen.pipeline and index is not None:
-            cite = author.cite("adjusted_rand")
-            yield author.text("agreement", a=author.label(chosen), b=author.label(other), index=index, cite=cite)
+def _standings(author: Author, standings: Standings) -> Iterator[Block]:
+    """Where the candidates are those of `report.show`, their table stands already."""
+    verdict = words.verdict(author, standings)
+    paragraphs = [Text(paragraph) for paragraph in words.paragraphs(author, standings)]
+    if author.results.shown:
+        yield Text(verdict)
+        yield from paragraphs
+        return
+    table = words.table(author, standings)
+    mention, table = author.exhibit(table, table.title)
+    yield author.paragraph(verdict, author.text("see_standings", table=mention))
+    yield table
+    yield from paragraphs
 
 
 def _comparison(author: Author) -> Iterator[Block]:
-    note = author.text("own_spaces") if len(author.clustered_pipelines) > 1 else ""
-    mention, table = author.exhibit(shown.scores(author, author.compared), author.text("comparison"), note)
-    yield author.paragraph(author.text("see_comparison", table=mention), *agreements(author), *_against_chosen(author))
-    yield table
+    if author.standings:
+        yield Heading(author.text("which_did_best"))
+    if len(author.results.shown) > 1:
+        table = shown.scores(author, author.compared)
+        note = author.sentences(
+            table.note, author.text("own_spaces_shown") if len(author.clustered_pipelines) > 1 else ""
+        )
+        mention, table = author.exhibit(table, author.text("comparison"), note)
+        yield author.paragraph(author.text("see_comparison", table=mention), *agreements(author))
+        yield table
+    for standings in author.standings:
+        yield from _standings(author, standings)
 
 
 def _how_chosen(author: Author) -> Iterator[Block]:
@@ -114,16 +130,29 @@ def _how_chosen(author: Author) -> Iterator[Block]:
         yield author.paragraph(ground, author.text("described_below", label=author.label(chosen), k=chosen.k))
 
 
+def _distances(author: Author) -> Iterator[Block]:
+    """Only where the picture has every row."""
+    matrix = author.details.distances
+    if matrix and len(matrix.names) == author.results.dataset.rows_used:
+        for block in pictures.distances(author):
+            mention, figure = author.exhibit(block, block.title)
+            yield Text(author.text("see_distances", figure=mention))
+            yield figure
+
+
 def blocks(author: Author) -> Iterator[Block]:
-    yield Heading(author.text("partitions"))
-    drawn = set()
     if author.results.shown:
+        yield Heading(author.text("partitions"))
+        yield from _distances(author)
+        drawn = set()
         for position, candidate in enumerate(author.compared, 1):
             grown_by = (candidate.pipeline, candidate.method)
             yield from _partition(author, candidate, f"shown-{position}-", with_tree=grown_by not in drawn)
             drawn.add(grown_by)
-    if len(author.compared) > 1:
-        yield from _comparison(author)
+    yield from _comparison(author)
+    if not author.results.shown:
+        yield Heading(author.text("partition"))
     yield from _how_chosen(author)
     if not author.results.shown:
         yield from _partition(author, author.chosen, "", with_tree=True)
+        yield from _distances(author)

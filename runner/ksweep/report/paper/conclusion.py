@@ -1,5 +1,6 @@
 """The paper's abstract, its conclusion and its limitations."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ksweep.report.analyses import analyses_of
@@ -16,12 +17,12 @@ _OF_ONE_CANDIDATE = ("repeats_column", "k_at_edge", "names_contradicted")
 def _on_steps(author: Author, in_full: bool) -> list[str]:
     summaries = {step: step.summary(author, in_full=in_full) for step in steps_of(author, *author.pipelines)}
     told = {step: sentences for step, sentences in summaries.items() if sentences}
-    sentences = []
+    pipelines_by_words = defaultdict(list)
     for step, own in told.items():
-        if len(told) > 1:
-            sentences.append(author.text("route_opening", name=step.pipeline))
-        sentences += own
-    return sentences
+        pipelines_by_words[author.sentences(*own)].append(author.text("quoted", text=step.pipeline))
+    if len(author.pipelines) == 1:
+        return list(pipelines_by_words)
+    return [author.text("said_of", said=said, names=author.series(names)) for said, names in pipelines_by_words.items()]
 
 
 def front(author: Author) -> dict[str, str]:
@@ -65,7 +66,7 @@ def _from_findings(author: Author) -> Iterator[str]:
             continue
         told.add((finding.code, finding.pipeline))
         named = finding.pipeline and len(author.pipelines) > 1
-        where = author.text("in_route", name=finding.pipeline) if named else ""
+        where = author.text("in_pipeline", name=finding.pipeline) if named else ""
         yield author.message(Message(f"limit_{finding.code}", finding.args | {"where": where}))
 
 

@@ -6,6 +6,7 @@ from ksweep.report.blocks import Block, Formula, Heading, Text
 from ksweep.report.paper import formulas
 from ksweep.report.paper.author import Author
 from ksweep.result.schema.results import CandidateRecord
+from ksweep_steps.verdict.rule import RULE
 
 _BY_UPDATE = ("centroid", "median", "ward.D", "ward.D2")
 """These linkages are given by an update formula, so the text says which distances it starts from."""
@@ -60,6 +61,12 @@ def _kmeans_start(author: Author, candidate: CandidateRecord) -> str:
     return author.text("kmeans_best_of", starts=params["starts"]) if params.get("starts") else ""
 
 
+def _hartigan(author: Author, kmeans: list[CandidateRecord]) -> str:
+    """From a stated start the fit is Lloyd's alone, so that it gives what other programs give."""
+    is_searched = any(not own.params.get("start") and not own.params.get("start_from") for own in kmeans)
+    return author.text("kmeans_moves", cite=author.cite("hartigan")) if is_searched else ""
+
+
 def _algorithms(author: Author, methods: list[CandidateRecord]) -> Iterator[Block]:
     trees = [candidate for candidate in methods if candidate.algorithm == "hierarchical"]
     if trees:
@@ -69,7 +76,7 @@ def _algorithms(author: Author, methods: list[CandidateRecord]) -> Iterator[Bloc
         yield Text(author.text("explains_kmeans", cite=author.cite("kmeans")), "symbols")
         yield Formula(formulas.WITHIN)
         starts = dict.fromkeys(_kmeans_start(author, candidate) for candidate in kmeans)
-        yield author.paragraph(author.text("kmeans_iterates"), *starts)
+        yield author.paragraph(author.text("kmeans_iterates"), _hartigan(author, kmeans), *starts)
     others = dict.fromkeys(candidate.algorithm for candidate in methods if candidate not in trees + kmeans)
     for kind in others:
         known = author.has_text(f"paper_explains_{kind}")
@@ -85,10 +92,12 @@ def _evaluation(author: Author) -> Iterator[Block]:
         text = author.text("explains_silhouette", cite=author.cite("silhouette"))
         blocks += [Text(text, "symbols"), Formula(formulas.SILHOUETTE)]
     sentences = []
+    if author.standings:
+        sentences.append(author.text("explains_merit", margin=RULE.toss_up, cite=author.cite("adjusted_rand")))
     if chosen.stability:
         resamples = chosen.stability.resamples
         sentences.append(author.text("explains_stability", resamples=resamples, cite=author.cite("stability")))
-    if chosen.pipeline in author.evidence.structure:
+    if chosen.pipeline in author.evidence.structure and chosen.algorithm != "given":
         sentences.append(author.text("explains_null", draws=author.evidence.null_draws))
     tests = {test.test for test in chosen.tests} if author.wants("tests") else set()
     if "kruskal_wallis" in tests:

@@ -46,6 +46,14 @@ WORKS: dict[str, Article | Book] = {
         volume=28,
         pages="129–137",
     ),
+    "hartigan": Article(
+        authors="Hartigan J A, Wong M A",
+        year=1979,
+        title="Algorithm AS 136: a k-means clustering algorithm",
+        journal="Applied Statistics",
+        volume=28,
+        pages="100–108",
+    ),
     "varimax": Article(
         authors="Kaiser H F",
         year=1958,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ksweep.report.analyses import analyses_of
-from ksweep.report.blocks import Block, Heading
+from ksweep.report.blocks import Block, Heading, own_words
 from ksweep.report.outline import Chapter
 from ksweep.report.paper import conclusion, data
 from ksweep.report.paper.author import Author
@@ -19,6 +19,10 @@ class Paper:
     references: list[str]
 
 
+def _introduction(author: Author) -> Iterator[Block]:
+    yield from own_words(author.files.options.introduction)
+
+
 def _preparation(author: Author) -> Iterator[Block]:
     """A paragraph on each pipeline's steps."""
     kinds = {own.step.kind for own in steps_of(author, *author.pipelines)}
@@ -27,7 +31,7 @@ def _preparation(author: Author) -> Iterator[Block]:
     yield Heading(author.text("preparation"))
     for pipeline in author.pipelines:
         steps = author.sentences(*(step.in_methods(author) for step in steps_of(author, pipeline)))
-        opening = author.text("route_opening", name=pipeline) if len(author.pipelines) > 1 else ""
+        opening = author.text("pipeline_opening", name=pipeline) if len(author.pipelines) > 1 else ""
         yield author.paragraph(opening, steps or author.text("unchanged"))
 
 
@@ -66,7 +70,13 @@ def _numbered(chapter: int, blocks: list[Block]) -> list[Block]:
 
 
 def write_paper(author: Author) -> Paper:
-    parts = {"data": data.blocks, "methods": _methods, "results": _results, "conclusion": conclusion.blocks}
+    parts = {
+        "introduction": _introduction,
+        "data": data.blocks,
+        "methods": _methods,
+        "results": _results,
+        "conclusion": conclusion.blocks,
+    }
     chapters: list[Chapter] = []
     for key, part in parts.items():
         blocks = list(part(author)) if key == "results" or author.wants(key) else []

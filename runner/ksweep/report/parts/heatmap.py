@@ -34,8 +34,10 @@ def _column_axis(columns: Sequence[str], square_width: float) -> Chart:
     return charts.band("x", columns, 130, orient="top", domain=False, **labels)
 
 
-def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reach: float, decimals: int = 2) -> Chart:
-    """Blue at -reach and red at +reach, with the figures written in where they fit."""
+def heatmap(
+    rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reach: float, decimals: int = 2, signed: bool = True
+) -> Chart:
+    """Blue at -reach, unless no value is `signed`, and red at +reach, with the figures where they fit."""
     margin = max(charts.text_width(charts.short(name, _ROW_NAME_WIDTH)) for name in rows) + 16
     square_width = min(_WIDEST_SQUARE, (charts.WIDTH - margin) / len(columns))
     square_height = 26 if len(rows) <= 24 else 14
@@ -46,6 +48,8 @@ def heatmap(rows: Sequence[str], columns: Sequence[str], values: Matrix, *, reac
     x = _column_axis(columns, square_width)
     y = charts.band("y", rows, _ROW_NAME_WIDTH, domain=False)
     scale = {"domain": [-reach, 0, reach], "range": list(colours.DIVERGING), "clamp": True, "interpolate": "lab"}
+    if not signed:
+        scale |= {"domain": [0, reach], "range": list(colours.DIVERGING[1:])}
     key = {"title": None, "gradientLength": 70, "gradientThickness": 8, "labelColor": colours.MUTED}
     shade = charts.field("value") | {"scale": scale, "legend": None if written else key}
     row_name = charts.lookup(rows, "datum.y")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ksweep.report.blocks import Figure
+from ksweep.report.blocks import Figure, decimals
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import heatmap
 
@@ -31,3 +31,20 @@ def figure(narrator: Narrator) -> Iterator[Figure]:
     reach = max(abs(value) for row in matrix.values for value in row) or 1
     chart = heatmap(matrix.names, matrix.names, matrix.values, reach=reach, decimals=0 if reach >= 50 else 2)
     yield Figure(key="matrix", title=narrator.text(f"matrix_title_{dataset.matrix}"), note=note, panels=[chart])
+
+
+def distances(narrator: Narrator) -> Iterator[Figure]:
+    """Between the rows, in the space of the study's chosen candidate."""
+    matrix = narrator.details.distances
+    if matrix is None:
+        return
+    chosen = narrator.results.candidate()
+    shown = len(matrix.names)
+    total = narrator.results.dataset.rows_used
+    note = narrator.sentences(
+        narrator.text("distances_note", distance=narrator.distance(chosen.distance), pipeline=chosen.pipeline),
+        narrator.text("distances_some", shown=shown, total=total) if shown < total else "",
+    )
+    reach = max(map(max, matrix.values)) or 1
+    chart = heatmap(matrix.names, matrix.names, matrix.values, reach=reach, decimals=decimals(10 * reach), signed=False)
+    yield Figure(key="distances", title=narrator.text("distances_title"), note=note, panels=[chart])

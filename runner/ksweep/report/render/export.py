@@ -6,7 +6,7 @@ from itertools import pairwise
 lazy import pandas as pd
 
 from ksweep.report import outline
-from ksweep.report.blocks import Block, Figure, Flows, Heading, Members, Table
+from ksweep.report.blocks import Block, Figure, Flows, Heading, Members, Paths, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
 from ksweep.report.paper.author import Author
@@ -44,7 +44,7 @@ def _printed_chapters(narrator: Narrator) -> list[Chapter]:
         for block in chapter.blocks_for(narrator):
             if _is_for_appendix(block):
                 appendix.append(block)
-            elif not isinstance(block, Members | Flows):
+            elif not isinstance(block, Members | Flows | Paths):
                 body.append(block)
         title = f"{position}  {chapter.title}"
         chapters.append(Chapter(key=chapter.key, title=title, blocks=_without_empty_headings(body)))

@@ -10,6 +10,7 @@ from ksweep.report.narrator import Narrator
 from ksweep.report.parts.cross_table import cross_table
 from ksweep.report.render.markup import fill
 from ksweep.result.files import ResultFiles
+from ksweep.spec.load import UNTITLED
 from ksweep_steps.texts import tell
 lazy from ksweep.result.compare import Comparison, Movement, SpecChange
 
@@ -56,8 +57,10 @@ def _page(title_code: str, blocks: list[Block], language: str) -> str:
 
 def _chosen_row(result: _Named) -> Row:
     narrator = result.narrator
+    title = narrator.files.run.title
+    called = result.name if title in (result.name, UNTITLED) else narrator.with_aside(title, [result.name])
     cells = lead_of(narrator).in_overview(narrator) | {
-        "study": Cell(result.name, link=result.link) if result.link else result.name,
+        "study": Cell(called, link=result.link) if result.link else called,
         "rows": number(narrator.results.dataset.rows_used),
         "finding_count": number(len(narrator.results.findings)),
     }

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ksweep.report import charts, colours, outline
 from ksweep.report.analyses import lead_of
-from ksweep.report.blocks import Block, Figure, Flows, Members, Table
+from ksweep.report.blocks import Block, Figure, Flows, Members, Paths, Table
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Chapter
 from ksweep.report.render.markup import block_html, fill
@@ -32,7 +32,9 @@ def _live(blocks: Iterable[Block]) -> list[object]:
         if isinstance(block, Figure):
             live.extend(block.panels)
         elif isinstance(block, Members):
-            live.append(block.columns)
+            live.append({"figures": block.columns, "filled": block.filled})
+        elif isinstance(block, Paths):
+            live.append(None)
         elif isinstance(block, Flows):
             live.append(block.opening)
     return live
@@ -70,6 +72,7 @@ def _candidate(
         "algorithm": narrator.method(candidate.method),
         "k": str(candidate.k) if candidate.k else narrator.text("all_noise"),
         "noise": candidate.noise,
+        "sizes": [candidate.noise, *candidate.sizes],
         "clusters": _clusters(narrator, candidate),
         "labels": labels,
         "parts": parts,
@@ -92,6 +95,7 @@ def _rows(narrator: Narrator, undrawn: UndrawnRows) -> dict[str, object]:
         "total": dataset.rows_used,
         "leftOut": [{"reason": narrator.message(group.reason), "ids": group.names} for group in left_out],
         "unlisted": unlisted,
+        "periods": narrator.details.panel.periods if narrator.details.panel else [],
     }
 
 
@@ -106,7 +110,7 @@ def _page_data(narrator: Narrator, chapters: list[Chapter], shown: dict[str, lis
     places: dict[str | None, int] = {name: place for place, name in enumerate(narrator.candidates)}
     manifest = {
         "config": charts.CONFIG,
-        "words": words | {"comma": texts["comma"]},
+        "words": words | {code: texts[code] for code in ("comma", "semicolon")},
         "rows": _rows(narrator, undrawn),
         "first": {key: page_data.add("first", _live(blocks)) for key, blocks in shown.items()},
         "chosen": places.get(narrator.results.chosen),

@@ -115,7 +115,7 @@ def _number_format(figure: Cell) -> str:
     digits = "0." + "0" * places if places else "0"
     if figure.text.endswith("%"):
         return f"{digits}%"
-    return "General" if "e" in figure.text else f"#,##{digits}"
+    return "General" if "e" in figure.text or not figure.text else f"#,##{digits}"
 
 
 class _Writer:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ksweep.report import charts
-from ksweep.report.blocks import Block, Cell, Figure, Points, Row, Table, Text, number
+from ksweep.report.blocks import Block, Cell, Figure, Points, Row, Table, Text, Units, number
 from ksweep.report.brief import Option, brief, ledger
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts.view import View
 from ksweep.report.sections.shape import scatter
-from ksweep.report.sections.shape.view import View
 
 _MOST_CLUSTERS = 10
+_TELLING_COLUMNS = 2
 _MOST_SIZES = 8
 _MOST_WITH_THREE_EXAMPLES = 3
 
@@ -26,6 +27,24 @@ def _picture(narrator: Narrator) -> Figure:
     )
 
 
+def _telling_means(narrator: Narrator, label: int) -> str:
+    """A cluster's means in the columns that set it apart most, in the table's own units."""
+    chosen = narrator.chosen
+    details = narrator.details_of(chosen)
+    clustered = [name for name in narrator.results.pipelines[chosen.pipeline].clustered if name in details.contrasts]
+    if not label or chosen.k < 2:
+        return ""
+    clustered.sort(key=lambda name: -abs(details.contrasts[name][label - 1] or 0))
+    told = []
+    for name in clustered[:_TELLING_COLUMNS]:
+        overall = narrator.details.distributions[name]
+        own, of_all = (
+            Units.of(overall).cell(mean).text for mean in (details.numeric[name].mean[label - 1], overall.mean)
+        )
+        told.append(narrator.text("mean_against_all", column=name, own=own, overall=of_all))
+    return narrator.text("semicolon").join(told)
+
+
 def _who(narrator: Narrator) -> Table:
     chosen = narrator.chosen
     labels = narrator.labels_in_use(chosen)[:_MOST_CLUSTERS]
@@ -34,6 +53,9 @@ def _who(narrator: Narrator) -> Table:
         "cluster": [narrator.cluster(chosen, label) for label in labels],
         "rows": [number(sizes[label]) for label in labels],
     }
+    means = [_telling_means(narrator, label) for label in labels]
+    if any(means):
+        columns["on_average"] = means
     if narrator.details.dataset.has_ids:
         count = 3 if chosen.k <= _MOST_WITH_THREE_EXAMPLES else 2
         typical = [[], *narrator.details_of(chosen).typical]
@@ -56,7 +78,7 @@ def _shortlist(narrator: Narrator, options: list[Option]) -> Table:
         "sizes": [narrator.sizes(candidate, _MOST_SIZES) for candidate in listed],
     }
     if any(candidate.stability for candidate in listed):
-        columns["least_jaccard"] = [number(candidate.least_jaccard, 2) for candidate in listed]
+        columns["least_jaccard"] = [number(own.least_jaccard, 2, hint=narrator.text("least_jaccard")) for own in listed]
     if any(option.adds for option in options):
         columns["adds"] = [option.adds for option in options]
     return Table(
@@ -71,8 +93,8 @@ def _shortlist(narrator: Narrator, options: list[Option]) -> Table:
 def blocks(narrator: Narrator) -> Iterator[Block]:
     answer = brief(narrator)
     yield Text(answer.headline, "lead")
-    yield _picture(narrator)
     yield _who(narrator)
+    yield _picture(narrator)
     yield from (Text(line, "note") for line in ledger.lines(narrator))
     yield Points(narrator.text("why_and_trust"), answer.sentences)
     if len(answer.options) > 1:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number
+from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number, own_words
 from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Section
-from ksweep.report.parts import matrix
+from ksweep.report.parts import chosen_plots, matrix
 from ksweep.report.parts.distributions import histograms, summary
 from ksweep.report.parts.heatmap import heatmap
 
@@ -39,7 +39,7 @@ def _roles(narrator: Narrator) -> Table:
     rows: list[Row] = []
     for column in ledger.columns(narrator):
         role = narrator.text(f"part_{column.role}".replace(" ", "_"))
-        rows.append([column.name, role, narrator.message(column.reason), number(column.missing)])
+        rows.append([narrator.column(column.name), role, narrator.message(column.reason), number(column.missing)])
     head = narrator.texts("column", "part", "reason", "missing")
     return Table(key="columns", title=narrator.text("columns_title"), head=head, rows=rows, folded=True)
 
@@ -68,7 +68,10 @@ def correlations(narrator: Narrator) -> Iterator[Figure]:
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
     table = narrator.details.dataset
+    options = narrator.files.options
+    yield from own_words(options.introduction)
     yield _opening(narrator)
+    yield from own_words(options.source)
     decisions = [*table.decisions, *narrator.files.run.drafted_shapes]
     if decisions:
         yield Points(narrator.text("decisions"), narrator.messages(decisions))
@@ -84,6 +87,8 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield summary(narrator, columns, key="summary", title=narrator.text("summary_title"), folded=folded)
         yield histograms(narrator, columns, key="distributions", title=narrator.text("distributions_title"))
     yield from correlations(narrator)
+    if not narrator.candidates:
+        yield from chosen_plots.figures(narrator, None)
 
 
 SECTION = Section(key="data", position=60, blocks=blocks, analysis=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ksweep.report import charts
-from ksweep.report.blocks import Block, Cell, Figure, Row, Table, Text, Varying, number
+from ksweep.report.blocks import Block, Cell, Figure, Paths, Row, Table, Text, Varying, number
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Section
 from ksweep.result.schema.details import PanelRecord
@@ -118,8 +118,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield _transitions(narrator, candidate, changes)
         if changes.movers:
             yield _movers(narrator, panel, candidate, changes)
-        elif changes.moved:
-            yield Text(narrator.text("periods_movers_elsewhere"), "note")
+        yield Paths(note=narrator.text("periods_paths_note"))
 
     yield Varying(blocks_for)
 

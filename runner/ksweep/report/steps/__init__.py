@@ -1,6 +1,7 @@
 """One presenter for each kind of facts that a step gives. It serves the page, the paper and the terminal."""
 
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from ksweep.report.narrator import Narrator
@@ -30,3 +31,9 @@ def recipe(narrator: Narrator, pipeline: str) -> str:
         return narrator.text("matrix_as_it_is", pipeline=pipeline)
     told = narrator.text("then").join(steps) or narrator.text("does_nothing")
     return narrator.text("recipe", pipeline=pipeline, steps=told)
+
+
+def steps_in_words(narrator: Narrator, pipeline: str) -> str:
+    """As in "logarithms → scaling → PCA". A step that is repeated for other columns is named once."""
+    kinds = [kind for kind, _ in groupby(step.kind for step in narrator.results.pipelines[pipeline].steps)]
+    return " → ".join(narrator.term("step", kind) for kind in kinds)

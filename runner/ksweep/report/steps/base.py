@@ -95,7 +95,7 @@ class StepPresenter[Facts]:
         return ()
 
     def heading(self, author: Author, title: str) -> Heading:
-        aside = [author.text("route", name=self.pipeline)] if len(author.pipelines) > 1 else []
+        aside = [author.text("of_pipeline", name=self.pipeline)] if len(author.pipelines) > 1 else []
         return Heading(author.with_aside(title, aside))
 
     def in_results(self, author: Author) -> Iterator[Block]:

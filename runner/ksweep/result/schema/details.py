@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ksweep_steps.describe.transitions import Transitions
-from ksweep_steps.facts import OMITTED_IF_NONE
+from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE
 from ksweep_steps.message import Message
 from ksweep_steps.table.ledger import Ledger
 
@@ -19,6 +19,8 @@ class TableDetails:
     truth: str | None
     decisions: list[Message]
     ledger: Ledger
+    labels: dict[str, str] = field(default_factory=dict, metadata=OMITTED_IF_EMPTY)
+    """What the report calls a column, by its name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,8 @@ class ShownRows:
     """Among all rows of the table."""
     ids: list[str]
     columns: dict[str, Cells]
+    filled: dict[str, list[int]] = field(default_factory=dict, metadata=OMITTED_IF_EMPTY)
+    """By column, the shown rows whose value was missing and has been filled in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +60,7 @@ class Correlation:
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixRecord:
-    """The table of a study of a matrix, or some of its rows if it is large."""
+    """A figure for each pair of rows, or of some of them if they are many."""
 
     names: list[str]
     values: list[list[float]]
@@ -187,6 +191,8 @@ class Details:
     """For each of the trees in results.json."""
     correlation: Correlation
     matrix: MatrixRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
+    distances: MatrixRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """Between some rows in the chosen candidate's space, cluster by cluster."""
     panel: PanelRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
     spaces: dict[str, SpaceDetails]
     """By pipeline."""

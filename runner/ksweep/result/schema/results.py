@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from ksweep_steps.describe.differences import Difference
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, StepFacts
+from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, CompositeFacts, StepFacts
 from ksweep_steps.message import Message, say
 
 Number = int | float
@@ -129,6 +129,11 @@ class StepRecord:
     facts: _TaggedFacts = field(metadata={"inline": True})
     """In the file they stand beside the other three keys."""
 
+    @property
+    def reduces(self) -> bool:
+        """Whether it makes new columns out of those that go in."""
+        return isinstance(self.facts, CompositeFacts) or "components" in self.params
+
 
 def _gather_facts(step: Any) -> Any:
     if not isinstance(step, dict):
@@ -209,6 +214,11 @@ class CandidateRecord:
     """Of the columns that had no part in making the clusters."""
     anova: list[Difference] = field(default_factory=list)
     """Of the clustered columns, if `report.anova` asks for it. Its p-values only describe."""
+
+    @property
+    def was_given_k(self) -> bool:
+        """False where the algorithm finds its own number of clusters."""
+        return self.name.endswith(f"/k={self.k}")
 
     @property
     def least_jaccard(self) -> float | None:

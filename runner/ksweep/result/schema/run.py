@@ -48,5 +48,7 @@ class RunRecord:
     spec_file: str | None = None
     """Relative to the folder, as `data_file` is. None where that would name a home folder."""
     data_file: str | None = None
+    drafted_spec: DataRecord | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """The drafted spec that was left in the folder, to be edited. From then on it is the user's."""
     files: dict[str, str] | None = field(default=None, metadata=OMITTED_IF_NONE)
     """The SHA-256 of each file of ours in the folder. None until the result is saved."""

@@ -11,12 +11,13 @@ from ksweep.result.schema.details import (
     CategoryRecord,
     Details,
     IndexRecord,
+    MatrixRecord,
     NumericRecord,
 )
 from ksweep.spec.model import Spec
 from ksweep.study.clustering.fit import Fits
 from ksweep.study.clustering.judge import Judgement
-from ksweep.study.details import ShownTable
+from ksweep.study.details import MOST_OF_A_MATRIX, ShownTable
 from ksweep_steps import threads
 from ksweep_steps.candidate import Candidate
 from ksweep_steps.describe.distributions import distributions
@@ -28,7 +29,7 @@ from ksweep_steps.geometry import Geometry
 from ksweep_steps.names import find_columns
 from ksweep_steps.scores import agreement
 from ksweep_steps.scores.pair_summaries import summarise
-from ksweep_steps.space import Floats, Ints
+from ksweep_steps.space import Floats, Ints, evenly_spaced
 from ksweep_steps.table.dataset import Dataset
 
 _MOST_MOVERS = 100
@@ -149,12 +150,26 @@ class _Builder:
         )
 
 
+def _distances(shown: ShownTable, chosen: Candidate) -> MatrixRecord | None:
+    """Cluster by cluster, and within each along the space's first axis. A matrix has its own picture."""
+    space = shown.spaces[chosen.pipeline]
+    if shown.dataset.features.matrix:
+        return None
+    labels = chosen.clustering.labels[shown.rows]
+    order = np.lexsort((shown.views[chosen.pipeline].points[:, 0].round(6), labels))
+    rows = order[evenly_spaced(len(order), MOST_OF_A_MATRIX)]
+    distances = Geometry.of(space, chosen.scores.distance).subset(rows).square()
+    names = shown.dataset.ids_of(shown.dataset.used[shown.rows[rows]])
+    return MatrixRecord(names=names, values=[[float(f"{value:.4g}") for value in row] for row in distances.tolist()])
+
+
 def with_clusters(details: Details, shown: ShownTable, spec: Spec, fits: Fits, judgement: Judgement) -> Details:
     dataset = fits.dataset
     builder = _Builder(shown, spec, fits, judgement)
     candidates = threads.spread(builder.candidate, fits.candidates, len(dataset.used) > _ROWS_FOR_THREADS)
     return replace(
         details,
+        distances=_distances(shown, judgement.chosen.winner),
         leaf_ids=[dataset.ids_of(dataset.used[tree.facts["leaf_rows"]]) for tree in fits.trees.values()],
         candidates={candidate.name: own for candidate, own in zip(fits.candidates, candidates, strict=True)},
     )

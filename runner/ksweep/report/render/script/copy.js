@@ -15,12 +15,22 @@ function textOf(cell) {
 
 const quoted = (text) => (text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text);
 
+/** Excel's and LibreOffice's marks for a cell that is text, so that 0032 keeps its zeros and 1-2 is no date. */
+function pastedCell(cell) {
+  const pasted = element("td", {}, textOf(cell));
+  if (!cell.matches("td.n") || !NUMBER.test(pasted.textContent)) {
+    pasted.setAttribute("style", "mso-number-format:'\\@'");
+    pasted.setAttribute("sdnum", "1033;0;@");
+  }
+  return pasted;
+}
+
 /** Copies the lines that no filter hides, and tells whether the browser allowed it. */
 export function copyTable(block) {
   const lines = block.everyLine?.() ?? all("tr:not([hidden])", block);
-  const texts = lines.map((line) => [...line.cells].map(textOf));
   const table = element("table");
-  for (const line of texts) table.append(element("tr", {}, ...line.map((text) => element("td", {}, text))));
+  for (const line of lines) table.append(element("tr", {}, ...[...line.cells].map(pastedCell)));
+  const texts = all("tr", table).map((line) => [...line.cells].map((cell) => cell.textContent));
   const write = (event) => {
     event.clipboardData.setData("text/plain", texts.map((line) => line.map(quoted).join("\t")).join("\n"));
     event.clipboardData.setData("text/html", table.outerHTML);

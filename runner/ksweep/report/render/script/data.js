@@ -1,5 +1,7 @@
 // What travels compressed beside the page's text. `render/page_data.py` packs it.
-const packed = Uint8Array.from(atob(document.getElementById("page_data").textContent), (letter) => letter.charCodeAt(0));
+const packed = Uint8Array.from(atob(document.getElementById("page_data").textContent), (letter) =>
+  letter.charCodeAt(0),
+);
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
 const groups = (await new Response(unpacked).text()).split("\n\n").map((group) => group.split("\n"));
 const pool = new Map();

@@ -17,15 +17,15 @@ export function button(text, onclick) {
   return element("button", { type: "button", onclick }, text);
 }
 
+/** A cluster's number on its colour. */
+export function clusterChip(cluster) {
+  const style = `background:${cluster.colour};color:${cluster.ink}`;
+  return element("span", { className: "chip", style, title: cluster.name }, cluster.label);
+}
+
 /** A table's cell with a cluster's name, beside its number and colour. */
 export function clusterCell(cluster) {
-  const style = `background:${cluster.colour};color:${cluster.ink}`;
-  return element(
-    "td",
-    { className: "named" },
-    element("span", { className: "chip", style }, cluster.label),
-    cluster.name,
-  );
+  return element("td", { className: "named" }, clusterChip(cluster), cluster.name);
 }
 
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];

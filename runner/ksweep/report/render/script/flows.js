@@ -10,7 +10,9 @@ const LEAST_STRIDE = 46;
 
 function offerCandidates(menu, selectedName) {
   const groups = distinct(pageData.candidates.map(({ pipeline }) => pipeline)).map((pipeline) => {
-    const options = pageData.candidates.flatMap((one, i) => (one.pipeline === pipeline ? [new Option(one.label, i)] : []));
+    const options = pageData.candidates.flatMap((one, i) =>
+      one.pipeline === pipeline ? [new Option(one.label, i)] : [],
+    );
     return element("optgroup", { label: pipeline }, ...options);
   });
   menu.append(...groups);
@@ -20,7 +22,7 @@ function offerCandidates(menu, selectedName) {
 /** Every row's id, the later ones behind a button. */
 function idsCell(rows) {
   const names = rows.map((row) => ids[row]);
-  const comma = say("comma");
+  const comma = say(names.some((name) => name.includes(say("comma"))) ? "semicolon" : "comma");
   const cell = element("td", {}, names.slice(0, MOST_NAMED_AT_FIRST).join(comma));
   const rest = names.slice(MOST_NAMED_AT_FIRST);
   if (rest.length) {

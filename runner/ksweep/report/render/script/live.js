@@ -3,6 +3,7 @@ import { drawChart } from "charts";
 import { all } from "dom";
 import { showFlows } from "flows";
 import { listMembers } from "members";
+import { listPaths } from "paths";
 
 const MARGIN = 600;
 const contents = new Map();
@@ -17,6 +18,7 @@ async function wake(box) {
   watcher.unobserve(box);
   const { data, candidate } = contents.get(box);
   if (box.matches(".members")) listMembers(box, data, candidate);
+  else if (box.matches(".paths")) listPaths(box, candidate);
   else if (box.matches(".flows")) showFlows(box, data);
   else await drawChart(box, data);
 }
@@ -61,7 +63,7 @@ export function redrawAtNewWidths() {
   addEventListener("resize", () => {
     if (main.clientWidth === width || matchMedia("print").matches) return;
     width = main.clientWidth;
-    all(".live:not(.members)").forEach(wait);
+    all(".live:not(.members, .paths)").forEach(wait);
   });
 }
 

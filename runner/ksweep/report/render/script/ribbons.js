@@ -79,18 +79,21 @@ function block({ cluster, size, top, height }, x) {
   return shapes;
 }
 
-/** The name and size of a node, cut to fit. */
-function caption({ cluster, size }, room) {
+/** What `write` makes of a name, with the name cut until that fits. */
+function fitted(name, write, room) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = `${FONT_SIZE}px ${pageData.config.font}`;
-  const letters = [...cluster.name];
-  let written = say("sized", { name: cluster.name, count: size });
+  const letters = [...name];
+  let written = write(name);
   while (letters.length && ruler.measureText(written).width > room) {
     letters.pop();
-    written = say("sized", { name: `${letters.join("")}…`, count: size });
+    written = write(`${letters.join("")}…`);
   }
   return written;
 }
+
+/** The name and size of a node. */
+const caption = ({ cluster, size }, room) => fitted(cluster.name, (name) => say("sized", { name, count: size }), room);
 
 /** The names of both columns of a diagram of two, written inwards. */
 function names([left, right]) {
@@ -120,12 +123,16 @@ export function flowDiagram(candidates, steps, width) {
 
   const nodes = columns.flatMap(({ nodes }) => [...nodes.values()]);
   const height = Math.max(...nodes.map((node) => node.top + node.height)) + LEAST_SLOT / 2;
+  const heading = ({ label, k }) => (candidates.length === 2 ? fitted(label, (text) => text, width / 2) : `k = ${k}`);
   const heads = columns.map(({ x }, i) => {
     let anchor = "middle";
     if (i === 0) anchor = "start";
     if (i === steps.length) anchor = "end";
     const offset = { start: 0, middle: NODE_WIDTH / 2, end: NODE_WIDTH }[anchor];
-    return text(`k = ${candidates[i].k}`, x + offset, 8, { fill: pageData.config.axis.labelColor, "text-anchor": anchor });
+    return text(heading(candidates[i]), x + offset, 8, {
+      fill: pageData.config.axis.labelColor,
+      "text-anchor": anchor,
+    });
   });
   return svgElement(
     "svg",

@@ -15,3 +15,10 @@ export function clustersInUse(candidate) {
   const [noise, ...clusters] = candidate.clusters;
   return candidate.noise ? [...clusters, noise] : clusters;
 }
+
+/** In a panel, a row's id is its unit, a space and its period. The period is given as a position. */
+export function unitAndPeriod(row) {
+  const { periods } = pageData.rows;
+  const [name] = periods.filter((period) => ids[row].endsWith(` ${period}`)).sort((a, b) => b.length - a.length);
+  return name ? { unit: ids[row].slice(0, -name.length - 1), period: periods.indexOf(name) } : { unit: ids[row] };
+}

@@ -14,7 +14,7 @@ function plain(text) {
   const letters = text
     .normalize("NFKD")
     .toLowerCase()
-    .replace(/[\u0300-\u036f\s_'’]/g, "");
+    .replace(/[\u0300-\u036f\s_'’]|(?<!\d)[.,-]|[.,-](?!\d)/g, "");
   return letters.replace(/[øłđıßæœ]/g, (letter) => UNACCENTED[letter]);
 }
 
@@ -42,12 +42,17 @@ export function whereElse(rows) {
   return sentences;
 }
 
+/** A sentence on a row's cluster. It names the candidate, since the page can show several. */
+export function whereIs(row, candidate) {
+  const cluster = candidate.clusters[labelsOf(candidate)[row]]?.title ?? say("see_labels");
+  return say("is_in", { id: ids[row], cluster, candidate: candidate.label });
+}
+
 /** What a figure's search box says of the matches. */
 function outcome(rows) {
   if (!plain(searched) || !rows.length) return [];
-  const chosen = pageData.candidates[pageData.chosen];
   const [first] = rows;
-  const sentences = [say("is_in", { id: ids[first], cluster: chosen.clusters[labelsOf(chosen)[first]].title })];
+  const sentences = [whereIs(first, pageData.candidates[pageData.chosen])];
   if (first >= drawnCount) sentences.push(say("not_drawn"));
   if (rows.length > 1) sentences.push(say("more_matches", { count: rows.length - 1 }));
   return sentences;
@@ -59,7 +64,7 @@ export function search(text) {
   for (const box of all("input.find")) if (box.value !== text) box.value = text;
   for (const output of all("figure output.found")) output.value = [...outcome(rows), ...whereElse(rows)].join(" ");
   mark("searched", plain(text) ? rows.filter((row) => row < drawnCount).slice(0, MOST_MARKED) : []);
-  for (const list of all(".members")) list.dispatchEvent(new Event("searched"));
+  for (const list of all(".members, .paths")) list.dispatchEvent(new Event("searched"));
 }
 
 export function enableSearch() {

@@ -30,6 +30,7 @@ export function enableSifting(block) {
     element("label", {}, table.rows[0].cells[column].textContent, " ", menu),
   );
   const controls = element("div", { className: "controls" }, ...labels, count);
+  const filtered = element("p", { className: "note filtered" });
   controls.onchange = () => {
     const active = filters.filter(({ menu }) => menu.selectedIndex > 0);
     for (const row of rows) {
@@ -38,6 +39,10 @@ export function enableSifting(block) {
       );
     }
     count.value = say("shown_of", { shown: rows.filter((row) => !row.hidden).length, total: rows.length });
+    const wishes = active.map(({ column, menu }) => `${table.rows[0].cells[column].textContent} = ${menu.value}`);
+    filtered.textContent = active.length
+      ? say("filtered", { wishes: wishes.join(say("comma")), count: count.value })
+      : "";
   };
-  table.parentNode.before(controls);
+  table.parentNode.before(controls, filtered);
 }

@@ -55,7 +55,10 @@ export function streamsBetween(first, second, count) {
   const after = labelsOf(second);
   for (let row = 0; row < count; row++) table[before[row]][after[row]].push(row);
 
-  const counts = table.slice(1).map((line) => line.slice(1).map((rows) => rows.length));
+  // Of pairings that keep as many rows, the one that the colours show is taken.
+  const areAlike = (from, to) => first.clusters[from]?.colour === second.clusters[to]?.colour;
+  const weighed = table.map((line, from) => line.map((rows, to) => size * rows.length + areAlike(from, to)));
+  const counts = weighed.slice(1).map((line) => line.slice(1));
   const partners = [0, ...bestPairing(counts).map((column) => column + 1)];
   const streams = table.flatMap((line, from) =>
     line.map((rows, to) => ({ from, to, rows, moves: partners[from] !== to })),

@@ -1,6 +1,6 @@
 // The bar that chooses a candidate, and the sections that follow it.
 import { pageData, load } from "data";
-import { all, distinct } from "dom";
+import { all, distinct, element } from "dom";
 import { enliven, release } from "live";
 import { currentPlace, returnTo } from "place";
 import { addTools } from "tools";
@@ -41,6 +41,9 @@ function fill(part, pieces) {
   release(part);
   part.innerHTML = pieces.map(({ html }) => html).join("");
   for (const table of all("details", part)) table.open = unfolded.get(table.id) ?? false;
+  if (onShow !== chosen) {
+    for (const caption of all(".caption", part)) caption.append(element("span", { className: "of" }, onShow.label));
+  }
   enliven(
     part,
     pieces.flatMap(({ live }) => live),

@@ -31,23 +31,29 @@ from ksweep.report.paper.whole import Paper
 from ksweep.report.paper.whole import write_paper as write_paper
 from ksweep.report.render import images
 from ksweep.report.render.word import formula
-from ksweep.report.render.word.elements import add_field
+from ksweep.report.render.word.elements import add_field, bookmark, bookmarked
 from ksweep.report.render.word.grid import add_grid, column_groups
-from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper
+from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper, set_language
 
-_TALLEST_PICTURE = 21.0
-"""In centimetres."""
+_TALLEST_TREE = 21.0
+_TALLEST_PICTURE = {"Normal": 21.0, "Body Text": 9.5}
+"""In centimetres, by the style of the running text. In the paper, a taller one would leave half a page empty."""
 _PNG_SIZE = slice(16, 24)
 """Where a PNG file has its width and height."""
 _MOST_ROWS = 150
 _TEXT_STYLES = {"note": "Note", "code": "Code"}
 
 
-def _picture_width(png: bytes) -> float:
+def _picture_width(png: bytes, tallest: float) -> float:
     """In centimetres: its natural size, if the page has room for that."""
     width, height = struct.unpack(">II", png[_PNG_SIZE])
     natural = TEXT_WIDTH * width / images.SCALE / (0.9 * charts.WIDTH)
-    return min(natural, TEXT_WIDTH, _TALLEST_PICTURE * width / height)
+    return min(natural, TEXT_WIDTH, tallest * width / height)
+
+
+def _mark(kind: str, number: int) -> int:
+    """A caption's own number among the bookmarks."""
+    return 2 * number + (kind == "table")
 
 
 class _Writer:
@@ -56,6 +62,7 @@ class _Writer:
     ) -> None:
         """`body` is the style of running text."""
         self.body = body
+        self.tallest = _TALLEST_PICTURE[body]
         self.narrator = narrator
         self.document = document
         self.pictures = pictures
@@ -64,12 +71,25 @@ class _Writer:
     def paragraph(self, text: str = "", style: str = "Normal") -> Paragraph:
         return self.document.add_paragraph(printable(text), style)
 
-    def caption(self, kind: str, title: str) -> None:
+    def caption(self, kind: str, title: str, *, keeps_with_next: bool = True) -> None:
         self.counts[kind] += 1
-        paragraph = self.paragraph(f"{self.narrator.text(kind)} ", "Caption")
-        add_field(paragraph, f"SEQ {kind.title()}", self.counts[kind])
+        paragraph = self.paragraph(style="Caption")
+        with bookmarked(paragraph, _mark(kind, self.counts[kind])):
+            paragraph.add_run(f"{self.narrator.text(kind)} ")
+            add_field(paragraph, f"SEQ {kind.title()}", self.counts[kind])
         paragraph.add_run(f"  {printable(title)}")
-        paragraph.paragraph_format.keep_with_next = True
+        paragraph.paragraph_format.keep_with_next = keeps_with_next
+
+    def running_text(self, text: str, style: str) -> None:
+        """Each mention of a table or a figure is a reference to its caption."""
+        paragraph = self.paragraph(style=style)
+        kinds = {self.narrator.text(kind): kind for kind in self.counts}
+        for i, piece in enumerate(re.split(f"((?:{'|'.join(kinds)})\u00a0[0-9]+)", printable(text))):
+            if i % 2:
+                word, _, number = piece.partition("\u00a0")
+                add_field(paragraph, f"REF {bookmark(_mark(kinds[word], int(number)))} \\h", piece)
+            elif piece:
+                paragraph.add_run(piece)
 
     def table(self, table: Table) -> None:
         """A wide table is set in parts, and a long one is cut."""
@@ -92,14 +112,16 @@ class _Writer:
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         paragraph.paragraph_format.keep_with_next = True
         png = self.pictures.get(figure.key)
+        tallest = _TALLEST_TREE if figure.key.endswith("dendrogram") else self.tallest
         if png:
-            picture = paragraph.add_run().add_picture(io.BytesIO(png), Cm(_picture_width(png)))
+            picture = paragraph.add_run().add_picture(io.BytesIO(png), Cm(_picture_width(png, tallest)))
             picture._inline.attrib.update({"distL": "0", "distR": "0"})
             picture._inline.docPr.set("descr", printable(figure.title))
         else:
             paragraph.add_run(self.narrator.text("figure_without_font", file=f"figures/{figure.key}.svg"))
-        self.caption("figure", figure.title.rstrip(".。"))
-        self.paragraph(figure.note, "Note")
+        self.caption("figure", figure.title.rstrip(".。"), keeps_with_next=bool(figure.note))
+        if figure.note:
+            self.paragraph(figure.note, "Note")
 
     def points(self, points: Points) -> None:
         self.paragraph(points.title, "Heading 3")
@@ -133,6 +155,7 @@ class _Writer:
                 self.block(block)
 
     def content(self) -> bytes:
+        set_language(self.document, self.narrator.language)
         sink = io.BytesIO()
         self.document.save(sink)
         return sink.getvalue()
@@ -146,7 +169,7 @@ class _Writer:
             case Text(text, "symbols"):
                 self.with_symbols(text)
             case Text(text, style):
-                self.paragraph(text, _TEXT_STYLES.get(style, self.body))
+                self.running_text(text, _TEXT_STYLES.get(style, self.body))
             case Formula(source):
                 self.document.paragraphs[-1].paragraph_format.keep_with_next = True
                 self.paragraph()._p.append(formula.displayed(source))

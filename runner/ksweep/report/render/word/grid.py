@@ -9,11 +9,12 @@ from docx.shared import Cm, Length
 from docx.table import _Cell
 
 from ksweep.report import charts
-from ksweep.report.blocks import Cell, Table
+from ksweep.report.blocks import Cell, Table, cell
 from ksweep.report.render.word.elements import add_cell_text, add_child
 from ksweep.report.render.word.styles import TEXT_WIDTH
 
-_MOST_COLUMNS = 11
+_ROOM_FOR_NAMES = 150
+"""A table is set in parts rather than leave its names fewer pixels."""
 _PAGE_PIXELS = 620
 """The width of the text, as `charts.text_width` measures."""
 _NARROW = 90
@@ -21,8 +22,8 @@ _NARROW = 90
 _NARROWEST_SQUEEZED = 80
 _WIDEST = 450
 _WIDEST_HEAD = 70
-_PADDING = 22
-_MOST_ROWS_TOGETHER = 16
+_PADDING = 16
+_MOST_ROWS_TOGETHER = 11
 _MOST_LETTERS_TOGETHER = 1200
 """A table with fewer, and with few rows, is kept on one page."""
 _THICK = 10
@@ -40,10 +41,14 @@ def _naming_columns(table: Table) -> int:
 def column_groups(table: Table) -> list[list[int]]:
     """The columns of each of the parts in which a table is set. All begin with the columns that name a row."""
     count = len(table.head)
-    if count <= _MOST_COLUMNS:
+    naming = _naming_columns(table) if count > 2 else count
+    columns = [[cell(entry) for entry in column] for column in zip(table.head, *table.rows, strict=True)]
+    needs = [_pixels_needed(column) for column in columns]
+    room = _PAGE_PIXELS - min(sum(needs[:naming]), _ROOM_FOR_NAMES)
+    others = [need if is_number else min(need, _NARROW) for need, is_number in zip(needs, table.numeric, strict=True)]
+    parts = math.ceil(sum(others[naming:]) / room)
+    if parts < 2:
         return [list(range(count))]
-    naming = _naming_columns(table)
-    parts = math.ceil((count - naming) / (_MOST_COLUMNS - naming))
     per_part = math.ceil((count - naming) / parts)
     return [[*range(naming), *range(start, min(start + per_part, count))] for start in range(naming, count, per_part)]
 

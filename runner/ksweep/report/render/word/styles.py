@@ -1,5 +1,7 @@
 """An empty Word file with our page and styles."""
 
+import re
+
 import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
@@ -7,13 +9,15 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from ksweep.report.render.word.elements import add_child, add_field
+from ksweep.report.render.word.elements import add_field
 
 _PAGE_WIDTH = 21
 _PAGE_HEIGHT = 29.7
 TEXT_WIDTH = 16.6
 """In centimetres, on A4."""
 CODE_FONT = "Consolas"
+_CURRENT_WORD = "15"
+_SHARED_MARKS = re.compile("[“”‘’…—·]")
 _OUR_STYLES = ("Note", "Cell", "Code")
 _FONT_SIZES = {
     "Normal": 10.5,
@@ -52,17 +56,38 @@ def _set_styles(document: Document) -> None:
         style.font.size = Pt(size)
         style.font.color.rgb = RGBColor(0, 0, 0)
         fonts.set(qn("w:eastAsia"), "SimHei" if name.startswith(("Title", "Heading")) else "SimSun")
-    add_child(styles["Normal"].element.rPr, "lang", eastAsia="zh-CN")
     for name, (before, after) in _SPACING.items():
         styles[name].paragraph_format.space_before = Pt(before)
         styles[name].paragraph_format.space_after = Pt(after)
     styles["Cell"].paragraph_format.line_spacing = 1
 
 
+def _set_settings(document: Document) -> None:
+    """python-docx's template is one of Word 2010, with Japanese as its East Asian language."""
+    settings = document.settings.element
+    for mode in settings.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), _CURRENT_WORD)
+    for languages in settings.xpath("w:themeFontLang"):
+        languages.set(qn("w:eastAsia"), "zh-CN")
+
+
+def set_language(document: Document, language: str) -> None:
+    """Of a finished document. Word takes quotation marks and dashes for Latin unless their run says otherwise."""
+    for languages in document.styles.element.xpath(".//w:lang"):
+        languages.set(qn("w:eastAsia"), "zh-CN")
+        languages.set(qn("w:val"), "en-US" if language == "zh" else "en-GB")
+    if language != "zh":
+        return
+    for run in document.element.xpath("//w:r[w:t]"):
+        if _SHARED_MARKS.search(run.text):
+            run.get_or_add_rPr().get_or_add_rFonts().set(qn("w:hint"), "eastAsia")
+
+
 def new_document(title: str) -> Document:
     document = docx.Document()
     _set_page(document)
     _set_styles(document)
+    _set_settings(document)
     about = document.core_properties
     about.title = title[:255]
     about.author = ""

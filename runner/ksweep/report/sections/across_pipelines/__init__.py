@@ -6,17 +6,9 @@ from ksweep.report.blocks import Block, Flows, Heading, Points
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Section
 from ksweep.report.parts.findings import about_other_pipelines
+from ksweep.report.rivals import standings, words
 from ksweep.report.sections.across_pipelines import spaces, tables
 from ksweep.result.schema.results import CandidateRecord
-
-
-def _leaders(narrator: Narrator) -> list[CandidateRecord]:
-    """The best candidate of each pipeline, the chosen one first. One that fits `choose` goes before any other."""
-    by_pipeline: dict[str, CandidateRecord] = {}
-    for name in (*narrator.results.choice.ranking, *narrator.results.verdict.ranking):
-        candidate = narrator.candidates[name]
-        by_pipeline.setdefault(candidate.pipeline, candidate)
-    return list(by_pipeline.values())
 
 
 def _flows(narrator: Narrator, leaders: list[CandidateRecord]) -> Flows:
@@ -30,10 +22,17 @@ def _flows(narrator: Narrator, leaders: list[CandidateRecord]) -> Flows:
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    leaders = _leaders(narrator)
+    leaders = narrator.leaders
+    pipelines = standings.of_pipelines(narrator)
+    methods = standings.of_methods(narrator)
+    if pipelines:
+        yield words.in_points(narrator, pipelines)
+        yield words.table(narrator, pipelines)
     if len(leaders) > 1:
         yield spaces.figure(narrator, leaders)
-        yield tables.best_of_each(narrator, leaders)
+    if methods:
+        yield words.in_points(narrator, methods)
+        yield words.table(narrator, methods)
     yield from tables.fidelity(narrator)
     findings = about_other_pipelines(narrator)
     if findings:

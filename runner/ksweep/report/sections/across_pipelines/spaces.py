@@ -1,10 +1,11 @@
 """A panel for each pipeline's space, with the same rows in all."""
 
 from ksweep.report import charts
-from ksweep.report.blocks import Chart, Figure
+from ksweep.report.blocks import Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.shape.scatter import dot, row_fields
-from ksweep.report.sections.shape.view import View
+from ksweep.report.parts.view import View, dot
+from ksweep.report.sections.shape.scatter import row_fields
+from ksweep.result.names import given_names
 from ksweep.result.schema.results import CandidateRecord
 
 _MOST_PANELS = 8
@@ -28,6 +29,23 @@ def _panel(narrator: Narrator, own: CandidateRecord, columns: int) -> Chart:
     return charts.with_traits(panel, rows=True) | {"params": [{"name": "choice", "value": 0}]}
 
 
+def _legend(narrator: Narrator, shown: list[CandidateRecord]) -> list[LegendEntry]:
+    """The chosen clusters, and then each cluster of another panel that these would leave unnamed or misname."""
+    chosen = narrator.chosen
+    entries = narrator.legend(chosen)
+    meanings = {
+        narrator.palette(chosen)[label]: narrator.names(chosen)[label] for label in narrator.labels_in_use(chosen)
+    }
+    for own in shown:
+        given = given_names(narrator.files, own)
+        for label in narrator.labels_in_use(own):
+            colour = narrator.palette(own)[label]
+            name = narrator.names(own)[label]
+            if colour not in meanings or (label - 1 in given and name != meanings[colour]):
+                entries.append(LegendEntry(colour, narrator.text("in_panel", pipeline=own.pipeline, name=name)))
+    return entries
+
+
 def figure(narrator: Narrator, leaders: list[CandidateRecord]) -> Figure:
     shown = leaders[:_MOST_PANELS]
     columns = charts.across(len(shown))
@@ -44,7 +62,7 @@ def figure(narrator: Narrator, leaders: list[CandidateRecord]) -> Figure:
         note=note,
         panels=[_panel(narrator, leader, columns) for leader in shown],
         columns=columns,
-        legend=narrator.legend(narrator.chosen),
+        legend=_legend(narrator, shown),
         choices=narrator.texts("colour_by_own", "colour_by_chosen"),
         searchable=True,
     )

@@ -15,6 +15,7 @@ def _blocks_for(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Bloc
         yield Text(narrator.text("undefined_all_noise"))
         return
     yield overview.opening(narrator, candidate)
+    yield from overview.if_not_chosen(narrator, candidate)
     yield overview.sizes(narrator, candidate)
     yield overview.at_a_glance(narrator, candidate)
 

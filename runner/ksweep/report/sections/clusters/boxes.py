@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, Units, number
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts.chosen_plots import spelt_in
 from ksweep.report.sections.clusters import layout
 from ksweep.result.schema.results import CandidateRecord
 
@@ -79,13 +80,15 @@ def _panel(narrator: Narrator, candidate: CandidateRecord, column: str) -> Chart
 
 def figure(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     most = _MOST_BOXED_IF_ABRIDGED if layout.is_abridged(narrator, candidate) else _MOST_BOXED
-    columns = layout.most_telling(narrator, candidate, most)
-    best = narrator.details_of(candidate).numeric[columns[0]]
+    profiles = narrator.details_of(candidate).numeric
+    asked_for = [spelt_in(narrator, name, profiles) for name in narrator.files.options.boxes]
+    telling = layout.most_telling(narrator, candidate, most)
+    columns = list(filter(None, asked_for)) or telling
     note = narrator.sentences(
-        narrator.text("box_best", column=columns[0], share=best.eta2 or 0),
+        narrator.text("box_best", column=telling[0], share=profiles[telling[0]].eta2 or 0),
         narrator.text("box_note"),
         narrator.text("box_no_dots") if len(narrator.ids) > layout.MOST_NAMED_ROWS else "",
-        layout.most_telling_note(narrator, len(columns)),
+        layout.most_telling_note(narrator, len(columns)) if columns is telling else "",
     )
     return Figure(
         key="boxes",

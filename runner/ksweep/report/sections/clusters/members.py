@@ -42,8 +42,10 @@ def by_row(narrator: Narrator, candidate: CandidateRecord) -> Members:
     rows = narrator.details.rows
     names = list(rows.columns)[:_MOST_LISTED_COLUMNS]
     sample = narrator.text("list_sample", shown=len(narrator.ids)) if rows.sampled else ""
+    filled = {place: rows.filled[name] for place, name in enumerate(names, len(figures)) if name in rows.filled}
     return Members(
         head=[narrator.id_title(), narrator.text("cluster"), *figures, *names],
         columns=[*figures.values(), *(narrator.pooled(("column", name), rows.columns[name]) for name in names)],
-        note=narrator.sentences(narrator.text("list_note"), sample),
+        filled=filled,
+        note=narrator.sentences(narrator.text("list_note"), narrator.text("list_filled") if filled else "", sample),
     )

@@ -1,12 +1,16 @@
 """A candidate's clusters in brief: their sizes, their quality and a few of their rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ksweep.report import charts
-from ksweep.report.blocks import Chart, Figure, Row, Table, Text, number
+from ksweep.report.blocks import Block, Chart, Figure, Points, Row, Table, Text, number
 from ksweep.report.narrator import Narrator
+from ksweep.report.parts.findings import about_another
 from ksweep.result.names import given_names, ruled_by
 from ksweep.result.schema.results import CandidateRecord
+from ksweep.spec.writing import scalar
 
 _EXAMPLES = 3
 """How many typical rows, and how many borderline rows, are named for a cluster."""
@@ -25,11 +29,33 @@ def opening(narrator: Narrator, candidate: CandidateRecord) -> Text:
     return Text(narrator.sentences(*sentences))
 
 
+def choose_lines(candidate: CandidateRecord) -> str:
+    """What a spec must say to make this candidate the answer."""
+    keys = [f"pipeline: {scalar(candidate.pipeline)}", f"algorithm: {scalar(candidate.method)}"]
+    if candidate.was_given_k:
+        keys.append(f"k: {candidate.k}")
+    return f"choose: {{{', '.join(keys)}}}"
+
+
+def if_not_chosen(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Block]:
+    """Its warnings, and how to adopt it. The first screen has those of the chosen one."""
+    if candidate is narrator.chosen:
+        return
+    warnings = [narrator.text("shown_flawed", flaw=narrator.text(f"flaw_{flaw}")) for flaw in candidate.flaws]
+    warnings += narrator.messages(about_another(narrator, candidate))
+    if ruled_by(narrator.files, candidate):
+        warnings.append(narrator.text("shown_names_unchecked"))
+    if warnings:
+        yield Points(narrator.text("shown_warnings"), warnings, warning=True)
+    yield Text(narrator.text("shown_adopt"), "note")
+    yield Text(choose_lines(candidate), "code")
+
+
 def _naming_note(narrator: Narrator, candidate: CandidateRecord) -> str:
     column = ruled_by(narrator.files, candidate)
     default = "members" if narrator.results.dataset.matrix else "traits"
     if column:
-        return narrator.text("named_by_rule", column=column)
+        return narrator.text("named_by_rule", column=narrator.labels.of(column))
     return "" if given_names(narrator.files, candidate) else narrator.text(f"named_by_{default}")
 
 
@@ -59,7 +85,9 @@ def sizes(narrator: Narrator, candidate: CandidateRecord) -> Figure:
     largest = max(candidate.sizes)
     chart = _size_bars(narrator, candidate)
     note = narrator.sentences(
-        narrator.text("sizes_note", most=largest / total, least=min(candidate.sizes) / total),
+        narrator.text("sizes_note", most=largest / total, least=min(candidate.sizes) / total)
+        if candidate.k > 1
+        else "",
         narrator.text("sizes_noise", count=candidate.noise, share=candidate.noise_share) if candidate.noise else "",
         _naming_note(narrator, candidate),
     )

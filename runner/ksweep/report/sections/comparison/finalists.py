@@ -47,7 +47,9 @@ def _cross_space(narrator: Narrator) -> Iterator[Table]:
         head=[narrator.text("candidate"), *map(narrator.space, spaces)],
         rows=rows,
         note=narrator.sentences(
-            narrator.text("cross_note"), narrator.text("cross_wins", count=wins, total=len(spaces))
+            narrator.text("cross_note"),
+            narrator.text("cross_wins", count=wins, total=len(spaces)) if wins else "",
+            narrator.text("cross_not_decisive") if wins < len(spaces) else "",
         ),
         marked=narrator.finalists.index(narrator.chosen),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ksweep.report.blocks import Block, Points, Tile, Tiles, Tone, p_is, percent
+from ksweep.report.blocks import Block, Points, Text, Tile, Tiles, Tone, p_is, percent
 from ksweep.report.narrator import Narrator
 from ksweep_steps.message import Message
 from ksweep_steps.verdict.thresholds import DOUBTFUL, LEVEL, STABLE
@@ -66,7 +66,7 @@ def _wish(narrator: Narrator, key: str, value: Any) -> str:
     if key == "pipeline":
         return f"{narrator.text(key)} = {narrator.pipeline(str(value))}"
     if key == "algorithm":
-        said = narrator.method(narrator.term("setting", str(value)))  # it may name only a linkage
+        said = narrator.method(narrator.chosen.method)
         return f"{narrator.text(key)} = {said}"
     if key == "min_share":
         return narrator.text("wish_min_share", share=value)
@@ -78,6 +78,7 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
     choice = narrator.results.choice
     tiles = list(_tiles(narrator)) if narrator.chosen.sound else []  # two outliers against the rest score splendidly
     if tiles:
+        yield Text(narrator.text("tiles_of", label=narrator.label(narrator.chosen)))
         yield Tiles(tiles)
     if verdict.best == narrator.chosen.name:
         yield Points(narrator.text("why_best"), _told(narrator, choice.messages))

@@ -3,6 +3,7 @@
 Positions are in columns and rows of boxes, with the table at 0, 0.
 """
 
+from itertools import groupby
 from typing import NamedTuple
 
 from ksweep.report import charts, colours
@@ -61,7 +62,7 @@ def _graph(narrator: Narrator, name_column: int) -> _Graph:
     for position, (name, pipeline) in enumerate(pipelines.items()):
         y = _centred(position, len(pipelines))
         taken = name == narrator.chosen.pipeline
-        steps = [narrator.term("step", step.kind) for step in pipeline.steps]
+        steps = [narrator.term("step", kind) for kind, _ in groupby(step.kind for step in pipeline.steps)]
         if not steps and name_column > 1:
             steps = [narrator.text("no_steps")]
         previous = table

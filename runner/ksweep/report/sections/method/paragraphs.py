@@ -42,7 +42,7 @@ def _span(ks: list[int]) -> str | list[int]:
 def on_the_algorithms(narrator: Narrator) -> str:
     candidates = narrator.results.candidates
     methods = [_method_with_settings(narrator, method) for method in narrator.methods]
-    ks = sorted({candidate.k for candidate in candidates if candidate.k})
+    ks = sorted({candidate.k for candidate in candidates if candidate.was_given_k})
     distances = dict.fromkeys(candidate.distance for candidate in candidates)
     return narrator.sentences(
         narrator.text("method_algorithms", methods=methods),

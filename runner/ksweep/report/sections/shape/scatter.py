@@ -8,23 +8,15 @@ from typing import NamedTuple
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Chart, Figure, Pooled
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.shape.labels import FONT_SIZE, LEFT, RIGHT, Box
-from ksweep.report.sections.shape.view import HEIGHT, WIDTH, Centre, View
+from ksweep.report.parts.row_names import FONT_SIZE, LEFT, RIGHT, Box
+from ksweep.report.parts.view import HEIGHT, WIDTH, Centre, View, dot
 from ksweep.result.schema.results import CandidateRecord
 
-_MOST_LARGE_DOTS = 500
 _CENTRE = {"type": "point", "shape": "diamond", "size": 430, "fill": "white", "strokeWidth": 2, "opacity": 0.92}
 _CENTRE_NUMBER = {"type": "text", "fontWeight": "bold", "fontSize": 10, "dy": 0.5}
 _CENTRE_RADIUS = 8
 _AXIS_NAME_SPOTS = ((0.5, -0.22, 0), (-0.25, 0.5, 0), (0, 1, 1.08))
 """Where the three axes are named, in shares of the frame's edges."""
-
-
-def dot(narrator: Narrator, scale: float = 1) -> Chart:
-    """The mark for a row. `scale` is of its area."""
-    if len(narrator.ids) <= _MOST_LARGE_DOTS:
-        return {"type": "circle", "size": 44 * scale, "opacity": 0.85}
-    return {"type": "circle", "size": 14 * scale, "opacity": 0.55}
 
 
 def row_fields(narrator: Narrator, view: View) -> dict[str, Pooled]:

@@ -18,6 +18,7 @@ def _chart(narrator: Narrator, candidate: CandidateRecord, count: int, mean: flo
         "y": narrator.pooled_silhouettes(candidate),
         "cluster": narrator.pooled_labels(candidate),
         "id": narrator.pooled_ids(),
+        "row": narrator.pooled_rows(),
     }
     order = [{"field": "cluster"}, {"field": "y", "order": "descending"}]
     marks = charts.layer(
@@ -35,7 +36,7 @@ def _chart(narrator: Narrator, candidate: CandidateRecord, count: int, mean: flo
         x2={"field": "x2"},
         y2={"datum": 0},
     )
-    return charts.panel([marks, charts.guide("y", mean)], 200)
+    return charts.with_traits(charts.panel([marks, charts.guide("y", mean)], 200), rows=True)
 
 
 def blocks(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Block]:

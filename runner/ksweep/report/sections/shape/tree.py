@@ -94,6 +94,12 @@ def _leaf_axis(names: list[str], *, labelled: bool, sideways: bool, pitch: float
     return charts.amount("x", None, axis, domain=[-0.7, count - 0.3], nice=False, reverse=sideways)
 
 
+def _shown_rows(narrator: Narrator, tree: TreeRecord, order: list[int]) -> list[int | None]:
+    """The position of each leaf among the shown rows. A leaf that stands for several rows has none."""
+    is_complete = not narrator.details.rows.sampled
+    return [tree.leaf_rows[leaf] if is_complete and tree.leaf_sizes[leaf] == 1 else None for leaf in order]
+
+
 def _chart(narrator: Narrator, candidate: CandidateRecord, tree: TreeRecord, names: list[str]) -> Chart:
     """Coloured by the candidate's own labels, so that it cannot disagree with them."""
     labels = narrator.details_of(candidate).leaves or []
@@ -117,6 +123,7 @@ def _chart(narrator: Narrator, candidate: CandidateRecord, tree: TreeRecord, nam
         "y": [0] * count,
         "cluster": [labels[leaf] for leaf in order],
         "tip": ordered_names,
+        "row": narrator.pooled((tree.pipeline, tree.method, "rows"), _shown_rows(narrator, tree, order)),
     }
     branches = dict(charts.by_columns(_lines(tree, order, labels)))
     for name in ("x", "x2", "y", "y2"):  # only the colours differ from one k to another
@@ -129,8 +136,8 @@ def _chart(narrator: Narrator, candidate: CandidateRecord, tree: TreeRecord, nam
     if cut is not None:
         layers.append(charts.guide(up, cut))
     if sideways:
-        return charts.panel(layers, pitch * count)
-    return charts.drawing(layers, 780, 280, least=640)
+        return charts.with_traits(charts.panel(layers, pitch * count), rows=True)
+    return charts.with_traits(charts.drawing(layers, 780, 280, least=640), rows=True)
 
 
 def _dendrogram(narrator: Narrator, candidate: CandidateRecord, tree: TreeRecord, names: list[str]) -> Figure:

@@ -55,13 +55,18 @@ class EigenPresenter[Facts: EigenFacts](StepPresenter[Facts]):
     def variance_in_results(self, author: Author, before: str = "", after: str = "") -> Iterator[Block]:
         """`before` and `after` are sentences around its own."""
         [title] = self.method_names(author)
+        kept = author.sentences(self.kept(author), eigenvalues.two_shares(author, self.facts))
+        if not author.is_new(f"eigenvalues {[round(value, 8) for value in self.facts.eigenvalues]}"):
+            yield self.heading(author, title)
+            yield author.paragraph(author.text("same_eigenvalues"), self.kept(author), after)
+            return
         table = eigenvalues.table(author, self.key, self.pipeline, self.facts)
         table_mention, table = author.exhibit(table, author.text("eigen_title"))
         figure = eigenvalues.scree(author, self.key, self.pipeline, self.facts)
         figure_mention, figure = author.exhibit(figure, author.text("scree_caption"), author.text("scree_legend"))
         see = author.text("see_eigenvalues", table=table_mention, figure=figure_mention)
         yield self.heading(author, title)
-        yield author.paragraph(before, see, self.kept(author), after)
+        yield author.paragraph(before, see, kept, after)
         yield table
         yield figure
 

@@ -58,12 +58,20 @@ def _curve(narrator: Narrator, code: str, values: list[float], *, kept: int, as_
     return charts.panel(layers, 160, narrator.text(code))
 
 
+def two_shares(narrator: Narrator, facts: EigenFacts) -> str:
+    """Why the eigenvalues give another share than the factors explain, if they do."""
+    plotted = facts.cumulative[facts.components - 1]
+    is_same = percent(plotted).text == percent(facts.variance_kept).text
+    return "" if is_same else narrator.text("scree_common", plotted=plotted)
+
+
 def scree(narrator: Narrator, key: str, pipeline: str, facts: EigenFacts) -> Figure:
     kept = facts.components
+    note = narrator.text("scree_note", count=kept, share=facts.variance_kept, first=facts.proportion[0])
     return Figure(
         key=f"{key}-scree",
         title=narrator.text("scree_title", pipeline=pipeline),
-        note=narrator.text("scree_note", count=kept, share=facts.variance_kept, first=facts.proportion[0]),
+        note=narrator.sentences(note, two_shares(narrator, facts)),
         panels=[
             _curve(narrator, "eigenvalue", facts.eigenvalues[:_MOST_SHOWN], kept=kept, as_shares=False),
             _curve(narrator, "cumulative", facts.cumulative[:_MOST_SHOWN], kept=kept, as_shares=True),

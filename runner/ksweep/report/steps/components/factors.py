@@ -14,8 +14,6 @@ from ksweep.result.schema.details import ComponentScores
 from ksweep_steps.facts import ComponentFacts
 from ksweep_steps.transform.pca import DEFAULT_SHARE
 
-_SALIENT = 0.5
-"""The text names the variables with at least this loading."""
 _MOST_NAMED = 8
 _MOST_LISTED_ROWS = 60
 _TERMS_A_LINE = 6
@@ -140,7 +138,7 @@ class Components(EigenPresenter[ComponentFacts]):
             loading = {
                 variable: row[axis] for variable, row in zip(facts.variables, facts.rescaled_loadings, strict=True)
             }
-            salient = [variable for variable in loading if abs(loading[variable]) >= _SALIENT]
+            salient = [variable for variable in loading if abs(loading[variable]) >= loadings.SALIENT]
             salient.sort(key=lambda variable: -abs(loading[variable]))
             positive = author.series([variable for variable in salient if loading[variable] > 0], _MOST_NAMED)
             negative = author.series([variable for variable in salient if loading[variable] < 0], _MOST_NAMED)
@@ -158,7 +156,7 @@ class Components(EigenPresenter[ComponentFacts]):
     def leaders(self, author: Author) -> str:
         """A sentence on the first and the last rows by the overall score, if all rows are at hand and have names."""
         order = author.details.spaces[self.pipeline].ranking
-        has_names = author.details.dataset.has_ids and not author.details.rows.sampled
+        has_names = author.has_named_rows and not author.details.rows.sampled
         if order is None or not has_names or len(author.ids) < 2 * _AT_EACH_END:
             return ""
         ids = [name for _, name in sorted(zip(order.rank, author.ids, strict=True))]
@@ -166,7 +164,13 @@ class Components(EigenPresenter[ComponentFacts]):
 
     def is_ranked(self, author: Author) -> bool:
         """Whether the rows' scores are a result in themselves, and not only a step towards clusters."""
-        return self.of_rows is not None and self.pipeline not in author.clustered_pipelines
+        if self.of_rows is None:
+            return False
+        asked_for = author.files.options.ranking
+        if asked_for is not None:
+            return asked_for
+        is_short_list = author.has_named_rows and len(author.ids) <= _MOST_LISTED_ROWS
+        return is_short_list or self.pipeline not in author.clustered_pipelines
 
     def _loadings(self, author: Author) -> Iterator[Block]:
         key = self.key
@@ -174,7 +178,9 @@ class Components(EigenPresenter[ComponentFacts]):
         axes = self.step.columns
         table = loadings.table(author, key, self.pipeline, axes, facts)
         mention, table = author.exhibit(table, author.text("rotated_title" if facts.is_rotated else "loadings_caption"))
-        yield author.paragraph(author.text("see_loadings", table=mention, least=_SALIENT), *self.meanings(author))
+        yield author.paragraph(
+            author.text("see_loadings", table=mention, least=loadings.SALIENT), *self.meanings(author)
+        )
         yield table
         if facts.components < 2:
             return

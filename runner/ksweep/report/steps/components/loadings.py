@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ksweep.report.blocks import Block, Cell, Figure, LazyRows, Row, Table, number, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.parts.heatmap import Matrix, heatmap
 from ksweep.result.schema.results import StepRecord
 from ksweep_steps.facts import ComponentFacts, FamdFacts
 
+SALIENT = 0.5
+"""A loading of this size is read as high."""
 _MOST_AXES = 16
 _MOST_DRAWN = 60
 _MOST_UNFOLDED = 15
@@ -35,18 +39,9 @@ def _figure(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts:
     )
 
 
-def _rows(
-    names: list[str], matrix: Matrix, axes: list[str], *extra: Sequence[float | None], below: Sequence[Row] = ()
-) -> LazyRows:
-    """For each name, its figures on the axes shown, then those in the extra columns."""
-
-    def row(i: int) -> Row:
-        if i >= len(names):
-            return below[i - len(names)]
-        figures = [*matrix[i][: len(axes)], *(column[i] for column in extra)]
-        return [names[i], *(number(figure, 3) for figure in figures)]
-
-    return LazyRows(len(names) + len(below), row)
+def _rows(names: list[str], matrix: Matrix, axes: list[str]) -> LazyRows:
+    """For each name, its figures on the axes shown."""
+    return LazyRows(len(names), lambda i: [names[i], *(number(figure, 3) for figure in matrix[i][: len(axes)])])
 
 
 def associations(narrator: Narrator, key: str, pipeline: str, step: StepRecord, facts: FamdFacts) -> Table:
@@ -71,6 +66,17 @@ def _extra_columns(facts: ComponentFacts) -> dict[str, Sequence[float | None]]:
     return columns
 
 
+def _by_leading_axis(facts: ComponentFacts) -> list[int]:
+    """The variables of the first axis by falling loading, then those of the second, and so on."""
+    sizes = np.abs(facts.rescaled_loadings)
+    return np.lexsort((-sizes.max(axis=1).round(9), sizes.argmax(axis=1))).tolist()
+
+
+def _loading(value: float, cutoff: float, *, is_final: bool) -> Cell:
+    """One below the cut-off is blank, but keeps its value for the workbook."""
+    return Cell("", value) if abs(value) < cutoff else number(value, 3, strong=is_final and abs(value) >= SALIENT)
+
+
 def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Table:
     """The unrotated loadings beside the rotated, and under both their variance."""
     axes = axes[:_MOST_AXES]
@@ -89,13 +95,30 @@ def table(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: C
         [narrator.text("axis_variance"), *(number(variance, 3) for variance in variances), *blanks],
         [narrator.text("proportion"), *map(percent, shares), *blanks],
     ]
-    note = "loadings_pattern" if facts.is_oblique else "loadings_correlations"
+    options = narrator.files.options.loadings
+    is_sorted = facts.is_rotated if options.sort is None else options.sort
+    order = _by_leading_axis(facts) if is_sorted else range(len(matrix))
+    first_final = len(axes) // 2 if facts.is_rotated else 0
+
+    def row(position: int) -> Row:
+        if position >= len(order):
+            return totals[position - len(order)]
+        i = order[position]
+        own = [_loading(value, options.cutoff, is_final=j >= first_final) for j, value in enumerate(matrix[i])]
+        return [facts.variables[i], *own, *(number(column[i], 3) for column in extra.values())]
+
+    meaning = "loadings_pattern" if facts.is_oblique else "loadings_correlations"
+    note = narrator.sentences(
+        "" if facts.in_own_units else narrator.text(meaning),
+        narrator.text("loadings_sorted") if is_sorted else "",
+        narrator.text("loadings_cut", cutoff=options.cutoff) if options.cutoff else "",
+    )
     return Table(
         key=f"{key}-loading-table",
         title=narrator.text("loading_table_title", pipeline=pipeline),
         head=[narrator.text("column"), *axes, *narrator.texts(*extra)],
-        rows=_rows(facts.variables, matrix, axes, *extra.values(), below=totals),
-        note="" if facts.in_own_units else narrator.text(note),
+        rows=LazyRows(len(order) + len(totals), row),
+        note=note,
         folded=len(facts.variables) > _MOST_UNFOLDED,
     )
 

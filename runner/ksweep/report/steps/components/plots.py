@@ -1,4 +1,4 @@
-"""The first two components as a plane: the variables in their circle, the rotation, and the biplot."""
+"""Two components as a plane: the variables in their circle, the rotation, and the biplot."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ksweep.report import charts, colours
 from ksweep.report.blocks import Chart, Figure, LegendEntry
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.shape.view import Domain, View
+from ksweep.report.parts.view import Domain, View
 from ksweep.result.schema.details import ComponentScores
 from ksweep_steps.facts import ComponentFacts
 
@@ -116,13 +116,29 @@ class _Plane:
         return charts.panel(self.layers, height, title) | {"width": width}
 
 
-def _titles(axes: Sequence[str], shares: Sequence[float]) -> list[str]:
-    return [f"{charts.short(axis, 220)} ({share:.1%})" for axis, share in zip(axes[:2], shares, strict=False)]
+class _Axes(NamedTuple):
+    """The two that are drawn, counted from 0."""
+
+    across: int
+    up: int
+
+    @classmethod
+    def of(cls, narrator: Narrator, facts: ComponentFacts) -> _Axes:
+        """Those of `report.axes`, if this reduction has them."""
+        asked_for = narrator.files.options.axes
+        across, up = asked_for if asked_for and max(asked_for) <= facts.components else (1, 2)
+        return cls(across - 1, up - 1)
+
+    def titles(self, names: Sequence[str], shares: Sequence[float]) -> list[str]:
+        return [f"{charts.short(names[axis], 220)} ({shares[axis]:.1%})" for axis in self]
+
+    def spot(self, row: Sequence[float | None], text: str, colour: str) -> _Spot:
+        return _Spot(row[self.across] or 0, row[self.up] or 0, text, colour)
 
 
-def _variables(facts: ComponentFacts, matrix: list[list[float]]) -> list[_Spot]:
+def _variables(facts: ComponentFacts, matrix: list[list[float]], drawn: _Axes) -> list[_Spot]:
     """Those that lie farthest out."""
-    spots = [_Spot(row[0], row[1], name, _VARIABLE) for name, row in zip(facts.variables, matrix, strict=True)]
+    spots = [drawn.spot(row, name, _VARIABLE) for name, row in zip(facts.variables, matrix, strict=True)]
     return sorted(spots, key=lambda spot: -math.hypot(spot.x, spot.y))[:_MOST_ARROWS]
 
 
@@ -132,14 +148,13 @@ def _cut_note(narrator: Narrator, facts: ComponentFacts) -> str:
 
 def circle(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores, facts: ComponentFacts) -> Figure:
     """The circle of correlations, with the numeric `describe` columns as supplementary."""
-    plane = _Plane(_titles(scores.axes, facts.shares), Domain(-1.55, 1.55), Domain(-1.12, 1.12), unit=165)
+    drawn = _Axes.of(narrator, facts)
+    plane = _Plane(drawn.titles(scores.axes, facts.shares), Domain(-1.55, 1.55), Domain(-1.12, 1.12), unit=165)
     angles = [math.radians(degrees) for degrees in range(0, 361, 4)]
     ring: charts.Columns = {"x": map(math.cos, angles), "y": map(math.sin, angles), "order": angles}
     plane.add({"type": "line", "color": colours.NOISE, "strokeWidth": 1}, ring, order=charts.field("order"))
-    supplementary = [
-        _Spot(row[0] or 0, row[1] or 0, name, _SUPPLEMENTARY) for name, row in scores.correlations.items()
-    ][:_MOST_ARROWS]
-    spots = _variables(facts, facts.correlations) + supplementary
+    supplementary = [drawn.spot(row, name, _SUPPLEMENTARY) for name, row in scores.correlations.items()][:_MOST_ARROWS]
+    spots = _variables(facts, facts.correlations, drawn) + supplementary
     plane.arrows(spots)
     plane.name(spots)
     legend = [
@@ -167,16 +182,20 @@ def _plane_for_loadings(titles: list[str], spots: list[_Spot]) -> _Plane:
 
 def loading_plot(narrator: Narrator, key: str, pipeline: str, axes: list[str], facts: ComponentFacts) -> Figure:
     """The loadings as points; before and after, if they were rotated."""
-    views = {"": (_titles(axes, facts.shares), facts.rescaled_loadings)}
+    drawn = _Axes.of(narrator, facts)
+    views = {"": (drawn.titles(axes, facts.shares), facts.rescaled_loadings)}
     if facts.rescaled_unrotated:
-        numbered = [narrator.text("unrotated_axis", number=number) for number in (1, 2)]
+        numbered = [narrator.text("unrotated_axis", number=axis + 1) for axis in range(facts.components)]
         views = {
-            narrator.text("before_rotation"): (_titles(numbered, facts.unrotated_shares), facts.rescaled_unrotated),
+            narrator.text("before_rotation"): (
+                drawn.titles(numbered, facts.unrotated_shares),
+                facts.rescaled_unrotated,
+            ),
             narrator.text("after_rotation"): views[""],
         }
     panels = []
     for title, (axis_titles, matrix) in views.items():
-        spots = _variables(facts, matrix)
+        spots = _variables(facts, matrix, drawn)
         plane = _plane_for_loadings(axis_titles, spots)
         plane.points(spots, size=34)
         plane.name(spots, size=10)
@@ -202,20 +221,21 @@ def _plane_around(titles: list[str], spots: list[_Spot]) -> _Plane:
 
 def biplot(narrator: Narrator, key: str, pipeline: str, scores: ComponentScores, facts: ComponentFacts) -> Figure:
     """The rows' scores, the variables as arrows, and the mean of each `describe` category."""
-    rows = [_Spot(row[0], row[1], name, colours.MUTED) for name, row in zip(narrator.ids, scores.rows, strict=True)]
+    drawn = _Axes.of(narrator, facts)
+    rows = [drawn.spot(row, name, colours.MUTED) for name, row in zip(narrator.ids, scores.rows, strict=True)]
     rows.sort(key=lambda spot: -math.hypot(spot.x, spot.y))
     categories = [
-        _Spot(means[0], means[1], level, _SUPPLEMENTARY)
+        drawn.spot(means, level, _SUPPLEMENTARY)
         for by_level in scores.categories.values()
         for level, means in by_level.items()
     ][:_MOST_ARROWS]
-    variables = _variables(facts, facts.correlations)
+    variables = _variables(facts, facts.correlations, drawn)
     # Measured on a row near the edge of the cloud, since the very last may be far outside it.
     outer = rows[len(rows) // 20]
     stretch = (math.hypot(outer.x, outer.y) or 1) / math.hypot(variables[0].x, variables[0].y)
     arrows = [spot._replace(x=stretch * spot.x, y=stretch * spot.y) for spot in variables]
 
-    plane = _plane_around(_titles(scores.axes, facts.shares), rows + arrows)
+    plane = _plane_around(drawn.titles(scores.axes, facts.shares), rows + arrows)
     named = narrator.details.dataset.has_ids and len(rows) <= _MOST_NAMED_ROWS
     plane.points(rows, size=24 if named else 10, opacity=0.7 if named else 0.35)
     plane.arrows(arrows)

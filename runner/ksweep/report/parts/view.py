@@ -6,15 +6,23 @@ from typing import NamedTuple
 from ksweep.report import charts
 from ksweep.report.blocks import Chart, Pooled
 from ksweep.report.narrator import Narrator
-from ksweep.report.sections.shape.labels import Label, Pixel, place_labels
+from ksweep.report.parts.row_names import Label, Pixel, place_labels
 from ksweep.result.schema.details import CandidateDetails
 from ksweep.result.schema.results import PipelineRecord
 from ksweep_steps.facts import EigenFacts
 
 WIDTH = 770
 HEIGHT = 440
+_MOST_LARGE_DOTS = 500
 _MOST_LABELLED = 500
 _GOLDEN_RATIO = 0.618034
+
+
+def dot(narrator: Narrator, scale: float = 1) -> Chart:
+    """The mark for a row. `scale` is of its area."""
+    if len(narrator.ids) <= _MOST_LARGE_DOTS:
+        return {"type": "circle", "size": 44 * scale, "opacity": 0.85}
+    return {"type": "circle", "size": 14 * scale, "opacity": 0.55}
 
 
 class Domain(NamedTuple):
