@@ -50,7 +50,8 @@ def test_spending(answer):
     for method in ("最长距离法", "类平均法", "离差平方和法", "重心法"):
         assert {f"{method}的谱系图", f"{method}的分类结果"} <= titles
     assert {"K 均值聚类的分类结果", "各样本的得分与综合排名"} <= titles
-    assert "北京和上海归为一类" in prose(files)
+    members = next(block for block in blocks if isinstance(block, Table) and block.key == "shown-1-members")
+    assert "北京、上海" in [row[2] for row in members.rows]
 
 
 def test_body_measures(answer):

@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_SPACE_IN_CHINESE = re.compile("(?<=[\u3001-\u9fff，：；）]) (?=[\u3001-\u9fff，：；（])")
+_SPACE_IN_CHINESE = re.compile(
+    "(?<=[\u3001-\u9fff，：；）”]) (?=[\u3001-\u9fff，：；（])|(?<=[\u3001-\u9fff，：；）]) (?=“)"
+)
 """Chinese texts set a blank off by spaces, which are wanted only if Latin letters or digits fill it."""
 _KEPT_SPACE = "\ufdd0"
 """Unicode keeps this one out of all text, for uses such as this."""

@@ -23,6 +23,7 @@ from ksweep_steps.verdict.thresholds import ORIGINAL
 
 _SETTING_WORD = re.compile(r"[A-Za-z][\w.]*")
 _SETTING = re.compile(r"[^,()\s][^,()]*")
+_ENOUGH_NAMES = 20
 _MOST_FINE_ROWS = 500
 _CANDIDATE_BLANKS = ("name", "other", "others")
 """The blanks of a message that may hold a candidate's name."""
@@ -56,6 +57,12 @@ class Narrator:
     def ids(self) -> list[str]:
         """Of the shown rows."""
         return self.details.rows.ids
+
+    @cached_property
+    def has_named_rows(self) -> bool:
+        """Whether the ids are names that a reader would know, and not serial numbers such as R017."""
+        stems = {re.sub(r"\d+", "", name) for name in self.ids}
+        return self.details.dataset.has_ids and 2 * len(stems) > min(len(self.ids), _ENOUGH_NAMES)
 
     @cached_property
     def chosen(self) -> CandidateRecord:

@@ -42,6 +42,8 @@ class PlannedMethod:
     def spellings(self) -> list[str]:
         """What `choose` and `expect` may call it."""
         spellings = [self.name, self.algorithm.kind]
+        if self.name == self.algorithm.kind:
+            spellings.append(f"{self.name}()")  # this one alone, where the kind would take in its variants too
         if self.algorithm.shorthand:
             spellings.append(str(getattr(self.algorithm, self.algorithm.shorthand)))
         return spellings

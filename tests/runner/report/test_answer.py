@@ -31,7 +31,7 @@ def test_a_clustering_that_was_asked_for_is_not_argued_down(two_strays):
     for wish in ({"choose": {"k": 3}}, {"k": 3}):
         result = run(two_strays, **spec | wish)
         answer = told(result)
-        assert answer.headline.startswith("3 clusters, as you chose")
+        assert answer.headline.endswith("3 clusters, as you chose")
         words = " ".join([*answer.sentences, *answer.findings, *result.results["choice"]["reasons"]])
         assert "in small clusters of their own" in words
         assert not any(slight in words for slight in ("not recommended", "least bad", "flatters"))
@@ -40,7 +40,7 @@ def test_a_clustering_that_was_asked_for_is_not_argued_down(two_strays):
 def test_the_headline_says_when_noise_has_nothing_worth_using():
     noise = frame(np.random.default_rng(0).normal(size=(150, 12)))
     assert "none is natural or stable" in told(run(noise, k="2..4", evidence=WITH_EVIDENCE)).headline
-    assert told(run(blobs(), k="2..4", evidence=WITH_EVIDENCE)).headline.startswith("3 clusters, from")
+    assert told(run(blobs(), k="2..4", evidence=WITH_EVIDENCE)).headline.endswith("fall into 3 clusters")
 
 
 def test_warnings_about_other_pipelines_are_kept_off_the_first_screen():

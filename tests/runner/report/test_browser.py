@@ -3,16 +3,20 @@
 import json
 import shutil
 import struct
+import subprocess
+import sys
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from scipy.optimize import linear_sum_assignment
 
 import ksweep
-from ksweep.commands import watched
-from studies import write_study
+from ksweep.report import undrawn_rows
+from ksweep.result.names import cluster_names
+from studies import CONFIGS, write_study
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKS = "svg .role-mark > *"
@@ -112,7 +116,7 @@ def test_the_switch_changes_scatter_map_profile_and_members(show, poverty):
     figures = ("#figure-scatter", "#figure-map", "#figure-profile")
     before = [colours(page, figure) for figure in figures]
     page.select_option("[name=pipeline]", "raw")
-    page.select_option("[name=algorithm]", "hierarchical clustering (ward.D2)")
+    page.select_option("[name=algorithm]", "Ward's method")
     page.select_option("[name=k]", "3")
     assert all(colours(page, figure) != old for figure, old in zip(figures, before, strict=True))
     dots = colours(page, "#figure-scatter")[:97]
@@ -284,17 +288,133 @@ def test_a_phone_shows_headings_counts_and_what_is_tapped(show, chinese):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_a_watched_page_reloads_and_keeps_its_place(show, tmp_path):
-    def run_watched(text):
-        result = ksweep.run(write_study(tmp_path, text))
-        result.files = watched.with_stamp(result.files)
-        watched.announce(result.save(tmp_path / "out #1"), result.files)
-        return ksweep.load(tmp_path / "out #1").files
-
-    page = show(run_watched("k: 2"), "#figure-scatter")
+def test_a_page_that_was_open_before_any_watching_reloads_and_keeps_its_place(show, tmp_path):
+    ksweep.run(write_study(tmp_path, "k: 2"), out=tmp_path / "out #1")
+    page = show(ksweep.load(tmp_path / "out #1").files, "#figure-scatter")
     page.mouse.wheel(0, -70)
     page.wait_for_function("history.state.place[0].top > 60")
     place = top(page, "#figure-scatter")
-    run_watched("k: 3")
-    expect(page.locator("#figure-scatter .legend li")).to_have_count(3, timeout=20_000)
+    words = ["run", write_study(tmp_path, "k: 3"), "--out", tmp_path / "out #1", "--watch"]
+    with subprocess.Popen([sys.executable, "-m", "ksweep", *words], stdout=subprocess.DEVNULL) as watching:
+        try:
+            expect(page.locator("#figure-scatter .legend li")).to_have_count(3, timeout=60_000)
+        finally:
+            watching.kill()
     assert top(ready(page), "#figure-scatter") == pytest.approx(place, abs=2)
+
+
+def copied_lines(page, block):
+    page.click(f"{block} .copy")
+    return [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()]
+
+
+@pytest.fixture(scope="module")
+def named_two_ways(run):
+    """Two pipelines that hardly agree, and whose clusters are named by one rule."""
+    pipelines = {"crime": [{"select": ["Murder", "Rape"]}, "scale"], "towns": [{"select": ["UrbanPop"]}]}
+    report = {"names": {"by": "Assault", "labels": ["calm", "mixed", "rough"]}}
+    return run({"pipelines": pipelines, "k": 3, "report": report}, CONFIGS / "data/usarrests.csv")
+
+
+@pytest.mark.parametrize("study", ["named_two_ways", "countries"])
+def test_the_legend_names_every_dot_rightly_and_the_flow_pairs_like_colours(show, request, study):
+    files = request.getfixturevalue(study)
+    page = show(files, "#figure-spaces")
+    legend = page.locator("#figure-spaces .legend li").evaluate_all(
+        "all => all.map(one => [one.firstChild.getAttribute('style').split(':')[1], one.textContent])"
+    )
+    leaders = [files.results.candidate(name) for name in files.results.choice.ranking]
+    fills = np.reshape(colours(page, "#figure-spaces"), (2, -1))
+    for leader, own in zip(leaders, fills, strict=True):
+        meanings = {colour: text for colour, text in legend if "In “" not in text}
+        meanings |= {colour: text for colour, text in legend if f"In “{leader.pipeline}”" in text}
+        names = np.array(cluster_names(files, leader.name))[files.labels[leader.name].to_numpy(int) - 1]
+        assert all(meanings[fill].endswith(f" {name}") for fill, name in zip(own, names, strict=True))
+    page.locator("#flows").scroll_into_view_if_needed()
+    expect(page.locator("#figure-flow output")).to_contain_text(f"{(fills[0] != fills[1]).sum()} of")
+    expect(page.locator("#figure-flow svg")).to_contain_text(leaders[1].pipeline)
+
+
+def test_copy_gives_a_whole_cluster_unrounded(show, long_table):
+    other = next(one for one in long_table.results.candidates if one.name != long_table.results.chosen)
+    page = show(long_table, f"#at=members&candidate={other.name}")
+    page.select_option(".members select", "2")
+    head, *lines = copied_lines(page, ".members")
+    labels = long_table.labels[other.name]
+    assert {line[0] for line in lines} == set(labels.index[labels == 2]) and len(lines) == other.sizes[1]
+    rows = long_table.details.rows
+    assert float(lines[0][head.index("a")]) == rows.columns["a"][rows.ids.index(lines[0][0])]
+    page.click(".members th:has-text('b') >> nth=-1")
+    expect(page.locator(".members .partial")).to_contain_text("the largest and the smallest may be missing")
+    find(page, ".members", labels.index[labels == 1][-1])
+    expect(page.locator(".members output")).to_contain_text("is in cluster 1")
+
+
+def test_a_list_that_is_not_whole_says_so_on_the_page_and_in_the_copy(show, run, blobs, monkeypatch):
+    monkeypatch.setattr(undrawn_rows, "_MOST_ROWS", 0)
+    page = show(run({"pipelines": {"raw": []}, "k": 3}, blobs([f"r{i}" for i in range(6000)])), "#members")
+    page.select_option(".members select", "1")
+    warning, _, *lines = copied_lines(page, ".members")
+    assert f"only {len(lines):,} of these 2,000 rows" in warning[0]
+    expect(page.locator(".members .partial")).to_have_text(warning[0])
+
+
+def test_copied_ids_keep_their_zeros_in_a_spreadsheet_and_filled_values_are_marked(show, run, blobs, tmp_path):
+    table = blobs(["0032", "1-2", "1e5", "U.S.A.", *(f"{i:04}" for i in range(100, 108))])
+    table.loc[3, "a"] = None
+    page = show(run({"dataset": {"id": "id", "missing": "mean"}, "k": 3}, table), "#members")
+    page.click(".members .copy")
+    pasted = page.evaluate(
+        "navigator.clipboard.read().then(([one]) => one.getType('text/html')).then(one => one.text())"
+    )
+    find(page, ".members", "usa")
+    expect(page.locator(".members tr:has(.filled) td:first-child")).to_have_text(["U.S.A."])
+    office = shutil.which("soffice") or pytest.skip("needs LibreOffice on PATH")
+    (tmp_path / "pasted.html").write_text(f'<html><meta charset="utf-8"><body>{pasted}</body></html>', encoding="utf-8")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["--headless", "--infilter=HTML (StarCalc)", "--convert-to", "xlsx", "pasted.html"]
+    subprocess.run([office, profile, *convert], cwd=tmp_path, check=True, capture_output=True)
+    head, *rows = openpyxl.load_workbook(tmp_path / "pasted.xlsx").active.values
+    sheet = pd.DataFrame(rows, columns=head)
+    assert sheet["id"].tolist() == table["id"].tolist() and sheet["b"].tolist() == pytest.approx(table["b"].tolist())
+
+
+def test_print_repeats_a_long_tables_headings_and_says_what_is_filtered(show, poverty, tmp_path):
+    to_text = shutil.which("pdftotext") or pytest.skip("needs pdftotext on PATH")
+    page = show(poverty, "#table-scores")
+    page.select_option("#table-scores select >> nth=1", "k-means")
+    others = page.locator("section:not(#comparison), #comparison .part > :not(#table-scores)")
+    others.evaluate_all("all => all.forEach(one => one.remove())")
+    page.pdf(path=tmp_path / "report.pdf", width="210mm", height="110mm")
+    printed = subprocess.run([to_text, tmp_path / "report.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    with_rows = [sheet for sheet in printed.split("\f") if sheet.count("k-means") > 2]
+    assert len(with_rows) > 1 and all("Silhouette" in sheet for sheet in with_rows)
+    assert "Only where Algorithm = k-means: 32 of 64" in printed
+
+
+def test_a_switched_view_names_its_candidate_and_a_row_is_marked_in_the_tree(show, poverty):
+    page = show(poverty, f"#at=clusters&candidate={WARD}")
+    captions = page.locator(".switched .caption").all_inner_texts()
+    assert len(captions) > 8 and all("raw · Ward's method · k\xa0=\xa03" in caption for caption in captions)
+    expect(page.locator("#clusters .warning")).to_contain_text("InfantDeath holds")
+    expect(page.locator("#clusters pre")).to_have_text(
+        'choose: {pipeline: raw, algorithm: "hierarchical(ward.D2)", k: 3}'
+    )
+    page.locator(".members").scroll_into_view_if_needed()
+    find(page, ".members", "Albania")
+    for figure in ("#figure-dendrogram", "#figure-silhouettes"):
+        drawn(page, figure)
+        expect(page.locator(f"{figure} .marker")).to_have_attribute("data-row", str(row_of(poverty, "Albania")))
+
+
+def test_a_unit_of_a_panel_has_its_path_also_if_it_never_moved(show, run, blobs):
+    table = blobs([f"unit {i % 6}" for i in range(24)]).assign(year=[2001 + i // 6 for i in range(24)])
+    table.loc[23, ["a", "b"]] = 0
+    files = run({"dataset": {"id": "id", "period": "year"}, "k": 3}, table)
+    page = show(files, "#paths")
+    expect(page.locator("#paths tbody td").first).to_have_text("unit 5")
+    find(page, "#paths", "unit 1")
+    label = str(files.labels[files.results.chosen]["unit 1 2001"])
+    expect(page.locator("#paths tbody td")).to_have_text(["unit 1", *[label] * 4])
+    drawn(page, "#figure-scatter")
+    expect(page.locator("#figure-scatter .trail text")).to_have_text(["2001", "2004"])

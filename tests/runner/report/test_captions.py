@@ -81,20 +81,25 @@ def test_the_count_of_spaces_won_is_that_of_the_table(report):
         [float(entry.text.replace("–", "-1")) for entry in column] for column in list(zip(*block.rows, strict=True))[1:]
     ]
     won = sum(column[block.marked] == max(column) for column in columns)
-    assert figures("best in # of the # spaces", block.note) == [won, len(columns)]
+    assert (
+        figures("best in # of the # spaces", block.note) == [won, len(columns)]
+        if won
+        else "candidate is best in" not in block.note
+    )
+    assert ("does not rest on the silhouette" in block.note) == (won < len(columns))
 
 
 def test_the_test_for_clusters_has_one_p_and_its_caption_covers_its_panels(report):
     overall = {line["Pipeline"]: line["Overall"] for line in report.lines("null-test-p")}
-    p = float(overall[report.chosen.pipeline])
-    assert figures(r"\(p = #\)", report.opening) == [p]
+    p = float(overall[report.chosen.pipeline].lstrip("> "))
+    assert not re.search(r"\bp [=<>]|merit", report.opening)
     assert ("finds natural groups" in report.opening) == (p <= 0.05)
     for tiles in (block for block in report.blocks if isinstance(block, Tiles)):
-        assert [figures("p = #", tile.value) for tile in tiles.items if tile.value.startswith("p ")] == [[p]]
+        assert [figures("p [=>] #", tile.value) for tile in tiles.items if tile.value.startswith("p ")] == [[p]]
 
     figure = report.keyed["null-test"]
     for panel in figure.panels:
-        if figures("p = #", panel["title"]["subtitle"])[0] <= 0.05:
+        if figures("p [=>] #", panel["title"]["subtitle"])[0] <= 0.05:
             assert re.search(rf"(in:|In|,) {panel['title']['text'].strip()}\b", figure.note)
 
 
@@ -118,10 +123,16 @@ def test_the_votes_for_k_are_those_of_the_table(report):
     picks = [int(text.rstrip("*")) for line in lines for text in list(line.values())[2:] if text != "–"]
     agreeing = picks.count(report.chosen.k)
     assert figures("# of # rules", report.keyed["choice-of-k"].note) == [agreeing, len(picks)]
-    if "usual rules" in report.opening:
+    most = max(map(picks.count, picks))
+    favourites = sorted({k for k in picks if picks.count(k) == most})
+    if " tie, " in report.opening:
+        assert list(map(int, re.findall(r"\d+", re.search("k = (.*) tie, ", report.opening)[1]))) == favourites
+    elif "is picked most" in report.opening:
+        assert figures("k = # is picked most, by #", report.opening) == [*favourites, most]
+    elif "usual rules" in report.opening:
         total, against, favourite = figures("Of # usual rules.*, # pick another k, most often #", report.opening)
         assert (total, against) == (len(picks), len(picks) - agreeing) and against > agreeing
-        assert picks.count(favourite) == max(picks.count(k) for k in picks if k != report.chosen.k)
+        assert [favourite] == favourites
     else:
         assert 2 * agreeing >= len(picks) or "as you chose" in report.blocks[0].text or not report.chosen.sound
 
@@ -169,3 +180,17 @@ def test_shares_add_up_and_no_candidate_has_k_0(report):
         assert sum(float(line[title].rstrip("%")) for line in lines) == pytest.approx(100, abs=0.2)
     paragraphs = " ".join(block.text for block in report.blocks if isinstance(block, Text))
     assert "k = 2–5" in paragraphs and "0" not in {line["k"] for line in report.lines("scores")}
+
+
+def test_a_split_adds_up_to_the_sizes_beside_it(report):
+    for line in report.lines("shortlist") if "shortlist" in report.keyed else []:
+        parts = re.search(
+            r"Splits the cluster of (\d+) .* into ([\d+ ]+\d)", line.get("What the further split adds", "")
+        )
+        if parts:
+            sizes = parts[2].split(" + ")
+            assert sum(map(int, sizes)) == int(parts[1]) and set(sizes) <= set(line["Sizes"].split(", "))
+
+
+def test_the_method_gives_the_ks_of_the_spec(report):
+    assert any("k = 2–5." in getattr(block, "text", "") for block in report.blocks)

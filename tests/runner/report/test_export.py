@@ -81,7 +81,7 @@ def test_without_a_chinese_font_no_boxes_are_drawn(odd, monkeypatch, caplog):
     [(["Column"], ()), (["Column", "Category"], ()), (["Pipeline", "Algorithm", Cell("k")], (0, 1, 2))],
 )
 def test_the_parts_of_a_wide_table_repeat_only_the_columns_that_name_a_row(naming, filters):
-    row = [*naming, *map(number, range(12))]
+    row = [*naming, *map(number, range(10_000, 10_012))]
     groups = column_groups(Table(key="wide", title="", head=row, rows=[row], filters=filters))
     count = len(naming)
     assert [group[:count] for group in groups] == [list(range(count))] * 2

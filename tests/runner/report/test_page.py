@@ -80,10 +80,11 @@ def test_categories_classes_and_rows_left_out_are_shown(run, blocks_of):
 def test_the_page_is_the_same_each_time_and_needs_no_heavy_library(poverty):
     script = """
 import pathlib, sys
+from ksweep.commands.reloading import with_stamp
 from ksweep.report.render.page import render
 from ksweep.result.files import ResultFiles
 files = ResultFiles.open(pathlib.Path(sys.argv[1]))
-assert render(files).encode() == files.file("report.html")
+assert with_stamp(render(files).encode()) == files.file("report.html")
 print(sorted({"pandas", "numba", "sklearn", "vl_convert"} & set(sys.modules)))
 """
     process = subprocess.run([sys.executable, "-c", script, poverty.path], capture_output=True, text=True, check=True)

@@ -15,10 +15,10 @@ from ksweep.report.paper.whole import write_paper
 from ksweep.report.render import word
 from ksweep.report.render.word import formula
 from ksweep.result.files import ResultFiles
-from studies import CONFIGS, ROOT, table
+from studies import CONFIGS, ROOT, blobs, table
 
 SOFTWARE = (
-    r"`|ksweep|YAML|SHA|\.csv|[Pp]ipeline|[Cc]andidate|\bspec\b|ward\.D|kmeans|linkage =|候选|瓦解|[⟪⟫{}]|\bnan\b|None"
+    r"`|ksweep|YAML|SHA|\.csv|[Rr]oute|[Cc]andidate|\bspec\b|ward\.D|kmeans|linkage =|候选|瓦解|[⟪⟫{}]|\bnan\b|None"
 )
 TREES = {"cluster": [{"hierarchical": ["complete", "ward.D", "centroid"]}, "kmeans"], "k": "3..5"}
 
@@ -118,7 +118,7 @@ def test_users_text_stays_text(odd):
 def test_sections_can_be_chosen(run):
     document, exhibits = written(run({"k": 3, "report": {"sections": ["methods", "clusters"]}}, arrests()))
     assert [p.text for p in document.paragraphs if p.style.name == "Heading 1"] == ["1  Methods", "2  Results"]
-    assert [block.key for block in exhibits] == ["members"] and "[1]" not in prose(document)
+    assert [block.key for block in exhibits] == ["members", "distances"] and "[1]" not in prose(document)
 
 
 def test_shown_candidates_each_have_their_tree_and_members(run, blocks_of):
@@ -184,3 +184,79 @@ def test_a_ring_is_spoken_of_only_where_one_is_drawn(run):
     exhibits = {block.key: block for block in written(run(spec, CONFIGS / "data/eurodist.csv"))[1]}
     assert "ring" in exhibits["silhouette-by-k"].note
     assert "ring" not in exhibits["within-ss-by-k"].note  # a clustering of the matrix itself has no sum of squares
+
+
+def test_the_country_paper_answers_the_published_question(countries):
+    """The silhouettes on the standardised columns and the Rand index are those that R gives."""
+    document, exhibits = written(countries)
+    abstract, _, body = prose(document).partition("Keywords")
+    for fact in ("“composite” did best", "health holds 81.5%", "54% of the observations", "Help Needed", "scaling too"):
+        assert fact in abstract
+    for fact in ("0.276 and 0.069", "90 of the 167", "index 0.06", "scaled as well as"):
+        assert fact in body
+    for exhibit in ("Means by cluster, in the original units", "The clusters on the map"):
+        assert {f"{exhibit} (pipeline “{name}”)" for name in ("composite", "pca")} <= {one.title for one in exhibits}
+
+
+def test_a_ranking_the_choice_of_k_and_shown_clusters_are_in_one_paper(run):
+    report = {"show": [{"k": 3}], "introduction": "Why.\n\nAnd how.", "source": "From the FBI.", "axes": [1, 3]}
+    spec = {"pipelines": {"f": [{"factor": 3}]}, "k": "2..5", "report": report | {"plots": [["murder", "F2"]]}}
+    document, exhibits = written(run(spec, arrests()))
+    keyed = {block.key: block for block in exhibits}
+    assert {"pipeline-1-scores", "within-ss-by-k", "shown-1-members", "distances", "plot-1"} <= set(keyed)
+    assert keyed["pipeline-1-scores"].head[-1] == "Rank" and keyed["plot-1"].title == "F2 against Murder"
+    assert "F3 (" in str(keyed["pipeline-1-biplot"].panels) and "F2 (" not in str(keyed["pipeline-1-biplot"].panels)
+    assert "1  Introduction\nWhy.\nAnd how.\n2  Data\nFrom the FBI." in prose(document)
+
+
+@pytest.mark.parametrize(
+    ("report", "words"),
+    [
+        ({"plots": [["Murder", "Rap"]]}, "Did you mean 'Rape'"),
+        ({"axes": [1, 3]}, "no axis 3"),
+        ({"axes": [2, 2]}, "two diff"),
+    ],
+)
+def test_a_plot_of_what_is_not_there_is_refused(report, words):
+    with pytest.raises(ksweep.StudyError, match=words):
+        ksweep.run({"pipelines": {"p": [{"pca": 2}]}, "k": 2, "report": report}, arrests())
+
+
+def test_rotations_share_their_eigenvalues_and_loadings_are_sorted_and_cut(run):
+    pipelines = {name: [{"factor": {"components": 2, "rotation": name}}] for name in ("varimax", "promax")}
+    spec = {"pipelines": pipelines, "cluster": [], "report": {"loadings": {"cutoff": 0.4}}}
+    document, exhibits = written(run(spec, table("attitude").reset_index()))
+    assert sum(block.key.endswith("eigenvalues") for block in exhibits) == 1
+    assert "highest for" not in prose(document).partition("Keywords")[0]  # the rows have numbers, not names
+    rows = next(block for block in exhibits if block.key.endswith("loading-table")).rows[:-2]
+    sizes = np.abs([[entry.value for entry in row[3:5]] for row in rows])
+    places = list(zip(sizes.argmax(axis=1), -sizes.max(axis=1), strict=True))
+    assert places == sorted(places)
+    assert [[entry.text == "" for entry in row[3:5]] for row in rows] == (sizes < 0.4).tolist()
+
+
+def test_a_large_class_is_set_against_a_small_one(run):
+    glass = blobs(100, k=1).assign(kind=["lead"] * 8 + ["potash"] * 92)
+    glass.loc[:7, "a"] += 30
+    spec = {"dataset": {"features": ["a", "b"]}, "cluster": [{"given": "kind"}], "evidence": {"null_draws": 20}}
+    text = prose(written(run(spec, glass))[0])
+    assert "the lowest of the clusters in a" in text and "near the overall mean" not in text
+    assert "simulated" not in text
+
+
+def test_one_way_of_deriving_is_told_once(run):
+    derive = {name: f"fill(`{name}`, 0)" for name in ("Murder", "Assault", "Rape")}
+    text = check(run({"dataset": {"id": "State", "derive": derive}, "k": 2}, arrests()))
+    assert "Blanks in Murder, Assault and Rape were taken as 0." in text
+
+
+def test_word_refers_to_captions_by_fields_and_sets_chinese_as_chinese(chinese):
+    document, exhibits = written(chinese)
+    marks = document.element.xpath("//w:bookmarkStart/@w:name")
+    references = [code.split()[1] for code in document.element.xpath("//w:instrText/text()") if "REF" in code]
+    assert sorted(references) == sorted(marks) and len(marks) == len(exhibits)
+    quoting = document.element.xpath("//w:r[contains(w:t, '“')]")
+    assert quoting and all(run.xpath("w:rPr/w:rFonts/@w:hint") == ["eastAsia"] for run in quoting)
+    settings = document.settings.element
+    assert settings.xpath(".//w:compatSetting[@w:name='compatibilityMode']/@w:val") == ["15"]
+    assert settings.xpath("w:themeFontLang/@w:eastAsia") == ["zh-CN"]

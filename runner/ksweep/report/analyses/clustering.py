@@ -141,10 +141,10 @@ class Clustering(Presenter):
         sentences = []
         for standings in author.standings:
             sentences.append(words.verdict(author, standings))
-            if in_full:
-                sentences.append(words.confounding(author, standings))
-            else:
-                sentences += [words.margin(author, standings, rival) for rival in standings.different[:1]]
+            if not in_full:
+                sentences.append(words.in_brief(author, standings))
+            if words.confounding(author, standings):
+                sentences.append(author.text("best_confounded_briefly"))
         if not in_full:
             portraits = [profiles.portrait(author, chosen, label, _TRAITS_IN_ABSTRACT) for label in told]
             return [*sentences, clusters.division(author, chosen), *portraits]

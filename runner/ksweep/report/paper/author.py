@@ -1,6 +1,5 @@
 """A result in the words of a paper."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
@@ -18,7 +17,6 @@ from ksweep_steps.table.spec import OF_VARIABLES
 from ksweep_steps.texts import catalogue
 
 _MOST_PIPELINES = 6
-_ENOUGH_NAMES = 20
 
 
 class Author(Narrator):
@@ -70,16 +68,15 @@ class Author(Narrator):
         return results.candidate()
 
     @cached_property
+    def leaders(self) -> list[CandidateRecord]:
+        """Only of the pipelines that `choose` allows. Any other is in the study for another question."""
+        return [self.candidates[name] for name in self.results.choice.ranking]
+
+    @cached_property
     def compared(self) -> list[CandidateRecord]:
         """Those of `report.show`, or else the best of each pipeline."""
         names = self.results.shown or [leader.name for leader in self.leaders[:_MOST_PIPELINES]]
         return [self.candidates[name] for name in dict.fromkeys([*names, self.chosen.name])] if names else []
-
-    @cached_property
-    def has_named_rows(self) -> bool:
-        """Whether the ids are names that a reader would know, and not serial numbers such as R017."""
-        stems = {re.sub(r"\d+", "", name) for name in self.ids}
-        return self.details.dataset.has_ids and 2 * len(stems) > min(len(self.ids), _ENOUGH_NAMES)
 
     @cached_property
     def standings(self) -> list[Standings]:
@@ -170,6 +167,13 @@ class Author(Narrator):
         self._counts[kind] += 1
         mention = f"{self.text(kind)}\u00a0{self._counts[kind]}"
         return mention, replace(block, title=title, note=block.note if note is None else note)
+
+    def plots(self, figures: Iterable[Figure]) -> Iterator[Block]:
+        """Each after a sentence that says what it plots."""
+        for block in figures:
+            mention, figure = self.exhibit(block, block.title)
+            yield Text(self.text("see_plot", figure=mention, title=block.title))
+            yield figure
 
     def with_mentions(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """The page's blocks as the paper has them: each paragraph ends by naming the tables and figures after it."""

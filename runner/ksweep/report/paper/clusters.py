@@ -61,7 +61,10 @@ def _compact(author: Author, dendrogram: Chart) -> Chart:
 def _partition(author: Author, candidate: CandidateRecord, prefix: str, with_tree: bool) -> Iterator[Block]:
     """`prefix` begins the keys of its figure and its table."""
     label = author.label(candidate)
-    sentences = [division(author, candidate), *_small_clusters(author, candidate)]
+    sentences = [
+        division(author, candidate),
+        *(_small_clusters(author, candidate) if candidate is author.chosen else []),
+    ]
     exhibits: list[Block] = []
     for block in tree.blocks(author, candidate):
         if with_tree and isinstance(block, Figure):
@@ -125,8 +128,9 @@ def _how_chosen(author: Author) -> Iterator[Block]:
     """The rule's own ground, where the rule picked the described candidate from several."""
     chosen = author.chosen
     reasons = [message.code for message in author.results.choice.messages if message.code in _GROUNDS]
-    ground = author.text(reasons[0]) if reasons and chosen.name == author.results.chosen else ""
-    if ground or len(author.compared) > 1:
+    is_the_rules = chosen.name == author.results.chosen and not author.results.choice.sets_k
+    ground = author.text(reasons[0]) if reasons and is_the_rules else ""
+    if ground or len(author.results.shown) > 1:
         yield author.paragraph(ground, author.text("described_below", label=author.label(chosen), k=chosen.k))
 
 

@@ -70,7 +70,7 @@ def _summary(author: Author) -> Iterator[Block]:
     if not columns:
         return
     note = author.first_columns_note(len(columns), len(author.details.distributions))
-    table = summary(author, columns, key="summary", title="", folded=False)
+    table = summary(author, columns, key="summary", title="", folded=False, quartiles=False)
     mention, table = author.exhibit(table, author.text("summary_title"), author.sentences(note, author.quantile_note()))
     skewed = [name for name, column in columns.items() if abs(column.skew or 0) > SKEWED]
     yield author.paragraph(
@@ -101,4 +101,4 @@ def blocks(author: Author) -> Iterator[Block]:
             yield author.paragraph(author.text("data_correlation", figure=mention), block.note)
             yield figure
     if not author.candidates:
-        yield from author.with_mentions(chosen_plots.figures(author, None))
+        yield from author.plots(chosen_plots.figures(author, None))

@@ -171,7 +171,7 @@ def _described(author: Author) -> Iterator[Block]:
     yield from _introduced(author, categories.known_classes(author, chosen), "classes")
     yield from _introduced(author, _boxes(author, chosen), "boxes", author.text("boxes_legend"))
     yield from _scatter(author, chosen)
-    yield from author.with_mentions(chosen_plots.figures(author, chosen))
+    yield from author.plots(chosen_plots.figures(author, chosen))
     yield from _introduced(author, _map(author, chosen), "map")
     closing = author.paragraph(quality(author), *_robustness(author))
     if closing.text:

@@ -53,13 +53,16 @@ def histograms(narrator: Narrator, columns: Distributions, *, key: str, title: s
     return Figure(key=key, title=title, note=note, panels=panels, columns=4 if four_fit_better else 3)
 
 
-def _summary_row(name: str, column: DistributionRecord) -> Row:
-    figures = (column.mean, column.sd, column.min, column.q1, column.median, column.q3, column.max)
-    return [name, number(column.count), *map(Units.of(column).cell, figures), number(column.skew, 2)]
+def _summary_row(name: str, column: DistributionRecord, figures: list[str]) -> Row:
+    in_units = [Units.of(column).cell(getattr(column, figure)) for figure in figures]
+    return [name, number(column.count), *in_units, number(column.skew, 2)]
 
 
-def summary(narrator: Narrator, columns: Distributions, *, key: str, title: str, folded: bool) -> Table:
-    """The count, mean, spread, quartiles and skewness of each column."""
-    head = [narrator.text("column"), "n", *narrator.texts("mean", "sd", "min", "q1", "median", "q3", "max", "skew")]
-    rows = [_summary_row(name, column) for name, column in columns.items()]
+def summary(
+    narrator: Narrator, columns: Distributions, *, key: str, title: str, folded: bool, quartiles: bool = True
+) -> Table:
+    """The count, mean, spread, range and skewness of each column."""
+    figures = ["mean", "sd", "min", *(["q1", "median", "q3"] if quartiles else ["median"]), "max"]
+    head = [narrator.text("column"), "n", *narrator.texts(*figures, "skew")]
+    rows = [_summary_row(name, column, figures) for name, column in columns.items()]
     return Table(key=key, title=title, head=head, rows=rows, folded=folded)

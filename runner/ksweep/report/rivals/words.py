@@ -79,7 +79,7 @@ def _flaw(narrator: Narrator, rival: CandidateRecord, winner: CandidateRecord) -
     return narrator.text(f"flaw_{flaw}")
 
 
-def margin(narrator: Narrator, standings: Standings, rival: Rival) -> str:
+def margin(narrator: Narrator, standings: Standings, rival: Rival, code: str = "best_merits") -> str:
     """By how much the winner leads one rival, or on what other ground."""
     winner = standings.winner
     other = rival.candidate
@@ -91,7 +91,7 @@ def margin(narrator: Narrator, standings: Standings, rival: Rival) -> str:
     }
     sentences = []
     if other.sound:
-        sentences.append(narrator.text("best_merits", **names, **figures))
+        sentences.append(narrator.text(code, **names, **figures))
     if rival.outcome is Outcome.FLAWED:
         sentences.append(narrator.text("best_flawed", **names, flaw=_flaw(narrator, other, winner)))
     elif rival.outcome is Outcome.PASSED_OVER:
@@ -118,6 +118,14 @@ def _moved(narrator: Narrator, a: CandidateRecord, b: CandidateRecord) -> list[i
     return np.flatnonzero(agreement.moved(labels_of(narrator, a), labels_of(narrator, b))).tolist()
 
 
+def _largest_stream(narrator: Narrator, a: CandidateRecord, b: CandidateRecord) -> list[int]:
+    """Of the rows that move, the most that go from one cluster to one other."""
+    streams = defaultdict(list)
+    for row in _moved(narrator, a, b):
+        streams[narrator.details_of(a).labels[row], narrator.details_of(b).labels[row]].append(row)
+    return max(streams.values(), key=len, default=[])
+
+
 def _rows_apart(narrator: Narrator, standings: Standings, other: CandidateRecord) -> str:
     """How many rows the two treat differently, and which."""
     winner = standings.winner
@@ -131,20 +139,31 @@ def _rows_apart(narrator: Narrator, standings: Standings, other: CandidateRecord
     if len(moved) <= _MOST_ALL_NAMED:
         names = [narrator.ids[row] for row in moved]
         return narrator.sentences(count, narrator.text("best_moved_all", names=narrator.series(names)) if names else "")
-    streams = defaultdict(list)
-    for row in moved:
-        streams[narrator.details_of(winner).labels[row], narrator.details_of(other).labels[row]].append(row)
-    (home, elsewhere), rows = max(streams.items(), key=lambda stream: len(stream[1]))
+    rows = _largest_stream(narrator, winner, other)
     largest = narrator.text(
         "best_moved_most",
         count=len(rows),
         names=narrator.series([narrator.ids[row] for row in rows[:_EXAMPLES]]),
         winner=name_in(narrator, standings, winner),
         other=name_in(narrator, standings, other),
-        home=narrator.titles(winner)[home],
-        elsewhere=narrator.titles(other)[elsewhere],
+        home=narrator.titles(winner)[narrator.details_of(winner).labels[rows[0]]],
+        elsewhere=narrator.titles(other)[narrator.details_of(other).labels[rows[0]]],
     )
     return narrator.sentences(count, largest)
+
+
+def in_brief(narrator: Narrator, standings: Standings) -> str:
+    """The margin over the nearest rival and the rows that the two treat differently, for an abstract."""
+    if not standings.different:
+        return ""
+    rival = standings.different[0]
+    pair = (standings.winner, rival.candidate)
+    share = len(_moved(narrator, *pair)) / len(narrator.ids)
+    examples = narrator.series([narrator.ids[row] for row in _largest_stream(narrator, *pair)[:2]])
+    rows = narrator.text(
+        "best_moved_named" if narrator.has_named_rows else "best_moved_share", share=share, names=examples
+    )
+    return narrator.sentences(margin(narrator, standings, rival, "best_merits_explained"), rows)
 
 
 def confounding(narrator: Narrator, standings: Standings) -> str:

@@ -42,7 +42,7 @@ def _telling_means(narrator: Narrator, label: int) -> str:
             Units.of(overall).cell(mean).text for mean in (details.numeric[name].mean[label - 1], overall.mean)
         )
         told.append(narrator.text("mean_against_all", column=name, own=own, overall=of_all))
-    return narrator.text("semicolon").join(told)
+    return "\n".join(told)
 
 
 def _who(narrator: Narrator) -> Table:

@@ -77,6 +77,9 @@ class Indices(StepPresenter[CompositeFacts]):
         yield Text(author.text("explains_index"), "symbols")
         yield Formula(formulas.INDEX)
 
+    def method_names(self, author: Author) -> list[str]:
+        return [author.text("indices_name")]
+
     def in_results(self, author: Author) -> Iterator[Block]:
         yield self.heading(author, self.name)
         yield from author.with_mentions([Text(author.text("see_weights")), self._weights()])

@@ -35,11 +35,14 @@ from ksweep.report.render.word.elements import add_field, bookmark, bookmarked
 from ksweep.report.render.word.grid import add_grid, column_groups
 from ksweep.report.render.word.styles import CODE_FONT, TEXT_WIDTH, new_document, new_paper, set_language
 
-_TALLEST_TREE = 21.0
-_TALLEST_PICTURE = {"Normal": 21.0, "Body Text": 9.5}
+_TALL_PANEL = 520
+"""In pixels. A taller panel has a line for each of many names, which could not be read if it were made small."""
+_TALLEST_PICTURE = {"Normal": 21.0, "Body Text": 8.5}
 """In centimetres, by the style of the running text. In the paper, a taller one would leave half a page empty."""
 _PNG_SIZE = slice(16, 24)
 """Where a PNG file has its width and height."""
+_HYPHEN_FOR_MINUS = re.compile(r"(?<= )-(?=\d+\.\d)")
+"""A line could break after it."""
 _MOST_ROWS = 150
 _TEXT_STYLES = {"note": "Note", "code": "Code"}
 
@@ -89,7 +92,7 @@ class _Writer:
                 word, _, number = piece.partition("\u00a0")
                 add_field(paragraph, f"REF {bookmark(_mark(kinds[word], int(number)))} \\h", piece)
             elif piece:
-                paragraph.add_run(piece)
+                paragraph.add_run(_HYPHEN_FOR_MINUS.sub("−", piece))
 
     def table(self, table: Table) -> None:
         """A wide table is set in parts, and a long one is cut."""
@@ -112,7 +115,8 @@ class _Writer:
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         paragraph.paragraph_format.keep_with_next = True
         png = self.pictures.get(figure.key)
-        tallest = _TALLEST_TREE if figure.key.endswith("dendrogram") else self.tallest
+        is_long_list = any(panel["height"] > _TALL_PANEL for panel in figure.panels)
+        tallest = _TALLEST_PICTURE["Normal"] if is_long_list else self.tallest
         if png:
             picture = paragraph.add_run().add_picture(io.BytesIO(png), Cm(_picture_width(png, tallest)))
             picture._inline.attrib.update({"distL": "0", "distR": "0"})

@@ -29,9 +29,13 @@ def opening(narrator: Narrator, candidate: CandidateRecord) -> Text:
     return Text(narrator.sentences(*sentences))
 
 
-def choose_lines(candidate: CandidateRecord) -> str:
+def choose_lines(narrator: Narrator, candidate: CandidateRecord) -> str:
     """What a spec must say to make this candidate the answer."""
-    keys = [f"pipeline: {scalar(candidate.pipeline)}", f"algorithm: {scalar(candidate.method)}"]
+    has_variants = any(
+        method.startswith((f"{candidate.method}(", f"{candidate.method}#")) for method in narrator.methods
+    )
+    method = f"{candidate.method}()" if has_variants and candidate.method == candidate.algorithm else candidate.method
+    keys = [f"pipeline: {scalar(candidate.pipeline)}", f"algorithm: {scalar(method)}"]
     if candidate.was_given_k:
         keys.append(f"k: {candidate.k}")
     return f"choose: {{{', '.join(keys)}}}"
@@ -48,7 +52,7 @@ def if_not_chosen(narrator: Narrator, candidate: CandidateRecord) -> Iterator[Bl
     if warnings:
         yield Points(narrator.text("shown_warnings"), warnings, warning=True)
     yield Text(narrator.text("shown_adopt"), "note")
-    yield Text(choose_lines(candidate), "code")
+    yield Text(choose_lines(narrator, candidate), "code")
 
 
 def _naming_note(narrator: Narrator, candidate: CandidateRecord) -> str:
