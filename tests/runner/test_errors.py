@@ -55,7 +55,7 @@ def test_every_message_has_a_text_and_fills_its_blanks():
         ("clustr: kmeans", "没有键 'clustr'"),
         ("cluster: [kmaens]", "找不到算法 'kmaens'。是否想写 'kmeans'？"),
         ("pipelines: {p: [select: [年 收入]]}", "'年 收入'"),
-        ("pipelines: {p: [log]}", "log 要求大于 0"),
+        ("pipelines: {p: [log]}", "log 要求取值大于 0"),
         ("k: 100", "没有任何候选方案能够算出"),
     ],
 )
@@ -76,7 +76,7 @@ def test_the_cause_of_a_skip_follows_the_language(tmp_path):
     spec = write_study(tmp_path, f"{CHINESE}\ncluster: [kmeans, gmm]\nk: [2, 20]")
     result = ksweep.run(spec, out=tmp_path / "out")
     assert "need at least 80 rows" in result.results["skipped"][0]["reason"]
-    assert "至少需要 80 行" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "至少需要 80 个样本" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_only_our_own_spaces_are_dropped_from_chinese():

@@ -123,7 +123,7 @@ def test_two_outliers_against_the_rest_are_not_recommended():
     result = run(data, pipelines=RAW, k="2..6")
     assert result.scores.silhouette.iloc[0] > 0.98
     assert result.files.results.candidate().sizes == [40, 40, 40, 2]
-    assert "`- log` or `- clip`" in next(f.message for f in result.findings if f.code == "outlier_cluster")
+    assert "`- quantile`" in next(f.message for f in result.findings if f.code == "outlier_cluster")
     assert "is not recommended" in run(data, pipelines=RAW, k=2).verdict.reasons[0]
 
 
