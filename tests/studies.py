@@ -25,6 +25,10 @@ OPTIONS_NEEDED = {
     "composite": {"groups": {"x": ["a"], "y": ["b"], "z": ["c"]}},
     "weight": {"a": 1.5},
     "given": {"column": "kind"},
+    "canonical": {"first": ["a"], "second": ["b", "c"]},
+    "correlations": None,
+    "discriminant": {"classes": "kind"},
+    "normality": None,
     "reliability": {"scales": {"s": ["a", "b", "c"]}},
 }
 """By the methods that have no defaults, on a table of a, b, c and kind."""

@@ -120,3 +120,50 @@ def test_the_anova_table_of_the_clustered_columns(answer, monkeypatch):
     # anova(lm(January ~ g)) has the mean squares 220.7053 and 7.4487; a z-score divides them by 590.385 / 22
     assert january.mean_squares == pytest.approx([220.7053 * 22 / 590.385, 7.4487 * 22 / 590.385], rel=1e-4)
     assert [january.statistic, january.p] == pytest.approx([29.6301, 1.0465e-06], rel=1e-4)
+
+
+def test_farmers(answer):
+    files = answer("farmers.yaml")
+    found = files.results.analyses["discriminant"]
+    assert (found["functions"][0]["eigenvalue"], found["wilks"]) == pytest.approx((6.1354, 0.14015), abs=5e-5)
+    assert found["rules"]["linear"]["right"] == found["leave_one_out"] == 1
+    for rule, posterior in (("linear", 0.9849), ("distance", 0.8829)):
+        unknown = found["rules"][rule]["unknown"]
+        assert [row["predicted"] for row in unknown] == ["2", "2"]
+        assert unknown[0]["posterior"] == pytest.approx(posterior, abs=5e-5)
+    assert all(figure in prose(files) for figure in ("6.1354", "0.9849", "100.0%"))
+
+
+def test_firms(answer):
+    text = prose(answer("firms.yaml"))
+    assert all(figure in text for figure in ("Λ = 0.56313", "F(8, 58) = 2.4113", "p = 0.02", "M = 29.207"))
+
+
+def test_income(answer):
+    files = answer("income.yaml")
+    facts = facts_of(files, "对应分析")
+    assert facts.eigenvalues == pytest.approx([0.12194, 0.02323, 0.00729], abs=5e-6)
+    assert abs(facts.column_points[0].coordinates[0]) == pytest.approx(0.2886, abs=5e-5)
+    assert "对应分析图" in {block.title for block in paper_blocks(files) if isinstance(block, Figure)}
+
+
+def test_competitiveness(answer):
+    assert "0.9601、0.9499、0.6470 和 0.3571" in prose(answer("competitiveness.yaml"))
+
+
+def test_cities(answer):
+    files = answer("development.yaml")
+    assert facts_of(files, "熵权").indices[0].weights[3] == pytest.approx(0.1339, abs=5e-5)
+    leaders = files.members.loc[["北京", "上海", "深圳"]]
+    assert leaders["熵权 score"].tolist() == pytest.approx([0.5998, 0.5954, 0.4674], abs=5e-5)
+    assert leaders["TOPSIS score"].tolist() == pytest.approx([0.5778, 0.5328, 0.4725], abs=1e-4)
+    keys = {block.key for block in paper_blocks(files) if isinstance(block, Figure | Table)}
+    assert {"pipeline-1-scores", "within-ss-by-k", "members", "pipeline-3-ranking", "rankings-spearman"} <= keys
+
+
+def test_airports(answer):
+    files = answer("airports.yaml")
+    sizes = [files.results.candidate(name).sizes for name in files.results.shown]
+    assert sizes[:4] + sizes[5:] == [[28, 2, 1, 1], [14, 11, 4, 3], [25, 3, 3, 1], [13, 12, 4, 3], [18, 7, 7]]
+    keys = {block.key for block in paper_blocks(files) if isinstance(block, Figure)}
+    assert {"within-ss-by-k", "distances", "plot-1"} <= keys and "Of the 6 methods" in prose(files)

@@ -39,7 +39,7 @@ class Pipeline:
         return list(zip(self.steps, self.stages[1:], strict=True))
 
     def overall(self) -> Floats | None:
-        """Each row's variance-weighted score on the last PCA or factor analysis."""
+        """Each row's score by the last step that ranks the rows: a PCA, a factor analysis or a single index."""
         if self.from_matrix:
             return None
         for step, stage in reversed(self.fitted_steps):

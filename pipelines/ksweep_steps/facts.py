@@ -139,5 +139,57 @@ class FamdFacts:
         return self.proportion[: self.components]
 
 
-EigenFacts = ComponentFacts | FamdFacts
-StepFacts = ComponentFacts | FamdFacts | CompositeFacts | ScaleFacts | PowerFacts | dict[str, Any]
+@dataclass(frozen=True, kw_only=True)
+class CategoryPoint:
+    """A row or a column of a table of counts. Each list has an entry for each axis that is kept."""
+
+    name: str
+    mass: float
+    coordinates: list[float]
+    contributions: list[float]
+    """Its share of each axis's inertia."""
+    quality: float | None
+    """The share of its own inertia that the axes show."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorrespondenceFacts:
+    components: int
+    variables: list[str]
+    eigenvalues: list[float]
+    """The principal inertias."""
+    proportion: list[float]
+    cumulative: list[float]
+    variance_kept: float
+    independence: ChiSquare
+    row_points: list[CategoryPoint]
+    """Unless two columns were crossed, they are the table's rows, and have no name here. A long table has none."""
+    column_points: list[CategoryPoint]
+    is_crossed: bool
+
+    @property
+    def shares(self) -> list[float]:
+        return self.proportion[: self.components]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StressFacts:
+    """Of non-metric scaling. The lists are for a Shepard plot, on some of the pairs by rising dissimilarity."""
+
+    stress: float
+    dissimilarities: list[float]
+    distances: list[float]
+    fitted: list[float]
+
+
+EigenFacts = ComponentFacts | FamdFacts | CorrespondenceFacts
+StepFacts = (
+    ComponentFacts
+    | FamdFacts
+    | CorrespondenceFacts
+    | StressFacts
+    | CompositeFacts
+    | ScaleFacts
+    | PowerFacts
+    | dict[str, Any]
+)

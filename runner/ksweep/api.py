@@ -207,7 +207,8 @@ class Result:
         any_span: bool = False,
         **settings: Any,
     ) -> pd.DataFrame:
-        """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`.
+        """The new rows with `cluster`, `cluster_name`, `far_outside` and `note`. A discriminant analysis gives
+        `predicted` and the posteriors.
 
         `as_of` replaces the date that the spec counts days up to. `any_span` takes sums over a shorter or longer time
         than the study's. `settings` are keys of `dataset` that say how to read this file, such as `decimal`.
@@ -296,7 +297,7 @@ def predict(
         if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".sav", ".parquet"):
             raise StudyError(say("error_predict_writes_csv", out=out.with_suffix(".csv")))
         rows = result.predict(file, as_of=as_of, **settings)
-        assigned = int(rows["cluster"].count())
+        assigned = int(rows["cluster" if result.chosen else "predicted"].count())
         if not assigned:
             raise StudyError(say("error_none_assigned", count=len(rows)))
         content = row_files.write(list(rows.items()))

@@ -81,7 +81,7 @@ class Reliability(AnalysisMethod[dict[str, ScaleRecord]]):
     reverse: Names = Field([], description="Items that are worded the other way round.")
 
     def _items(self, scale: str, features: Space) -> Space:
-        items = self.columns(features, self.scales[scale], ("scales", scale))
+        items = self.columns_of(features, self.scales[scale], ("scales", scale))
         if len(items.columns) < 2:
             raise StudyError(say("error_one_item", scale=scale)).under("scales", scale)
         return items
@@ -92,9 +92,9 @@ class Reliability(AnalysisMethod[dict[str, ScaleRecord]]):
                 with attempt():
                     self._items(scale, dataset.features)
             with attempt():
-                self.columns(dataset.features, self.reverse, ("reverse",))
+                self.columns_of(dataset.features, self.reverse, ("reverse",))
 
     def analyse(self, dataset: Dataset, seed: int) -> dict[str, ScaleRecord]:
-        reverse = self.columns(dataset.features, self.reverse, ("reverse",)).columns
+        reverse = self.columns_of(dataset.features, self.reverse, ("reverse",)).columns
         items = {scale: self._items(scale, dataset.features) for scale in self.scales}
         return {scale: _scale(own, [name in reverse for name in own.columns]) for scale, own in items.items()}

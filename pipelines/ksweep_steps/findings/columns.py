@@ -32,10 +32,11 @@ def constant_column(study: FittedView) -> Iterator[Remark]:
 
 
 def dominant(study: FittedView, pipeline: Pipeline) -> str | None:
-    """Its dominant column, unless every algorithm undoes the scales."""
+    """Its dominant column, unless every algorithm undoes the scales, or nothing is done with the columns."""
     algorithms = [candidate.algorithm for candidate in study.candidates_of(pipeline)]
     is_undone = algorithms and all(algorithm.is_scale_free for algorithm in algorithms)
-    return None if is_undone else pipeline.dominant_column
+    is_idle = not algorithms and not pipeline.steps
+    return None if is_undone or is_idle else pipeline.dominant_column
 
 
 @finding(Topic.PIPELINE)

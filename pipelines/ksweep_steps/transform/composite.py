@@ -1,4 +1,7 @@
-"""Indices that are weighted sums of normalised indicators. Entropy weights: Zou, Yun and Sun 2006."""
+"""Indices that are weighted sums of normalised indicators.
+
+Entropy weights: Zou, Yun and Sun 2006. CRITIC: Diakoulaki, Mavrotas and Papayannakis 1995. TOPSIS: Hwang and Yoon 1981.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -37,20 +40,47 @@ def _entropy_weights(values: Floats) -> Floats:
     return information / (information.sum() or 1)
 
 
+def _critic_weights(values: Floats) -> Floats:
+    """Weights that sum to 1. A column weighs more if it is widely spread, and tells what the others do not."""
+    spreads = np.nan_to_num(values.std(axis=0) / np.ptp(values, axis=0))
+    conflicts = np.nansum(1 - correlations(values), axis=0)
+    information = spreads * (conflicts if conflicts.max() > 1e-12 else 1)
+    return information / (information.sum() or 1)
+
+
+_WEIGHTS_FROM_DATA = {"entropy": _entropy_weights, "critic": _critic_weights}
+
+
+def _closeness(state: State, normalised: Floats) -> Floats:
+    """Rows by indices: how much nearer a row is to the best of every indicator than to the worst."""
+    to_best, to_worst = (
+        np.sqrt(np.einsum("ij,jk->ik", (normalised - state[end]) ** 2, state["weights"] ** 2))
+        for end in ("best", "worst")
+    )
+    return np.where(to_best + to_worst > 0, to_worst / (to_best + to_worst), 0.5)
+
+
 class Composite(Step):
-    """Replace the columns by indices, each the weighted sum of a group of normalised indicators."""
+    """Replace the columns by indices, each made of a group of weighted indicators. A single one ranks the rows."""
 
     kind = "composite"
     groups: dict[str, Annotated[Names, Field(min_length=1)]] = Field(
         min_length=1, description="Each index with its indicators. Columns in no group are dropped."
     )
-    normalise: Scaler = Field("mean", description="How each indicator is scaled before the sum; see `scale`.")
-    weights: Literal["equal", "entropy"] | dict[str, Annotated[float, Field(ge=0)]] = Field(
+    normalise: Scaler | Literal["vector"] = Field(
+        "mean",
+        description="How each indicator is scaled first; see `scale`. vector divides by its root sum of squares.",
+    )
+    weights: Literal["equal", "entropy", "critic"] | dict[str, Annotated[float, Field(ge=0)]] = Field(
         "equal",
-        description="equal: 1 each. entropy: by the entropy method, summing to 1 in each group. "
+        description="equal: 1 each. entropy or critic: from the data, summing to 1 in each group. "
         "Or a weight for each column; the others get 1.",
     )
     reverse: Names = Field([], description="Indicators for which less is more. They become max + min - x first.")
+
+    combine: Literal["sum", "topsis"] = Field(
+        "sum", description="The weighted sum, or TOPSIS: from 0 at the worst of every indicator to 1 at the best."
+    )
 
     def _positions(self, space: Space) -> _Positions:
         groups = []
@@ -77,9 +107,10 @@ class Composite(Step):
         """Columns by indices."""
         given = np.ones(values.shape[1])
         given[positions.weighted] = list(self._given_weights.values())
+        from_data = _WEIGHTS_FROM_DATA.get(str(self.weights))
         weights = np.zeros((values.shape[1], len(positions.groups)))
         for j, group in enumerate(positions.groups):
-            weights[group, j] = _entropy_weights(values[:, group]) if self.weights == "entropy" else given[group]
+            weights[group, j] = from_data(values[:, group]) if from_data else given[group]
         return weights
 
     def outline(self, space: Space) -> Space:
@@ -103,22 +134,34 @@ class Composite(Step):
         used = sorted({i for group in positions.groups for i in group})
         shift = np.zeros(count)
         spread = np.ones(count)
-        shift[used], spread[used] = shift_and_spread(directed.take(used), self.normalise)
+        if self.normalise == "vector":
+            lengths = np.linalg.norm(directed.values[:, used], axis=0)
+            spread[used] = lengths + (lengths == 0)
+        else:
+            shift[used], spread[used] = shift_and_spread(directed.take(used), self.normalise)
         # The reversal is folded into the shift and the spread, so `apply` need not know of it.
         return {
             "shift": sign * (shift - mirror),
             "spread": sign * spread,
             "weights": self._weights(directed.values, positions),
+            "best": (directed.values.max(axis=0) - shift) / spread,
+            "worst": (directed.values.min(axis=0) - shift) / spread,
         }
 
     def apply(self, state: State, space: Space) -> Space:
         normalised = (space.values - state["shift"]) / state["spread"]
+        if self.combine == "topsis":
+            return space.derived(_closeness(state, normalised), self.groups)
         indices = space.derived(np.einsum("ij,jk->ik", normalised, state["weights"]), self.groups)
         if not len(space):
             return indices
         # Indicators such as x and 100 - x cancel, and leave the rounding of their own, larger, values.
         term_sizes = column_sizes(space.values) / np.abs(state["spread"])
         return without_noise(indices, term_sizes @ state["weights"])
+
+    def overall(self, state: State, result: Space) -> Floats | None:
+        """A single index is a ranking."""
+        return result.values[:, 0] if len(self.groups) == 1 else None
 
     def facts(self, state: State, space: Space) -> CompositeFacts:
         positions = self._positions(space)

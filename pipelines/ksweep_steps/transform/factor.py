@@ -13,11 +13,13 @@ from ksweep_steps.facts import ChiSquare, ComponentFacts, listed
 from ksweep_steps.message import say
 from ksweep_steps.method import Effort, State
 from ksweep_steps.rounding import column_sizes
-from ksweep_steps.space import Floats, Space
+from ksweep_steps.space import Floats, Matrix, Space
 from ksweep_steps.transform import loadings
 from ksweep_steps.transform.components import Components
+from ksweep_steps.transform.polychoric import polychoric
 from ksweep_steps.transform.rotation import rotate, variances
 from ksweep_steps.transform.scale import Scale
+from ksweep_steps.transform.stand_in import stand_in
 
 _LEAST_UNIQUENESS = 0.005
 _RANDOM_STARTS = 4
@@ -115,6 +117,11 @@ def _correlation(z: Floats) -> Floats:
     return z.T @ z / (len(z) - 1)
 
 
+def _with_correlations(space: Space, correlation: Floats) -> Space:
+    """As many standardised rows, which have exactly these correlations."""
+    return stand_in(Matrix("correlations", space.columns, correlation, observations=len(space)))
+
+
 class Factor(Components):
     """Factor analysis of the correlations. The space is the regression scores."""
 
@@ -131,6 +138,10 @@ class Factor(Components):
         "normalises the rows, as SPSS does.",
     )
 
+    correlations: Literal["pearson", "polychoric"] = Field(
+        "pearson", description="polychoric takes each column for a rating: a normal variable, cut into a few answers."
+    )
+
     @property
     def standardises(self) -> bool:
         return True
@@ -144,9 +155,12 @@ class Factor(Components):
         scaling = Scale(default="standard_sample")
         scale = scaling.fit(space, seed)
         z = scaling.apply(scale, space).values
+        fit: State = {}
+        if self.correlations == "polychoric":
+            fit["polychoric"] = polychoric(space)
+            z = _with_correlations(space, fit["polychoric"]).values
         eigenvalues, vectors = loadings.eigen(z, column_sizes(space.values) / scale["spread"])
         kept = loadings.how_many(self.components, z, eigenvalues, seed, self.effort)
-        fit: State = {}
         if self.extraction == "ml":
             _check_for_likelihood(space, kept)
             unrotated, discrepancy = _likeliest(_correlation(z), kept, seed, self.effort)
@@ -176,6 +190,8 @@ class Factor(Components):
 
     def facts(self, state: State, space: Space) -> ComponentFacts:
         columns, factors = state["loadings"].shape
+        if "polychoric" in state:
+            space = _with_correlations(space, state["polychoric"])
         test = None
         if "discrepancy" in state:
             test = _likelihood_test(float(state["discrepancy"]), len(space), columns, factors)

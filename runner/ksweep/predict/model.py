@@ -1,12 +1,13 @@
 """The chosen candidate, ready for new rows. It is saved as plain JSON, never as a pickle."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from ksweep.result.plain import plain, restore
 from ksweep.result.schema import FORMAT
+from ksweep_steps.analyses.classifier import Classifier
 from ksweep_steps.assigning import Assigner
 from ksweep_steps.cluster.base import Algorithm
 from ksweep_steps.errors import StudyError
@@ -56,10 +57,12 @@ def _restored[M: Method](base: type[M], saved: dict[str, Any]) -> tuple[M, State
 class Model:
     recipe: dict[str, Any]
     steps: list[tuple[Step, State]]
-    assigner: Assigner
+    assigner: Assigner | None
+    """None for a study that has a classifier and no clusters."""
     low: Floats
     high: Floats
     """`low` and `high` are each feature's range in the study's table."""
+    classifier: Classifier | None = None
 
     def _without_formula(self) -> Refusal | None:
         embeddings = (step for step, _ in self.steps if not step.predicts)
@@ -74,19 +77,21 @@ class Model:
         """The contents of model.json: the model, or why there is none."""
         if refusal := self._without_formula():
             return refusal.to_json()
-        fitted: list[tuple[Method, State]] = [*self.steps, (self.assigner.algorithm, self.assigner.state)]
+        fitted: list[tuple[Method, State]] = list(self.steps)
+        if self.assigner:
+            fitted.append((self.assigner.algorithm, self.assigner.state))
         if not all(_can_be_saved(method, state) for method, state in fitted):
             return Refusal(say("error_why_own_code")).to_json()
         saved = {
             "format": FORMAT,
             "steps": [_saved(step, state) for step, state in self.steps],
-            "algorithm": _saved(self.assigner.algorithm, self.assigner.state),
+            "algorithm": self.assigner and _saved(self.assigner.algorithm, self.assigner.state),
             "recipe": self.recipe,
-            "numbers": self.assigner.numbers,
+            "numbers": self.assigner and self.assigner.numbers,
             "low": self.low,
             "high": self.high,
         }
-        return plain(saved)
+        return plain(saved | {"classifier": asdict(self.classifier)} if self.classifier else saved)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Model:
@@ -94,19 +99,28 @@ class Model:
             raise Refusal(restore(Message, saved["why"])).error()
         if "refusal" in saved:
             raise StudyError(str(saved["refusal"]))
-        algorithm, state = _restored(Algorithm, saved["algorithm"])
+        assigner = None
+        if saved["algorithm"]:
+            assigner = Assigner(*_restored(Algorithm, saved["algorithm"]), np.array(saved["numbers"]))
         return cls(
             recipe=saved["recipe"],
             steps=[_restored(Step, step) for step in saved["steps"]],
-            assigner=Assigner(algorithm, state, np.array(saved["numbers"])),
+            assigner=assigner,
             low=np.array(saved["low"]),
             high=np.array(saved["high"]),
+            classifier=Classifier.from_json(saved["classifier"]) if "classifier" in saved else None,
         )
+
+    @property
+    def of_clusters(self) -> Assigner:
+        if self.assigner is None:
+            raise Refusal(say("error_why_no_clusters")).error()
+        return self.assigner
 
     def assign(self, features: Space) -> Ints:
         """Cluster numbers; -1 for a row that a step is undefined for, such as the log of 0."""
         self.check()
-        return self.assigner.label_after(self.steps, features)
+        return self.of_clusters.label_after(self.steps, features)
 
     def far(self, features: Space) -> np.ndarray:
         """Rows by columns: values far outside the original data, and categories that it did not have."""

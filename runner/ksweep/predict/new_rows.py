@@ -14,6 +14,7 @@ from ksweep.predict.model import Model
 from ksweep.result.files import ResultFiles
 from ksweep.result.names import cluster_names
 from ksweep.result.schema.details import DistributionRecord
+from ksweep_steps.analyses.classifier import Classifier
 from ksweep_steps.errors import StudyError
 from ksweep_steps.message import Message, say
 from ksweep_steps.names import find_columns
@@ -123,6 +124,16 @@ def _notices(dataset: Dataset, other_scales: list[RowNote], unassigned: list[Row
     ]
 
 
+def _cluster_columns(files: ResultFiles, labels: Ints) -> dict[str, Any]:
+    names_by_label = np.array([tell("note_noise"), *cluster_names(files), ""], object)  # the last is for -1
+    return {"cluster": pd.arrays.IntegerArray(labels, labels < 0), "cluster_name": names_by_label[labels]}
+
+
+def _class_columns(classifier: Classifier, dataset: Dataset) -> dict[str, Any]:
+    verdicts = classifier.verdicts(classifier.posteriors(dataset.features))
+    return {title: pd.Series(values, dataset.used).reindex(range(dataset.rows)) for title, values in verdicts.items()}
+
+
 def _free_name(name: str, taken: pd.Index) -> str:
     numbered = (f"{name}_{i}" for i in itertools.count(1))
     return next(other for other in numbered if other not in taken)
@@ -141,7 +152,7 @@ def predict(
         raise StudyError(say("error_new_rows_type", type=type(data).__name__))
     rows, dataset = prepare_new(read_new(data, model.recipe, reading), model.recipe, _date(as_of), any_span=any_span)
     labels = np.full(len(rows), -1)
-    labels[dataset.used] = model.assign(dataset.features)
+    labels[dataset.used] = model.assign(dataset.features) if model.assigner else 0
 
     unassigned = _unassigned(dataset, labels)
     other_scales = _other_scales(files, rows, dataset)
@@ -149,11 +160,10 @@ def predict(
     far_outside = np.zeros(len(rows), bool)
     for note in outside:
         far_outside[note.rows] = True
-    names_by_label = np.array([tell("note_noise"), *cluster_names(files), ""], object)  # the last is for -1
     added = pd.DataFrame(
         {
-            "cluster": pd.arrays.IntegerArray(labels, labels < 0),
-            "cluster_name": names_by_label[labels],
+            **(_cluster_columns(files, labels) if model.assigner else {}),
+            **(_class_columns(model.classifier, dataset) if model.classifier else {}),
             "far_outside": far_outside,
             "note": _note_column([*unassigned, *dataset.row_notes, *outside], len(rows)),
         }

@@ -170,6 +170,6 @@ def fitted_pipeline(model: Model, results: Results) -> Pipeline:
         transformer.columns_out_ = tuple(record.columns)
         parts.append((f"{step.kind}{position}" if step.kind in dict(parts) else step.kind, transformer))
         columns = record.columns
-    clusterer = _expecting(Clusterer(model.assigner.algorithm, chosen.k, results.seed), columns, levels)
-    clusterer.assigner_ = model.assigner
+    clusterer = _expecting(Clusterer(model.of_clusters.algorithm, chosen.k, results.seed), columns, levels)
+    clusterer.assigner_ = model.of_clusters
     return Pipeline([*parts, ("cluster", clusterer)])

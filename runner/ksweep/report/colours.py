@@ -14,6 +14,7 @@ LAND = "#e9ecef"
 NOISE = "#a9afb6"
 SERIES = ("#26323f", "#a8552a", "#7b5ea7", "#5f8a3c", "#b0416b", "#8a97a5", "#2a7f86", "#a08a1e")
 """For algorithms. They are darker and duller than the clusters' colours."""
+SEQUENTIAL = ("#12406b", "#2f6ea5", "#62a0cc", "#a3c8e4", "#d3e5f3")
 DIVERGING = ("#3b6491", "#f7f7f5", "#b5502f")
 
 

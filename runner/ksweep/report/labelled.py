@@ -6,7 +6,15 @@ from typing import Any
 
 from ksweep.result.schema.details import CandidateDetails, Details, SpaceDetails
 from ksweep.result.schema.results import CandidateRecord, PipelineRecord, Results, StepRecord
-from ksweep_steps.facts import ComponentFacts, CompositeFacts, FamdFacts, PowerFacts, ScaleFacts, StepFacts
+from ksweep_steps.facts import (
+    ComponentFacts,
+    CompositeFacts,
+    CorrespondenceFacts,
+    FamdFacts,
+    PowerFacts,
+    ScaleFacts,
+    StepFacts,
+)
 
 _OPTIONS_WITH_COLUMNS = ("columns", "drop", "reverse")
 
@@ -31,10 +39,13 @@ class Labels:
 
 def _facts(facts: StepFacts, labels: Labels) -> StepFacts:
     match facts:
-        case ComponentFacts() | FamdFacts() | PowerFacts():
-            return replace(facts, variables=labels.each(facts.variables))
+        case CorrespondenceFacts() if not facts.is_crossed:
+            points = [replace(point, name=labels.of(point.name)) for point in facts.column_points]
+            return replace(facts, variables=labels.each(facts.variables), column_points=points)
         case ScaleFacts():
             return replace(facts, scalers=labels.keyed(facts.scalers))
+        case ComponentFacts() | CorrespondenceFacts() | FamdFacts() | PowerFacts():
+            return replace(facts, variables=labels.each(facts.variables))
         case CompositeFacts():
             indices = [
                 replace(index, columns=labels.each(index.columns), reversed=labels.each(index.reversed))

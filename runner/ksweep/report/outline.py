@@ -73,6 +73,8 @@ def _in_order(narrator: Narrator) -> list[Chapter]:
     positions = {section.key: section.position for section in sections} | {analyses[0].section: 0}
     written: dict[str, Chapter] = {}
     for analysis in analyses:
+        if analysis.is_about_the_data:
+            continue
         cautions = analysis.cautions(narrator) if analysis is analyses[0] else ()
         blocks = [*analysis.answer(narrator), *cautions, *analysis.results(narrator)]
         written[analysis.section] = Chapter(key=analysis.section, title=analysis.title(narrator), blocks=blocks)

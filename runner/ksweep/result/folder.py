@@ -26,7 +26,17 @@ log = logging.getLogger("ksweep")
 MAP = "map.geojson"
 COORDINATES = "coordinates.csv"
 REPORT = "report.html"
-NAMES = ("results.json", "details.json", "labels.csv", "members.csv", COORDINATES, "model.json", REPORT, MAP)
+NAMES = (
+    "results.json",
+    "details.json",
+    "labels.csv",
+    "members.csv",
+    COORDINATES,
+    "discriminant.csv",
+    "model.json",
+    REPORT,
+    MAP,
+)
 RUN = "run.json"
 _DRAFT = ".ksweep-draft"
 _READY = ".ksweep-ready"

@@ -138,6 +138,8 @@ class Spec(Options):
                 changes["pipelines"] = {"columns": []}
             if self.dataset.is_matrix:
                 changes["pipelines"] = {"matrix": []}
+            if self.analyses and not self.cluster:
+                changes.setdefault("pipelines", {"columns": []})
         if self.dataset.is_matrix and "cluster" not in self.model_fields_set:
             changes["cluster"] = [entries.parse(Algorithm, entry) for entry in _FOR_MATRIX]
         spec = self.model_copy(update=changes)

@@ -15,6 +15,7 @@ from ksweep.engine.graph import Node
 from ksweep.result.schema.details import Details
 from ksweep.result.schema.results import Results
 from ksweep.study.planned import PlannedCandidate, PlannedPipeline
+from ksweep_steps.analyses.classifier import Classifier
 from ksweep_steps.candidate import Pipeline
 from ksweep_steps.message import say
 from ksweep_steps.space import Ints, Space
@@ -38,6 +39,8 @@ class Fitted:
 
     dataset: Dataset
     pipelines: dict[str, Pipeline]
+    clusters: Ints | None = None
+    """The chosen labels, once the clustering is done."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,6 +65,18 @@ class Outcome:
     def model(self) -> Model | Refusal:
         """For new rows. Asked of a study's first analysis."""
         return Refusal(say("error_why_no_clusters"))
+
+    def classifier(self) -> Classifier | None:
+        """For new rows, beside the model."""
+        return None
+
+    def clusters(self) -> Ints | None:
+        """The labels that later analyses may describe."""
+        return None
+
+    def own_files(self) -> dict[str, Columns]:
+        """Further files with a line for each row, by name."""
+        return {}
 
     def labels(self) -> Columns:
         """For labels.csv."""

@@ -1,12 +1,12 @@
 """A study, computed and written down as the files of its result."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ksweep.engine.engine import Engine
-from ksweep.predict.model import Model
+from ksweep.predict.model import Model, Refusal
 from ksweep.result.plain import encode
-from ksweep.study.analysis import Fitted
+from ksweep.study.analysis import Fitted, Outcome
 from ksweep.study.check import check, check_plots
 from ksweep.study.details import build_details
 from ksweep.study.plan import Plan
@@ -44,13 +44,28 @@ def fit_pipelines(plan: Plan, engine: Engine) -> Fitted:
     return Fitted(dataset=dataset, pipelines=pipelines)
 
 
+def _model(fitted: Fitted, outcomes: list[Outcome]) -> Model | Refusal:
+    """The first analysis's, with the first classifier if there is one."""
+    model = outcomes[0].model()
+    classifier = next(filter(None, (outcome.classifier() for outcome in outcomes)), None)
+    if classifier is None or fitted.dataset.transposed:
+        return model
+    if isinstance(model, Model):
+        return replace(model, classifier=classifier)
+    values = fitted.dataset.features.values
+    return Model(fitted.dataset.recipe, [], None, values.min(axis=0), values.max(axis=0), classifier)
+
+
 def compute(plan: Plan, engine: Engine) -> Computed:
     """Every file but run.json and the report."""
     with one_thread(), threads.limited(1 if engine.workers.jobs == 1 else None):
         fitted = fit_pipelines(plan, engine)
-        outcomes = [analysis.perform(engine, fitted) for analysis in plan.analyses]
+        lead, *others = plan.analyses
+        outcomes = [lead.perform(engine, fitted)]
+        fitted = replace(fitted, clusters=outcomes[0].clusters())
+        outcomes += [analysis.perform(engine, fitted) for analysis in others]
         log.info("gather the results")
-        model = outcomes[0].model()
+        model = _model(fitted, outcomes)
         files = {
             "results.json": encode(build_results(plan, fitted, outcomes), indent=1),
             "details.json": encode(build_details(fitted, plan.spec, outcomes)),

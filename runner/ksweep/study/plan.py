@@ -6,7 +6,7 @@ from ksweep.engine.graph import Node
 from ksweep.spec.entries import MOST_CANDIDATES
 from ksweep.spec.load import Study
 from ksweep.study import source as sources
-from ksweep.study.analyses import NamedAnalysis, PipelinesAlone
+from ksweep.study.analyses import NamedAnalysis, PipelinesAlone, RankingsCompared
 from ksweep.study.analysis import Analysis
 from ksweep.study.clustering.analysis import ClusterAnalysis
 from ksweep.study.planned import PlannedPipeline, plan_analyses, plan_methods, plan_pipelines
@@ -31,6 +31,7 @@ class Plan:
         self.spec = study.spec
         self.source = source
         self.methods = plan_methods(self.spec)
+        self.entries = plan_analyses(self.spec)
         self._check_count()
 
         self.dataset = self._dataset()
@@ -41,7 +42,8 @@ class Plan:
         self.pipelines = plan_pipelines(self.spec, self.features)
         self.analyses: list[Analysis] = [
             ClusterAnalysis(self) if self.methods else PipelinesAlone(self),
-            *(NamedAnalysis(self, entry) for entry in plan_analyses(self.spec)),
+            *(NamedAnalysis(self, entry) for entry in self.entries),
+            RankingsCompared(),
         ]
         self.candidates = [candidate for analysis in self.analyses for candidate in analysis.candidates]
         self._check_spec()
@@ -81,6 +83,7 @@ class Plan:
 
     def _dataset(self) -> Node:
         also = [name for method in self.methods for name in method.algorithm.columns_needed()]
+        also += [name for entry in self.entries for name in entry.method.columns_needed()]
         reading = self.spec.dataset.without_source()
         return Node(
             "read the table",

@@ -68,4 +68,6 @@ def row_files(fitted: Fitted, outcomes: Sequence[Outcome], *, filtered_ids: bool
         "members.csv": [column for outcome in outcomes for column in outcome.members()] + _overall_scores(fitted),
         "coordinates.csv": _coordinates(fitted, whole=outcomes[0].is_about_coordinates),
     }
+    for outcome in outcomes:
+        columns |= outcome.own_files()
     return {name: _by_row(fitted.dataset, ids, own) for name, own in columns.items()}

@@ -6,6 +6,7 @@ from itertools import chain
 import pytest
 
 from ksweep.report import outline
+from ksweep.report.analyses import presenters
 from ksweep.report.blocks import Heading, Points, Table, Text, cell
 from ksweep.report.narrator import Narrator
 from ksweep.report.paper.author import Author
@@ -33,11 +34,12 @@ def words(blocks):
     return "\n".join(lines)
 
 
-def outlets(files):
-    """What each says, leaving out the parts on the data and the methods."""
+def outlets(files, of_data=False):
+    """What each says, leaving out the parts on the methods, and either that on the data or all the others."""
     narrator = Narrator(files)
-    page = [own.blocks_for(narrator) for own in outline.chapters(narrator) if own.key not in ("data", "method")]
-    paper = [own.blocks for own in write_paper(Author(files)).chapters if own.key == "results"]
+    chapters = [own for own in outline.chapters(narrator) if own.key != "method" and (own.key == "data") == of_data]
+    page = [own.blocks_for(narrator) for own in chapters]
+    paper = [own.blocks for own in write_paper(Author(files)).chapters if own.key == ("data" if of_data else "results")]
     terminal = TerminalNarrator(files).blocks()
     return {"page": words(chain(*page)), "paper": words(chain(*paper)), "terminal": words(terminal)}
 
@@ -58,6 +60,8 @@ def test_a_step(kind, study):
     [step] = result.results["pipelines"]["p"]["steps"]
     if "variance_kept" in step:
         figure = f"{step['variance_kept']:.1%}"
+    elif "stress" in step:
+        figure = f"{step['stress']:.4f}"
     else:
         figure = f"{result.coordinates.iloc[:, 0].max():.9f}"[:3]
     assert silent_on(figure, result.files) == []
@@ -82,7 +86,8 @@ def figures_in(record):
 @pytest.mark.parametrize("kind", on_offer(AnalysisMethod))
 def test_an_analysis(kind, cluster, study):
     result = study(analyses=[{kind: OPTIONS_NEEDED[kind]}], cluster=cluster, k=3)
-    without = outlets(study(cluster=cluster, k=3).files)
+    of_data = presenters()[kind].is_about_the_data
+    without = outlets(study(cluster=cluster, k=3).files, of_data)
     figures = set(figures_in(result.results["analyses"][kind]))
-    for name, told in outlets(result.files).items():
+    for name, told in outlets(result.files, of_data).items():
         assert any(figure in told and figure not in without[name] for figure in figures), name

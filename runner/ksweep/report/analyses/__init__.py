@@ -18,7 +18,8 @@ def analyses_of(narrator: Narrator) -> list[Presenter]:
     """Those of a result. The first has the first screen."""
     named = list(narrator.results.analyses)
     names = ["clustering", *named] if narrator.candidates else [*named, "pipelines"]
-    return [presenters()[name.partition("#")[0]](name) for name in names]
+    every = [presenters()[name.partition("#")[0]](name) for name in names]
+    return sorted(every, key=lambda analysis: analysis.is_about_the_data)
 
 
 def lead_of(narrator: Narrator) -> Presenter:

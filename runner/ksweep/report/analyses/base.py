@@ -7,6 +7,7 @@ from ksweep.report.blocks import Block, Cell, Heading, Points, Text
 from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
 from ksweep.result.plain import restore
+from ksweep.result.schema.details import Cells
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +19,8 @@ class Presenter:
     """Each hook that is left alone says nothing."""
 
     kind: ClassVar[str]
+    is_about_the_data: ClassVar[bool] = False
+    """Whether it belongs to the section on the data, and has none of its own."""
 
     def __init__(self, name: str) -> None:
         """`name` is its kind, or `kind#2` for the second of a kind."""
@@ -141,9 +144,23 @@ class RecordPresenter[Record](Presenter):
             yield Heading(*self.method_names(author))
             yield from self.formulas(author)
 
+    def details(self, narrator: Narrator) -> dict[str, Cells]:
+        """What it says of each shown row, by title."""
+        return narrator.details.analyses[self.name]
+
     def in_results(self, author: Author) -> Iterator[Block]:
-        yield Heading(self.title(author))
-        yield from author.with_mentions([author.paragraph(*self.sentences(author)), *self.results(author)])
+        if not self.is_about_the_data:
+            yield Heading(self.title(author))
+        yield from author.with_mentions(self.in_paper(author))
+
+    def in_paper(self, author: Author) -> Iterable[Block]:
+        """Its results, after its sentences unless those tell the same again."""
+        return [author.paragraph(*self.sentences(author)), *self.results(author)]
+
+    def without_repeats(self, narrator: Narrator, blocks: Iterable[Block]) -> Iterator[Block]:
+        """For the page, where its sentences stand above these blocks already."""
+        told = tuple(self.sentences(narrator))
+        return (block for block in blocks if not (isinstance(block, Text) and block.text.startswith(told)))
 
     def summary(self, author: Author, *, in_full: bool) -> list[str]:
-        return self.sentences(author)
+        return [] if self.is_about_the_data else self.sentences(author)

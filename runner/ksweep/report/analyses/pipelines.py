@@ -28,6 +28,9 @@ class PipelinesAlone(Presenter):
         return tables.fidelity(narrator)
 
     def terminal(self, narrator: Narrator) -> Iterator[Block]:
+        if narrator.results.analyses and not steps_of(narrator, *narrator.results.pipelines):
+            yield from findings(narrator)
+            return
         for name, pipeline in list(narrator.results.pipelines.items())[:_MOST_IN_TERMINAL]:
             yield Heading(narrator.text("terminal_pipeline", pipeline=name, count=len(pipeline.columns)))
             for step in steps_of(narrator, name):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ksweep.report.analyses import analyses_of
 from ksweep.report.blocks import Block, own_words
 from ksweep.report.paper.author import Author
 from ksweep.report.parts import chosen_plots, matrix
@@ -100,5 +101,8 @@ def blocks(author: Author) -> Iterator[Block]:
             mention, figure = author.exhibit(block, author.text("correlation_title"), "")
             yield author.paragraph(author.text("data_correlation", figure=mention), block.note)
             yield figure
+    for analysis in analyses_of(author):
+        if analysis.is_about_the_data:
+            yield from analysis.in_results(author)
     if not author.candidates:
         yield from author.plots(chosen_plots.figures(author, None))

@@ -7,9 +7,15 @@ SCALERS = {
     "minmax": r"z_ij = \frac{x_ij − \min{i} x_ij}{\max{i} x_ij − \min{i} x_ij}",
     "mean": r"z_ij = \frac{x_ij}{\bar{x}_j}",
     "robust": r"z_ij = \frac{x_ij − \text{Me}_j}{\text{IQR}_j}",
+    "vector": r"z_ij = \frac{x_ij}{\sqrt{\sum{i = 1}{n}{x_ij^2}}}",
     "maxabs": r"z_ij = \frac{x_ij}{\max{i} \abs{x_ij}}",
 }
 INDEX = r"I_ig = \sum{j ∈ g}{}{w_j z_ij}"
+WEIGHTS = {
+    "entropy": r"e_j = −\frac{1}{\text{ln} n} \sum{i = 1}{n}{p_ij \text{ln} p_ij}",
+    "critic": r"c_j = s_j \sum{k = 1}{p}{(1 − r_jk)}",
+}
+TOPSIS = r"C_i = \frac{D_i^{\text{−}}}{D_i^{\text{+}} + D_i^{\text{−}}}"
 COMPONENT = r"\text{PC}_m = a_1m z_1 + a_2m z_2 + ⋯ + a_pm z_p"
 CONTRIBUTION = r"c_m = \frac{λ_m}{\sum{j = 1}{p}{λ_j}}"
 FACTOR_MODEL = r"z_j = a_j1 F_1 + a_j2 F_2 + ⋯ + a_jm F_m + ε_j"

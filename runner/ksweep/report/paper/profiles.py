@@ -109,7 +109,7 @@ def _introduced(author: Author, blocks: Iterable[Block], code: str, note: str | 
 
 
 def _map(author: Author, candidate: CandidateRecord) -> Iterator[Block]:
-    for block in author.once("map", lambda: list(geography.blocks(author))):
+    for block in geography.blocks(author):
         if isinstance(block, Varying):
             yield from block.blocks(candidate)
 

@@ -26,7 +26,9 @@ def _introduction(author: Author) -> Iterator[Block]:
 def _preparation(author: Author) -> Iterator[Block]:
     """A paragraph on each pipeline's steps."""
     kinds = {own.step.kind for own in steps_of(author, *author.pipelines)}
-    if author.results.dataset.matrix and not kinds & {"scale", "mds"}:
+    if author.results.dataset.matrix and not kinds & {"scale", "mds", "nmds"}:
+        return
+    if not kinds and not author.candidates:
         return
     yield Heading(author.text("preparation"))
     for pipeline in author.pipelines:
@@ -39,7 +41,7 @@ def _methods(author: Author) -> Iterator[Block]:
     yield from _preparation(author)
     steps = steps_of(author, *author.pipelines)
     # A reduction has a heading of its own, so it comes after all that stands under the preparation's.
-    for presenter in dict.fromkeys(type(step) for step in sorted(steps, key=lambda step: step.tells_its_space)):
+    for presenter in dict.fromkeys(type(step) for step in sorted(steps, key=lambda step: step.has_own_heading)):
         yield from presenter.explained(author, [step for step in steps if type(step) is presenter])
     for analysis in analyses_of(author):
         yield from analysis.in_methods(author)
@@ -54,7 +56,8 @@ def _results(author: Author) -> Iterator[Block]:
             yield steps[-1].heading(author, author.text("space_heading"))
             yield from author.with_mentions(space.in_brief(author, pipeline))
     for analysis in analyses_of(author):
-        yield from analysis.in_results(author)
+        if not analysis.is_about_the_data:
+            yield from analysis.in_results(author)
 
 
 def _numbered(chapter: int, blocks: list[Block]) -> list[Block]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ksweep.report.blocks import Block, Figure, Points, Row, Table, Text, number, own_words
+from ksweep.report.analyses import analyses_of
+from ksweep.report.blocks import Block, Figure, Heading, Points, Row, Table, Text, number, own_words
 from ksweep.report.brief import ledger
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Section
@@ -87,6 +88,9 @@ def blocks(narrator: Narrator) -> Iterator[Block]:
         yield summary(narrator, columns, key="summary", title=narrator.text("summary_title"), folded=folded)
         yield histograms(narrator, columns, key="distributions", title=narrator.text("distributions_title"))
     yield from correlations(narrator)
+    for analysis in analyses_of(narrator):
+        if analysis.is_about_the_data:
+            yield from [Heading(analysis.title(narrator)), *analysis.answer(narrator), *analysis.results(narrator)]
     if not narrator.candidates:
         yield from chosen_plots.figures(narrator, None)
 

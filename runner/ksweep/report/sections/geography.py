@@ -1,5 +1,6 @@
 """The clusters on a map, and the rows that it cannot show."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -60,16 +61,17 @@ class _Map:
         self.width = right * self.scale + 2 * _MARGIN
         self.height = bottom * self.scale + 2 * _MARGIN
 
-    def _chart(self, candidate: CandidateRecord) -> Chart:
-        labels = self.narrator.details_of(candidate).labels
-        no_data = candidate.k + 1
+    def _chart(self, labels: list[int], by_label: list[LegendEntry]) -> Chart:
+        no_data = len(by_label)
         clusters = [no_data] * len(self.shapes)
         for shape, row in self.rows.items():
             clusters[shape] = labels[row]
 
-        palette = [*self.narrator.palette(candidate), colours.LAND]
+        palette = [*(entry.colour for entry in by_label), colours.LAND]
         colour = charts.coloured("cluster", range(no_data + 1), palette)
-        meaning = charts.lookup([*self.narrator.titles(candidate), self.narrator.text("no_data")], "datum.cluster")
+        meaning = charts.lookup(
+            [*(entry.meaning for entry in by_label), self.narrator.text("no_data")], "datum.cluster"
+        )
         tip = charts.derive("tip", f"datum.name + '\\n' + {meaning}")
         land: charts.Columns = {
             "shape": self.pooled_outlines,
@@ -111,11 +113,45 @@ class _Map:
             "" if narrator.files.options.map_file else narrator.text("map_credit"),
         )
 
-    def blocks(self, candidate: CandidateRecord) -> Iterator[Block]:
-        legend = self.narrator.legend(candidate)
+    def figure(self, key: str, title: str, labels: list[int], by_label: list[LegendEntry], listed: list[int]) -> Figure:
+        """`listed` are the labels that the legend names."""
+        legend = [by_label[label] for label in listed]
         if len(self.rows) < len(self.shapes):
             legend.append(LegendEntry(colours.LAND, self.narrator.text("no_data")))
-        yield Figure(key="map", title=self._title(), note=self._note(), panels=[self._chart(candidate)], legend=legend)
+        return Figure(key=key, title=title, note=self._note(), panels=[self._chart(labels, by_label)], legend=legend)
+
+    def blocks(self, candidate: CandidateRecord) -> Iterator[Block]:
+        narrator = self.narrator
+        by_label = list(map(LegendEntry, narrator.palette(candidate), narrator.titles(candidate), strict=True))
+        labels = narrator.details_of(candidate).labels
+        yield self.figure("map", self._title(), labels, by_label, narrator.labels_in_use(candidate))
+
+
+def _map_of(narrator: Narrator) -> tuple[maps.Placement, _Map | None]:
+    def make() -> tuple[maps.Placement, _Map | None]:
+        placement = maps.place(narrator.files)
+        return placement, _Map(narrator, placement) if placement.rows else None
+
+    return narrator.once("the map", make)
+
+
+def ranking_map(narrator: Narrator, pipeline: str) -> Iterator[Figure]:
+    """A pipeline's ranking in bands of equal size. Components that are only a step towards clusters have none."""
+    space = narrator.details.spaces[pipeline]
+    is_a_step = space.components and any(own.pipeline == pipeline for own in narrator.results.candidates)
+    if not narrator.files.options.map or space.ranking is None or (is_a_step and not narrator.files.options.ranking):
+        return
+    _, drawn = _map_of(narrator)
+    rows = narrator.results.dataset.rows_used
+    size = math.ceil(rows / len(colours.SEQUENTIAL))
+    bands = [
+        LegendEntry(colour, narrator.text("ranks_from_to", first=first, last=min(first + size - 1, rows)))
+        for colour, first in zip(colours.SEQUENTIAL, range(1, rows + 1, size), strict=False)
+    ]
+    if drawn:
+        labels = [(rank - 1) // size for rank in space.ranking.rank]
+        title = narrator.text("ranking_map_title", pipeline=pipeline)
+        yield drawn.figure(f"{narrator.key_of(pipeline)}-ranking-map", title, labels, bands, list(range(len(bands))))
 
 
 def _not_on_map(narrator: Narrator, placement: maps.Placement) -> Iterator[Table]:
@@ -137,9 +173,9 @@ def _not_on_map(narrator: Narrator, placement: maps.Placement) -> Iterator[Table
 def blocks(narrator: Narrator) -> Iterator[Block]:
     if not narrator.files.options.map:
         return
-    placement = maps.place(narrator.files)
-    if placement.rows:
-        yield Varying(_Map(narrator, placement).blocks)
+    placement, drawn = _map_of(narrator)
+    if drawn:
+        yield Varying(drawn.blocks)
     yield from _not_on_map(narrator, placement)
 
 

@@ -6,9 +6,10 @@ from ksweep.report import charts, colours
 from ksweep.report.blocks import Block, Figure, Heading, Text
 from ksweep.report.narrator import Narrator
 from ksweep.report.outline import Section
+from ksweep.report.parts import ranking
 from ksweep.report.parts.distributions import histograms
+from ksweep.report.sections.geography import ranking_map
 from ksweep.report.steps import recipe, space, steps_of
-from ksweep.report.steps.components import ranking
 
 _MOST_DRAWN = 15
 _EQUAL_WITHIN = 1e-3
@@ -55,10 +56,13 @@ def _pipeline(narrator: Narrator, pipeline: str) -> Iterator[Block]:
         yield histograms(narrator, columns, key=f"{key}-distributions", title=title)
         yield from space.summary(narrator, pipeline)
     yield from ranking.blocks(narrator, key, pipeline)
+    yield from ranking_map(narrator, pipeline)
 
 
 def blocks(narrator: Narrator) -> Iterator[Block]:
-    for pipeline in narrator.results.pipelines:
+    for pipeline, record in narrator.results.pipelines.items():
+        if not record.steps and not narrator.candidates and narrator.results.analyses:
+            continue
         yield from _pipeline(narrator, pipeline)
 
 

@@ -38,6 +38,11 @@ class StepPresenter[Facts]:
         """Whether its own results show the columns that come out, so that no summary of them is needed."""
         return False
 
+    @property
+    def has_own_heading(self) -> bool:
+        """Among the paper's methods. Any other step is explained under the preparation of the variables."""
+        return self.tells_its_space
+
     # The page and the terminal
 
     def phrase(self) -> str:

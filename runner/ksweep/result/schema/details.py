@@ -197,3 +197,5 @@ class Details:
     spaces: dict[str, SpaceDetails]
     """By pipeline."""
     candidates: dict[str, CandidateDetails] = field(default_factory=dict)
+    analyses: dict[str, dict[str, Cells]] = field(default_factory=dict, metadata=OMITTED_IF_EMPTY)
+    """What an entry of the spec's `analyses` says of each shown row, by its name."""

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Tag
 
 from ksweep_steps.describe.differences import Difference
 from ksweep_steps.errors import StudyError
-from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, CompositeFacts, StepFacts
+from ksweep_steps.facts import OMITTED_IF_EMPTY, OMITTED_IF_NONE, CompositeFacts, EigenFacts, StepFacts
 from ksweep_steps.message import Message, say
 
 Number = int | float
@@ -132,7 +132,7 @@ class StepRecord:
     @property
     def reduces(self) -> bool:
         """Whether it makes new columns out of those that go in."""
-        return isinstance(self.facts, CompositeFacts) or "components" in self.params
+        return isinstance(self.facts, CompositeFacts | EigenFacts) or "components" in self.params
 
 
 def _gather_facts(step: Any) -> Any:

@@ -43,6 +43,9 @@ class Clusters(Outcome):
             high=dataset.features.values.max(axis=0),
         )
 
+    def clusters(self) -> Ints:
+        return self.chosen.clustering.labels
+
     def labels(self) -> Columns:
         return [(candidate.name, candidate.clustering.labels) for candidate in self.fits.candidates]
 

@@ -25,8 +25,10 @@ class EigenPresenter[Facts: EigenFacts](StepPresenter[Facts]):
     def phrase(self) -> str:
         narrator = self.narrator
         text = narrator.text(f"does_{self.step.kind}", count=self.facts.components, share=self.facts.variance_kept)
-        manners = [self.step.params.get(option, "none") for option in ("extraction", "rotation")]
-        return narrator.with_aside(text, [narrator.term("manner", manner) for manner in manners if manner != "none"])
+        manners = [self.step.params.get(option, "none") for option in ("correlations", "extraction", "rotation")]
+        return narrator.with_aside(
+            text, [narrator.term("manner", manner) for manner in manners if manner not in ("none", "pearson")]
+        )
 
     def answer(self) -> Iterator[Block]:
         facts = self.facts

@@ -8,7 +8,9 @@ from typing import Self
 from ksweep.report.blocks import Block, Formula, Heading, Row, Table, Text, Tile, Tiles, number, percent
 from ksweep.report.paper import formulas
 from ksweep.report.paper.author import Author
-from ksweep.report.steps.components import eigenvalues, loadings, plots, ranking, scores
+from ksweep.report.parts import ranking
+from ksweep.report.sections.geography import ranking_map
+from ksweep.report.steps.components import eigenvalues, loadings, plots, scores
 from ksweep.report.steps.components.eigen import EigenPresenter
 from ksweep.result.schema.details import ComponentScores
 from ksweep_steps.facts import ComponentFacts
@@ -17,7 +19,6 @@ from ksweep_steps.transform.pca import DEFAULT_SHARE
 _MOST_NAMED = 8
 _MOST_LISTED_ROWS = 60
 _TERMS_A_LINE = 6
-_AT_EACH_END = 3
 _MOST_TILES = 6
 _MOST_AXES_IN_TERMINAL = 12
 _MODELS = {"pca": [formulas.COMPONENT, formulas.CONTRIBUTION], "factor": [formulas.FACTOR_MODEL]}
@@ -102,6 +103,8 @@ class Components(EigenPresenter[ComponentFacts]):
         elif count is None:
             share = self.step.params.get("variance") or DEFAULT_SHARE
             sentences.append(author.text("keeps_share", percent=100 * share))
+        if self.step.params.get("correlations") == "polychoric":
+            sentences.append(author.text("uses_polychoric"))
         if "extraction" in self.step.params:
             sentences.append(author.text(f"extracts_{self.step.params['extraction']}"))
         rotation = self.step.params["rotation"]
@@ -152,15 +155,6 @@ class Components(EigenPresenter[ComponentFacts]):
                 author.text(code, axis=name, share=facts.shares[axis], positive=positive, negative=negative)
             )
         return sentences
-
-    def leaders(self, author: Author) -> str:
-        """A sentence on the first and the last rows by the overall score, if all rows are at hand and have names."""
-        order = author.details.spaces[self.pipeline].ranking
-        has_names = author.has_named_rows and not author.details.rows.sampled
-        if order is None or not has_names or len(author.ids) < 2 * _AT_EACH_END:
-            return ""
-        ids = [name for _, name in sorted(zip(order.rank, author.ids, strict=True))]
-        return author.text("leaders", first=author.series(ids[:_AT_EACH_END]), last=ids[-1])
 
     def is_ranked(self, author: Author) -> bool:
         """Whether the rows' scores are a result in themselves, and not only a step towards clusters."""
@@ -224,7 +218,7 @@ class Components(EigenPresenter[ComponentFacts]):
             note = author.sentences(author.text("ends_only"), author.sample_note())
         for table in tables:
             mention, table = author.exhibit(table, author.text("scores_caption"), note)
-            yield author.paragraph(author.text("see_scores", table=mention), self.leaders(author))
+            yield author.paragraph(author.text("see_scores", table=mention), ranking.leaders(author, self.pipeline))
             yield table
 
     def _rows(self, author: Author, of_rows: ComponentScores) -> Iterator[Block]:
@@ -235,6 +229,7 @@ class Components(EigenPresenter[ComponentFacts]):
         is_small = len(author.ids) <= _MOST_LISTED_ROWS
         if ranked:
             yield from self._ranking(author, of_rows)
+            yield from author.with_mentions(ranking_map(author, pipeline))
         elif is_small:
             for table in scores.by_row(author, key, pipeline, of_rows, ranked=False):
                 mention, table = author.exhibit(table, author.text("plain_scores_caption"))
@@ -263,5 +258,5 @@ class Components(EigenPresenter[ComponentFacts]):
         if in_full and self.pipeline not in author.clustered_pipelines:
             sentences += self.meanings(author)
         if self.is_ranked(author):
-            sentences.append(self.leaders(author))
+            sentences.append(ranking.leaders(author, self.pipeline))
         return sentences

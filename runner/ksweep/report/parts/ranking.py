@@ -6,6 +6,7 @@ from ksweep.report.analyses import lead_of
 from ksweep.report.blocks import Row, Table, number
 from ksweep.report.narrator import Narrator
 
+_NAMED_LEADERS = 3
 _MOST_LISTED = 40
 _AT_EACH_END = 10
 """How many rows are shown from the top and from the bottom of a longer ranking."""
@@ -22,7 +23,7 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
         [
             number(ranking.rank[row]),
             narrator.ids[row],
-            number(ranking.score[row], 3),
+            number(ranking.score[row], 4),
         ]
         for row in shown
     ]
@@ -31,7 +32,7 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
         head.append(title)
         rows = [[*own, cells[row]] for own, row in zip(rows, shown, strict=True)]
     note = narrator.sentences(
-        narrator.text("ranking_note"),
+        narrator.text("ranking_note") if narrator.details.spaces[pipeline].components else "",
         narrator.text("ranking_ends") if ends_only else "",
         narrator.sample_note(),
     )
@@ -42,3 +43,13 @@ def blocks(narrator: Narrator, key: str, pipeline: str) -> Iterator[Table]:
         rows=rows,
         note=note,
     )
+
+
+def leaders(narrator: Narrator, pipeline: str) -> str:
+    """A sentence on the first and the last rows by the overall score, if all rows are at hand and have names."""
+    order = narrator.details.spaces[pipeline].ranking
+    has_names = narrator.has_named_rows and not narrator.details.rows.sampled
+    if order is None or not has_names or len(narrator.ids) < 2 * _NAMED_LEADERS:
+        return ""
+    ids = [name for _, name in sorted(zip(order.rank, narrator.ids, strict=True))]
+    return narrator.text("leaders", first=narrator.series(ids[:_NAMED_LEADERS]), last=ids[-1])
