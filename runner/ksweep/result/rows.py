@@ -1,6 +1,7 @@
 """CSV in the UTF-8 that Excel opens, with the user's text kept as text."""
 
 import io
+import re
 from typing import Any
 
 lazy import pandas as pd
@@ -10,6 +11,8 @@ lazy from pyarrow import csv
 
 BOM = b"\xef\xbb\xbf"
 _FORMULA = r"'*\s*[=+\-@\t\r]"
+_OF_CLASSES = re.compile(r"discriminant(#\d+)? (class|predicted)")
+"""These columns are text, also where a class is called 007."""
 _NUMBER = r"^[+-]?[0-9]*\.?[0-9]+$"
 
 
@@ -39,8 +42,14 @@ def _unguarded(names: Any) -> Any:
 
 def read(content: bytes) -> Any:
     """A DataFrame of what `write` wrote, indexed by the ids as text."""
+    of_classes = filter(_OF_CLASSES.fullmatch, pd.read_csv(io.BytesIO(content), nrows=0).columns[1:])
     frame = pd.read_csv(
-        io.BytesIO(content), converters={0: str}, keep_default_na=False, na_values=[""], dtype_backend="numpy_nullable"
+        io.BytesIO(content),
+        converters={0: str},
+        dtype=dict.fromkeys(of_classes, "string"),
+        keep_default_na=False,
+        na_values=[""],
+        dtype_backend="numpy_nullable",
     )
     frame = frame.set_index(frame.columns[0])
     frame.index = _unguarded(frame.index)

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy import stats
@@ -140,3 +141,13 @@ def test_what_cannot_be_analysed_is_told_with_a_way_out(data, options, words):
             cluster=[],
             analyses=[{"discriminant": {"classes": "kind"} | options}],
         )
+
+
+def test_the_workbook_has_each_row_with_its_class_as_text(tmp_path):
+    result = analysed(STATES.assign(kind=STATES.kind.map({"a": "007", "b": "010", "c": "1"})))
+    result.export(tmp_path)
+    head, *rows = openpyxl.load_workbook(tmp_path / "tables.xlsx").worksheets[0].values
+    assert {row[head.index("Known class")] for row in rows} == {"007", "010", "1"}
+    assert [row[head.index("Posterior (007)")] for row in rows] == pytest.approx(
+        np.array(R["linear"]["posterior"])[:, 0], abs=1e-8
+    )

@@ -55,7 +55,7 @@ class Presenter:
     def in_method_section(self, narrator: Narrator) -> Iterable[Block]:
         return ()
 
-    # Tables of rows, and of studies. Only a study's first analysis is asked.
+    # Tables of rows, and of studies. Only a study's first analysis is asked, but for `member_titles`.
 
     def label(self, narrator: Narrator) -> str:
         """Its answer in a few words."""

@@ -261,6 +261,12 @@ class DiscriminantPresenter(RecordPresenter[DiscriminantRecord]):
     def results(self, narrator: Narrator) -> Iterator[Block]:
         return self.without_repeats(narrator, self._in_full(narrator))
 
+    def member_titles(self, narrator: Narrator) -> dict[str, str]:
+        titles = {"class": narrator.text("known_class"), "predicted": narrator.text("predicted_class")}
+        for name in self.record(narrator).classes:
+            titles[f"posterior {name}"] = narrator.with_aside(narrator.text("posterior"), [name])
+        return {f"{self.name} {column}": title for column, title in titles.items()} if self.name == self.kind else {}
+
     def in_paper(self, author: Author) -> Iterator[Block]:
         return self._in_full(author)
 

@@ -11,7 +11,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from ksweep.report import charts
-from ksweep.report.analyses import lead_of
+from ksweep.report.analyses import analyses_of, lead_of
 from ksweep.report.blocks import Cell, Table, cell, printable
 from ksweep.report.narrator import Narrator
 from ksweep.result.folder import COORDINATES
@@ -82,7 +82,9 @@ def _row_columns(narrator: Narrator, rows: pd.DataFrame | None) -> list[_Column]
     if rows is None:
         shown = narrator.details.rows
         rows = pd.DataFrame(shown.columns, index=shown.positions).reindex(range(len(members)))
-    titles = _figure_titles(narrator) | lead_of(narrator).member_titles(narrator)
+    titles = _figure_titles(narrator)
+    for analysis in analyses_of(narrator):
+        titles |= analysis.member_titles(narrator)
     columns = [
         ids,
         *(_Column(title, values) for title, values in groups.items()),
