@@ -15,6 +15,7 @@ from ksweep_steps.options import Names
 from ksweep_steps.space import Floats, Space
 from ksweep_steps.table.dataset import Dataset
 from ksweep_steps.transform.loadings import signs
+from ksweep_steps.transform.stand_in import knows_observations, stand_in
 
 _MOST_SCORED = 3
 _MOST_COLUMNS = 500
@@ -68,8 +69,13 @@ class Canonical(AnalysisMethod[CanonicalRecord]):
     second: Names = Field(min_length=1, description="The columns of the other.")
 
     def _sets(self, dataset: Dataset) -> tuple[Space, Space]:
-        first = self.columns_of(dataset.features, self.first, ("first",))
-        second = self.columns_of(dataset.features, self.second, ("second",))
+        features = dataset.features
+        if features.matrix and features.matrix.of_variables:
+            if not knows_observations(features.matrix):
+                raise StudyError(say("error_needs_observations", kind=self.kind))
+            features = stand_in(features.matrix)
+        first = self.columns_of(features, self.first, ("first",))
+        second = self.columns_of(features, self.second, ("second",))
         shared = [name for name in second.columns if name in first.columns]
         if shared:
             raise StudyError(say("error_in_both_sets", columns=listing(shared))).under("second")
@@ -108,7 +114,7 @@ class Canonical(AnalysisMethod[CanonicalRecord]):
             second=_described(second, covariance[theirs, theirs], b, correlations),
         )
         scores = {}
-        for pair in range(min(len(correlations), _MOST_SCORED)):
+        for pair in range(0 if dataset.features.matrix else min(len(correlations), _MOST_SCORED)):
             scores[f"U{pair + 1}"] = centred[:, ours] @ a[:, pair]
             scores[f"V{pair + 1}"] = centred[:, theirs] @ b[:, pair]
         return WithRows(record=record, scores=scores)

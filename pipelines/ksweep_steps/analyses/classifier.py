@@ -21,11 +21,15 @@ class Classifier:
     means: Floats
     covariances: Floats
     """One for each class, or a single one that they share."""
+    by_distance_alone: bool = False
+    """Whether a class that is widely spread goes without the handicap that Bayes' rule gives it."""
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Classifier:
         arrays = {name: np.array(saved[name]) for name in ("priors", "means", "covariances")}
-        return cls(columns=saved["columns"], classes=saved["classes"], **arrays)
+        return cls(
+            columns=saved["columns"], classes=saved["classes"], by_distance_alone=saved["by_distance_alone"], **arrays
+        )
 
     @property
     def is_linear(self) -> bool:
@@ -48,7 +52,7 @@ class Classifier:
 
     def log_odds(self, distances: Floats) -> Floats:
         volumes = np.array([log_determinant(covariance) for covariance in self.covariances])
-        return np.log(self.priors) - (distances + volumes) / 2
+        return np.log(self.priors) - (distances if self.by_distance_alone else distances + volumes) / 2
 
     def posteriors(self, features: Space) -> Floats:
         values = features.values[:, [features.columns.index(name) for name in self.columns]]
@@ -79,7 +83,7 @@ class Classifier:
         else:
             without = distances.copy()
             volume = np.log(left / df) + len(self.columns) * np.log(df / (df - 1))
-        without[rows, classes] = (df - 1) * stretch**2 * own / left + volume
+        without[rows, classes] = (df - 1) * stretch**2 * own / left + (0 if self.by_distance_alone else volume)
         return without
 
 

@@ -68,6 +68,7 @@ class DiscriminantRecord:
     box_test: ChiSquare | None
     functions: list[fisher.Function]
     rule: str
+    pooled: bool
     rules: dict[str, RuleRecord]
     """The one that was asked for, and then the others that can be fitted."""
     leave_one_out: float
@@ -161,6 +162,7 @@ class Discriminant(AnalysisMethod[DiscriminantRecord]):
         description="Bayes' rule with one covariance for all classes, or with each class's own; or the nearest mean "
         "by Mahalanobis distance. The report sets the others beside it.",
     )
+    pooled: bool = Field(True, description="With false, the distance rule measures by each class's own covariance.")
     priors: Literal["proportional", "equal"] | dict[str, Annotated[float, Field(gt=0)]] = Field(
         "proportional", description="By the classes' sizes, equal, or a weight for each class."
     )
@@ -231,6 +233,23 @@ class Discriminant(AnalysisMethod[DiscriminantRecord]):
             raise StudyError(say("error_discriminant_singular", columns=listing(dependent)))
         return list(range(len(names))), []
 
+    def _classifiers(self, scatter: ClassScatter, classes: list[str], columns: list[str]) -> dict[str, Classifier]:
+        """By rule. The quadratic one is there only if each class has a covariance of its own."""
+        priors = self._priors(scatter, classes)
+        linear = Classifier(
+            columns=columns, classes=classes, priors=priors, means=scatter.means, covariances=scatter.pooled[None]
+        )
+        quadratic = replace(linear, covariances=scatter.scatters / (scatter.sizes - 1)[:, None, None])
+        equal = np.full(len(classes), 1 / len(classes))
+        distance = replace(linear if self.pooled else quadratic, priors=equal, by_distance_alone=True)
+        singular = _singular_classes(scatter, classes, columns)
+        if not singular:
+            return {"linear": linear, "distance": distance, "quadratic": quadratic}
+        if self.rule == "quadratic" or not self.pooled:
+            fault = say("error_quadratic_singular", names=listing(singular), needed=len(columns) + 2)
+            raise StudyError(fault).under("rule")
+        return {"linear": linear, "distance": distance}
+
     def analyse(self, dataset: Dataset, seed: int) -> WithRows[DiscriminantRecord]:
         features = self._features(dataset)
         classes = self._classes(dataset)
@@ -242,29 +261,15 @@ class Discriminant(AnalysisMethod[DiscriminantRecord]):
         scatter = scatter.among(kept)
         features = features.take(kept)
         names = list(features.columns)
-        singular = _singular_classes(scatter, classes.names, names)
-        if singular and self.rule == "quadratic":
-            raise StudyError(say("error_quadratic_singular", names=listing(singular), needed=len(names) + 2)).under(
-                "rule"
-            )
-
-        priors = self._priors(scatter, classes.names)
-        linear = Classifier(
-            columns=names, classes=classes.names, priors=priors, means=scatter.means, covariances=scatter.pooled[None]
-        )
-        classifiers = {"linear": linear, "distance": replace(linear, priors=np.full(count, 1 / count))}
-        distances = dict.fromkeys(classifiers, linear.distances(features.values))
-        if not singular:
-            classifiers["quadratic"] = replace(
-                linear, covariances=scatter.scatters / (scatter.sizes - 1)[:, None, None]
-            )
-            distances["quadratic"] = classifiers["quadratic"].distances(features.values)
+        classifiers = self._classifiers(scatter, classes.names, names)
+        distances = {rule: classifiers[rule].distances(features.values) for rule in classifiers if rule != "distance"}
+        distances["distance"] = distances["linear" if self.pooled else "quadratic"]
         rules = {
             rule: _judged(classifiers[rule], distances[rule], classes, scatter, dataset)
             for rule in dict.fromkeys([self.rule, *classifiers])
         }
         functions = fisher.functions(scatter)
-        box_m, box_test = (None, None) if singular else manova.box_m(scatter)
+        box_m, box_test = manova.box_m(scatter) if "quadratic" in classifiers else (None, None)
         record = DiscriminantRecord(
             column=None if self.is_of_clusters else self.classes,
             classes=classes.names,
@@ -281,9 +286,10 @@ class Discriminant(AnalysisMethod[DiscriminantRecord]):
             box_test=box_test,
             functions=functions,
             rule=self.rule,
+            pooled=self.pooled,
             rules=rules,
             leave_one_out=rules[self.rule].leave_one_out,
-            linear_scores=_linear_scores(linear),
+            linear_scores=_linear_scores(classifiers["linear"]),
         )
         chosen = classifiers[self.rule]
         posteriors = normalised(chosen.log_odds(distances[self.rule]))

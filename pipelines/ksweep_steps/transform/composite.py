@@ -3,6 +3,7 @@
 Entropy weights: Zou, Yun and Sun 2006. CRITIC: Diakoulaki, Mavrotas and Papayannakis 1995. TOPSIS: Hwang and Yoon 1981.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -33,10 +34,11 @@ class _Positions:
 
 def _entropy_weights(values: Floats) -> Floats:
     """Weights that sum to 1. A column spread evenly over the rows has a high entropy, and weighs little."""
-    above = values - values.min(axis=0)
-    shares = above / above.sum(axis=0)
+    if (values < 0).any():
+        raise StudyError(say("error_entropy_negative")).under("weights")
+    shares = values / values.sum(axis=0)
     entropy = -np.where(shares > 0, shares * np.log(shares), 0).sum(axis=0) / np.log(len(values))
-    information = np.where(above.any(axis=0), 1 - entropy, 0)
+    information = np.where(values.any(axis=0), 1 - entropy, 0)
     return information / (information.sum() or 1)
 
 
@@ -48,7 +50,11 @@ def _critic_weights(values: Floats) -> Floats:
     return information / (information.sum() or 1)
 
 
-_WEIGHTS_FROM_DATA = {"entropy": _entropy_weights, "critic": _critic_weights}
+_WEIGHTS_FROM_DATA: dict[str, Callable[[Floats], Floats]] = {
+    "entropy": lambda values: _entropy_weights(values - values.min(axis=0)),
+    "raw_entropy": _entropy_weights,
+    "critic": _critic_weights,
+}
 
 
 def _closeness(state: State, normalised: Floats) -> Floats:
@@ -71,9 +77,9 @@ class Composite(Step):
         "mean",
         description="How each indicator is scaled first; see `scale`. vector divides by its root sum of squares.",
     )
-    weights: Literal["equal", "entropy", "critic"] | dict[str, Annotated[float, Field(ge=0)]] = Field(
+    weights: Literal["equal", "entropy", "raw_entropy", "critic"] | dict[str, Annotated[float, Field(ge=0)]] = Field(
         "equal",
-        description="equal: 1 each. entropy or critic: from the data, summing to 1 in each group. "
+        description="equal: 1 each. entropy, raw_entropy or critic: from the data, summing to 1 in each group. "
         "Or a weight for each column; the others get 1.",
     )
     reverse: Names = Field([], description="Indicators for which less is more. They become max + min - x first.")

@@ -260,3 +260,10 @@ def test_word_refers_to_captions_by_fields_and_sets_chinese_as_chinese(chinese):
     settings = document.settings.element
     assert settings.xpath(".//w:compatSetting[@w:name='compatibilityMode']/@w:val") == ["15"]
     assert settings.xpath("w:themeFontLang/@w:eastAsia") == ["zh-CN"]
+
+
+def test_common_factors_say_why_the_eigenvalues_give_another_share(run):
+    data = table("attitude")
+    spec = {"pipelines": {"f": [{"factor": {"components": 2, "extraction": "ml"}}]}, "cluster": []}
+    plotted = np.linalg.eigvalsh(data.corr())[-2:].sum() / 7
+    assert f"The eigenvalues add up to {plotted:.1%}" in prose(written(run(spec, data))[0])

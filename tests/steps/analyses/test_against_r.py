@@ -8,10 +8,12 @@ from scipy.spatial.distance import pdist
 from sklearn.isotonic import IsotonicRegression
 
 import ksweep
+from ksweep.report.paper.author import Author
+from ksweep.report.paper.whole import write_paper
 from ksweep_steps.space import Space
 from ksweep_steps.transform.polychoric import polychoric
 from studies import MULTIVARIATE as R
-from studies import blobs, run, step, table
+from studies import blobs, frame, run, step, table
 
 ARRESTS = table("usarrests").astype(float)
 ATTITUDE = table("attitude")
@@ -148,3 +150,26 @@ def test_rankings_are_set_side_by_side():
 def test_what_cannot_be_analysed_is_told_with_a_way_out(attempt, words):
     with pytest.raises(ksweep.StudyError, match=words):
         attempt()
+
+
+def test_canonical_correlation_of_a_matrix():
+    sets = {"first": ["rating..privileges"], "second": ["learning..advance"]}
+    spec = {"dataset": {"matrix": "correlations", "observations": 30}, "cluster": [], "analyses": [{"canonical": sets}]}
+    result = ksweep.run(spec, ATTITUDE.corr())
+    assert result.results["analyses"]["canonical"]["correlations"] == pytest.approx(R["canonical"]["correlations"])
+    assert f"{R['canonical']['correlations'][0]:.4f}" in str(write_paper(Author(result.files)).front)
+
+
+def test_entropy_weights_of_the_values_as_they_are():
+    information = 1 - stats.entropy(ARRESTS) / np.log(50)
+    [found] = step(alone(ARRESTS, index(weights="raw_entropy")))["indices"]
+    assert found["weights"] == pytest.approx(information / information.sum())
+
+
+@pytest.mark.parametrize("rotation", ["promax", "oblimin"])
+def test_factors_that_correlate_are_in_the_order_of_their_reported_variance(rotation):
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        data = frame(random.normal(size=(60, 4)) @ random.normal(size=(4, 9)) + random.normal(size=(60, 9)))
+        variances = step(alone(data, {"factor": {"components": 4, "rotation": rotation}}))["ss_loadings"]
+        assert variances == sorted(variances, reverse=True)

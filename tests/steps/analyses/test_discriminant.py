@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import mahalanobis
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import ksweep
@@ -151,3 +152,15 @@ def test_the_workbook_has_each_row_with_its_class_as_text(tmp_path):
     assert [row[head.index("Posterior (007)")] for row in rows] == pytest.approx(
         np.array(R["linear"]["posterior"])[:, 0], abs=1e-8
     )
+
+
+def test_the_distance_rule_can_take_each_class_s_own_covariance():
+    def nearest(known, row):
+        groups = [(name, own[COLUMNS]) for name, own in known.groupby("kind")]
+        return min(groups, key=lambda group: mahalanobis(row, group[1].mean(), np.linalg.inv(group[1].cov())))[0]
+
+    result = analysed(rule="distance", pooled=False)
+    rows = STATES[COLUMNS].iterrows
+    assert rows_of(result).predicted.tolist() == [nearest(STATES, row) for _, row in rows()]
+    left_out = [nearest(STATES.drop(name), row) for name, row in rows()]
+    assert result.results["analyses"]["discriminant"]["leave_one_out"] == (STATES.kind == left_out).mean()

@@ -112,7 +112,8 @@ class CanonicalPresenter(RecordPresenter[CanonicalRecord]):
         yield Text(narrator.sentences(*(self._meaning(narrator, pair) for pair in self._pairs(narrator))))
         yield self._variates(narrator, record.first, "U")
         yield self._variates(narrator, record.second, "V")
-        yield self._plot(narrator)
+        if not narrator.results.dataset.matrix:
+            yield self._plot(narrator)
         shares: dict[str, Column] = {
             "variate_pair": pairs,
             "first_by_own": map(percent, record.first.extracted),

@@ -280,8 +280,9 @@ class DiscriminantPresenter(RecordPresenter[DiscriminantRecord]):
         yield Formula(_WILKS)
         yield Text(author.text("explains_bayes"), "symbols")
         yield Formula(_SCORE)
+        own = "" if self.record(author).pooled else author.text("explains_own_distance")
         stepwise = author.text("explains_stepwise", enter=F_TO_ENTER, remove=F_TO_REMOVE)
-        yield author.paragraph(author.text("explains_left_out"), stepwise if self.record(author).steps else "")
+        yield author.paragraph(own, author.text("explains_left_out"), stepwise if self.record(author).steps else "")
 
     def limitations(self, author: Author) -> list[str]:
         record = self.record(author)

@@ -11,8 +11,10 @@ SCALERS = {
     "maxabs": r"z_ij = \frac{x_ij}{\max{i} \abs{x_ij}}",
 }
 INDEX = r"I_ig = \sum{j ∈ g}{}{w_j z_ij}"
+_ENTROPY = r"e_j = −\frac{1}{\text{ln} n} \sum{i = 1}{n}{p_ij \text{ln} p_ij}"
 WEIGHTS = {
-    "entropy": r"e_j = −\frac{1}{\text{ln} n} \sum{i = 1}{n}{p_ij \text{ln} p_ij}",
+    "entropy": _ENTROPY,
+    "raw_entropy": _ENTROPY,
     "critic": r"c_j = s_j \sum{k = 1}{p}{(1 − r_jk)}",
 }
 TOPSIS = r"C_i = \frac{D_i^{\text{−}}}{D_i^{\text{+}} + D_i^{\text{−}}}"

@@ -110,7 +110,8 @@ def _silhouettes(narrator: Narrator, standings: Standings, other: CandidateRecor
         return ""
     names = {"winner": name_in(narrator, standings, winner), "other": name_in(narrator, standings, other)}
     told = narrator.text(f"best_silhouettes_{standings.subject}", ours=ours, theirs=theirs, **names)
-    return narrator.sentences(told, narrator.text("best_silhouette_differs") if theirs > ours else "")
+    disagrees = theirs > ours and merit(winner) > merit(other)
+    return narrator.sentences(told, narrator.text("best_silhouette_differs") if disagrees else "")
 
 
 def _moved(narrator: Narrator, a: CandidateRecord, b: CandidateRecord) -> list[int]:
@@ -225,7 +226,8 @@ def table(narrator: Narrator, standings: Standings) -> Table:
         columns["least_jaccard"] = [number(own.least_jaccard, 2) for own in field]
     shares = [len(_moved(narrator, winner, rival.candidate)) / len(narrator.ids) for rival in standings.rivals]
     columns["rows_apart"] = [number(None), *map(percent, shares)]
-    columns["outcome"] = [narrator.text("outcome_best"), *(_remark(narrator, own, winner) for own in standings.rivals)]
+    first = narrator.text("outcome_toss_up" if standings.those(Outcome.TOSS_UP) else "outcome_best")
+    columns["outcome"] = [first, *(_remark(narrator, own, winner) for own in standings.rivals)]
     return Table(
         key=f"{standings.subject}s",
         title=narrator.text(f"best_{standings.subject}s_title", pipeline=winner.pipeline),

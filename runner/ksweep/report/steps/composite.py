@@ -120,7 +120,9 @@ class Indices(StepPresenter[CompositeFacts]):
         yield from scaler_formulas(author, (own.step.params["normalise"] for own in steps))
         for weights, formula in formulas.WEIGHTS.items():
             if any(own.step.params["weights"] == weights for own in steps):
-                yield Text(author.text(f"explains_{weights}", cite=author.cite(weights)), "symbols")
+                yield Text(
+                    author.text(f"explains_{weights}", cite=author.cite(weights.removeprefix("raw_"))), "symbols"
+                )
                 yield Formula(formula)
         if not all(own._is_topsis for own in steps):
             yield Text(author.text("explains_index"), "symbols")
