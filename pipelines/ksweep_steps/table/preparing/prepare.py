@@ -108,7 +108,8 @@ def rows_of(table: Table, spec: DatasetSpec, also: Sequence[str] = (), *, whole:
 def _categorical(table: Table, roles: Assignment) -> set[str]:
     """The features and extras that are categories."""
     words = {name for name in (*roles.features, *roles.extras) if table.columns[name].values is None}
-    given_labels = {name for name in roles.also if not table.columns[name].numeric}
+    asked_for = {name: table.columns[name] for name in roles.also}
+    given_labels = {name for name, column in asked_for.items() if not column.numeric or column.spelt_as_code}
     stated = {name for name in roles.categorical if name in roles.features or name in roles.extras}
     return {*words, *given_labels, *stated, *roles.truth}
 
