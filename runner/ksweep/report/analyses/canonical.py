@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report import charts, colours
 from ksweep.report.analyses.base import RecordPresenter
+from ksweep.report.analyses.telling import most_telling
 from ksweep.report.blocks import Block, Figure, Formula, Table, Text, number, p_value, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.paper.author import Author
@@ -13,7 +14,6 @@ from ksweep_steps.analyses.canonical import CanonicalRecord, VariableSet
 from ksweep_steps.verdict.thresholds import LEVEL
 
 _MOST_PAIRS = 3
-_TELLING = 3
 _FORMULA = r"r_k = \max{a, b} \text{corr}(a^T x, b^T y)"
 
 
@@ -25,7 +25,7 @@ def _significant(record: CanonicalRecord) -> int:
 def _closest(narrator: Narrator, own: VariableSet, pair: int) -> str:
     """The variables that a variate follows most, with their loadings."""
     loadings = {narrator.labels.of(name): row[pair] for name, row in zip(own.variables, own.loadings, strict=True)}
-    names = sorted(loadings, key=lambda name: -abs(loadings[name]))[:_TELLING]
+    names = most_telling(loadings)
     return narrator.series([narrator.with_aside(name, [f"r = {loadings[name]:z.2f}"]) for name in names])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ksweep.report import charts, colours
 from ksweep.report.analyses.base import RecordPresenter
+from ksweep.report.analyses.telling import most_telling
 from ksweep.report.blocks import Block, Cell, Figure, Formula, LegendEntry, Table, Text, number, p_is, p_value, percent
 from ksweep.report.narrator import Narrator
 from ksweep.report.paper.author import Author
@@ -16,7 +17,6 @@ from ksweep_steps.verdict.thresholds import LEVEL
 _MOST_FUNCTIONS = 4
 _MOST_NAMED = 6
 _MOST_LISTED = 40
-_TELLING = 3
 _WILKS = r"Λ = \frac{\abs{W}}{\abs{W + B}}"
 _SCORE = r"\text{ln} q_g − \frac{\text{ln} \abs{S_g} + (x − \bar{x}_g)^T S_g^{−1} (x − \bar{x}_g)}{2}"
 
@@ -74,8 +74,7 @@ class DiscriminantPresenter(RecordPresenter[DiscriminantRecord]):
 
     def _first_function(self, narrator: Narrator) -> str:
         first = self.record(narrator).functions[0]
-        ties = dict(zip(self._variables(narrator), map(abs, first.structure), strict=True))
-        closest = sorted(ties, key=lambda name: -ties[name])[:_TELLING]
+        closest = most_telling(dict(zip(self._variables(narrator), first.structure, strict=True)))
         return narrator.text(
             "discriminant_first", root=first.eigenvalue, share=first.share or 0, columns=narrator.series(closest)
         )
