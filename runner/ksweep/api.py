@@ -1,6 +1,7 @@
 """The Python interface, on which the command line is built. `run`, `load` and `Result` are its documented part."""
 
 import datetime as dt
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -32,6 +33,7 @@ from ksweep.spec.reference import schema
 from ksweep.study import source as sources
 from ksweep_steps.errors import StudyError, told_in
 from ksweep_steps.message import say
+lazy from ksweep.commands import tracking
 lazy from ksweep.predict import new_rows
 lazy from ksweep.predict.pipeline import fitted_pipeline
 lazy from ksweep.report.render.page import summary_html
@@ -65,6 +67,7 @@ __all__ = [
     "renew_index",
     "run",
     "schema",
+    "track",
     "validate",
     "warm_up",
     "write_index",
@@ -215,7 +218,10 @@ class Result:
         Notices are logged as warnings, and kept in the result's `attrs["notices"]`.
         """
         with self._in_its_language(), np.errstate(all="ignore"):
-            return new_rows.predict(self.files, self._model, data, reading(sheet=sheet, **settings), as_of, any_span)
+            rows, _ = new_rows.assign(self.files, self._model, data, reading(sheet=sheet, **settings), as_of, any_span)
+        for notice in rows.attrs["notices"]:
+            logging.getLogger("ksweep").warning("%s", notice)
+        return rows
 
     def save(self, folder: FilePath | None = None, *, under: FilePath = "outputs") -> Path:
         """Write the result's files to `folder`, or else to `under`/<spec name>."""
@@ -309,6 +315,13 @@ def predict(
         assigned=assigned,
         far_outside=int(rows["far_outside"].sum()),
     )
+
+
+def track(
+    folder: Path, files: Sequence[Path], *, out: Path | None = None, any_span: bool = False, **settings: Any
+) -> tracking.TrackingPage:
+    """Write the page that follows the result in `folder` through later files. `settings` say how to read them."""
+    return tracking.track(folder, files, out, reading(**settings), any_span)
 
 
 def export(folder: Path, out: Path, *, data: Path | None = None, whole_table: bool = False) -> list[Path]:

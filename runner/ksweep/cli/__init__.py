@@ -23,6 +23,7 @@ COMMANDS: list[Callable[..., None]] = [
     looking.inspect,
     looking.init,
     using.predict,
+    using.track,
     using.compare,
     using.export,
     looking.examples,

@@ -11,6 +11,9 @@ from ksweep.cli.reading import Decimal, Delimiter, Encoding, HeaderRow, Sheet, n
 lazy from ksweep import api
 
 Folder = Annotated[Path, Argument(help="A result folder.", metavar="DIR", show_default=False)]
+AnySpan = Annotated[
+    bool, Option("--any-span", help="Sum up the rows even if they cover a shorter or longer time than the study's.")
+]
 
 
 def predict(
@@ -20,9 +23,7 @@ def predict(
     as_of: Annotated[
         str | None, Option(help="Count days up to this date, in place of the one in the spec.", metavar="YYYY-MM-DD")
     ] = None,
-    any_span: Annotated[
-        bool, Option("--any-span", help="Sum up the rows even if they cover a shorter or longer time than the study's.")
-    ] = False,
+    any_span: AnySpan = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     delimiter: Delimiter = None,
@@ -48,6 +49,34 @@ def predict(
         sys.stdout.flush()
     assigned = f"Assigned {prediction.assigned:,} of {prediction.rows:,} rows"
     console.say(f"{assigned}; {prediction.far_outside:,} lie far outside the original data.", sys.stderr)
+
+
+def track(
+    result: Folder,
+    files: Annotated[list[Path], Argument(help="Later tables, the earliest first.", metavar="FILE...")],
+    out: Annotated[Path | None, Option(help="The page to write. Default: DIR/track.html.", metavar="FILE")] = None,
+    any_span: AnySpan = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    decimal: Decimal = None,
+    header_row: HeaderRow = None,
+) -> None:
+    """Follow a study's clusters through later files, and say whether to refit."""
+    with console.progress(), naming_options():
+        page = api.track(
+            result,
+            files,
+            out=out,
+            any_span=any_span,
+            sheet=sheet,
+            encoding=encoding,
+            delimiter=delimiter,
+            decimal=decimal,
+            header_row=header_row,
+        )
+    console.say(page.verdict)
+    console.say(f"Tracking: {page.file}")
 
 
 def compare(

@@ -19,13 +19,11 @@ log = logging.getLogger("ksweep")
 
 
 def _ids_of(rows: pd.DataFrame, files: ResultFiles) -> pd.Series:
-    """As labels.csv has them: an id of several columns is their texts with a space between."""
+    """As labels.csv has them."""
     table = files.table_details
     names = [column.name for column in table.ledger.columns if column.role == "id"]
     names.sort(key=lambda name: f" {table.id_name} ".find(f" {name} "))  # the order in which the spec gave them
-    texts = rows.reindex(columns=names).astype("string").fillna("")
-    first, *others = (column for _, column in texts.items())
-    return first.str.cat(others, sep=" ") if others else first
+    return row_files.joined_ids(rows, names)
 
 
 def _own_reading(files: ResultFiles) -> Recipe | None:

@@ -25,7 +25,7 @@ class ComparisonPage:
     file: Path
 
 
-def _write_page(file: Path, page: str) -> None:
+def write_overview(file: Path, page: str) -> None:
     if file.name in folder.our_files(file.parent):
         raise StudyError(say("error_out_is_result", file=file))
     writer.write_page(file, page)
@@ -47,7 +47,7 @@ def write_index(root: Path, failures: Mapping[str, str]) -> Path:
             files = ResultFiles.open(path)
             page = folder.REPORT if folder.REPORT in files.contents else "results.json"
             results.append(Listed(path.name, files, link=quote(os.fsencode(f"{path.name}/{page}"))))
-    _write_page(file, render_index(results, {name: privacy.without_homes(why) for name, why in failures.items()}))
+    write_overview(file, render_index(results, {name: privacy.without_homes(why) for name, why in failures.items()}))
     return file
 
 
@@ -75,5 +75,5 @@ def compare(folders: list[Path], out: Path) -> ComparisonPage:
     file = out / "compare.html" if out.is_dir() or not out.suffix else out
     links = [_link(file.parent, path) for path in folders]
     comparison = comparing.compare(names, results)
-    _write_page(file, render_comparison(comparison, links))
+    write_overview(file, render_comparison(comparison, links))
     return ComparisonPage(comparison, file)

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import itertools
-import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -57,9 +56,6 @@ def _ratio_if_odd(values: Floats, original: DistributionRecord) -> float | None:
     all_outside = ((values < original.min) | (values > original.max)).all()
     needed = _RATIO_OUTSIDE_RANGE if len(values) >= _FEW_VALUES else _RATIO_OF_ONE_VALUE
     return ratio if all_outside and factor >= needed else None
-
-
-log = logging.getLogger("ksweep")
 
 
 def _date(as_of: dt.date | str | None) -> dt.date | None:
@@ -139,12 +135,12 @@ def _free_name(name: str, taken: pd.Index) -> str:
     return next(other for other in numbered if other not in taken)
 
 
-def predict(
+def assign(
     files: ResultFiles, model: Model, data: Any, reading: Reading, as_of: dt.date | str | None, any_span: bool
-) -> pd.DataFrame:
-    """The rows of `data`, a path or a DataFrame, each with its cluster.
+) -> tuple[pd.DataFrame, Dataset]:
+    """The rows of `data`, a path or a DataFrame, each with its cluster; and the same rows as they were prepared.
 
-    Whatever there is to tell about them is logged as a warning, and kept in the result's `attrs["notices"]`.
+    Whatever there is to tell about them is kept in the frame's `attrs["notices"]`.
     """
     if isinstance(data, str | os.PathLike):
         data = Path(data)
@@ -176,6 +172,4 @@ def predict(
     if isinstance(data, pd.DataFrame) and len(data) == len(assigned) and not aggregated:
         assigned = assigned.set_axis(data.index)
     assigned.attrs["notices"] = [str(notice) for notice in _notices(dataset, other_scales, unassigned)]
-    for notice in assigned.attrs["notices"]:
-        log.warning("%s", notice)
-    return assigned
+    return assigned, dataset

@@ -79,3 +79,10 @@ def keys(ids: Any) -> Any:
     """An index of each id with its occurrence, by which the second row with an id is joined to the second."""
     ids = pd.Series(ids, dtype=object)
     return pd.MultiIndex.from_arrays([ids, ids.groupby(ids).cumcount()])
+
+
+def joined_ids(rows: pd.DataFrame, names: list[str]) -> pd.Series:
+    """An id of several columns is their texts with a space between."""
+    texts = rows.reindex(columns=names).astype("string").fillna("")
+    first, *others = (column for _, column in texts.items())
+    return first.str.cat(others, sep=" ") if others else first
