@@ -15,6 +15,7 @@ from ksweep_steps.facts import ChiSquare, listed
 from ksweep_steps.message import say
 from ksweep_steps.names import find_columns, listing, natural_order
 from ksweep_steps.options import Names
+from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.table.dataset import Dataset
 
@@ -100,9 +101,6 @@ def _judged(
     predicted = log_odds.argmax(axis=1)
     left_out = classifier.log_odds(classifier.leaving_one_out(distances[is_known], known, scatter)).argmax(axis=1)
 
-    def confusion(verdicts: Ints) -> list[list[int]]:
-        return listed(np.bincount(known * count + verdicts, minlength=count**2).reshape(count, count))
-
     def named(is_named: np.ndarray) -> list[Verdict]:
         rows = np.flatnonzero(is_named)[:_MOST_NAMED_ROWS]
         posteriors = normalised(log_odds[rows]).max(axis=1)
@@ -120,8 +118,8 @@ def _judged(
         priors=listed(classifier.priors),
         right=float((predicted[is_known] == known).mean()),
         leave_one_out=float((left_out == known).mean()),
-        confusion=confusion(predicted[is_known]),
-        confusion_left_out=confusion(left_out),
+        confusion=listed(cross_table(known, predicted[is_known], count)),
+        confusion_left_out=listed(cross_table(known, left_out, count)),
         wrong=named(is_known & (predicted != classes.of_rows)),
         unknown=named(~is_known),
     )

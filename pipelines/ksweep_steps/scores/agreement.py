@@ -6,10 +6,13 @@ lazy from scipy.optimize import linear_sum_assignment
 from ksweep_steps.space import Ints
 
 
-def cross_table(a: Ints, b: Ints) -> Ints:
-    """How many rows have each label of `a` (down) with each label of `b` (across)."""
-    height = int(a.max()) + 1
-    width = int(b.max()) + 1
+def cross_table(a: Ints, b: Ints, labels: int | None = None) -> Ints:
+    """How many rows have each label of `a` (down) with each label of `b` (across).
+
+    With `labels`, it has that many rows and columns, even if the last labels do not occur.
+    """
+    height = labels or int(a.max()) + 1
+    width = labels or int(b.max()) + 1
     return np.bincount(a.astype(np.intp) * width + b, minlength=height * width).reshape(height, width)
 
 

@@ -8,6 +8,7 @@ lazy import pandas as pd
 
 from ksweep.result.files import ResultFiles
 from ksweep_steps.describe import drift
+from ksweep_steps.scores.agreement import cross_table
 from ksweep_steps.space import Floats, Ints, Space
 from ksweep_steps.verdict.thresholds import LEVEL
 
@@ -99,14 +100,14 @@ def _drifts(files: ResultFiles, features: Space, study_sizes: Ints, sizes: Ints)
     labels = np.array(files.details.candidates[files.results.candidate().name].labels)
     as_in_study = _weights_for(labels, study_sizes)
     as_now = _weights_for(labels, sizes)
-    compared = [name for name in features.columns if name in shown]
+    compared = {name: place for place, name in enumerate(features.columns) if name in shown}
 
     def is_large(shift: drift.Shift) -> bool:
         return shift.stability_index >= drift.LARGE and shift.p * len(compared) <= LEVEL
 
     drifts = {}
-    for name in compared:
-        values = features.values[:, features.columns.index(name)]
+    for name, place in compared.items():
+        values = features.values[:, place]
         levels = features.levels.get(name)
         if levels:  # a new category has the code -1, and a bin of its own
             earlier = pd.Index(levels).get_indexer(shown[name]) + 1
@@ -149,6 +150,5 @@ def _known_by_id(wave: Wave) -> pd.Series:
 
 def moves(before: Wave, after: Wave) -> Moves:
     both = pd.concat({"before": _known_by_id(before), "after": _known_by_id(after)}, axis=1, join="inner")
-    table = np.zeros((len(before.sizes), len(after.sizes)), np.intp)
-    np.add.at(table, (both["before"], both["after"]), 1)
+    table = cross_table(both["before"].to_numpy(np.intp), both["after"].to_numpy(np.intp), len(before.sizes))
     return Moves(table=table, moved=both[both["before"] != both["after"]])
